@@ -1,0 +1,2 @@
+//! The `labcheck` command.
+fn main() {}

@@ -1,0 +1,137 @@
+//! What a submission did, before any points are given.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Evidence;
+use crate::language::Language;
+
+/// What a check asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Is there a program, and does it compile?
+    Build,
+    /// Does it compute the right thing and end normally?
+    Logic,
+    /// Does it survive a legal but rare situation?
+    Edge,
+    /// Is the text around the result as in the handout?
+    Wording,
+    /// Is what should be random really random?
+    Chance,
+    /// Does it keep the rules on file names and constructs?
+    Source,
+    /// Does it pass the style checker?
+    Style,
+    /// Do the student's own tests pass, and do they catch faults?
+    Tests,
+    /// A mark that a person gives.
+    Manual,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    /// Could not be judged because another check failed. Earns no points.
+    #[default]
+    Skipped,
+    /// Waits for a person or a missing tool.
+    Pending,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// How one check came out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub status: Status,
+    #[serde(default)]
+    pub message: String,
+    /// The fault in words that fit every student who has it, for grouping a class's failures.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    /// The smallest failing input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// The token that `labcheck run --trial` takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trial: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+}
+
+impl Verdict {
+    pub fn new(status: Status, message: impl Into<String>) -> Verdict {
+        Verdict { status, message: message.into(), ..Verdict::default() }
+    }
+
+    pub fn passed() -> Verdict {
+        Verdict::new(Status::Passed, "")
+    }
+
+    pub fn failed(cause: impl Into<String>, message: impl Into<String>) -> Verdict {
+        Verdict { cause: Some(cause.into()), ..Verdict::new(Status::Failed, message) }
+    }
+
+    pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Verdict {
+        self.evidence.extend(evidence);
+        self
+    }
+}
+
+/// Everything that running and reading one submission showed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    pub seed: u64,
+    /// In the lab's order.
+    pub exercises: Vec<ExerciseFindings>,
+    /// Remarks on the submission as a whole, for the marker, at no points.
+    pub notes: Vec<String>,
+    pub environment: Environment,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExerciseFindings {
+    pub name: String,
+    pub language: Language,
+    /// The submission's files that make up the program.
+    pub files: Vec<String>,
+    /// Runs of the student's program that were judged.
+    pub runs: u64,
+    /// By check id, without the exercise's name. Manual checks have none.
+    pub verdicts: BTreeMap<String, Verdict>,
+    /// How many runs reached each situation that the referee names.
+    pub situations: BTreeMap<String, u64>,
+    pub notes: Vec<String>,
+    /// Reasons for a person to look at this work.
+    pub attention: Vec<String>,
+}
+
+/// What may differ between machines, kept apart from the verdicts.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Environment {
+    pub labcheck: String,
+    /// The version of each toolchain and tool that was used.
+    pub tools: BTreeMap<String, String>,
+    /// `namespaces`, `landlock`, `user` or `none`.
+    pub confinement: String,
+    /// The mechanisms that were really in force.
+    pub enforced: Vec<String>,
+    pub milliseconds: u64,
+}

@@ -1,0 +1,106 @@
+//! Opens zip and tar archives into a submission, refusing paths that escape and links.
+
+use std::io::{Cursor, Read};
+
+use super::files::{MOST_BYTES, Refusal, Submission, is_left_out};
+
+/// Whether the name is that of an archive that labcheck opens.
+pub fn is_archive(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    [".zip", ".tar", ".tar.gz", ".tgz"].iter().any(|ending| path.ends_with(ending))
+}
+
+pub(super) fn unpack(
+    into: &mut Submission,
+    path: &str,
+    bytes: &[u8],
+    archives_deep: usize,
+) -> Result<(), Refusal> {
+    let mut archive = Unpacking { into, path, archives_deep };
+    let name = path.to_ascii_lowercase();
+    if name.ends_with(".zip") {
+        archive.zip(bytes)
+    } else if name.ends_with(".tar") {
+        archive.tar(bytes)
+    } else {
+        // Entries that are left out must still be inflated to get past them, so they too are bounded.
+        archive.tar(flate2::read::GzDecoder::new(bytes).take(8 * MOST_BYTES))
+    }
+}
+
+struct Unpacking<'a> {
+    into: &'a mut Submission,
+    path: &'a str,
+    archives_deep: usize,
+}
+
+enum Entry {
+    File { mode: u32 },
+    Folder,
+    Link,
+}
+
+impl Unpacking<'_> {
+    fn zip(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
+        let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+        for index in 0..zip.len() {
+            let mut file = zip.by_index(index).map_err(damaged)?;
+            let name = file.name().map_err(damaged)?.to_string();
+            let entry = if file.is_symlink() {
+                Entry::Link
+            } else if name.ends_with(['/', '\\']) {
+                Entry::Folder
+            } else {
+                Entry::File { mode: file.unix_mode().unwrap_or(0) }
+            };
+            self.add(&name, entry, &mut file)?;
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, bytes: impl Read) -> Result<(), Refusal> {
+        for file in tar::Archive::new(bytes).entries().map_err(damaged)? {
+            let mut file = file.map_err(damaged)?;
+            let name = String::from_utf8_lossy(&file.path_bytes()).into_owned();
+            let entry = match file.header().entry_type() {
+                kind if kind.is_file() => Entry::File { mode: file.header().mode().unwrap_or(0) },
+                kind if kind.is_symlink() || kind.is_hard_link() => Entry::Link,
+                _ => Entry::Folder,
+            };
+            self.add(&name, entry, &mut file)?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, name: &str, entry: Entry, content: &mut dyn Read) -> Result<(), Refusal> {
+        let refuse = |what| {
+            Refusal::Whole(format!(
+                "{} holds {name}, which {what}. Make the archive again from the files themselves.",
+                self.path
+            ))
+        };
+        let inner = enclosed(name).ok_or_else(|| refuse("points outside the archive"))?;
+        let path = format!("{}/{inner}", self.path);
+        match entry {
+            _ if is_left_out(&inner) => Ok(()),
+            Entry::Link => Err(refuse("is a link")),
+            Entry::Folder => self.into.count_entry(&path),
+            Entry::File { mode } => {
+                self.into.add_nested(&path, content, mode & 0o111 != 0, self.archives_deep)
+            }
+        }
+    }
+}
+
+/// An entry's name as a plain relative path, or `None` if it could land outside the archive.
+pub fn enclosed(name: &str) -> Option<String> {
+    let name = name.replace('\\', "/");
+    let parts: Vec<&str> = name.split('/').filter(|part| !["", "."].contains(part)).collect();
+    let drive = name.as_bytes().get(1) == Some(&b':');
+    let escapes = drive || name.starts_with('/') || parts.contains(&"..") || name.contains('\0');
+    (!escapes).then(|| parts.join("/"))
+}
+
+fn damaged(error: impl std::fmt::Display) -> Refusal {
+    Refusal::Damaged(error.to_string())
+}

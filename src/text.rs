@@ -1,0 +1,113 @@
+//! Small pieces of text handling that every layer shares.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// Bytes as text: a byte order mark is honoured, and bad bytes are replaced.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The last part of a `/`-separated path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A file's name without its folders and its last extension.
+pub fn file_stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// Draws the characters that would move a terminal's cursor or reorder its text.
+/// Tabs and line breaks stay.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let invisible = matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+            || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}');
+        match c {
+            '\n' | '\t' => shown.push(c),
+            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + c as u32)),
+            _ if invisible || c.is_control() => shown += &format!("<U+{:04X}>", c as u32),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+/// At most `most` characters, with `...` in place of the rest.
+pub fn clip(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_string(),
+    }
+}
+
+/// 2214 as `2,214`.
+pub fn thousands(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
+    }
+}
+
+/// `1 run`, `2,214 runs`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`, with `joiner` as the last link.
+pub fn list<T: Display>(items: impl IntoIterator<Item = T>, joiner: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {joiner} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// "; did you mean `x`?" when one of `known` is close to `word`, and otherwise nothing.
+pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    known
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&word.to_lowercase(), candidate), candidate))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(String::new(), |(_, nearest)| format!("; did you mean `{nearest}`?"))
+}
+
+/// One word for sh. PowerShell reads it alike, unless it holds an apostrophe.
+pub fn shell_word(word: &str) -> String {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        word.to_string()
+    } else if cfg!(windows) {
+        format!("'{}'", word.replace('\'', "''"))
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_codes_are_drawn() {
+        assert_eq!(printable("a\x1b[2J\r\u{202e}\u{9b}\tb"), "a␛[2J␍<U+202E><U+009B>\tb");
+    }
+
+    #[test]
+    fn numbers_and_lists_read_as_prose() {
+        assert_eq!(count(1_002_014, "run"), "1,002,014 runs");
+        assert_eq!(list(["a", "b", "c"], "or"), "a, b or c");
+        assert_eq!(did_you_mean("pionts", ["points", "hint"]), "; did you mean `points`?");
+        assert_eq!(did_you_mean("zebra", ["points", "hint"]), "");
+    }
+
+    #[test]
+    fn shell_words_stay_one_word() {
+        assert_eq!(shell_word("a/b.java"), "a/b.java");
+        assert_eq!(shell_word("a $(b)"), "'a $(b)'");
+    }
+}
