@@ -3,6 +3,7 @@
 #![allow(dead_code)]
 
 mod error;
+mod judge;
 mod language;
 mod result;
 #[cfg(feature = "cli")]

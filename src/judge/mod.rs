@@ -1,0 +1,3 @@
+//! Decides whether a program did the right thing. Nothing here touches a file or a process.
+
+pub mod source;
