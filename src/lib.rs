@@ -2,6 +2,8 @@
 
 #![allow(dead_code)]
 
+#[cfg(feature = "cli")]
+mod author;
 mod error;
 mod judge;
 mod language;

@@ -1,0 +1,3 @@
+//! Tools for the author of a lab.
+
+pub mod mutants;
