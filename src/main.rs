@@ -1,2 +1,5 @@
 //! The `labcheck` command.
-fn main() {}
+
+fn main() -> std::process::ExitCode {
+    labcheck::main()
+}

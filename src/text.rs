@@ -13,6 +13,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// All of a `/`-separated path before its last part, with the `/`.
+pub fn folder_of(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
 /// A file's name without its folders and its last extension.
 pub fn file_stem(path: &str) -> &str {
     let name = file_name(path);
@@ -34,6 +39,15 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// Breaks up what a CI runner would take for a command to itself.
+pub fn inert(text: &str) -> String {
+    let line = |line: &str| match line.trim_start().starts_with("::") {
+        true => line.replacen("::", ": :", 1),
+        false => line.to_string(),
+    };
+    text.split_inclusive('\n').map(line).collect::<String>().replace("##[", "## [")
 }
 
 /// At most `most` characters, with `...` in place of the rest.
@@ -74,6 +88,28 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
         .filter(|(likeness, _)| *likeness > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(String::new(), |(_, nearest)| format!("; did you mean `{nearest}`?"))
+}
+
+/// Cuts a template at each `{name}`: the text before it, and the name. Other braces are text.
+pub fn holes(template: &str) -> Vec<(&str, Option<&str>)> {
+    let mut pieces = Vec::new();
+    let mut from = 0;
+    for (open, _) in template.match_indices('{') {
+        let rest = &template[open + 1..];
+        let length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+        if rest.starts_with(char::is_alphabetic) && rest[length..].starts_with('}') {
+            pieces.push((&template[from..open], Some(&rest[..length])));
+            from = open + length + 2;
+        }
+    }
+    pieces.push((&template[from..], None));
+    pieces
+}
+
+/// FNV-1a, which is the same in every release. It does not withstand an adversary.
+pub fn hash(bytes: impl IntoIterator<Item = u8>) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100000001b3);
+    bytes.into_iter().fold(0xcbf29ce484222325, step)
 }
 
 /// One word for sh. PowerShell reads it alike, unless it holds an apostrophe.

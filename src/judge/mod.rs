@@ -1,3 +1,16 @@
 //! Decides whether a program did the right thing. Nothing here touches a file or a process.
 
+pub mod compare;
+mod dice;
+pub mod exchange;
+pub mod fairness;
+pub mod referee;
 pub mod source;
+pub mod transcript;
+pub mod trial;
+pub mod wording;
+
+pub use dice::Dice;
+pub use referee::{Fault, Referee, RefereeError, Run};
+pub use transcript::Line;
+pub use trial::Trial;

@@ -123,6 +123,21 @@ pub struct ExerciseFindings {
     pub attention: Vec<String>,
 }
 
+impl ExerciseFindings {
+    pub fn new(name: &str, language: Language) -> ExerciseFindings {
+        ExerciseFindings {
+            name: name.into(),
+            language,
+            files: Vec::new(),
+            runs: 0,
+            verdicts: BTreeMap::new(),
+            situations: BTreeMap::new(),
+            notes: Vec::new(),
+            attention: Vec::new(),
+        }
+    }
+}
+
 /// What may differ between machines, kept apart from the verdicts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Environment {

@@ -2,6 +2,10 @@
 
 mod archive;
 mod files;
+mod find;
+mod source;
 
 pub use archive::{enclosed, is_archive};
 pub use files::{File, Submission};
+pub use find::{find, java_package};
+pub use source::Source;

@@ -1,0 +1,44 @@
+//! `labcheck doctor`: what this machine can build and confine.
+
+use std::process::ExitCode;
+
+use super::options::MachineArgs;
+use super::output::print;
+use crate::error::{Error, Result};
+use crate::language::Language;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let machine = args.machine.machine()?;
+    let mut report = format!("labcheck {}\n\nLanguages\n", env!("CARGO_PKG_VERSION"));
+    for language in Language::ALL.into_iter().filter(|&language| language != Language::Executable) {
+        report += &row(
+            &language.to_string(),
+            machine.toolchain(language).map(|toolchain| toolchain.version.clone()),
+        )?;
+    }
+    report += &format!("\nConfinement: {}\n", machine.confinement.name());
+    report
+        .extend(machine.enforced().iter().map(|mechanism| format!("  enforced    {mechanism}\n")));
+    report
+        .extend(machine.shortfalls.iter().map(|shortfall| format!("  not here    {shortfall}\n")));
+    if !machine.confined() {
+        report += "  Programs are not confined, so `grade` will ask for --unconfined.\n";
+    }
+    print(&report).map(|()| ExitCode::SUCCESS)
+}
+
+fn row(name: &str, version: Result<String>) -> Result<String> {
+    match version {
+        Ok(version) => Ok(format!("  {name:<12}{version}\n")),
+        Err(Error::MissingTool { install, .. }) => {
+            Ok(format!("  {name:<12}missing; install it with: {install}\n"))
+        }
+        Err(error) => Err(error),
+    }
+}

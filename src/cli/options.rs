@@ -1,0 +1,44 @@
+//! Options that several commands share.
+
+use crate::error::Result;
+use crate::grading::Settings;
+use crate::lab::Lab;
+use crate::runner::{Confinement, Machine, Options};
+
+#[derive(clap::Args)]
+pub struct MachineArgs {
+    /// Run programs with time and output limits only
+    #[arg(long)]
+    pub unconfined: bool,
+    /// Use no stronger confinement than this
+    #[arg(long, value_name = "MODE", env = "LABCHECK_CONFINEMENT", hide_short_help = true)]
+    confinement: Option<Confinement>,
+    /// Start a new JVM or Python for every run, which is much slower
+    #[arg(long, hide_short_help = true)]
+    cold: bool,
+}
+
+impl MachineArgs {
+    pub fn machine(&self) -> Result<Machine> {
+        let confinement = if self.unconfined { Some(Confinement::None) } else { self.confinement };
+        Machine::new(Options { confinement, cold: self.cold })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct GradingArgs {
+    /// Decides every generated run [default: the lab's own]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many generated runs each exercise gets [default: the lab's own]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
+    runs: Option<u32>,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+}
+
+impl GradingArgs {
+    pub fn settings(&self, lab: &Lab) -> Settings {
+        Settings { seed: self.seed.unwrap_or(lab.seed), runs: self.runs, ..Settings::default() }
+    }
+}

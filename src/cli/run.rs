@@ -1,0 +1,127 @@
+//! `labcheck run`: shows one run.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::options::MachineArgs;
+use super::output::print;
+use crate::error::Result;
+use crate::grading::{self, Outcome, Plan, Settings};
+use crate::judge::Trial;
+use crate::lab::{Lab, input_lines};
+use crate::result::Evidence;
+use crate::submission::Submission;
+use crate::text;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  labcheck run falling-stars --input 2416
+  labcheck run papaz-kacti Lab05_Q2.java --seed 7
+  labcheck run papaz-kacti Lab05_Q2.java --trial t1.2a.r0-0-26")]
+pub struct Args {
+    /// A built-in lab's name, or a folder that holds a lab.toml
+    lab: String,
+    /// A folder, a source file, an archive or an executable [default: the lab's reference]
+    submission: Option<PathBuf>,
+    /// Which of an assignment's exercises [default: each in turn]
+    #[arg(long, value_name = "NAME")]
+    exercise: Option<String>,
+    /// The run's seed [default: the lab's own]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// What to type, or a referee's script. Repeat it for more lines [default: generated]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    input: Vec<String>,
+    /// Replay the run of a failed check, with its faults marked
+    #[arg(long, value_name = "TOKEN", value_parser = Trial::from_token, conflicts_with_all = ["seed", "input"])]
+    trial: Option<Trial>,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (lab, machine) = (Lab::open(&args.lab)?, args.machine.machine()?);
+    let is_particular = args.exercise.is_some() || args.trial.is_some() || !args.input.is_empty();
+    let exercises = if is_particular {
+        std::slice::from_ref(lab.exercise(args.exercise.as_deref())?)
+    } else {
+        &lab.exercises
+    };
+    let submission = args.submission.as_deref().map(Submission::read).transpose()?;
+    let (settings, seed, mut failed) = (Settings::default(), args.seed.unwrap_or(lab.seed), false);
+    for exercise in exercises {
+        if exercises.len() > 1 {
+            print(&format!("== {} ==\n", exercise.name))?;
+        }
+        let (mut program, language) = match &submission {
+            None => (grading::build_reference(exercise, &machine)?, exercise.languages()[0]),
+            Some(submission) => {
+                let prepared = grading::prepare(exercise, &lab.exercises, submission, &machine)?;
+                match prepared.program {
+                    Ok(program) => (
+                        program,
+                        prepared.source.map_or(exercise.languages()[0], |source| source.language),
+                    ),
+                    Err(verdict) => {
+                        let printed = verdict.evidence.iter().map(|evidence| {
+                            if let Evidence::Text { text, .. } = evidence { &**text } else { "" }
+                        });
+                        show(&format!("{}\n{}\n", verdict.message, printed.collect::<String>()))?;
+                        failed = true;
+                        continue;
+                    }
+                }
+            }
+        };
+        let mut plan = Plan::new(
+            grading::bench(exercise, language, &mut *program, &settings, &machine)?,
+            seed,
+        )?;
+        let is_generated = exercise.spec.generate.is_some() || exercise.spec.referee.is_some();
+        let trial = match (&args.trial, exercise.cases.iter().find(|case| !case.spec.hidden)) {
+            (Some(trial), _) => trial.clone(),
+            _ if !args.input.is_empty() => {
+                let script = input_lines(
+                    format!("{}\n", args.input.join("\n").trim_end_matches('\n')).as_bytes(),
+                );
+                Trial { script, ..Trial::seeded(seed) }
+            }
+            // A case shows a whole run, where a referee's script shows only what it tries.
+            (None, Some(case)) if exercise.spec.referee.is_some() || !is_generated => {
+                Trial { seed: args.seed.unwrap_or(case.spec.seed), ..case.trial() }
+            }
+            _ => Trial { seed, ..plan.trial(0)? },
+        };
+        let outcome = plan.bench.run(&trial)?;
+        failed |= args.trial.is_some() && !outcome.faults.is_empty();
+        show(&marked(&outcome, &exercise.name, args.trial.is_some()))?;
+        anstream::eprint!("{}", text::inert(&text::printable(&outcome.transcript.errors)));
+        if let Some(ending) =
+            grading::describe_ending(&outcome.transcript, exercise).filter(|_| args.trial.is_none())
+        {
+            anstream::eprintln!("{}", text::inert(&text::printable(&ending)));
+        }
+    }
+    Ok(ExitCode::from(u8::from(failed)))
+}
+
+/// A transcript is changed for a CI log's sake only in one, since it may be saved and judged.
+fn show(screen: &str) -> Result<()> {
+    let screen = text::printable(&screen.replace("\r\n", "\n"));
+    print(&if std::env::var_os("CI").is_some() { text::inert(&screen) } else { screen })
+}
+
+/// The transcript, with each fault under its line or at the end.
+fn marked(outcome: &Outcome, exercise: &str, with_faults: bool) -> String {
+    let screen = outcome.transcript.screen();
+    let lines: Vec<&str> = screen.lines().collect();
+    let mut shown: Vec<String> =
+        lines.iter().map(|line| format!("{line}\n")).chain([String::new()]).collect();
+    for (check, fault) in outcome.faults.iter().filter(|_| with_faults) {
+        let at = fault.line.map_or(lines.len(), |line| line.saturating_sub(1)).min(lines.len());
+        let place =
+            fault.place.as_ref().map_or(String::new(), |(file, line)| format!(" ({file}:{line})"));
+        shown[at] += &format!("^^^ {exercise}/{check}: {}{place}\n", fault.message);
+    }
+    shown.concat()
+}

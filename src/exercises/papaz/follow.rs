@@ -1,0 +1,425 @@
+//! Follows a game's events through the rules.
+//!
+//! Each step is judged from the hands that the program itself showed before it, so one fault does
+//! not spoil the checks on other rules.
+
+use super::cards::{self, Card, Hand, KING};
+use super::read::{Claim, Event, Game, Show};
+use crate::judge::{Fault, Run};
+
+/// A fair game this long is rarer than one in 10^15: every second draw has an even chance, at
+/// worst, of removing one of at most 12 pairs.
+const ENDLESS_DRAWS: usize = 250;
+
+type Hands = [Hand; 2];
+
+#[derive(Clone, Copy)]
+struct Draw {
+    card: Card,
+    taker: usize,
+}
+
+enum Step {
+    /// No card moved, though pairs may have gone.
+    Tidy,
+    Draw(Draw),
+}
+
+struct Follower<'a, 'b> {
+    run: &'a mut Run<'b>,
+    hands: Hands,
+    /// Each hand in the order last shown.
+    orders: [Vec<Card>; 2],
+    dealt: [usize; 2],
+    /// `None` after a deal so wrong that either player may start.
+    turn: Option<usize>,
+    draws: usize,
+    /// The last draw, and whether the text has named its card yet.
+    last: Option<(Draw, bool)>,
+    claims: Vec<(usize, Claim)>,
+    /// The line on which hands with pairs were shown a second time.
+    kept_pairs: Option<usize>,
+    winner: Option<(usize, usize)>,
+    kept: Vec<&'static str>,
+    broken: Vec<&'static str>,
+    /// The hands are no longer those of a legal game, so later faults may only be its effects.
+    astray: bool,
+}
+
+pub fn follow(game: Game, run: &mut Run) {
+    let mut events = game.events.into_iter();
+    let Some((line, Event::Show(Show { hands: [Some(one), Some(two)], .. }))) = events.next()
+    else {
+        if !run.cut_off() {
+            let message = "the dealt hands could not be found. labcheck looked for two lines \
+                           such as `Player-1 hand: 25689T` and `Player-2 hand: 25689TK`";
+            run.fault(Fault::new("deal", "The output cannot be followed", message));
+            run.unreadable();
+        }
+        return;
+    };
+    let mut follower = Follower {
+        run,
+        hands: [Hand::of(&one), Hand::of(&two)],
+        dealt: [one.len(), two.len()],
+        turn: (one.len() != two.len()).then_some(usize::from(two.len() < one.len())),
+        orders: [one, two],
+        draws: 0,
+        last: None,
+        claims: Vec::new(),
+        kept_pairs: None,
+        winner: None,
+        kept: Vec::new(),
+        broken: Vec::new(),
+        astray: false,
+    };
+    follower.deal(line, game.deck);
+    for (line, event) in events {
+        match event {
+            Event::Show(show) => follower.show(line, show),
+            Event::Claim(claim) => follower.claim(line, claim),
+            Event::Win(player) => follower.win(line, player),
+        }
+    }
+    follower.end();
+}
+
+fn player(index: usize) -> &'static str {
+    ["Player-1", "Player-2"][index]
+}
+
+fn with_hands(fault: Fault, when: &str, hands: &Hands) -> Fault {
+    (0..2).fold(fault, |fault, index| {
+        let cards = hands[index].cards().map(|card| cards::name(card).to_string());
+        fault.with_cards(&format!("{when}, {}", player(index)), cards)
+    })
+}
+
+/// What keeps these cards from being the 51-card deck.
+fn against_deck(cards: &Hand) -> Option<String> {
+    let deck = Hand::of(&cards::deck());
+    let sides = [("missing", deck.less(cards)), ("too many", cards.less(&deck))];
+    let wrong = sides.iter().filter(|(_, cards)| cards.len() > 0);
+    let wrong: Vec<String> = wrong.map(|(side, cards)| format!("{side}: {cards}")).collect();
+    (!wrong.is_empty()).then(|| wrong.join("; "))
+}
+
+fn after(hands: &Hands, Draw { card, taker }: Draw) -> Hands {
+    let mut moved = *hands;
+    moved[taker] = hands[taker].with(card);
+    moved[1 - taker] = hands[1 - taker].without(card);
+    moved
+}
+
+impl Claim {
+    fn allows(&self, draw: Draw) -> bool {
+        self.taker.is_none_or(|taker| taker == draw.taker)
+            && self.giver.is_none_or(|giver| giver != draw.taker)
+            && (self.cards.is_empty() || self.cards.contains(&draw.card))
+    }
+
+    fn whole(&self) -> Option<Draw> {
+        let [card] = self.cards[..] else { return None };
+        Some(Draw { card, taker: self.taker? })
+    }
+}
+
+impl Follower<'_, '_> {
+    fn keep(&mut self, check: &'static str) {
+        if !self.kept.contains(&check) {
+            self.kept.push(check);
+        }
+    }
+
+    fn fault(&mut self, check: &'static str, line: usize, cause: &str, message: String) {
+        self.charge(check, Fault::new(check, cause, message).at_line(line));
+    }
+
+    fn charge(&mut self, check: &'static str, fault: Fault) {
+        self.broken.push(check);
+        if !self.astray {
+            self.run.fault(fault);
+        }
+    }
+
+    fn tidied(&self) -> Hands {
+        self.hands.map(Hand::without_pairs)
+    }
+
+    fn over(&self) -> bool {
+        self.tidied().iter().any(|hand| hand.len() == 0)
+    }
+
+    fn deal(&mut self, line: usize, deck: Option<(usize, Vec<Card>)>) {
+        let all = Hand::of(&self.orders.concat());
+        let shown = deck.map(|(line, cards)| (line, Hand::of(&cards)));
+        match shown.and_then(|(line, deck)| Some((line, against_deck(&deck)?))) {
+            Some((line, wrong)) => {
+                let message = format!("this is not four of each card and three Kings ({wrong})");
+                self.fault("deck", line, "The deck is not the 51 cards", message);
+            }
+            None if shown.is_some() || against_deck(&all).is_none() => self.keep("deck"),
+            None => {}
+        }
+        let [one, two] = self.dealt;
+        match against_deck(&all) {
+            // Dealing a wrong deck faithfully is not a second fault.
+            Some(wrong) if shown.is_none_or(|(_, deck)| deck != all) => {
+                let message = format!("the two hands together are not the deck ({wrong})");
+                self.fault("deal", line, "The dealt hands are not the deck", message);
+            }
+            _ if one.abs_diff(two) > 1 => {
+                let message =
+                    format!("the players were dealt {one} and {two} cards, not 26 and 25");
+                self.fault("deal", line, "The hands are not of 26 and 25 cards", message);
+            }
+            _ => self.keep("deal"),
+        }
+        self.astray = against_deck(&all).is_some();
+        self.run.sample("varied-deals", self.hands[0].to_string());
+        if self.broken.is_empty() && self.over() {
+            self.run.situation("empty-start");
+        }
+    }
+
+    /// Who the text, or else the order of turns, says is drawing.
+    fn likely_taker(&self) -> usize {
+        let named =
+            |(_, claim): &(usize, Claim)| claim.taker.or(claim.giver.map(|giver| 1 - giver));
+        self.claims.iter().rev().find_map(named).or(self.turn).unwrap_or(0)
+    }
+
+    /// The step from `base` that gives the hands shown. Once a drawn pair is gone, the hands no
+    /// longer tell who drew it, so the likely taker is tried first.
+    fn draw_from(&self, base: &Hands, shown: &[Option<Hand>; 2]) -> Option<Draw> {
+        let likely = self.likely_taker();
+        [likely, 1 - likely].into_iter().find_map(|taker| {
+            base[1 - taker].cards().map(|card| Draw { card, taker }).find(|&draw| {
+                let moved = after(base, draw);
+                (0..2).all(|index| shown[index].is_none_or(|hand| hand.follows(&moved[index])))
+            })
+        })
+    }
+
+    fn show(&mut self, line: usize, show: Show) {
+        let shown = show.hands.each_ref().map(|cards| cards.as_deref().map(Hand::of));
+        let tidy = (0..2).all(|at| shown[at].is_none_or(|hand| hand.follows(&self.hands[at])));
+        let step = match tidy {
+            true => Some(Step::Tidy),
+            false => self.draw_from(&self.tidied(), &shown).map(Step::Draw),
+        };
+        let before = self.hands;
+        match step {
+            Some(Step::Tidy) => {}
+            Some(Step::Draw(draw)) => self.draw(line, draw),
+            None if show.certain => self.wrong_hands(line, &shown),
+            None => return,
+        }
+        for (index, cards) in show.hands.into_iter().enumerate() {
+            if let Some(cards) = cards {
+                (self.hands[index], self.orders[index]) = (Hand::of(&cards), cards);
+            }
+        }
+        let has_pairs = self.hands != self.tidied();
+        let again = self.hands == before && show.certain && shown.iter().all(Option::is_some);
+        self.kept_pairs = (has_pairs && again).then_some(line);
+        if tidy && !has_pairs {
+            self.keep("pairs");
+        }
+    }
+
+    fn wrong_hands(&mut self, line: usize, shown: &[Option<Hand>; 2]) {
+        let now = std::array::from_fn(|index| shown[index].unwrap_or(self.hands[index]));
+        let has_pairs = self.hands != self.tidied();
+        let announced = self.claims.iter().any(|(_, claim)| !claim.cards.is_empty());
+        let (check, cause, message) = if has_pairs && self.draw_from(&self.hands, shown).is_some() {
+            ("pairs", "Pairs are left in a hand", "a card was drawn while a hand still held a pair")
+        } else if now == [self.hands[1], self.hands[0]]
+            || now == [self.tidied()[1], self.tidied()[0]]
+        {
+            ("draws", "The hands change owners", "each player now has the other's hand")
+        } else if has_pairs && !announced {
+            let message =
+                "these are not the hands without their pairs; of three of a kind, one stays";
+            ("pairs", "Pairs are removed wrongly", message)
+        } else if announced
+            || self.last.is_none()
+            || now.iter().map(Hand::len).sum::<usize>() >= self.hands.iter().map(Hand::len).sum()
+        {
+            let message =
+                "a draw should move one card from one hand to the other, and change no other";
+            ("draws", "A draw changes the hands wrongly", message)
+        } else {
+            ("pairs", "Pairs are removed wrongly", "cards that were not a pair have left the hands")
+        };
+        let fault =
+            with_hands(Fault::new(check, cause, message).at_line(line), "before", &self.hands);
+        self.charge(check, with_hands(fault, "after", &now));
+        self.astray = true;
+        if check == "draws" || !self.claims.is_empty() {
+            let taker = self.likely_taker();
+            self.take_turn(line, taker);
+            self.claims.clear();
+        }
+    }
+
+    fn take_turn(&mut self, line: usize, taker: usize) {
+        let line = self.claims.last().map_or(line, |(line, _)| *line);
+        let (name, other) = (player(taker), player(1 - taker));
+        if self.turn.is_none_or(|turn| turn == taker) {
+            self.keep("turns");
+        } else if self.draws == 0 {
+            let fewer = self.dealt[1 - taker];
+            let message = format!("{name} drew first, but {other} was dealt fewer cards ({fewer})");
+            self.fault("turns", line, "The wrong player draws first", message);
+        } else {
+            let message = format!("{name} drew twice in a row; it was {other}'s turn");
+            self.fault("turns", line, "A player draws twice in a row", message);
+        }
+        self.turn = Some(1 - taker);
+        self.draws += 1;
+    }
+
+    fn draw(&mut self, line: usize, draw: Draw) {
+        if let Some(line) = self.kept_pairs.take() {
+            let message = "a hand still holds a pair here".to_string();
+            self.fault("pairs", line, "Pairs are left in a hand", message);
+        }
+        if self.over() {
+            let message = "a card was drawn although a hand was already empty".to_string();
+            self.fault("game-over", line, "The game goes on after a hand is empty", message);
+            self.astray = true;
+        }
+        if let Some((line, _)) = self.winner.take() {
+            let message = "a winner is named, but the game goes on".to_string();
+            self.fault("winner", line, "A winner is named too early", message);
+        }
+        self.take_turn(line, draw.taker);
+        let claims = std::mem::take(&mut self.claims);
+        if let Some((line, _)) = claims.iter().find(|(_, claim)| !claim.allows(draw)) {
+            let (taker, card, giver) =
+                (player(draw.taker), cards::name(draw.card), player(1 - draw.taker));
+            let message = format!(
+                "this line disagrees with the hands, in which {taker} took {card} from {giver}"
+            );
+            self.fault("draws", *line, "The text names another card or player", message);
+        }
+        self.keep("draws");
+        let moved = after(&self.tidied(), draw);
+        if self.broken.is_empty() {
+            self.report_chances(draw);
+        }
+        self.last = Some((draw, claims.iter().any(|(_, claim)| !claim.cards.is_empty())));
+        self.hands = moved;
+    }
+
+    fn report_chances(&mut self, draw: Draw) {
+        let hand = self.tidied()[1 - draw.taker];
+        let (size, order) = (hand.len(), &self.orders[1 - draw.taker]);
+        let mut events = Vec::with_capacity(6);
+        if size >= 2 && Hand::of(order) == hand {
+            events.extend([("first", order[0]), ("last", order[size - 1])]);
+            events.extend((size >= 3).then(|| ("second", order[1])));
+            events.extend((size >= 5).then(|| ("middle", order[size / 2])));
+        }
+        if size >= 2 && hand.has(KING) {
+            events.push(("king", KING));
+            // This one sees through sorted printing, which hides where a card really sits.
+            events.extend(
+                self.last.filter(|(last, _)| last.card == KING).map(|_| ("new-king", KING)),
+            );
+        }
+        for (event, card) in events {
+            self.run.chance(event, draw.card == card, 1.0 / size as f64);
+        }
+    }
+
+    fn claim(&mut self, line: usize, claim: Claim) {
+        // Some programs show the hands first and name the draw afterwards.
+        if let Some((last, named @ false)) = &mut self.last
+            && self.claims.is_empty()
+            && claim.allows(*last)
+        {
+            *named = !claim.cards.is_empty();
+            return;
+        }
+        let taker = claim.whole().map(|draw| draw.taker);
+        if taker.is_some() && self.named_draw().is_some_and(|(_, draw)| Some(draw.taker) != taker) {
+            self.play_named_draw();
+        }
+        self.claims.push((line, claim));
+    }
+
+    fn named_draw(&self) -> Option<(usize, Draw)> {
+        self.claims.iter().rev().find_map(|(line, claim)| Some((*line, claim.whole()?)))
+    }
+
+    /// Plays a draw that the text named in full but no hands showed.
+    fn play_named_draw(&mut self) {
+        let Some((line, draw)) = self.named_draw() else { return };
+        if self.tidied()[1 - draw.taker].has(draw.card) {
+            self.draw(line, draw);
+        } else {
+            let (giver, card) = (player(1 - draw.taker), cards::name(draw.card));
+            let message = format!("{giver} has no {card} to be drawn");
+            self.fault("draws", line, "The drawn card is not in the hand", message);
+            self.astray = true;
+            self.claims.clear();
+        }
+    }
+
+    fn win(&mut self, line: usize, winner: usize) {
+        self.play_named_draw();
+        if self.winner.is_some_and(|(_, named)| named != winner) {
+            let message = "both players are named as the winner".to_string();
+            self.fault("winner", line, "Both players are named as the winner", message);
+        }
+        self.winner = Some((line, winner));
+    }
+
+    fn end(mut self) {
+        let hands = self.tidied();
+        if self.run.hit_limit() && self.draws >= ENDLESS_DRAWS {
+            // After an illegal move, endless play is that move's effect.
+            self.run.explain_ending();
+            if self.broken.is_empty() {
+                let message = format!(
+                    "every move is legal, but the game was still going after {ENDLESS_DRAWS} draws. \
+                     A fair game takes about 10, so the card that is drawn is not picked at random"
+                );
+                self.run.fault(Fault::new("fair-draws", "The game never ends", message));
+            }
+        } else if self.over() {
+            self.keep("game-over");
+            match self.winner {
+                Some((_, winner)) if hands[winner].len() == 0 => self.keep("winner"),
+                Some((line, winner)) => {
+                    let (named, other) = (player(winner), player(1 - winner));
+                    let message =
+                        format!("{named} is named, but {other} has the empty hand and wins");
+                    self.fault("winner", line, "The wrong player is named as the winner", message);
+                }
+                None if self.run.cut_off() => {}
+                None => {
+                    let message =
+                        "no winner is named. labcheck looked for a line such as `Player-1 Wins!`";
+                    self.charge("winner", Fault::new("winner", "No winner is named", message));
+                }
+            }
+        } else if !self.run.cut_off() {
+            let draws = crate::text::count(self.draws as u64, "draw");
+            let message =
+                format!("the game ended after {draws}, while both players still had cards");
+            let mut fault = Fault::new("game-over", "The game ends too early", message);
+            fault.line = self.winner.map(|(line, _)| line);
+            self.charge("game-over", with_hands(fault, "at the end", &self.hands));
+        }
+        if self.kept.contains(&"draws") {
+            // Hands that are shown only once per round show the pairs going by their absence.
+            self.keep("pairs");
+        }
+        for check in self.kept.iter().filter(|check| !self.broken.contains(check)) {
+            self.run.pass(check);
+        }
+    }
+}

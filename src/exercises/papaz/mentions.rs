@@ -1,0 +1,168 @@
+//! Finds the places in the output that may show a hand.
+
+use std::ops::Range;
+
+use super::cards::{self, Card};
+use super::tokens::{Meaning, Token};
+
+pub struct TokenLine<'a, 'b> {
+    pub number: usize,
+    pub tokens: &'b [Token<'a>],
+}
+
+/// A player's label with the text up to the next one, or cards with no label.
+pub struct Mention {
+    /// An index into the lines.
+    pub line: usize,
+    pub tokens: Range<usize>,
+    pub player: Option<usize>,
+    pub cards: Vec<Card>,
+    /// A hash of the text between the label and the cards. The two hands of a state share it.
+    pub phrase: u64,
+    pub says_hand: bool,
+    pub has_colon: bool,
+    /// Nothing else is on its line.
+    pub alone: bool,
+    /// Its cards could be a number: at most two, all digits.
+    pub numeric: bool,
+}
+
+pub fn mentions(lines: &[TokenLine]) -> Vec<Mention> {
+    let mut found: Vec<Mention> = Vec::with_capacity(lines.len());
+    for (index, line) in lines.iter().enumerate() {
+        let tokens = line.tokens;
+        let mut labels = tokens.iter().enumerate().filter_map(|(at, token)| match token {
+            Token::Label(player) => Some((at, *player)),
+            _ => None,
+        });
+        let mut label = labels.next();
+        if label.is_none() {
+            add_unlabelled(index, tokens, &mut found);
+        }
+        while let Some((start, player)) = label {
+            label = labels.next();
+            let end = label.map_or(tokens.len(), |(at, _)| at);
+            found.push(labelled(index, tokens, start..end, player));
+        }
+    }
+    found
+}
+
+fn labelled(line: usize, all: &[Token], range: Range<usize>, player: usize) -> Mention {
+    let tokens = &all[range.start + 1..range.end];
+    let mut depth = 0;
+    let colon = tokens.iter().position(|token| {
+        depth += i32::from(*token == Token::Mark('(')) - i32::from(*token == Token::Mark(')'));
+        depth == 0 && matches!(token, Token::Mark(':' | '='))
+    });
+    let first_run = |from| (from..tokens.len()).find(|&at| is_cards(tokens, at));
+    let mut start = first_run(colon.unwrap_or(0));
+    // In "hand: (3) 589" and "hand: (0)" the number is the hand's size.
+    if let Some(at) = start.filter(|&at| in_parentheses(tokens, at)) {
+        start = first_run(at + 1).or(start.filter(|_| tokens[at] != Token::Cards("0")));
+    }
+    let phrase = &tokens[..colon.or(start).unwrap_or(tokens.len())];
+    let lead = &all[range.start.saturating_sub(3)..range.start];
+    let cards = start.map_or(Vec::new(), |start| run(tokens, start).0);
+    Mention {
+        line,
+        player: Some(player),
+        phrase: hash(phrase) ^ u64::from(colon.is_some()),
+        says_hand: phrase.iter().chain(lead).any(|token| token.means(Meaning::Hand)),
+        has_colon: colon.is_some(),
+        alone: false,
+        numeric: is_numeric(&cards),
+        cards,
+        tokens: range,
+    }
+}
+
+/// Adds the cards that end a line with no label, to the label before them if that has none.
+fn add_unlabelled(line: usize, tokens: &[Token], found: &mut Vec<Mention>) {
+    let text_ends = tokens.iter().rposition(|token| matches!(token, Token::Word(..)));
+    let alone = text_ends.is_none();
+    let mut from = text_ends.map_or(0, |last| last + 1);
+    // A count such as "(51 cards)" may follow the cards, so a long run is taken wherever it is.
+    let long = |token: &Token| matches!(token, Token::Cards(word) if word.len() > 15);
+    from = tokens.iter().position(long).map_or(from, |at| at.min(from));
+    while let Some(start) = (from..tokens.len()).find(|&at| is_cards(tokens, at)) {
+        let (cards, end) = run(tokens, start);
+        from = end;
+        let numeric = is_numeric(&cards);
+        match found.last_mut() {
+            Some(label)
+                if alone && label.line + 1 == line && label.cards.is_empty() && label.has_colon =>
+            {
+                (label.cards, label.numeric) = (cards, numeric);
+            }
+            _ => found.push(Mention {
+                line,
+                tokens: start..end,
+                player: None,
+                cards,
+                phrase: 0,
+                says_hand: false,
+                has_colon: false,
+                alone,
+                numeric,
+            }),
+        }
+    }
+}
+
+/// Whether the token is cards, and not a number in other text.
+pub fn is_cards(tokens: &[Token], at: usize) -> bool {
+    let Token::Cards(word) = tokens[at] else { return false };
+    let before = at.checked_sub(1).map(|before| tokens[before]);
+    let counted = before.is_some_and(|t| t.means(Meaning::Counter) || t == Token::Mark('#'));
+    let has_unit = tokens.get(at + 1).is_some_and(|token| token.means(Meaning::Unit));
+    let number = word.bytes().all(|letter| letter.is_ascii_digit());
+    !(number && counted || has_unit && word.len() <= 2 && (number || word == "A"))
+}
+
+fn in_parentheses(tokens: &[Token], at: usize) -> bool {
+    let around = (at.checked_sub(1).map(|before| tokens[before]), tokens.get(at + 1));
+    around == (Some(Token::Mark('(')), Some(&Token::Mark(')')))
+        && matches!(tokens[at], Token::Cards(word) if word.len() <= 2 && word.parse::<u8>().is_ok())
+        && tokens.get(at + 2) != Some(&Token::Mark('('))
+}
+
+/// The cards from `start` on, over whatever separates them, and the index after them.
+fn run(tokens: &[Token], start: usize) -> (Vec<Card>, usize) {
+    let opener = start.checked_sub(1).map(|before| tokens[before]);
+    let mut cards = Vec::new();
+    let mut end = start;
+    for (at, token) in tokens.iter().enumerate().skip(start) {
+        match token {
+            Token::Cards(word) if is_cards(tokens, at) => {
+                cards.extend(cards::spelled(word));
+                end = at + 1;
+            }
+            // "[5] [8]" goes on, but "58 [2]" and "[5, 8] [5, 8, K]" do not.
+            Token::Mark('[' | '(' | '{' | '<') => {
+                let single = matches!(tokens[start], Token::Cards(word) if word.len() <= 2)
+                    && matches!(tokens.get(start + 1), Some(Token::Mark(']' | ')' | '}' | '>')));
+                if !single || opener != Some(*token) {
+                    break;
+                }
+            }
+            Token::Mark(',' | '\'' | '"' | ']' | ')' | '}' | '>' | '-' | ';') => {}
+            Token::Mark('|' | '/') if cards.len() <= (at - start).div_ceil(2) => {}
+            _ => break,
+        }
+    }
+    (cards, end)
+}
+
+fn is_numeric(cards: &[Card]) -> bool {
+    (1..=2).contains(&cards.len()) && cards.iter().all(|&card| !(10..13).contains(&card))
+}
+
+/// Of the words alone, so that case, punctuation and counts make no difference.
+fn hash(phrase: &[Token]) -> u64 {
+    let words = phrase.iter().filter_map(|token| match token {
+        Token::Word(word, meaning) if *meaning != Meaning::Unit => Some(word.bytes()),
+        _ => None,
+    });
+    crate::text::hash(words.flatten().map(|byte| byte.to_ascii_lowercase()))
+}

@@ -1,0 +1,162 @@
+//! Cuts a line into player labels, cards, words and marks.
+
+use serde::Deserialize;
+
+use super::cards::is_card_letter;
+
+/// The lab's words, in small letters. The reader knows no phrases of its own.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Words {
+    /// With 1 or 2 after it, or a word for them before or after it, a player's label.
+    player: Vec<String>,
+    one: Vec<String>,
+    two: Vec<String>,
+    hand: Vec<String>,
+    /// Verbs whose subject takes a card.
+    draws: Vec<String>,
+    /// Verbs whose subject is the card.
+    drawn: Vec<String>,
+    from: Vec<String>,
+    by: Vec<String>,
+    wins: Vec<String>,
+    loses: Vec<String>,
+    /// Words that start a new clause.
+    joins: Vec<String>,
+    /// A number after one of these is not a card.
+    counter: Vec<String>,
+    /// A number before one of these is not a card.
+    unit: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meaning {
+    Player,
+    Number(usize),
+    /// A word that is a player's whole label.
+    Name(usize),
+    Hand,
+    Draws,
+    Drawn,
+    From,
+    By,
+    Wins,
+    Loses,
+    Joins,
+    Counter,
+    Unit,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token<'a> {
+    /// Player 0 or 1.
+    Label(usize),
+    Cards(&'a str),
+    Word(&'a str, Meaning),
+    Mark(char),
+}
+
+impl Token<'_> {
+    pub fn means(&self, meaning: Meaning) -> bool {
+        matches!(self, Token::Word(_, found) if *found == meaning)
+    }
+}
+
+/// Words by their length in bytes, which makes a look-up a few comparisons.
+#[derive(Clone, Default)]
+pub struct Vocabulary(Vec<Vec<(String, Meaning)>>);
+
+impl Vocabulary {
+    pub fn new(words: Words) -> Vocabulary {
+        let mut vocabulary = Vocabulary::default();
+        for (words, meaning) in [
+            (words.player, Meaning::Player),
+            (words.one, Meaning::Number(0)),
+            (words.two, Meaning::Number(1)),
+            (words.hand, Meaning::Hand),
+            (words.draws, Meaning::Draws),
+            (words.drawn, Meaning::Drawn),
+            (words.from, Meaning::From),
+            (words.by, Meaning::By),
+            (words.wins, Meaning::Wins),
+            (words.loses, Meaning::Loses),
+            (words.joins, Meaning::Joins),
+            (words.counter, Meaning::Counter),
+            (words.unit, Meaning::Unit),
+        ] {
+            words.iter().for_each(|word| vocabulary.learn(word, meaning));
+        }
+        vocabulary
+    }
+
+    /// A later meaning replaces an earlier one.
+    pub fn learn(&mut self, word: &str, meaning: Meaning) {
+        self.0.resize(self.0.len().max(word.len() + 1), Vec::new());
+        self.0[word.len()].insert(0, (word.into(), meaning));
+    }
+
+    fn meaning(&self, word: &str) -> Meaning {
+        let mut known = self.0.get(word.len()).into_iter().flatten();
+        known.find(|(known, _)| known.eq_ignore_ascii_case(word)).map_or(Meaning::Other, |w| w.1)
+    }
+
+    /// Appends the line's tokens.
+    pub fn cut<'a>(&self, line: &'a str, tokens: &mut Vec<Token<'a>>) {
+        let first = tokens.len();
+        let mut rest = line;
+        while let Some(letter) = rest.chars().next() {
+            let length = word_length(rest);
+            let (word, after) = rest.split_at(length.max(letter.len_utf8()));
+            rest = after;
+            if length > 0 {
+                self.add_word(word, tokens, first);
+            } else if !letter.is_whitespace() {
+                tokens.push(Token::Mark(letter));
+            }
+        }
+    }
+
+    fn add_word<'a>(&self, word: &'a str, tokens: &mut Vec<Token<'a>>, first: usize) {
+        let token = if word.bytes().all(is_card_letter) {
+            Token::Cards(word)
+        } else {
+            Token::Word(word, self.meaning(word))
+        };
+        let digit = |letter: char| letter.is_ascii_digit();
+        if token.means(Meaning::Other)
+            && let Some(change) = word.find(|letter| digit(letter) != word.starts_with(digit))
+        {
+            // "PLAYER1" is two words, and so is "1hand". The bound keeps the recursion shallow.
+            if word.len() < 64 {
+                self.add_word(&word[..change], tokens, first);
+                return self.add_word(&word[change..], tokens, first);
+            }
+        }
+        let line = &tokens[first..];
+        let gap = usize::from(matches!(line.last(), Some(Token::Mark('-' | '_' | '#' | '.'))));
+        let before = line.len().checked_sub(gap + 1).map(|at| line[at]);
+        let player = match (before, token) {
+            (Some(Token::Word(_, Meaning::Player)), Token::Cards("1")) => 0,
+            (Some(Token::Word(_, Meaning::Player)), Token::Cards("2")) => 1,
+            (Some(Token::Word(_, Meaning::Player)), Token::Word(_, Meaning::Number(player)))
+            | (Some(Token::Word(_, Meaning::Number(player))), Token::Word(_, Meaning::Player)) => {
+                player
+            }
+            (_, Token::Word(_, Meaning::Name(player))) => return tokens.push(Token::Label(player)),
+            _ => return tokens.push(token),
+        };
+        tokens.truncate(tokens.len() - gap - 1);
+        tokens.push(Token::Label(player));
+    }
+}
+
+/// A word also ends where small letters give way to digits or capitals, as in "hand25K".
+fn word_length(text: &str) -> usize {
+    let mut small = false;
+    let ends = |letter: char| {
+        let after_small = std::mem::replace(&mut small, letter.is_lowercase());
+        !letter.is_alphanumeric() || (after_small && !small)
+    };
+    text.find(ends).unwrap_or(text.len())
+}

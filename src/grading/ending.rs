@@ -1,0 +1,108 @@
+//! A crash, a limit or an exit status, in words that a first-year student can act on.
+
+use crate::judge::Fault;
+use crate::judge::transcript::{Crash, Ending, Limit, Transcript};
+use crate::lab::Limits;
+use crate::result::Evidence;
+use crate::text;
+
+/// The fault in how a run ended, for the caller to give to a check. A run that ended with the
+/// `exit` status that is expected is from then on one that ended normally.
+pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> {
+    let status = |status: i32| {
+        let fault =
+            format!("the program ended with exit status {status}, and should end with {exit}");
+        Fault::new("", "The exit status is wrong", fault)
+    };
+    let mut fault = match &run.ending {
+        Ending::Normal if exit == 0 => return None,
+        Ending::Status(given) if *given == exit => {
+            run.ending = Ending::Normal;
+            return None;
+        }
+        Ending::Normal => status(0),
+        Ending::Status(given) => status(*given),
+        Ending::Crash(crash) => crashed(crash),
+        // What a stopped program had written to standard error depends on the machine's speed.
+        Ending::Limit(limit) => return Some(stopped(*limit, limits)),
+    };
+    let lines: Vec<&str> = run.errors.trim().lines().collect();
+    let last: Vec<String> =
+        lines[lines.len().saturating_sub(8)..].iter().map(|line| text::clip(line, 200)).collect();
+    if !last.is_empty() && fault.place.is_none() {
+        fault
+            .evidence
+            .push(Evidence::Text { caption: "Standard error".into(), text: last.join("\n") });
+    }
+    Some(fault)
+}
+
+fn crashed(Crash { name, detail, place }: &Crash) -> Fault {
+    let advice = match name.as_str() {
+        "NoSuchElementException" if detail.is_empty() || detail.contains("No line") => {
+            ". If it was reading, it asked for more input than there is"
+        }
+        "EOFError" => ". It asked for more input than there is",
+        "InputMismatchException" => {
+            ". The input is not of the type that it tried to read, or is too large for it"
+        }
+        "StackOverflowError" | "RecursionError" | "a stack overflow" => {
+            ". Look for a recursion that never stops"
+        }
+        _ => "",
+    };
+    let detail = if detail.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", detail.trim_end_matches('.'))
+    };
+    let message = format!("the program crashed with {name}{detail}{advice}");
+    Fault { place: place.clone(), ..Fault::new("", format!("A crash with {name}"), message) }
+}
+
+fn stopped(limit: Limit, limits: &Limits) -> Fault {
+    let (cause, reached, advice) = match limit {
+        Limit::CpuTime => (
+            "The program does not stop",
+            format!("{} seconds of CPU time", limits.cpu_seconds),
+            "a loop that never ends",
+        ),
+        Limit::WallTime => (
+            "The program does not stop",
+            format!("{} seconds of wall time", limits.wall_time().as_secs_f64()),
+            "a loop or a wait that never ends",
+        ),
+        Limit::Output => (
+            "The program prints without end",
+            format!("{} KB of output", limits.output_kb),
+            "a loop that prints and never ends",
+        ),
+        Limit::Memory => (
+            "The program uses too much memory",
+            format!("{} MB of memory", limits.memory_mb),
+            "something that grows without end",
+        ),
+        Limit::Processes => (
+            "The program starts too many processes",
+            format!("{} processes and threads", limits.processes),
+            "a loop that starts them",
+        ),
+        Limit::Scratch => (
+            "The program writes too much to files",
+            format!("{} MB of files", limits.scratch_mb),
+            "a loop that writes and never ends",
+        ),
+    };
+    Fault::new(
+        "",
+        cause,
+        format!("the program was stopped at the limit of {reached}. Look for {advice}"),
+    )
+}
+
+/// How a run ended, as a sentence, unless it ended normally.
+#[cfg(feature = "cli")]
+pub fn describe_ending(run: &Transcript, exercise: &crate::lab::Exercise) -> Option<String> {
+    fault(&mut run.clone(), 0, &exercise.spec.limits)
+        .map(|fault| super::explain::sentence(&fault.message))
+}

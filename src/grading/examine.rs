@@ -1,0 +1,232 @@
+//! One submission from its files to its findings.
+
+use std::time::Instant;
+
+use super::bench::Bench;
+use super::{Settings, handin, judge_runs, settle};
+use crate::error::{Error, Result};
+use crate::exercises;
+use crate::judge::exchange::Program;
+use crate::judge::{Referee, source};
+use crate::lab::{BUILD, Exercise, Lab};
+use crate::language::Language;
+use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Kind, Status, Verdict};
+use crate::runner::{Machine, Unbuilt};
+use crate::submission::{self, Source, Submission};
+use crate::text;
+
+pub fn examine(
+    lab: &Lab,
+    submission: &Submission,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<Findings> {
+    let started = Instant::now();
+    let mut exercises: Vec<ExerciseFindings> = Vec::new();
+    for exercise in &lab.exercises {
+        exercise.require_snapshots()?;
+        let mut findings = examine_one(exercise, &lab.exercises, submission, settings, machine)?;
+        if let Some(base) = exercise.base.as_deref().filter(|_| fails_logic(exercise, &findings)) {
+            let of_base = match exercises.iter().find(|earlier| earlier.name == base.name) {
+                Some(earlier) => earlier.clone(),
+                None => examine_one(&logic_of(base), &[], submission, settings, machine)?,
+            };
+            name_likely_cause(base, &of_base, &mut findings);
+        }
+        exercises.push(findings);
+    }
+    let built = exercises.iter().filter(|exercise| !exercise.files.is_empty());
+    let environment = Environment {
+        labcheck: env!("CARGO_PKG_VERSION").into(),
+        tools: machine.versions(built.map(|exercise| exercise.language)),
+        confinement: machine.confinement.name(),
+        enforced: machine.enforced(),
+        milliseconds: started.elapsed().as_millis() as u64,
+    };
+    let notes = handin::notes(&lab.spec.handin, submission, &exercises);
+    Ok(Findings { seed: settings.seed, exercises, notes, environment })
+}
+
+fn examine_one(
+    exercise: &Exercise,
+    siblings: &[Exercise],
+    submission: &Submission,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<ExerciseFindings> {
+    let Prepared { source, program, notes, attention } =
+        prepare(exercise, siblings, submission, machine)?;
+    let files = source.as_ref().map_or(&[][..], |source| &source.files);
+    let language = source.as_ref().map_or(exercise.languages()[0], |source| source.language);
+    let paths = files.iter().map(|(path, _)| path.clone()).collect();
+    let mut findings = ExerciseFindings {
+        files: paths,
+        notes,
+        attention,
+        ..ExerciseFindings::new(&exercise.name, language)
+    };
+    let build = match program {
+        Ok(mut program) => {
+            judge_runs(
+                bench(exercise, language, &mut *program, settings, machine)?,
+                settings,
+                files,
+                &mut findings,
+            )?;
+            for check in exercise.checks.iter().filter(|check| check.applies_to(language)) {
+                if let Some(rules) = &check.source {
+                    findings
+                        .verdicts
+                        .insert(check.id.clone(), source::judge(rules, language, files)?);
+                }
+            }
+            Verdict::passed()
+        }
+        Err(verdict) => verdict,
+    };
+    findings.verdicts.insert(BUILD.into(), build);
+    settle(exercise, &mut findings);
+    Ok(findings)
+}
+
+/// The outcome of finding and building an exercise's program.
+pub struct Prepared {
+    pub source: Option<Source>,
+    /// The error is the verdict on the `build` check.
+    pub program: Result<Box<dyn Program>, Verdict>,
+    notes: Vec<String>,
+    attention: Vec<String>,
+}
+
+pub fn prepare(
+    exercise: &Exercise,
+    siblings: &[Exercise],
+    submission: &Submission,
+    machine: &Machine,
+) -> Result<Prepared> {
+    let for_a_person = |source, cause: &str, message: String| {
+        let program = Err(Verdict::failed(cause, &message));
+        Ok(Prepared { source, program, notes: Vec::new(), attention: vec![message] })
+    };
+    let rivals = match submission::find(submission, exercise, siblings) {
+        Ok(rivals) => rivals,
+        Err(why) => return for_a_person(None, "No program was found", why),
+    };
+    let (mut built, mut broken) = (Vec::new(), Vec::new());
+    for source in rivals {
+        match machine.build(&source, exercise)? {
+            Ok(program) => built.push((source, program)),
+            Err(unbuilt) => broken.push((source, unbuilt)),
+        }
+    }
+    if built.len() > 1 {
+        let names = text::list(built.iter().map(|(source, _)| source.main()), "and");
+        let asked = exercise
+            .spec
+            .program
+            .files
+            .first()
+            .map_or(String::new(), |name| format!(", named {name}"));
+        let message =
+            format!("{names} could equally be the program. Hand in only one of them{asked}.");
+        return for_a_person(
+            Some(built.remove(0).0),
+            "Several files could be the program",
+            message,
+        );
+    }
+    let (source, program) = match built.pop() {
+        Some((source, program)) => (source, Ok(program)),
+        None => {
+            let (source, unbuilt) = broken.remove(0);
+            let verdict = does_not_compile(unbuilt, &source, exercise);
+            (source, Err(verdict))
+        }
+    };
+    let notes = broken
+        .iter()
+        .map(|(other, _)| format!("{} does not compile, and was passed over.", other.main()));
+    Ok(Prepared { notes: notes.collect(), source: Some(source), program, attention: Vec::new() })
+}
+
+fn does_not_compile(
+    Unbuilt { message, printed }: Unbuilt,
+    source: &Source,
+    exercise: &Exercise,
+) -> Verdict {
+    let lines: Vec<String> =
+        printed.trim().lines().take(30).map(|line| text::clip(line, 240)).collect();
+    let driver = exercise.spec.driver.get(&source.language).filter(|driver| {
+        let own = [&driver.main].into_iter().chain(&driver.helpers);
+        own.map(|name| text::file_name(name))
+            .any(|name| lines.iter().take(2).any(|line| line.contains(&format!("{name}:"))))
+    });
+    let message = match driver {
+        _ if !message.is_empty() => message,
+        Some(driver) => format!(
+            "The lab's driver cannot use your {}. Compare its name, its constructor and its methods with the task.",
+            driver.class
+        ),
+        None => format!(
+            "{} does not compile. Mend the first error first: the others often follow from it.",
+            source.main()
+        ),
+    };
+    let evidence = (!lines.is_empty())
+        .then(|| Evidence::Text { caption: "The compiler says".into(), text: lines.join("\n") });
+    Verdict::failed("The program does not compile", message).with(evidence)
+}
+
+/// A program with the exercise's referee and reference, ready to be judged.
+pub fn bench<'a>(
+    exercise: &'a Exercise,
+    language: Language,
+    program: &'a mut dyn Program,
+    settings: &'a Settings,
+    machine: &'a Machine,
+) -> Result<Bench<'a>> {
+    Bench::new(
+        exercise,
+        language,
+        program,
+        referee(exercise)?,
+        settings.answers.oracle(exercise, machine),
+    )
+}
+
+fn referee(exercise: &Exercise) -> Result<Option<Box<dyn Referee>>> {
+    let built_in = exercise
+        .spec
+        .referee
+        .as_ref()
+        .and_then(|spec| Some((spec.builtin.as_ref()?, &spec.settings)));
+    built_in
+        .map(|(name, settings)| exercises::referee(name, settings).map_err(Error::Lab))
+        .transpose()
+}
+
+fn fails_logic(exercise: &Exercise, findings: &ExerciseFindings) -> bool {
+    let failed = |id: &String| {
+        findings.verdicts.get(id).is_some_and(|verdict| verdict.status == Status::Failed)
+    };
+    exercise.checks.iter().any(|check| check.kind == Kind::Logic && failed(&check.id))
+}
+
+/// The exercise without the checks that need more than its runs.
+fn logic_of(exercise: &Exercise) -> Exercise {
+    let mut exercise = exercise.clone();
+    exercise.checks.retain(|check| check.is_of_runs() || check.id == BUILD);
+    exercise
+}
+
+fn name_likely_cause(base: &Exercise, of_base: &ExerciseFindings, findings: &mut ExerciseFindings) {
+    if fails_logic(base, of_base) {
+        let of_runs = findings.verdicts.values_mut().filter(|verdict| verdict.trial.is_some());
+        of_runs.for_each(|verdict| {
+            verdict.message += &format!(
+                " The likely cause is your {}, which fails its own checks: mend that first.",
+                base.title()
+            );
+        });
+    }
+}

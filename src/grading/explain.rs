@@ -1,0 +1,58 @@
+//! A failing run as a verdict: the sentence, the input, and what to look at.
+
+use super::tally::Failure;
+use crate::result::{Evidence, Verdict};
+use crate::text;
+
+const MOST_INPUT_CHARACTERS: usize = 4000;
+
+/// With a full stop, and with a capital unless it starts with a name from the code.
+pub fn sentence(message: &str) -> String {
+    let first = message.split(' ').next().unwrap_or_default();
+    let mut sentence = message.to_string();
+    if first.chars().all(|c| c.is_ascii_lowercase() || c == ',') && !first.is_empty() {
+        sentence[..1].make_ascii_uppercase();
+    }
+    if sentence.ends_with(['.', '?', '!']) { sentence } else { sentence + "." }
+}
+
+pub fn verdict(
+    Failure { trial, fault, transcript, .. }: &Failure,
+    files: &[(String, String)],
+) -> Verdict {
+    let message = text::clip(&fault.message, 2000);
+    let message =
+        sentence(&fault.line.map_or(message.clone(), |line| format!("line {line}: {message}")));
+    let typed: Vec<&str> = transcript.typed.iter().map(|typed| typed.text.as_str()).collect();
+    let script = if typed.len() < trial.script.len() || typed == trial.script {
+        trial.script.join("\n")
+    } else {
+        typed.join("\n")
+    };
+    let input =
+        fault.input.clone().or((!typed.is_empty() || !trial.script.is_empty()).then_some(script));
+    let source = fault.place.as_ref().and_then(|(name, line)| {
+        let (file, source) = files
+            .iter()
+            .find(|(path, _)| path == name)
+            .or(files.iter().find(|(path, _)| text::file_name(path) == text::file_name(name)))?;
+        let text = text::clip(source.lines().nth(line.checked_sub(1)?)?, 240);
+        Some(Evidence::Source {
+            file: file.clone(),
+            line: *line,
+            column: 0,
+            text,
+            note: "it happened here".into(),
+        })
+    });
+    // With an input of its own, a fault is of calls to a class, and the driver's lines mean little.
+    let excerpt = transcript.excerpt(fault.line).filter(|_| fault.input.is_none());
+    Verdict {
+        input: input.map(|input| text::clip(&input, MOST_INPUT_CHARACTERS)),
+        trial: Some(trial.token()),
+        ..Verdict::failed(&fault.cause, message)
+            .with(source)
+            .with(fault.evidence.clone())
+            .with(excerpt)
+    }
+}

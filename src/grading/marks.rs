@@ -1,0 +1,123 @@
+//! Gives points for findings. It runs nothing, so a change of points costs no time.
+
+use std::collections::BTreeMap;
+
+use super::rubric;
+use crate::lab::{Check, Lab};
+use crate::result::{
+    CheckMark, ExerciseSummary, FORMAT, Findings, Kind, Marks, Points, Status, Verdict,
+};
+use crate::text;
+
+/// `submission` is its path for replay commands, and `hand` the hand marks by check id.
+pub fn mark(
+    lab: &Lab,
+    findings: &Findings,
+    submission: &str,
+    hand: &BTreeMap<String, Points>,
+) -> Marks {
+    let has_work = findings.exercises.iter().any(|exercise| !exercise.files.is_empty());
+    let check_mark = |group: &str, check: &Check, found: Option<&Verdict>| {
+        let id = format!("{group}/{}", check.id);
+        let by_hand = hand.get(&id).map(|&points| points.min(check.points));
+        let verdict = match found {
+            Some(verdict) if verdict.status != Status::Pending || by_hand.is_none() => {
+                verdict.clone()
+            }
+            _ if by_hand.is_some() => Verdict::new(Status::Passed, "Marked by a person."),
+            _ if has_work => Verdict::new(Status::Pending, "A person will mark this."),
+            _ => Verdict::new(Status::Skipped, "There is no program to mark."),
+        };
+        let replay = verdict.trial.as_ref().map(|token| {
+            let exercise = if lab.exercises.len() > 1 {
+                format!(" --exercise {}", text::shell_word(group))
+            } else {
+                String::new()
+            };
+            // A path that starts with `-` would be taken for an option.
+            let word = |path: &str| {
+                text::shell_word(&if path.starts_with('-') {
+                    format!("./{path}")
+                } else {
+                    path.into()
+                })
+            };
+            format!(
+                "labcheck run {} {}{exercise} --trial {token}",
+                word(&lab.argument),
+                word(submission)
+            )
+        });
+        let earned = by_hand
+            .filter(|_| found.is_none_or(|found| found.status == Status::Pending))
+            .unwrap_or(check.points);
+        CheckMark {
+            score: if verdict.status == Status::Passed { earned } else { Points::ZERO },
+            max_score: check.points,
+            hint: check.hint.clone().filter(|_| verdict.status == Status::Failed),
+            title: check.title.clone(),
+            kind: check.kind,
+            hidden: check.hidden,
+            id,
+            verdict,
+            replay,
+        }
+    };
+    let (mut checks, mut notes, mut attention) = (Vec::new(), findings.notes.clone(), Vec::new());
+    for (exercise, found) in lab.exercises.iter().zip(&findings.exercises) {
+        let applying = exercise.checks.iter().filter(|check| check.applies_to(found.language));
+        checks.extend(applying.map(|check| {
+            check_mark(
+                &exercise.name,
+                check,
+                found.verdicts.get(&check.id).filter(|_| check.kind != Kind::Manual),
+            )
+        }));
+        let named = |text: &String| {
+            if lab.exercises.len() > 1 {
+                format!("{}: {text}", exercise.name)
+            } else {
+                text.clone()
+            }
+        };
+        notes.extend(found.notes.iter().map(named));
+        attention.extend(found.attention.iter().map(named));
+    }
+    checks.extend(lab.own_checks.iter().map(|check| check_mark(&lab.name, check, None)));
+
+    let rubric: Vec<_> = lab.spec.rubric.iter().map(|line| rubric::mark(line, &checks)).collect();
+    let pending = |check: &CheckMark| {
+        if check.verdict.status == Status::Pending { check.max_score } else { Points::ZERO }
+    };
+    let parts: Vec<[Points; 3]> = match rubric.is_empty() {
+        true => checks.iter().map(|check| [check.score, check.max_score, pending(check)]).collect(),
+        false => {
+            rubric.iter().map(|line| [line.score, line.max_score, line.pending_score]).collect()
+        }
+    };
+    let [score, max_score, pending_score] =
+        [0, 1, 2].map(|column| parts.iter().map(|part| part[column]).sum());
+    let summaries = findings.exercises.iter().map(|found| ExerciseSummary {
+        name: found.name.clone(),
+        language: found.language,
+        files: found.files.clone(),
+        runs: found.runs,
+        situations: found.situations.clone(),
+    });
+    Marks {
+        format: FORMAT,
+        lab: lab.name.clone(),
+        title: lab.title.clone(),
+        seed: findings.seed,
+        runs: findings.exercises.iter().map(|exercise| exercise.runs).sum(),
+        exercises: summaries.collect(),
+        environment: findings.environment.clone(),
+        score,
+        max_score,
+        pending_score,
+        checks,
+        rubric,
+        notes,
+        attention,
+    }
+}

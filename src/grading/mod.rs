@@ -1,0 +1,47 @@
+//! Marks one submission: plans trials, judges each run, shrinks what fails, and gives points.
+//!
+//! [`examine`] finds and builds the program and hands it to [`judge_runs`], which needs only
+//! something that runs. [`mark`] turns the findings into marks.
+
+mod bench;
+mod ending;
+#[cfg(feature = "cli")]
+mod examine;
+mod explain;
+#[cfg(feature = "cli")]
+mod handin;
+mod marks;
+mod plan;
+#[cfg(feature = "cli")]
+mod reference;
+mod rubric;
+#[cfg(feature = "cli")]
+mod saved;
+mod shrink;
+mod steer;
+mod tally;
+mod verdicts;
+
+pub use bench::{Bench, Expected, Oracle, Outcome, play};
+#[cfg(feature = "cli")]
+pub use ending::describe_ending;
+#[cfg(feature = "cli")]
+pub use examine::{bench, examine, prepare};
+pub use marks::mark;
+pub use plan::{Plan, judge_runs};
+#[cfg(feature = "cli")]
+pub use reference::{Answers, build_reference};
+#[cfg(feature = "cli")]
+pub use saved::judge_saved;
+pub use verdicts::settle;
+
+/// What a user may change about a grading.
+#[derive(Default)]
+pub struct Settings {
+    pub seed: u64,
+    /// In place of the lab's own number of generated runs.
+    pub runs: Option<u32>,
+    /// Shared by every submission that is marked with these settings.
+    #[cfg(feature = "cli")]
+    pub answers: Answers,
+}

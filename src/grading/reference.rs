@@ -1,0 +1,90 @@
+//! The lab's reference, as a program and as the source of expected output.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::bench::{Expected, Oracle, play};
+use super::ending;
+use crate::error::{Error, Result};
+use crate::exercises;
+use crate::judge::exchange::Program;
+use crate::judge::transcript::Ending;
+use crate::lab::Exercise;
+use crate::runner::Machine;
+use crate::submission::{self, Submission};
+use crate::text;
+
+const MOST_KEPT_BYTES: usize = 32 << 20;
+
+/// The reference's outputs so far, so that a class does not build and run it for every student.
+#[derive(Default)]
+pub struct Answers(Mutex<(HashMap<String, Expected>, usize)>);
+
+pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn Program>> {
+    let Some(name) = exercise.spec.reference.as_deref().map(|name| name.trim_end_matches('/'))
+    else {
+        return Err(Error::Lab(format!("{} has no `reference` in its lab.toml", exercise.name)));
+    };
+    if let Some(program) = name.strip_prefix("builtin:").and_then(exercises::reference) {
+        return Ok(program);
+    }
+    let mut files = Submission::default();
+    for (path, bytes) in &exercise.files {
+        let inside = if path == name {
+            Some(text::file_name(path))
+        } else {
+            path.strip_prefix(&format!("{name}/"))
+        };
+        inside.into_iter().for_each(|path| files.add(path, &mut &bytes[..], true));
+    }
+    // The reference may be in a language that students may not use.
+    let mut exercise = exercise.clone();
+    exercise.spec.languages.clear();
+    let broken = |why: String| Error::Lab(format!("the reference {name} cannot be built. {why}"));
+    let source = match &submission::find(&files, &exercise, &[]).map_err(broken)?[..] {
+        [only] => only.clone(),
+        several => {
+            return Err(broken(format!(
+                "It could be {}.",
+                text::list(several.iter().map(|source| source.main()), "or")
+            )));
+        }
+    };
+    machine
+        .build(&source, &exercise)?
+        .map_err(|unbuilt| broken(format!("{}\n{}", unbuilt.message, unbuilt.printed)))
+}
+
+impl Answers {
+    /// Builds the reference when it is first needed.
+    pub fn oracle<'a>(&'a self, exercise: &'a Exercise, machine: &'a Machine) -> Oracle<'a> {
+        let mut reference: Option<Box<dyn Program>> = None;
+        Box::new(move |trial| {
+            let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let key = format!("{}/{}", exercise.name, trial.token());
+            if let Some(expected) = kept().0.get(&key) {
+                return Ok(Some(expected.clone()));
+            }
+            let program = match &mut reference {
+                Some(program) => program,
+                None => reference.insert(build_reference(exercise, machine)?),
+            };
+            let mut run = play(&mut **program, exercise, trial)?;
+            let exit = if let Ending::Status(status) = run.ending { status } else { 0 };
+            if let Some(fault) = ending::fault(&mut run, exit, &exercise.spec.limits) {
+                let input = text::clip(&trial.script.join("\n"), 500);
+                return Err(Error::Lab(format!(
+                    "the reference of {} fails on a generated input: {}.\nThe input is:\n{input}",
+                    exercise.name, fault.message
+                )));
+            }
+            let expected = Expected { output: text::decode(&run.output).into_owned(), exit };
+            let (answers, bytes) = &mut *kept();
+            if *bytes < MOST_KEPT_BYTES {
+                *bytes += key.len() + expected.output.len() + 128;
+                answers.insert(key, expected.clone());
+            }
+            Ok(Some(expected))
+        })
+    }
+}

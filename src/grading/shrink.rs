@@ -1,0 +1,151 @@
+//! Makes a failing trial smaller, while it fails the same check for the same reason.
+
+use super::bench::Bench;
+use super::plan::Plan;
+use super::tally::Failure;
+use crate::error::{Error, Result};
+use crate::judge::Trial;
+use crate::judge::transcript::{Ending, Limit};
+
+/// The budget for one check.
+const MOST_RUNS: usize = 400;
+
+struct Shrinker<'a, 'b> {
+    bench: &'a mut Bench<'b>,
+    check: &'a str,
+    best: Failure,
+    runs_left: usize,
+}
+
+pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure> {
+    if failure.trial.case.is_some() || !plan.shrinks {
+        return Ok(failure);
+    }
+    let (_, mut dice) = plan.dice(failure.index);
+    let input = plan.generator.as_ref().map(|generator| generator.input(&mut dice)).transpose();
+    let input = input.map_err(Error::Lab)?.filter(|input| input.lines() == failure.trial.script);
+    let mut shrinker =
+        Shrinker { bench: &mut plan.bench, check, runs_left: MOST_RUNS, best: failure };
+    shrinker.spend(&shrinker.best.transcript.ending.clone());
+    shrinker.steering()?;
+    match input {
+        // Only the generator knows which inputs are legal.
+        Some(mut input) => {
+            let mut failed = true;
+            while shrinker.runs_left > 0 && input.step(failed) {
+                failed = shrinker.with_script(input.lines())?;
+            }
+        }
+        None => while shrinker.drop_lines()? | shrinker.lower_numbers()? {},
+    }
+    Ok(shrinker.best)
+}
+
+impl Shrinker<'_, '_> {
+    fn spend(&mut self, ending: &Ending) {
+        self.runs_left = self.runs_left.saturating_sub(match ending {
+            Ending::Limit(Limit::Output) => 10,
+            // Whether a smaller trial runs out of time can depend on the machine.
+            Ending::Limit(_) => MOST_RUNS,
+            _ => 1,
+        });
+    }
+
+    /// Keeps the trial if it fails alike.
+    fn attempt(&mut self, trial: Trial) -> Result<bool> {
+        if trial == self.best.trial || self.runs_left == 0 {
+            return Ok(self.runs_left > 0);
+        }
+        let outcome = self.bench.run(&trial)?;
+        self.spend(&outcome.transcript.ending);
+        let same = outcome
+            .faults
+            .into_iter()
+            .find(|(check, fault)| check == self.check && self.best.is_like(fault));
+        let Some((_, fault)) = same else { return Ok(false) };
+        self.best =
+            Failure { trial, index: self.best.index, fault, transcript: outcome.transcript };
+        Ok(true)
+    }
+
+    fn with_script(&mut self, script: Vec<String>) -> Result<bool> {
+        self.attempt(Trial { script, ..self.best.trial.clone() })
+    }
+
+    /// The least value from `least` up that still fails, by halving.
+    fn lower(
+        &mut self,
+        mut least: u64,
+        mut value: u64,
+        with: impl Fn(&mut Trial, u64),
+    ) -> Result<()> {
+        let base = self.best.trial.clone();
+        while least < value && self.runs_left > 0 {
+            let (middle, mut trial) = (least + (value - least) / 2, base.clone());
+            with(&mut trial, middle);
+            if self.attempt(trial)? { value = middle } else { least = middle + 1 }
+        }
+        Ok(())
+    }
+
+    fn steering(&mut self) -> Result<()> {
+        for at in (0..self.best.trial.steering.len()).rev() {
+            let mut without = self.best.trial.clone();
+            let length = without.steering.remove(at).length;
+            if !self.attempt(without)? {
+                self.lower(1, length.into(), |trial, length| {
+                    trial.steering[at].length = length as u32
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes out ever smaller runs of lines. Two at a time goes on to the end, since lines often
+    /// come in pairs, such as a push and its pop.
+    fn drop_lines(&mut self) -> Result<bool> {
+        let lines = self.best.trial.script.len();
+        let halves = std::iter::successors(Some(lines / 2), |size| Some(size / 2))
+            .take_while(|&size| size > 2);
+        for size in halves.chain([2, 1]) {
+            let mut end = self.best.trial.script.len();
+            while end > 0 && self.runs_left > 0 {
+                let mut script = self.best.trial.script.clone();
+                let start = end.saturating_sub(size);
+                script.drain(start..end);
+                end = if self.with_script(script)? || size > 2 { start } else { end - 1 };
+            }
+        }
+        Ok(self.best.trial.script.len() < lines)
+    }
+
+    /// Lowers each number on all the lines that have it together, and then on each line alone.
+    fn lower_numbers(&mut self) -> Result<bool> {
+        let before = self.best.trial.script.clone();
+        for (line, alone) in [false, true]
+            .into_iter()
+            .flat_map(|alone| (0..before.len()).map(move |line| (line, alone)))
+        {
+            for place in 0..before[line].split(' ').count() {
+                let word =
+                    self.best.trial.script[line].split(' ').nth(place).unwrap_or("").to_string();
+                let Ok(number) = word.parse() else { continue };
+                self.lower(1, number, |trial, lower| {
+                    for (_, text) in trial
+                        .script
+                        .iter_mut()
+                        .enumerate()
+                        .filter(|(other, _)| !alone || *other == line)
+                    {
+                        let lowered = |(at, old): (usize, &str)| {
+                            if at == place && old == word { lower.to_string() } else { old.into() }
+                        };
+                        *text =
+                            text.split(' ').enumerate().map(lowered).collect::<Vec<_>>().join(" ");
+                    }
+                })?;
+            }
+        }
+        Ok(self.best.trial.script != before)
+    }
+}

@@ -1,0 +1,142 @@
+//! What the runs so far have shown about each check. It does not grow with their number.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::bench::{Bench, Outcome};
+use crate::judge::fairness::{EventTally, Variety};
+use crate::judge::transcript::{Ending, Transcript};
+use crate::judge::{Fault, Trial};
+use crate::lab::Judge;
+use crate::result::Kind;
+use crate::text;
+
+/// Different faults that are kept for one check.
+const MOST_FAILURES: usize = 8;
+/// Repeats are looked for among this many runs, and later runs are then not counted for chance.
+const MOST_REMEMBERED: usize = 50_000;
+
+#[derive(Clone)]
+pub struct Failure {
+    pub trial: Trial,
+    /// The number of the generated trial that its script came from.
+    pub index: usize,
+    pub fault: Fault,
+    pub transcript: Transcript,
+}
+
+impl Failure {
+    /// A generated input can be shrunk and a case cannot, and a fair run says more than a steered one.
+    pub fn size(&self) -> impl Ord + use<> {
+        let Trial { case, script, .. } = &self.trial;
+        let printed = if matches!(self.transcript.ending, Ending::Limit(_)) {
+            usize::MAX
+        } else {
+            self.transcript.output.len()
+        };
+        (
+            case.is_some(),
+            self.trial.steered_calls(),
+            script.iter().map(|line| line.len() + 1).sum::<usize>(),
+            printed,
+        )
+    }
+
+    pub fn is_like(&self, fault: &Fault) -> bool {
+        (&self.fault.check, &self.fault.cause) == (&fault.check, &fault.cause)
+    }
+}
+
+#[derive(Default)]
+pub struct CheckTally {
+    pub passed: bool,
+    /// The smallest run for each cause, in the order found.
+    pub failures: Vec<Failure>,
+    pub failed_fair_runs: u64,
+    pub events: BTreeMap<String, EventTally>,
+    pub variety: Variety,
+    /// A run that counted toward the check's chances.
+    pub example: Option<Trial>,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub checks: BTreeMap<String, CheckTally>,
+    pub situations: BTreeMap<String, u64>,
+    pub runs: u64,
+    pub fair_runs: u64,
+    pub unreadable_runs: u64,
+    /// Some run showed a result, or kept a rule.
+    pub followed: bool,
+    outputs: HashSet<u64>,
+}
+
+impl Tally {
+    fn of(&mut self, id: &str) -> &mut CheckTally {
+        if !self.checks.contains_key(id) {
+            self.checks.insert(id.into(), CheckTally::default());
+        }
+        self.checks.get_mut(id).expect("it was just put there")
+    }
+
+    pub fn record(&mut self, bench: &Bench, outcome: &Outcome, index: usize) {
+        let Outcome { trial, transcript, said, faults, shows_result } = outcome;
+        let is_fair = trial.steering.is_empty() && trial.case.is_none();
+        self.runs += 1;
+        self.fair_runs += u64::from(is_fair);
+        self.unreadable_runs += u64::from(said.unreadable && is_fair);
+        self.followed |= shows_result;
+        for situation in &said.situations {
+            *self.situations.entry(situation.clone()).or_default() += 1;
+        }
+        for check in bench.checks() {
+            let is_passed = said.passed.contains(&check.id);
+            let judges_referee = bench.referee.is_some()
+                && trial.case.is_none()
+                && !check.is_judged_by(Judge::Ending);
+            self.followed |= is_passed && judges_referee && check.kind == Kind::Logic;
+            if is_passed
+                || check.situation.as_ref().is_some_and(|name| said.situations.contains(name))
+            {
+                self.of(&check.id).passed = true;
+            }
+        }
+        for (id, fault) in faults {
+            let failure = Failure {
+                trial: trial.clone(),
+                index,
+                fault: fault.clone(),
+                transcript: transcript.clone(),
+            };
+            let CheckTally { failures, failed_fair_runs, .. } = self.of(id);
+            *failed_fair_runs += u64::from(is_fair);
+            match failures.iter().position(|earlier| earlier.is_like(fault)) {
+                Some(at) if failure.size() < failures[at].size() => failures[at] = failure,
+                None if failures.len() < MOST_FAILURES => failures.push(failure),
+                _ => {}
+            }
+        }
+        if is_fair && !(said.chances.is_empty() && said.samples.is_empty()) {
+            self.record_chances(bench, outcome);
+        }
+    }
+
+    fn record_chances(&mut self, bench: &Bench, Outcome { trial, transcript, said, .. }: &Outcome) {
+        let is_new = self.outputs.len() < MOST_REMEMBERED
+            && self.outputs.insert(text::hash(transcript.output.iter().copied()));
+        for check in bench.checks().filter(|check| check.kind == Kind::Chance) {
+            let tally = self.of(&check.id);
+            for (event, happened, probability) in
+                said.chances.iter().filter(|_| is_new || !check.skip_repeats)
+            {
+                if check.events.contains_key(event) {
+                    tally.events.entry(event.clone()).or_default().record(*happened, *probability);
+                    tally.example.get_or_insert_with(|| trial.clone());
+                }
+            }
+            for (_, value) in said.samples.iter().filter(|(id, _)| *id == check.id) {
+                tally.variety.record(value, check.distinct.unwrap_or(0));
+                tally.example.get_or_insert_with(|| trial.clone());
+            }
+        }
+    }
+}

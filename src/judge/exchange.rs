@@ -1,0 +1,227 @@
+//! A run in progress: the lab gives the next line of input from the output so far.
+//! The runner supplies the [`Session`]; nothing here knows what is behind it.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use super::transcript::{Ending, Limit, Transcript, Typed};
+use super::trial::Trial;
+use crate::error::Result;
+
+/// Something that can be run again and again: a student's program, or a reference.
+pub trait Program {
+    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>>;
+}
+
+/// A trial, with what its case adds.
+#[derive(Clone, Copy)]
+pub struct Launch<'a> {
+    pub trial: &'a Trial,
+    pub args: &'a [String],
+    /// Put in the scratch folder before the run.
+    pub files: &'a [(String, Vec<u8>)],
+    /// Collected from the scratch folder after it.
+    pub output_files: &'a [String],
+}
+
+impl Launch<'_> {
+    pub fn of(trial: &Trial) -> Launch<'_> {
+        Launch { trial, args: &[], files: &[], output_files: &[] }
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Event {
+    /// More output was appended.
+    Printed,
+    /// The program has read all its input and wants more.
+    Waiting,
+    Ended(Ending),
+}
+
+/// One run of a program. Dropping it ends the run.
+pub trait Session {
+    /// Whether [`Event::Waiting`] comes by itself. If not, it comes only when `guess` is set,
+    /// after the program has been quiet for a while.
+    fn sees_waiting(&self) -> bool {
+        true
+    }
+    fn next(&mut self, output: &mut Vec<u8>, guess: bool) -> Result<Event>;
+    /// Never blocks.
+    fn send(&mut self, text: &str) -> Result<()>;
+    fn close_input(&mut self) -> Result<()>;
+    /// Ends the run if it is still going.
+    fn remains(&mut self) -> Result<Remains>;
+}
+
+#[derive(Default)]
+pub struct Remains {
+    pub errors: String,
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+/// What is kept of a run that was still printing when its time ran out, since how much more it
+/// printed depends on the machine's load.
+const PREFIX_BYTES: usize = 4096;
+
+pub struct Exchange<'a> {
+    session: Box<dyn Session + 'a>,
+    transcript: Transcript,
+    most_bytes: usize,
+    read: usize,
+    waiting: bool,
+    ended: bool,
+    finished: bool,
+    last_printed: Instant,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(session: Box<dyn Session + 'a>, most_bytes: usize) -> Exchange<'a> {
+        let transcript = Transcript { typing_placed: session.sees_waiting(), ..Default::default() };
+        let (waiting, ended, finished, last_printed) = (false, false, false, Instant::now());
+        Exchange {
+            session,
+            transcript,
+            most_bytes,
+            read: 0,
+            waiting,
+            ended,
+            finished,
+            last_printed,
+        }
+    }
+
+    pub fn ended(&self) -> bool {
+        self.ended
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    pub fn into_transcript(self) -> Transcript {
+        self.transcript
+    }
+
+    fn advance(&mut self, guess: bool) -> Result<()> {
+        let output = &mut self.transcript.output;
+        let ending = match self.session.next(output, guess)? {
+            _ if output.len() > self.most_bytes => {
+                output.truncate(self.most_bytes);
+                Ending::Limit(Limit::Output)
+            }
+            Event::Printed => {
+                self.last_printed = Instant::now();
+                return Ok(());
+            }
+            Event::Waiting => {
+                self.waiting = true;
+                return Ok(());
+            }
+            Event::Ended(ending) => ending,
+        };
+        let timed_out = matches!(ending, Ending::Limit(Limit::CpuTime | Limit::WallTime));
+        if timed_out && self.last_printed.elapsed() < Duration::from_millis(500) {
+            output.truncate(PREFIX_BYTES);
+        }
+        self.read = self.read.min(output.len());
+        self.transcript.ending = ending;
+        self.ended = true;
+        Ok(())
+    }
+
+    fn wait(&mut self, guess: bool) -> Result<()> {
+        while !self.waiting && !self.ended {
+            self.advance(guess)?;
+        }
+        Ok(())
+    }
+
+    /// Types the text when the program asks for it. A program that has ended is sent nothing.
+    pub fn send(&mut self, text: &str) -> Result<()> {
+        if self.session.sees_waiting() {
+            self.wait(false)?;
+        }
+        if !self.ended {
+            let at = self.transcript.output.len();
+            self.transcript.typed.push(Typed { at, text: text.to_string() });
+            self.waiting = false;
+            self.session.send(&format!("{text}\n"))?;
+        }
+        Ok(())
+    }
+
+    /// What the program prints until it waits for input or ends.
+    pub fn read(&mut self) -> Result<String> {
+        self.wait(true)?;
+        Ok(self.take(self.transcript.output.len()))
+    }
+
+    /// The next whole line, or `None` if the program waits or ends first.
+    pub fn read_line(&mut self) -> Result<Option<String>> {
+        let mut searched = self.read;
+        loop {
+            let rest = self.transcript.output.get(searched..).unwrap_or_default();
+            if let Some(length) = rest.iter().position(|&byte| byte == b'\n') {
+                return Ok(Some(self.take(searched + length + 1).trim_end().to_string()));
+            } else if self.waiting || self.ended {
+                return Ok(None);
+            }
+            searched += rest.len();
+            self.advance(false)?;
+        }
+    }
+
+    fn take(&mut self, to: usize) -> String {
+        let from = std::mem::replace(&mut self.read, to);
+        crate::text::decode(&self.transcript.output[from..to]).into_owned()
+    }
+
+    /// Ends the input and waits for the program to end.
+    pub fn finish(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.finished, true) {
+            return Ok(());
+        }
+        if !self.ended {
+            self.session.close_input()?;
+        }
+        while !self.ended {
+            self.advance(false)?;
+        }
+        let Remains { errors, files } = self.session.remains()?;
+        (self.transcript.errors, self.transcript.files) = (errors, files);
+        Ok(())
+    }
+}
+
+/// A run that happened earlier: all of its output at once, whatever is typed.
+pub struct Recording(pub Vec<u8>);
+
+impl Program for Recording {
+    fn start(&mut self, _: &Launch) -> Result<Box<dyn Session + '_>> {
+        Ok(Box::new(Recording(self.0.clone())))
+    }
+}
+
+impl Session for Recording {
+    fn sees_waiting(&self) -> bool {
+        false
+    }
+
+    fn next(&mut self, output: &mut Vec<u8>, _: bool) -> Result<Event> {
+        output.append(&mut self.0);
+        Ok(Event::Ended(Ending::Normal))
+    }
+
+    fn send(&mut self, _: &str) -> Result<()> {
+        Ok(())
+    }
+
+    fn close_input(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn remains(&mut self) -> Result<Remains> {
+        Ok(Remains::default())
+    }
+}

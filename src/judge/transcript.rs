@@ -1,0 +1,184 @@
+//! What a run printed, what was typed, and how it ended.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::result::{Evidence, ShownLine};
+use crate::text;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Transcript {
+    pub output: Vec<u8>,
+    pub typed: Vec<Typed>,
+    /// Whether each [`Typed::at`] is where the program really asked for the line.
+    pub typing_placed: bool,
+    pub errors: String,
+    pub ending: Ending,
+    /// The files that the case asks for, as far as the run left them.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typed {
+    /// How many bytes of output came first.
+    pub at: usize,
+    /// One or more lines, without the last line break.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Ending {
+    #[default]
+    Normal,
+    /// A status other than 0.
+    Status(i32),
+    Crash(Crash),
+    Limit(Limit),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Crash {
+    /// The exception or signal.
+    pub name: String,
+    pub detail: String,
+    /// The innermost file and line that are the student's own.
+    pub place: Option<(String, usize)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    CpuTime,
+    WallTime,
+    Output,
+    Memory,
+    Processes,
+    Scratch,
+}
+
+/// A line of output. Text that was typed ends a line, as it does in a terminal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line<'a> {
+    /// The line's place in the transcript, from 1.
+    pub number: usize,
+    /// Without white space at its end, and with `…` and curly quotes made plain.
+    pub text: Cow<'a, str>,
+    /// The program asked for input straight after this line.
+    pub(crate) before_input: bool,
+}
+
+impl Transcript {
+    pub fn of_text(output: &str) -> Transcript {
+        Transcript { output: output.into(), ..Transcript::default() }
+    }
+
+    /// A run that was stopped or crashed may have lost the end of its last line.
+    pub fn cut_off(&self) -> bool {
+        self.ending != Ending::Normal
+    }
+
+    /// The pieces of output between typed texts, each with the text that follows it.
+    fn pieces(&self) -> impl Iterator<Item = (Cow<'_, str>, Option<&str>)> {
+        let mut from = 0;
+        let typed = self.typed.iter().map(Some).chain([None]);
+        typed.map(move |typed| {
+            let to = typed.map_or(usize::MAX, |typed| typed.at).min(self.output.len());
+            let piece = text::decode(&self.output[std::mem::replace(&mut from, to)..to]);
+            (piece, typed.map(|typed| typed.text.as_str()))
+        })
+    }
+
+    pub fn lines(&self) -> Vec<Line<'_>> {
+        let mut lines: Vec<Line> = Vec::new();
+        let mut number = 1;
+        for (piece, typed) in self.pieces() {
+            let line = |(index, text)| Line { number: number + index, text, before_input: false };
+            match &piece {
+                Cow::Borrowed(piece) => {
+                    lines.extend(piece.lines().map(plain).enumerate().map(line))
+                }
+                Cow::Owned(piece) => {
+                    let owned = piece.lines().map(|text| Cow::Owned(plain(text).into_owned()));
+                    lines.extend(owned.enumerate().map(line));
+                }
+            }
+            if let Some(typed) = typed {
+                number += piece.matches('\n').count() + typed.split('\n').count();
+                if let Some(last) = lines.last_mut() {
+                    last.before_input = true;
+                }
+            }
+        }
+        lines
+    }
+
+    /// [`Self::lines`], without a last line that the run did not get to finish.
+    pub fn whole_lines(&self) -> Vec<Line<'_>> {
+        let mut lines = self.lines();
+        let unfinished = self.cut_off() && !self.output.ends_with(b"\n");
+        lines.pop_if(|last| unfinished && !last.before_input);
+        lines
+    }
+
+    /// The run as a terminal would show it, typed text included.
+    pub fn screen(&self) -> String {
+        let mut screen = String::new();
+        for (piece, typed) in self.pieces() {
+            screen += &piece;
+            if let Some(typed) = typed {
+                screen += typed;
+                screen.push('\n');
+            }
+        }
+        screen
+    }
+
+    /// The lines around `faulty`, or the last lines if there is none. After a limit it is the
+    /// first lines, since the last depend on when the run was stopped.
+    pub fn excerpt(&self, faulty: Option<usize>) -> Option<Evidence> {
+        const SHOWN: usize = 10;
+        let screen = self.screen();
+        let lines: Vec<&str> = screen.trim_end().lines().collect();
+        let (caption, last) = match faulty {
+            Some(faulty) => ("Your program's run", faulty + 1),
+            None if matches!(self.ending, Ending::Limit(_)) => ("The start of the run", SHOWN),
+            None => ("The end of the run", lines.len()),
+        };
+        let last = last.min(lines.len());
+        let shown = (last.saturating_sub(SHOWN)..last).map(|index| ShownLine {
+            number: index + 1,
+            text: text::clip(lines[index], 240),
+            faulty: faulty == Some(index + 1),
+        });
+        (last > 0).then(|| Evidence::Transcript { caption: caption.into(), lines: shown.collect() })
+    }
+}
+
+/// Takes out the differences that are always forgiven.
+pub fn plain(line: &str) -> Cow<'_, str> {
+    let line = line.trim_end();
+    if line.is_ascii() {
+        return Cow::Borrowed(line);
+    }
+    Cow::Owned(line.replace('…', "...").replace(['‘', '’'], "'").replace(['“', '”'], "\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_text_stands_where_it_was_typed() {
+        let typed = [(3, "5"), (7, "6")].map(|(at, text)| Typed { at, text: text.into() });
+        let run = Transcript { typed: typed.into(), ..Transcript::of_text("A: B:\r\nsum…  \n") };
+        assert_eq!(run.screen(), "A: 5\nB:\r\n6\nsum…  \n");
+        let lines: Vec<_> = run
+            .lines()
+            .into_iter()
+            .map(|l| (l.number, l.text.into_owned(), l.before_input))
+            .collect();
+        assert_eq!(
+            lines,
+            [(1, "A:".into(), true), (2, "B:".into(), true), (4, "sum...".into(), false)]
+        );
+    }
+}

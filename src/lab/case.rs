@@ -1,0 +1,53 @@
+//! Cases: fixed inputs, each with the output that the reference gave.
+
+use std::collections::BTreeMap;
+
+use super::snapshot::Snapshot;
+use super::spec::CaseSpec;
+use crate::judge::Trial;
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    pub spec: CaseSpec,
+    pub input: Vec<String>,
+    /// The names and bytes of the files that the program is given.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// The output's snapshot is under `None`, and each output file's under its name.
+    pub snapshots: BTreeMap<Option<String>, Snapshot>,
+}
+
+impl Case {
+    pub fn trial(&self) -> Trial {
+        let case = Some(self.name.clone());
+        Trial { script: self.input.clone(), case, ..Trial::seeded(self.spec.seed) }
+    }
+
+    /// The output, then each output file.
+    pub fn outputs(&self) -> impl Iterator<Item = Option<String>> + use<> {
+        [None].into_iter().chain(self.spec.output_files.clone().into_iter().map(Some))
+    }
+
+    pub fn snapshot_name(&self, output: &Option<String>) -> String {
+        match output {
+            None => format!("{}.snap", self.name),
+            Some(file) => format!("{}@{file}.snap", self.name),
+        }
+    }
+
+    /// FNV-1a over all that decides the reference's output. It is stored in snapshots, so it must
+    /// never change. Carriage returns are left out, since git may add them.
+    pub fn fingerprint(&self) -> String {
+        let mut bytes =
+            format!("{}\0{}\0{}", self.input.join("\n"), self.spec.args.join("\0"), self.spec.seed)
+                .into_bytes();
+        bytes.extend(self.files.iter().flat_map(|(_, content)| content));
+        format!("{:016x}", text::hash(bytes.into_iter().filter(|&byte| byte != b'\r')))
+    }
+}
+
+/// A `.in` file is a list of lines: CRLF and a missing last line break change nothing.
+pub fn input_lines(bytes: &[u8]) -> Vec<String> {
+    text::decode(bytes).lines().map(String::from).collect()
+}

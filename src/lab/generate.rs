@@ -1,0 +1,282 @@
+//! Generated input: `[generate]` as a proptest strategy, so that a failing input shrinks.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::strategy::{Union, ValueTree};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use serde::{Deserialize, Serialize};
+
+use crate::judge::Dice;
+use crate::text;
+
+/// The most values in one input.
+const MOST_VALUES: f64 = 1e6;
+const MOST_NESTING: usize = 8;
+
+/// Inputs that are made from the lab's seed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Generate {
+    /// The lines of input. `{name}` stands for one of the values.
+    pub input: Vec<String>,
+    pub values: BTreeMap<String, Value>,
+}
+
+/// One of `min` and `max`, `choices`, `patterns` or `text`; with `count`, a list of them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Value {
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    /// How many digits a number has after the point.
+    pub decimals: u8,
+    /// Simplest first, since shrinking moves toward the first.
+    pub choices: Vec<String>,
+    /// Regular expressions, simplest first. Write `[0-9]`: `\d` takes digits of every script.
+    pub patterns: Vec<String>,
+    /// A template, whose values are drawn afresh for each item of a list.
+    pub text: Option<String>,
+    /// The name of the whole-number value that gives this list's length.
+    pub count: Option<String>,
+    /// Stands between a list's items. The default is a space; "\n" gives a line each.
+    pub separator: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+enum Drawn {
+    Text(String),
+    List(Vec<Drawn>),
+    Template(BTreeMap<String, Drawn>),
+}
+
+pub struct Generator {
+    spec: Generate,
+    strategy: BoxedStrategy<Drawn>,
+}
+
+/// One generated input, with the ways to make it simpler.
+pub struct Input<'a> {
+    spec: &'a Generate,
+    tree: Box<dyn ValueTree<Value = Drawn>>,
+}
+
+impl Generator {
+    /// The error is the name of a value, if one is at fault, and what is wrong.
+    pub fn new(spec: &Generate) -> Result<Generator, (String, String)> {
+        let (strategy, size) = spec.template(&spec.input.join("\n"), "", 0)?;
+        if spec.input.is_empty() || size > MOST_VALUES {
+            return Err((String::new(), "`input` needs from one line to a million values".into()));
+        }
+        Ok(Generator { spec: spec.clone(), strategy })
+    }
+
+    pub fn input(&self, dice: &mut Dice) -> Result<Input<'_>, String> {
+        let seed = [(); 4].map(|()| dice.next_u64().to_le_bytes()).concat();
+        // Stated here, because the defaults come from the environment.
+        let config =
+            Config { max_local_rejects: 65_536, failure_persistence: None, ..Config::default() };
+        let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
+        let tree = self.strategy.new_tree(&mut TestRunner::new_with_rng(config, rng));
+        Ok(Input { spec: &self.spec, tree: tree.map_err(|reason| reason.to_string())? })
+    }
+}
+
+impl Input<'_> {
+    pub fn lines(&self) -> Vec<String> {
+        let (drawn, template) = (self.tree.current(), self.spec.input.join("\n"));
+        let mut lengths = BTreeMap::new();
+        // A count is often written before its list, so the first pass only finds the lengths.
+        self.spec.render(&template, &drawn, &mut lengths);
+        let text = self.spec.render(&template, &drawn, &mut lengths);
+        let lines = text.split('\n').filter(|&line| line != NO_LINES);
+        lines.map(|line| line.replace(NO_LINES, "")).collect()
+    }
+
+    /// Moves to the next input to try, given whether this one still failed.
+    pub fn step(&mut self, failed: bool) -> bool {
+        if failed { self.tree.simplify() } else { self.tree.complicate() }
+    }
+}
+
+/// Stands for an empty list of lines, which must not leave a blank line behind.
+const NO_LINES: &str = "\u{e000}";
+
+type Built = Result<(BoxedStrategy<Drawn>, f64), (String, String)>;
+
+impl Generate {
+    fn is_count(&self, name: &str) -> bool {
+        self.values.values().any(|value| value.count.as_deref() == Some(name))
+    }
+
+    fn lookup(&self, name: &str, owner: &str) -> Result<&Value, (String, String)> {
+        self.values.get(name).ok_or_else(|| {
+            let hint = text::did_you_mean(name, self.values.keys().map(String::as_str));
+            (owner.into(), format!("there is no value `{name}` in `generate.values`{hint}"))
+        })
+    }
+
+    /// A strategy, and the most values that it can give.
+    fn template(&self, template: &str, owner: &str, depth: usize) -> Built {
+        if depth > MOST_NESTING {
+            return Err((owner.into(), format!("`{owner}` holds itself, or is nested too deeply")));
+        }
+        let (mut names, mut strategies, mut size) = (Vec::new(), Vec::new(), 0.0);
+        for name in text::holes(template).into_iter().filter_map(|(_, name)| name) {
+            let value = self.lookup(name, owner)?;
+            if !self.is_count(name) && !names.iter().any(|seen| seen == name) {
+                let (strategy, most) = self.value(name, value, depth)?;
+                names.push(name.to_string());
+                strategies.push(strategy);
+                size += most;
+            }
+        }
+        let named =
+            move |drawn: Vec<Drawn>| Drawn::Template(names.iter().cloned().zip(drawn).collect());
+        Ok((strategies.prop_map(named).boxed(), size))
+    }
+
+    fn value(&self, name: &str, value: &Value, depth: usize) -> Built {
+        let mistake = |message: String| (name.to_string(), format!("`{name}`: {message}"));
+        let lists = (value.choices.is_empty(), value.patterns.is_empty());
+        let (item, size) = match (value.min.zip(value.max), lists, &value.text) {
+            (Some((min, max)), (true, true), None) => {
+                (number(min, max, value.decimals).map_err(mistake)?, 1.0)
+            }
+            (None, (false, true), None) => {
+                (prop::sample::select(value.choices.clone()).prop_map(Drawn::Text).boxed(), 1.0)
+            }
+            (None, (true, false), None) => {
+                let patterns =
+                    value.patterns.iter().map(|pattern| prop::string::string_regex(pattern));
+                let patterns: Result<Vec<_>, _> = patterns.collect();
+                let patterns = patterns.map_err(|error| mistake(error.to_string()))?;
+                (Union::new(patterns).prop_map(Drawn::Text).boxed(), 1.0)
+            }
+            (None, (true, true), Some(text)) => self.template(text, name, depth + 1)?,
+            _ => {
+                return Err(mistake(
+                    "give one of `min` and `max`, `choices`, `patterns` or `text`".into(),
+                ));
+            }
+        };
+        let Some(count) = &value.count else { return Ok((item, size)) };
+        let length = self.lookup(count, name)?;
+        match length.min.zip(length.max).filter(|_| length.decimals == 0) {
+            Some((min, max)) if 0.0 <= min && min <= max && max <= MOST_VALUES => {
+                let list = prop::collection::vec(item, min as usize..=max as usize);
+                Ok((list.prop_map(Drawn::List).boxed(), size * max))
+            }
+            _ => Err(mistake(format!(
+                "its count `{count}` needs a whole `min` and `max`, from 0 up"
+            ))),
+        }
+    }
+
+    /// The first list with a count sets its value, and later ones are cut or repeated to fit.
+    /// So dropping an item shrinks the count with it.
+    fn render(
+        &self,
+        template: &str,
+        drawn: &Drawn,
+        lengths: &mut BTreeMap<String, usize>,
+    ) -> String {
+        let Drawn::Template(drawn) = drawn else { return String::new() };
+        let mut out = String::new();
+        for (before, name) in text::holes(template) {
+            out += before;
+            let Some((name, value)) = name.and_then(|name| self.values.get_key_value(name)) else {
+                continue;
+            };
+            let item = |item: &Drawn, lengths: &mut _| match item {
+                Drawn::Text(text) => text.clone(),
+                _ => self.render(value.text.as_deref().unwrap_or(""), item, lengths),
+            };
+            match (drawn.get(name), &value.count) {
+                (Some(Drawn::List(items)), Some(count)) => {
+                    let length = lengths.entry(count.clone()).or_insert(items.len());
+                    *length = if items.is_empty() { 0 } else { *length };
+                    let items = items.iter().cycle().take(*length);
+                    let items: Vec<String> = items.map(|each| item(each, lengths)).collect();
+                    let separator = value.separator.as_deref().unwrap_or(" ");
+                    out += &items.join(separator);
+                    out += if items.is_empty() && separator == "\n" { NO_LINES } else { "" };
+                }
+                (Some(drawn), _) => out += &item(drawn, lengths),
+                (None, _) => {
+                    let least = value.min.unwrap_or(0.0) as usize;
+                    out += &lengths.get(name).unwrap_or(&least).to_string();
+                }
+            }
+        }
+        out
+    }
+}
+
+/// Numbers in a range. Its ends and zero come more often than their share, as faults live there.
+fn number(min: f64, max: f64, decimals: u8) -> Result<BoxedStrategy<Drawn>, String> {
+    let scale = 10f64.powi(decimals.into());
+    let (low, high) = ((min * scale).round(), (max * scale).round());
+    if !(low <= high && low.abs().max(high.abs()) <= 9e15) {
+        return Err("`min` must not be above `max`, and both must have at most 15 digits".into());
+    }
+    let (low, high) = (low as i64, high as i64);
+    let zero = 0.clamp(low, high);
+    // Every branch starts at the number nearest zero and shrinks back to it.
+    let near = (zero - 10).max(low)..=(zero + 10).min(high);
+    let ends = prop::sample::select(vec![zero, low, high]);
+    let steps = prop_oneof![2 => near, 6 => low..=high, 2 => ends];
+    let spell = move |steps: i64| format!("{:.*}", usize::from(decimals), steps as f64 / scale);
+    Ok(steps.prop_map(spell).prop_map(Drawn::Text).boxed())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn generator(spec: &str) -> Result<Generator, (String, String)> {
+        Generator::new(&toml::from_str(spec).unwrap())
+    }
+
+    #[test]
+    fn a_grid_has_the_size_that_its_first_line_gives() {
+        let generator = generator(
+            r#"input = ["{r} {c}", "{rows}", "end"]
+               values.r = { min = 0, max = 4 }
+               values.c = { min = 1, max = 5 }
+               values.rows = { text = "{row}", count = "r", separator = "\n" }
+               values.row = { min = -1, max = 1, decimals = 1, count = "c" }"#,
+        );
+        for seed in 0..100 {
+            let lines = generator.as_ref().unwrap().input(&mut Dice::new(seed)).unwrap().lines();
+            let size: Vec<usize> = lines[0].split(' ').map(|n| n.parse().unwrap()).collect();
+            assert_eq!(lines.len(), size[0] + 2, "{lines:?}");
+            assert!(lines[1..=size[0]].iter().all(|row| row.split(' ').count() == size[1]));
+        }
+    }
+
+    #[test]
+    fn a_list_shrinks_with_its_count() {
+        let spec = r#"input = ["{n}", "{xs}"]
+                      values = { n = { min = 1, max = 30 }, xs = { min = -99, max = 99, count = "n" } }"#;
+        let generator = generator(spec).unwrap();
+        let mut input = generator.input(&mut Dice::new(3)).unwrap();
+        let mut smallest = Vec::new();
+        loop {
+            let failed = input.lines()[1].contains('-');
+            smallest = if failed { input.lines() } else { smallest };
+            if !input.step(failed) {
+                break;
+            }
+        }
+        assert_eq!(smallest, ["1", "-1"]);
+    }
+
+    #[test]
+    fn a_value_that_holds_itself_is_a_mistake() {
+        let mistake = generator("input = ['{a}']\nvalues.a = { text = '{a}' }").err().unwrap();
+        assert!(mistake.1.contains("holds itself"));
+    }
+}

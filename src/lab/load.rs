@@ -1,0 +1,259 @@
+//! Reads a lab's folder: its `lab.toml`, the files that this names, its cases and its snapshots.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::mistakes::Mistakes;
+use super::{BUILD, Case, Check, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate};
+use super::{built_in_names, input_lines};
+use crate::error::{Error, Result};
+use crate::result::{Kind, Points};
+use crate::text;
+
+/// Bounds `extends` and `builds_on`, which could otherwise go round in a circle.
+const MOST_DEEP: usize = 5;
+const MOST_FILES: usize = 2000;
+
+pub fn lab(argument: &str) -> Result<Lab> {
+    let argument = argument.strip_suffix("/lab.toml").unwrap_or(argument);
+    let folder = Folder::named(argument, &Folder::Disk("".into()));
+    if folder.read("lab.toml").is_err() {
+        let names = built_in_names();
+        let hint = text::did_you_mean(argument, names.iter().map(String::as_str));
+        return Err(Error::Usage(format!(
+            "`{argument}` is neither a built-in lab nor a folder with a lab.toml{hint}\n\
+             `labcheck list` shows the built-in labs."
+        )));
+    }
+    let mut loader = Loader::open(folder, 0)?;
+    let (spec, name) = (loader.spec.clone(), loader.name());
+    let (mut exercises, mut own_checks) = (Vec::new(), Vec::new());
+    if spec.exercises.is_empty() {
+        exercises.push(loader.exercise()?);
+    } else {
+        loader.read_named_files();
+        own_checks = spec.check.clone();
+        for exercise in &spec.exercises {
+            exercises.extend(loader.other("exercises", exercise)?);
+        }
+    }
+    let lab = Lab {
+        title: spec.title.clone().unwrap_or_else(|| name.clone()),
+        seed: spec.seed.unwrap_or(0),
+        argument: argument.into(),
+        files: loader.files,
+        name,
+        spec,
+        exercises,
+        own_checks,
+    };
+    validate::lab(&lab, &mut loader.mistakes);
+    loader.mistakes.finish().map(|()| lab)
+}
+
+struct Loader {
+    folder: Folder,
+    spec: Spec,
+    mistakes: Mistakes,
+    files: BTreeMap<String, Vec<u8>>,
+    depth: usize,
+}
+
+impl Loader {
+    fn open(folder: Folder, depth: usize) -> Result<Loader> {
+        let file = folder.join("lab.toml").to_string();
+        let bytes = folder.read("lab.toml").map_err(|why| Error::Lab(format!("{file}: {why}")))?;
+        let mut mistakes = Mistakes::new(file, text::decode(&bytes).into_owned());
+        let spec = mistakes.parse();
+        if spec.is_none() {
+            mistakes.finish()?;
+        }
+        Ok(Loader {
+            folder,
+            spec: spec.unwrap_or_default(),
+            mistakes,
+            files: BTreeMap::new(),
+            depth,
+        })
+    }
+
+    fn name(&self) -> String {
+        self.spec.name.clone().unwrap_or_else(|| self.folder.name())
+    }
+
+    /// Another exercise, which `key` names.
+    fn other(&mut self, key: &str, name: &str) -> Result<Option<Exercise>> {
+        let folder = Folder::named(name, &self.folder);
+        let problem = if self.depth == MOST_DEEP {
+            "leads back to this lab".to_string()
+        } else if folder.read("lab.toml").is_err() {
+            let hint = text::did_you_mean(name, built_in_names().iter().map(String::as_str));
+            format!("is neither a built-in lab nor a folder with a lab.toml{hint}")
+        } else {
+            let mut loader = Loader::open(folder, self.depth + 1)?;
+            if loader.spec.exercises.is_empty() {
+                let exercise = loader.exercise()?;
+                return loader.mistakes.finish().map(|()| Some(exercise));
+            }
+            "is an assignment, not an exercise".to_string()
+        };
+        self.mistakes.at(key, format!("`{name}` {problem}"));
+        Ok(None)
+    }
+
+    fn exercise(&mut self) -> Result<Exercise> {
+        let name = self.name();
+        self.read_named_files();
+        let mut cases = self.cases();
+        let mut base = match self.spec.builds_on.clone() {
+            Some(base) => self.other("builds_on", &base)?.map(Box::new),
+            None => None,
+        };
+        let (mut spec, mut files) = (self.spec.clone(), self.files.clone());
+        let mut inherited = 0;
+        if let Some(parent) = self.spec.extends.clone()
+            && let Some(parent) = self.other("extends", &parent)?
+        {
+            inherited = parent.spec.check.len();
+            spec = extend(parent.spec, &spec)?;
+            files = parent.files.into_iter().chain(files).collect();
+            cases.splice(..0, parent.cases);
+            base = base.or(parent.base);
+        }
+        let checks = all_checks(&spec, &cases);
+        let exercise =
+            Exercise { name, folder: self.folder.clone(), spec, checks, cases, files, base };
+        validate::exercise(&exercise, inherited, &mut self.mistakes);
+        Ok(exercise)
+    }
+
+    fn read_named_files(&mut self) {
+        let spec = self.spec.clone();
+        let mut named: Vec<(String, &String)> = Vec::new();
+        named.extend(spec.task.iter().map(|task| ("task".into(), task)));
+        let reference = spec.reference.iter().filter(|name| !name.starts_with("builtin:"));
+        named.extend(reference.map(|name| ("reference".into(), name)));
+        let referee = spec.referee.iter().flat_map(|referee| &referee.program);
+        named.extend(referee.map(|name| ("referee/program".into(), name)));
+        for driver in spec.driver.values() {
+            let files = [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers);
+            named.extend(files.map(|name| ("driver".into(), name)));
+        }
+        for (name, case) in &spec.cases {
+            named.extend(case.files.iter().map(|file| (format!("cases/{name}/files"), file)));
+        }
+        for (key, name) in named {
+            self.read(&key, name.trim_end_matches('/'));
+        }
+    }
+
+    fn read(&mut self, key: &str, path: &str) {
+        if self.files.len() >= MOST_FILES {
+            return self.mistakes.at(key, format!("a lab can have at most {MOST_FILES} files"));
+        }
+        match self.folder.list(path) {
+            Some(names) => {
+                for name in names.iter().filter(|&name| name != "target" && name != "__pycache__") {
+                    self.read(key, &format!("{path}/{name}"));
+                }
+            }
+            None => match self.folder.read(path) {
+                Ok(bytes) => drop(self.files.insert(path.into(), bytes)),
+                Err(why) => self.mistakes.at(key, format!("`{path}` cannot be read: {why}")),
+            },
+        }
+    }
+
+    fn cases(&mut self) -> Vec<Case> {
+        let listed = self.folder.list("cases").unwrap_or_default();
+        let inputs = listed.iter().filter(|file| file.to_lowercase().ends_with(".in"));
+        let inputs: BTreeMap<&str, &String> =
+            inputs.map(|file| (text::file_stem(file), file)).collect();
+        let tables = self.spec.cases.clone();
+        let names: BTreeSet<&str> =
+            inputs.keys().copied().chain(tables.keys().map(|k| &**k)).collect();
+        let snapshots = self.spec.snapshots.clone().unwrap_or("snapshots".into());
+        let mut cases = Vec::new();
+        for name in names {
+            let key = format!("cases/{name}");
+            let spec = tables.get(name).cloned().unwrap_or_default();
+            let input =
+                match inputs.get(name).map(|file| self.folder.read(&format!("cases/{file}"))) {
+                    Some(Ok(bytes)) => input_lines(&bytes),
+                    Some(Err(why)) => {
+                        self.mistakes.at(&key, format!("cases/{name}.in cannot be read: {why}"));
+                        Vec::new()
+                    }
+                    None => {
+                        // A table that gives the run nothing is a misspelt name, not a case.
+                        if spec.args.is_empty() && spec.files.is_empty() && spec.seed == 0 {
+                            let hint = text::did_you_mean(name, inputs.keys().copied());
+                            self.mistakes.at(&key, format!("there is no cases/{name}.in{hint}"));
+                        }
+                        Vec::new()
+                    }
+                };
+            let given =
+                |path: &String| Some((text::file_name(path).into(), self.files.get(path)?.clone()));
+            let files = spec.files.iter().filter_map(given).collect();
+            let mut case =
+                Case { name: name.into(), spec, input, files, snapshots: BTreeMap::new() };
+            for output in case.outputs() {
+                let path = format!("{snapshots}/{}", case.snapshot_name(&output));
+                match self.folder.read(&path).map(|bytes| Snapshot::parse(&bytes)) {
+                    Ok(Ok(snapshot)) => drop(case.snapshots.insert(output, snapshot)),
+                    Ok(Err(why)) => self.mistakes.at(&key, format!("{path} is damaged: {why}")),
+                    Err(_) => {}
+                }
+            }
+            cases.push(case);
+        }
+        // "2" before "10".
+        cases.sort_by_key(|case| {
+            let stem = case.name.trim_end_matches(|c: char| c.is_ascii_digit());
+            (stem.to_string(), case.name.len())
+        });
+        cases
+    }
+}
+
+/// The parent's spec with each key that the child sets, and the checks of both.
+fn extend(parent: Spec, child: &Spec) -> Result<Spec> {
+    let internal = |error: &dyn std::error::Error| Error::Internal(error.to_string());
+    let table = |spec: &Spec| toml::Table::try_from(spec).map_err(|error| internal(&error));
+    let (mut merged, unset) = (table(&parent)?, table(&Spec::default())?);
+    merged.extend(table(child)?.into_iter().filter(|(key, value)| unset.get(key) != Some(value)));
+    let merged: Spec = merged.try_into().map_err(|error| internal(&error))?;
+    Ok(Spec { check: [parent.check, child.check.clone()].concat(), ..merged })
+}
+
+fn all_checks(spec: &Spec, cases: &[Case]) -> Vec<Check> {
+    let implied =
+        |id: &str, title: &str| Check { id: id.into(), title: title.into(), ..Check::default() };
+    let build = implied(BUILD, "There is a program, and it compiles");
+    let mut checks = vec![Check { kind: Kind::Build, points: Points::ZERO, ..build }];
+    let has = |judge| spec.check.iter().any(|c| c.kind != Kind::Wording && c.is_judged_by(judge));
+    for Case { name, spec: case, .. } in
+        cases.iter().filter(|c| c.spec.hidden || !has(Judge::Cases))
+    {
+        let title =
+            case.title.clone().unwrap_or(format!("The output is right for the case `{name}`"));
+        checks.push(Check {
+            points: case.points.or(spec.case_points).unwrap_or(Points::whole(1)),
+            hint: case.hint.clone(),
+            hidden: case.hidden,
+            needs: case.needs.clone(),
+            case: Some(name.clone()),
+            ..implied(name, &title)
+        });
+    }
+    if spec.generate.is_some() && spec.referee.is_none() && !has(Judge::Generated) {
+        let generated = implied("generated", "The output is right for generated inputs");
+        checks.push(Check { judged_by: vec![Judge::Generated], ..generated });
+    }
+    let titled = |check: &Check| match check.title.is_empty() {
+        true => Check { title: check.id.clone(), ..check.clone() },
+        false => check.clone(),
+    };
+    checks.extend(spec.check.iter().map(titled));
+    checks
+}

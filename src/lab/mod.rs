@@ -1,0 +1,223 @@
+//! A lab: `lab.toml`, its cases and its snapshots, read and checked for its author's mistakes.
+
+mod case;
+mod check;
+mod folder;
+pub mod generate;
+mod load;
+mod mistakes;
+mod snapshot;
+pub mod spec;
+mod validate;
+
+use std::collections::BTreeMap;
+
+pub use case::{Case, input_lines};
+pub use check::{BUILD, Check, Judge, RubricLine, RubricStep};
+pub use folder::{Folder, built_in_names};
+pub use snapshot::Snapshot;
+pub use spec::{Driver, Limits, Spec};
+
+use crate::error::{Error, Result};
+use crate::judge::compare::Compare;
+use crate::language::Language;
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub struct Lab {
+    pub name: String,
+    pub title: String,
+    pub seed: u64,
+    /// The LAB argument that opens it again.
+    pub argument: String,
+    /// The lab's own `lab.toml`: the assignment's, or the one exercise's.
+    pub spec: Spec,
+    pub exercises: Vec<Exercise>,
+    /// An assignment's checks that belong to no one exercise.
+    pub own_checks: Vec<Check>,
+    /// The files that an assignment's own `lab.toml` names.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exercise {
+    pub name: String,
+    pub folder: Folder,
+    pub spec: Spec,
+    /// The checks that are written, and those that `build`, the cases and `[generate]` imply.
+    pub checks: Vec<Check>,
+    pub cases: Vec<Case>,
+    /// Every file that `lab.toml` names, by that name. A folder's files stand under `name/`.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// The exercise that `builds_on` names.
+    pub base: Option<Box<Exercise>>,
+}
+
+impl Lab {
+    /// Opens a built-in lab by its name, or a folder that holds a `lab.toml`.
+    pub fn open(argument: &str) -> Result<Lab> {
+        load::lab(argument)
+    }
+
+    /// Every check, with its full id, whatever the language.
+    pub fn checks(&self) -> impl Iterator<Item = (String, &Check)> {
+        let groups = self.exercises.iter().map(|exercise| (&exercise.name, &exercise.checks));
+        let groups = groups.chain([(&self.name, &self.own_checks)]);
+        groups
+            .flat_map(|(name, checks)| checks.iter().map(move |c| (format!("{name}/{}", c.id), c)))
+    }
+
+    /// The names of the files that students are asked to hand in.
+    pub fn expected_files(&self) -> Vec<String> {
+        let programs = self.exercises.iter().flat_map(|exercise| &exercise.spec.program.files);
+        programs.chain(&self.spec.handin.archive).cloned().collect()
+    }
+
+    /// The exercise with this name. The name may be left out if there is only one.
+    pub fn exercise(&self, name: Option<&str>) -> Result<&Exercise> {
+        let found = match (name, &self.exercises[..]) {
+            (None, [only]) => Some(only),
+            (name, all) => all.iter().find(|exercise| Some(exercise.name.as_str()) == name),
+        };
+        found.ok_or_else(|| {
+            let names = self.exercises.iter().map(|each| format!("--exercise {}", each.name));
+            Error::Usage(format!(
+                "choose an exercise of {}: {}",
+                self.name,
+                text::list(names, "or")
+            ))
+        })
+    }
+
+    /// A hash of the parts that decide verdicts. Points, titles, hints and the rubric are not in it.
+    #[cfg(feature = "cli")]
+    pub fn verdict_key(&self) -> String {
+        let mut hasher = blake3::Hasher::new();
+        let mut add = |name: &str, spec: &Spec, checks: &[Check], files: &BTreeMap<_, Vec<u8>>| {
+            let blank = Check::default();
+            let bare = |check: &Check| Check {
+                title: String::new(),
+                points: blank.points,
+                hint: None,
+                ..check.clone()
+            };
+            let is_judged = |check: &&Check| check.kind != crate::result::Kind::Manual;
+            let check = checks.iter().filter(is_judged).map(bare).collect();
+            let mut spec =
+                Spec { check, title: None, case_points: None, rubric: vec![], ..spec.clone() };
+            spec.cases.clear();
+            hasher.update(format!("{name:?}{spec:?}").as_bytes());
+            for (name, bytes) in files.iter().filter(|(name, _)| Some(*name) != spec.task.as_ref())
+            {
+                hasher.update(format!("{name:?}{}", blake3::hash(bytes)).as_bytes());
+            }
+        };
+        add(&self.name, &self.spec, &self.own_checks, &self.files);
+        let bases = self.exercises.iter().filter_map(|exercise| exercise.base.as_deref());
+        let exercises: Vec<&Exercise> = self.exercises.iter().chain(bases).collect();
+        for exercise in &exercises {
+            add(&exercise.name, &exercise.spec, &exercise.checks, &exercise.files);
+        }
+        for case in exercises.iter().flat_map(|exercise| &exercise.cases) {
+            let spec =
+                spec::CaseSpec { title: None, points: None, hint: None, ..case.spec.clone() };
+            hasher.update(
+                format!("{:?}", (&case.name, spec, &case.input, &case.snapshots)).as_bytes(),
+            );
+        }
+        hasher.finalize().to_hex().to_string()
+    }
+}
+
+impl Exercise {
+    pub fn title(&self) -> &str {
+        self.spec.title.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The languages that students may use. The first is assumed when no program is found.
+    pub fn languages(&self) -> Vec<Language> {
+        let has_driver = |language: &Language| {
+            self.spec.driver.is_empty()
+                || self.spec.driver.contains_key(language)
+                || *language == Language::Executable
+        };
+        let named = &self.spec.languages;
+        let named = if named.is_empty() { &Language::ALL[..] } else { named };
+        named.iter().copied().filter(has_driver).collect()
+    }
+
+    /// Whether any run can be sent input.
+    pub fn has_input(&self) -> bool {
+        let spec = &self.spec;
+        let is_program = |referee: &spec::RefereeSpec| referee.program.is_some();
+        spec.generate.is_some()
+            || !spec.driver.is_empty()
+            || spec.referee.as_ref().is_some_and(is_program)
+            || self.cases.iter().any(|case| !case.input.is_empty())
+    }
+
+    /// The text of a file that `lab.toml` names.
+    pub fn text(&self, name: &str) -> String {
+        self.files.get(name).map(|bytes| text::decode(bytes).into_owned()).unwrap_or_default()
+    }
+
+    pub fn check(&self, id: &str) -> Option<&Check> {
+        self.checks.iter().find(|check| check.id == id)
+    }
+
+    pub fn case(&self, name: &str) -> Option<&Case> {
+        self.cases.iter().find(|case| case.name == name)
+    }
+
+    pub fn snapshot_folder(&self) -> &str {
+        self.spec.snapshots.as_deref().unwrap_or("snapshots")
+    }
+
+    /// How output is compared for this check, on this case.
+    pub fn compare<'a>(&'a self, check: &'a Check, case: Option<&'a Case>) -> &'a Compare {
+        let of_case = case.and_then(|case| case.spec.compare.as_ref());
+        check.compare.as_ref().or(of_case).unwrap_or(&self.spec.compare)
+    }
+
+    /// The checks that compare this case's output.
+    pub fn checks_of<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = &'a Check> {
+        self.checks.iter().filter(|check| match &check.case {
+            Some(name) => *name == case.name,
+            None => check.is_judged_by(Judge::Cases) && !case.spec.hidden,
+        })
+    }
+
+    /// Fails if a case has no snapshot, or has changed since its snapshot was recorded.
+    pub fn require_snapshots(&self) -> Result<()> {
+        let mut problems = Vec::new();
+        for case in &self.cases {
+            let compares = |check| self.compare(check, Some(case)).patterns.is_empty();
+            let compared = self.checks_of(case).any(compares);
+            for output in case.outputs().filter(|output| compared || output.is_some()) {
+                let problem = match case.snapshots.get(&output).map(|found| &found.fingerprint) {
+                    None => "is missing",
+                    Some(Some(print)) if *print != case.fingerprint() => "is from another input",
+                    Some(_) => continue,
+                };
+                let name = case.snapshot_name(&output);
+                problems.push(format!("  {}/{name} {problem}\n", self.snapshot_folder()));
+            }
+        }
+        let folder = text::shell_word(&self.folder.to_string());
+        if self.checks.len() == 1 {
+            return Err(Error::Lab(format!(
+                "{} has nothing to check yet. Put an input in cases/NAME.in, then run:\n    \
+                 labcheck bless {folder}",
+                self.name
+            )));
+        }
+        match problems.concat() {
+            problems if problems.is_empty() => Ok(()),
+            problems => Err(Error::Lab(format!(
+                "the snapshots of {} are not up to date:\n{problems}Record them with:\n    \
+                 labcheck bless {folder}",
+                self.name
+            ))),
+        }
+    }
+}

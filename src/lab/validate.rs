@@ -1,0 +1,220 @@
+//! The mistakes in a lab that its syntax does not show.
+
+use super::check::names;
+use super::generate::Generator;
+use super::mistakes::Mistakes;
+use super::{Check, Exercise, Judge, Lab, Spec};
+use crate::exercises;
+use crate::judge::compare::{Compare, Comparer};
+use crate::judge::wording::WordingJudge;
+use crate::language::Language;
+use crate::result::{Kind, Points};
+use crate::text;
+
+/// The first `inherited` checks come from the lab that this one extends.
+pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) {
+    let spec = &exercise.spec;
+    settings(spec, mistakes);
+    if exercise.languages().is_empty() {
+        mistakes.at("languages", "none of these languages has a driver");
+    }
+    for (name, case) in &spec.cases {
+        compare(case.compare.as_ref(), &format!("cases/{name}/compare"), mistakes);
+        needs(&case.needs, name, exercise, &format!("cases/{name}/needs"), mistakes);
+        if name.contains(['/', '\\']) || case.output_files.iter().any(|f| f.contains(['/', '\\'])) {
+            mistakes.at(&format!("cases/{name}"), "give plain names, with no folder in them");
+        }
+    }
+    let mut worded = Vec::new();
+    match spec.wording.as_ref().map(WordingJudge::new) {
+        Some(Ok(judge)) => worded.extend(judge.checks().map(String::from)),
+        Some(Err(mistake)) => mistakes.at("wording", mistake),
+        None => {}
+    }
+    for id in worded.iter().filter(|id| exercise.check(id).is_none()) {
+        mistakes.at("wording", unknown_check(id, exercise));
+    }
+    for (index, check) in exercise.checks.iter().enumerate() {
+        let written = (index + spec.check.len()).checked_sub(exercise.checks.len() + inherited);
+        let key = written.map_or("cases".into(), |index| format!("check/{index}"));
+        if exercise.checks[..index].iter().any(|earlier| earlier.id == check.id) {
+            mistakes
+                .at(&format!("{key}/id"), format!("two checks or cases are named `{}`", check.id));
+        }
+        if written.is_some() {
+            needs(&check.needs, &check.id, exercise, &format!("{key}/needs"), mistakes);
+            self::check(check, &key, &exercise.languages(), mistakes);
+            if let Some(lack) = lacks(check, exercise, &worded) {
+                mistakes.at(&key, format!("check `{}` {lack}", check.id));
+            }
+        }
+    }
+}
+
+fn settings(spec: &Spec, mistakes: &mut Mistakes) {
+    compare(Some(&spec.compare), "compare", mistakes);
+    let limits = &spec.limits;
+    let times = [limits.cpu_seconds, limits.wall_seconds.unwrap_or(1.0)];
+    let sizes = [limits.memory_mb, limits.output_kb, limits.processes, limits.scratch_mb];
+    if !times.iter().all(|time| (0.05..=3600.0).contains(time)) {
+        mistakes.at("limits", "a time limit is from 0.05 to 3600 seconds");
+    }
+    if !sizes.iter().all(|size| (1..=65_536).contains(size)) {
+        mistakes.at("limits", "a limit on a size or a number is from 1 to 65536");
+    }
+    if spec.runs == Some(0) {
+        mistakes.at("runs", "`runs` must be at least 1");
+    }
+    if let Some(Err((value, mistake))) = spec.generate.as_ref().map(Generator::new) {
+        let key = if value.is_empty() { "input".into() } else { format!("values/{value}") };
+        mistakes.at(&format!("generate/{key}"), mistake);
+    }
+    match spec.referee.as_ref().map(|referee| (&referee.builtin, &referee.program, referee)) {
+        Some((Some(name), None, referee)) => {
+            if let Err(mistake) = exercises::referee(name, &referee.settings) {
+                mistakes.at("referee/builtin", mistake);
+            }
+        }
+        Some((None, Some(_), _)) | None => {}
+        Some(_) => mistakes.at("referee/program", "a referee needs one of `program` and `builtin`"),
+    }
+    #[cfg(feature = "cli")]
+    if let Some(name) = spec.reference.as_deref().and_then(|name| name.strip_prefix("builtin:"))
+        && !exercises::REFERENCES.contains(&name)
+    {
+        let hint = text::did_you_mean(name, exercises::REFERENCES);
+        mistakes.at("reference", format!("no built-in reference is `{name}`{hint}"));
+    }
+    if spec.driver.contains_key(&Language::Executable) {
+        mistakes
+            .at("driver/executable", "an executable speaks the protocol itself, with no driver");
+    }
+}
+
+fn compare(rules: Option<&Compare>, key: &str, mistakes: &mut Mistakes) {
+    let Some(rules) = rules else { return };
+    if let Err(mistake) = Comparer::new(rules) {
+        mistakes.at(key, mistake);
+    }
+    let tolerances = [rules.tolerance, rules.relative_tolerance];
+    if !tolerances.into_iter().flatten().all(|tolerance| (0.0..f64::INFINITY).contains(&tolerance))
+    {
+        mistakes.at(key, "a tolerance is a number from 0 up");
+    }
+    if rules.last == Some(0) {
+        mistakes.at(&format!("{key}/last"), "`last = 0` would compare nothing");
+    }
+}
+
+fn unknown_check(id: &str, exercise: &Exercise) -> String {
+    let hint = text::did_you_mean(id, exercise.checks.iter().map(|check| check.id.as_str()));
+    format!("there is no check `{id}`{hint}")
+}
+
+fn needs(needed: &[String], id: &str, exercise: &Exercise, key: &str, mistakes: &mut Mistakes) {
+    let place = |id: &str| exercise.checks.iter().position(|check| check.id == id);
+    for other in needed {
+        match place(other) {
+            None => mistakes.at(key, unknown_check(other, exercise)),
+            found if found >= place(id) => {
+                mistakes
+                    .at(key, format!("`{id}` can need only earlier checks, and `{other}` is not"));
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+fn check(check: &Check, key: &str, languages: &[Language], mistakes: &mut Mistakes) {
+    if check.id.is_empty() || check.id.contains(['/', ' ']) {
+        mistakes.at(&format!("{key}/id"), "a check needs an `id`, with no space or `/` in it");
+    }
+    compare(check.compare.as_ref(), &format!("{key}/compare"), mistakes);
+    for (name, given, kind) in [
+        ("situation", check.situation.is_some(), Kind::Edge),
+        ("events", !check.events.is_empty(), Kind::Chance),
+        ("distinct", check.distinct.is_some(), Kind::Chance),
+        ("source", check.source.is_some(), Kind::Source),
+    ] {
+        if given && check.kind != kind {
+            mistakes.at(
+                &format!("{key}/kind"),
+                format!("a check with `{name}` needs `kind = \"{kind}\"`"),
+            );
+        }
+    }
+    if check.distinct.is_some_and(|distinct| !(2..=1000).contains(&distinct)) {
+        mistakes.at(&format!("{key}/distinct"), "`distinct` is from 2 to 1000");
+    }
+    let languages: Vec<Language> =
+        languages.iter().copied().filter(|&l| check.applies_to(l)).collect();
+    if languages.is_empty() {
+        mistakes.at(&format!("{key}/languages"), "the lab allows none of these languages");
+    }
+    #[cfg(feature = "cli")]
+    for mistake in check.source.iter().flat_map(|rules| rules.mistakes(&languages)) {
+        mistakes.at(&format!("{key}/source"), mistake);
+    }
+}
+
+/// What a check would need for anything to decide it.
+fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'static str> {
+    let spec = &exercise.spec;
+    let decided =
+        !check.judged_by.is_empty() || spec.referee.is_some() || worded.contains(&check.id);
+    Some(match check.kind {
+        Kind::Build => "cannot be of kind `build`: every exercise has that check already",
+        Kind::Source if check.source.is_none() => "needs `source` rules",
+        Kind::Chance if spec.referee.is_none() => "needs a `[referee]` to report events",
+        _ if check.situation.is_some() && spec.referee.is_none() => "needs a `[referee]`",
+        _ if check.is_judged_by(Judge::Generated) && spec.generate.is_none() => {
+            "needs `[generate]`"
+        }
+        _ if check.is_judged_by(Judge::Cases) && exercise.cases.iter().all(|c| c.spec.hidden) => {
+            "needs at least one case that is not hidden, in cases/NAME.in"
+        }
+        _ if check.is_of_runs() && !decided => {
+            "needs `judged_by`, a `[referee]` or `[wording]` lines"
+        }
+        _ => return None,
+    })
+}
+
+pub fn lab(lab: &Lab, mistakes: &mut Mistakes) {
+    for (index, own) in lab.own_checks.iter().enumerate() {
+        let key = format!("check/{index}");
+        check(own, &key, &Language::ALL, mistakes);
+        if own.kind != Kind::Manual {
+            mistakes.at(&format!("{key}/kind"), "an assignment's own checks are of kind `manual`");
+        }
+    }
+    let checks: Vec<(String, &Check)> = lab.checks().collect();
+    for (index, (id, _)) in checks.iter().enumerate().filter(|_| !lab.spec.exercises.is_empty()) {
+        if checks[..index].iter().any(|(earlier, _)| earlier == id) {
+            mistakes.at("exercises", format!("two checks are named `{id}`"));
+        }
+    }
+    for (index, line) in lab.spec.rubric.iter().enumerate() {
+        for name in line.checks.iter().filter(|name| !checks.iter().any(|(id, _)| names(name, id)))
+        {
+            let known = checks.iter().flat_map(|(id, check)| [id.as_str(), &check.id]);
+            let hint = text::did_you_mean(name, known);
+            mistakes
+                .at(&format!("rubric/{index}/checks"), format!("there is no check `{name}`{hint}"));
+        }
+        if line.kinds.is_empty() && line.checks.is_empty() {
+            mistakes
+                .at(&format!("rubric/{index}/checks"), "a rubric line needs `kinds` or `checks`");
+        }
+        if line.steps.iter().any(|step| step.percent.max(step.least_earned.unwrap_or(0)) > 100) {
+            mistakes.at(&format!("rubric/{index}/steps"), "a share is from 0 to 100");
+        }
+    }
+    for (id, check) in checks.iter().filter(|(_, check)| check.points > Points::ZERO) {
+        let lines = lab.spec.rubric.iter().filter(|line| line.holds(id, check.kind)).count();
+        if lines != 1 && !lab.spec.rubric.is_empty() {
+            mistakes
+                .at("rubric", format!("`{id}` has points, so it must be in one line, not {lines}"));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Marks as people and other programs read them.
+
+pub mod terminal;

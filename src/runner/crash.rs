@@ -1,0 +1,125 @@
+//! Tells from an exit status and standard error what stopped a program, and on which line.
+
+use std::process::ExitStatus;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::judge::transcript::{Crash, Ending, Limit};
+use crate::text;
+
+pub fn ending_of(status: ExitStatus) -> Ending {
+    let crash = |name: &str, detail: &str| {
+        Ending::Crash(Crash { name: name.into(), detail: detail.into(), place: None })
+    };
+    const BAD_MEMORY: &str = "it used a bad pointer or index, or recursed too deeply";
+    #[cfg(unix)]
+    if let Some(number) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        use rustix::process::Signal;
+        return match Signal::from_named_raw(number) {
+            Some(Signal::XCPU) => Ending::Limit(Limit::CpuTime),
+            Some(Signal::XFSZ) => Ending::Limit(Limit::Scratch),
+            Some(Signal::SEGV | Signal::BUS) => crash("a segmentation fault", BAD_MEMORY),
+            Some(Signal::FPE) => crash("an arithmetic fault", "it most likely divided by zero"),
+            Some(Signal::ABORT) => crash("an abort", ""),
+            _ => crash(&format!("signal {number}"), ""),
+        };
+    }
+    match status.code() {
+        Some(0) => Ending::Normal,
+        Some(code) if code as u32 == 0xC000_0005 => crash("an access violation", BAD_MEMORY),
+        code => Ending::Status(code.unwrap_or(-1)),
+    }
+}
+
+/// How each language reports a crash. `name` is missing where every crash has the same one.
+static REPORTS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+    [
+        (r#"(?s:.*)(?:Exception in thread "main"|Caused by:) (?:[\w$]+\.)*(?<name>[\w$]+)(?:: (?<detail>.*))?"#, ""),
+        (r"(?s:.*)\n  File .*\n(?: .*\n)*(?:\w+\.)*(?<name>\w+)(?:: (?<detail>.*))?", ""),
+        (r"panicked at .*:\n(?<detail>.*)", "a panic"),
+        (r"has overflowed its stack", "a stack overflow"),
+        (r"throwing an instance of '(?<name>.*)'(?:\n +what\(\): +(?<detail>.*))?", ""),
+    ]
+    .map(|(pattern, name)| (Regex::new(pattern).expect("a valid pattern"), name))
+});
+
+static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"([^\s"(/\\][^"(/\\\n]*\.\w+)(?::|", line )([0-9]+)"#).expect("a valid pattern")
+});
+
+/// Thread ids, hints about Rust's backtraces and addresses differ from run to run, or mislead.
+static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?m)\([0-9]+\) (panicked|has over)|^note: run with `RUST_BACKTRACE.*\n| at 0x[0-9a-f]{8,}")
+        .expect("a valid pattern")
+});
+
+pub fn tidy(errors: &str) -> String {
+    NOISE.replace_all(errors, "$1").into_owned()
+}
+
+/// `files` are the student's own.
+pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
+    let mut crash = match &ending {
+        Ending::Normal | Ending::Limit(_) => return ending,
+        Ending::Status(_) => Crash::default(),
+        Ending::Crash(crash) => crash.clone(),
+    };
+    let memory = ["OutOfMemoryError", "\nMemoryError", "bad_alloc", "memory allocation of"];
+    if memory.iter().any(|sign| errors.contains(sign)) {
+        return Ending::Limit(Limit::Memory);
+    }
+    let reported = REPORTS.iter().find_map(|(report, name)| Some((report.captures(errors)?, name)));
+    match reported {
+        Some((found, name)) => {
+            let part = |part: &str| found.name(part).map(|part| part.as_str().trim());
+            crash.name = part("name").unwrap_or(name).into();
+            crash.detail = text::clip(part("detail").unwrap_or(""), 200);
+        }
+        None if crash.name.is_empty() => return ending,
+        None => {}
+    }
+    let trace = errors.rfind("Caused by:").map_or(errors, |cause| &errors[cause..]);
+    let mut places = PLACE.captures_iter(trace).filter_map(|found| {
+        let named = |file: &&String| {
+            let before = found[1].strip_suffix(text::file_name(file));
+            before.is_some_and(|before| before.is_empty() || before.ends_with(' '))
+        };
+        Some((files.iter().find(named)?.clone(), found[2].parse().ok()?))
+    });
+    // Python lists the innermost call last, and the others first.
+    crash.place = if errors.contains("\n  File \"") { places.last() } else { places.next() };
+    Ending::Crash(crash)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn crash(errors: &str) -> (String, String, Option<(String, usize)>) {
+        let files = ["src/My Game.java", "a.py", "main.rs"].map(String::from);
+        match explain(Ending::Status(1), &tidy(errors), &files) {
+            Ending::Crash(crash) => (crash.name, crash.detail, crash.place),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn a_crash_is_placed_in_the_innermost_call_of_the_students_own() {
+        let java = "Exception in thread \"main\" java.lang.IllegalArgumentException: bound\n\
+                    \tat java.base/java.util.Random.nextInt(Random.java:322)\n\
+                    \tat Game.draw(My Game.java:40)\n\tat Game.main(My Game.java:9)\n";
+        let place = Some(("src/My Game.java".into(), 40));
+        assert_eq!(crash(java), ("IllegalArgumentException".into(), "bound".into(), place));
+        let python = "Traceback (most recent call last):\n  File \"a.py\", line 9, in <module>\n    f()\n  \
+                      File \"a.py\", line 2, in f\n    g()\n  File \"/lib/data.py\", line 7\nKeyError: 3\n";
+        assert_eq!(crash(python), ("KeyError".into(), "3".into(), Some(("a.py".into(), 2))));
+        let rust = "\nthread 'main' (81) panicked at main.rs:4:9:\nno card\n";
+        assert_eq!(crash(rust), ("a panic".into(), "no card".into(), Some(("main.rs".into(), 4))));
+    }
+
+    #[test]
+    fn an_exit_status_alone_is_not_a_crash() {
+        assert_eq!(explain(Ending::Status(3), "bad input\n", &[]), Ending::Status(3));
+    }
+}

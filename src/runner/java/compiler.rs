@@ -1,0 +1,135 @@
+//! Warm Java compilers. `labcheck/Compiler.java` has the protocol.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::{Mutex, PoisonError};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::runtime::Runtime;
+use crate::error::{Doing, Error, Result};
+use crate::judge::exchange::Event;
+use crate::judge::transcript::Ending;
+use crate::runner::build::{BUILD_LIMITS, Unbuilt};
+use crate::runner::machine::Machine;
+use crate::runner::sandbox::{Command, Process, Sandbox};
+use crate::text;
+
+/// Compiled once, to learn which of the compiler's classes to keep ready.
+const SAMPLE: &str = "import java.util.*; public class Sample<E> { enum Kind { A } int[] a = {1}; \
+    public static void main(String[] args) { Scanner in = new Scanner(System.in); Random r = new Random(); \
+    List<String> all = new ArrayList<>(); for (String s : all) { switch (s) { case \"a\": break; } } \
+    try { do { System.out.println(\"a\" + r.nextInt(2) + in.next().charAt(0)); } while (args.length > 1); } \
+    catch (RuntimeException e) { all.forEach(s -> {}); } } }";
+
+pub struct Class {
+    /// With its package, as in `edu.ics211.h07.Stack`.
+    pub name: String,
+    /// The name of the file that it came from.
+    pub source: String,
+    pub bytes: Vec<u8>,
+}
+
+struct Compiler {
+    process: Box<dyn Process>,
+    jars: Vec<PathBuf>,
+    _sandbox: Sandbox,
+}
+
+/// The ones that no worker is using now.
+#[derive(Default)]
+pub struct Compilers(Mutex<Vec<Compiler>>);
+
+impl Compilers {
+    /// Each file is its name and its text. `jars` are the libraries that they may use.
+    pub fn compile(
+        &self,
+        machine: &Machine,
+        runtime: &Runtime,
+        jars: &[PathBuf],
+        files: &[(String, String)],
+    ) -> Result<Result<Vec<Class>, Unbuilt>> {
+        let pool = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = pool().extract_if(.., |compiler| compiler.jars == jars).next();
+        let mut compiler = idle.map_or_else(|| Compiler::start(machine, runtime, jars), Ok)?;
+        compiler.process.restart_clock();
+        compiler.process.send(&request(files))?;
+        let mut reply = Vec::new();
+        while !reply.ends_with(b"\n") {
+            if let Event::Ended(ending) = compiler.process.next(&mut reply, false)? {
+                let errors = compiler.process.remains()?.errors;
+                let exhausted =
+                    errors.contains("OutOfMemoryError") || errors.contains("StackOverflowError");
+                return match ending {
+                    _ if exhausted || matches!(ending, Ending::Limit(_)) => {
+                        Ok(Err(Unbuilt::because(
+                            "The program is too large or too deeply nested to compile.",
+                        )))
+                    }
+                    _ => Err(Error::Internal(format!(
+                        "the Java compiler stopped ({ending:?}):\n{errors}"
+                    ))),
+                };
+            }
+        }
+        pool().push(compiler);
+        parse(&text::decode(&reply))
+            .ok_or_else(|| Error::Internal("the Java compiler's reply is damaged".into()))
+    }
+}
+
+fn request(files: &[(String, String)]) -> String {
+    let words = files
+        .iter()
+        .flat_map(|(name, text)| [STANDARD.encode(name), STANDARD.encode(format!("{text}\n"))]);
+    words.collect::<Vec<_>>().join(" ") + "\n"
+}
+
+fn parse(reply: &str) -> Option<Result<Vec<Class>, Unbuilt>> {
+    let mut words = reply.split_whitespace();
+    let outcome = words.next()?;
+    let words: Vec<Vec<u8>> =
+        words.map(|word| STANDARD.decode(word).ok()).collect::<Option<_>>()?;
+    let text = |bytes: &[u8]| text::decode(bytes).into_owned();
+    match outcome {
+        "failed" => Some(Err(Unbuilt { printed: text(&words.concat()), ..Unbuilt::default() })),
+        "compiled" => {
+            let class = |[name, source, bytes]: &[Vec<u8>; 3]| Class {
+                name: text(name),
+                source: text(source),
+                bytes: bytes.clone(),
+            };
+            Some(Ok(words.as_chunks().0.iter().map(class).collect()))
+        }
+        _ => None,
+    }
+}
+
+impl Compiler {
+    fn start(machine: &Machine, runtime: &Runtime, jars: &[PathBuf]) -> Result<Compiler> {
+        let command = |archive: String| runtime.java([archive, "-Xmx1g".into()], "Compiler");
+        // The archive holds the jar's path and time, and halves the compiler's start.
+        let jar = runtime.jar.to_string_lossy();
+        let shared = machine.cache.folder("javac", &[&jar, SAMPLE], |folder| {
+            let Command { program, args, .. } =
+                command("-XX:ArchiveClassesAtExit=classes.jsa".into());
+            let mut java = std::process::Command::new(program);
+            java.args(args).env_clear().current_dir(folder);
+            java.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            let mut java = java.spawn().doing("start java")?;
+            let sample = request(&[("Sample.java".into(), SAMPLE.into())]);
+            // Without the archive the compiler is only slower.
+            let _ = java.stdin.take().map(|mut input| input.write_all(sample.as_bytes()));
+            java.wait().map(drop).doing("wait for java")
+        })?;
+        let command =
+            command(format!("-XX:SharedArchiveFile={}", shared.join("classes.jsa").display()));
+        let command = jars.iter().fold(command, |command, jar| command.path(jar));
+        let sandbox =
+            machine.sandbox([&runtime.readable, jars, &[shared]].concat(), BUILD_LIMITS)?;
+        let process = sandbox.start(Command { host: true, ..command })?;
+        Ok(Compiler { process, jars: jars.into(), _sandbox: sandbox })
+    }
+}

@@ -1,0 +1,169 @@
+//! The warm JVM of one submission.
+//!
+//! labcheck starts a run with the line `SEED ANSWERS ARG...`. What the program prints comes back
+//! as it is, and the host's own lines follow a mark that no output holds by chance: `ready`,
+//! `waiting`, and `ended STATUS ERRORS`, or `last ...` if it can serve no further run. labcheck
+//! answers `waiting` with a count and that many lines; none is the end of input.
+
+use std::hash::{BuildHasher, RandomState};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::error::{Error, Result};
+use crate::judge::exchange::{Event, Launch, Program, Remains, Session};
+use crate::judge::transcript::Ending;
+use crate::runner::sandbox::{Command, Process};
+use crate::runner::stage::Stage;
+use crate::text;
+
+/// A program that has found the mark could otherwise send one line without end.
+const MOST_LINE_BYTES: usize = 1 << 20;
+const FLOOD_BYTES: isize = 1 << 20;
+
+pub struct Warm {
+    /// Between runs, if it is fit for another.
+    idle: Option<Box<dyn Process>>,
+    stage: Stage,
+    command: Command,
+    mark: String,
+}
+
+impl Warm {
+    pub fn new(stage: Stage, command: Command) -> Warm {
+        let mark = format!("\u{1}{:016x}", RandomState::new().hash_one(0));
+        Warm { idle: None, stage, command: command.args([&mark]), mark }
+    }
+}
+
+impl Program for Warm {
+    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>> {
+        let Warm { idle, stage, command, mark } = self;
+        stage.run(launch, |sandbox| {
+            let (process, is_new) = match idle.take() {
+                Some(process) => (process, false),
+                None => (sandbox.start(command.clone())?, true),
+            };
+            let (process, mark) = (Some(process), mark.as_bytes());
+            let mut run = Running {
+                process,
+                idle,
+                mark,
+                held: Vec::new(),
+                errors: String::new(),
+                waiting: false,
+                closed: false,
+                room: sandbox.limits.output_bytes().cast_signed(),
+            };
+            while is_new && !run.held.ends_with(b"ready\n") {
+                let process = run.process.as_mut().expect("it was just put there");
+                if let Event::Ended(ending) = process.next(&mut run.held, false)? {
+                    let (printed, errors) = (text::decode(&run.held), process.remains()?.errors);
+                    return Err(Error::Internal(format!(
+                        "Java did not start ({ending:?}):\n{printed}{errors}"
+                    )));
+                }
+            }
+            run.held.clear();
+            run.process.iter_mut().for_each(|process| process.restart_clock());
+            let args: String =
+                launch.args.iter().map(|arg| format!(" {}", STANDARD.encode(arg))).collect();
+            run.tell(&format!("{} {}{args}\n", launch.trial.seed, launch.trial.answers()))?;
+            Ok(Box::new(run))
+        })
+    }
+}
+
+struct Running<'a> {
+    /// Gone once the run has ended.
+    process: Option<Box<dyn Process>>,
+    idle: &'a mut Option<Box<dyn Process>>,
+    mark: &'a [u8],
+    /// Read from the host, but not known yet to be output.
+    held: Vec<u8>,
+    errors: String,
+    waiting: bool,
+    closed: bool,
+    /// How much more the run may print. Past that, the host ends it by itself.
+    room: isize,
+}
+
+impl Running<'_> {
+    fn tell(&mut self, text: &str) -> Result<()> {
+        self.waiting = false;
+        self.process.as_mut().map_or(Ok(()), |process| process.send(text))
+    }
+
+    /// Moves output from `held`, up to the host's next line, and gives that line if it is whole.
+    fn take_line(&mut self, output: &mut Vec<u8>) -> Option<String> {
+        let (held, mark) = (&self.held, self.mark);
+        let may_be_mark =
+            |at: &usize| held[*at] == mark[0] && held[*at..].iter().zip(mark).all(|(a, b)| a == b);
+        let start =
+            (0..held.len()).find(may_be_mark).filter(|at| held.len() - at < MOST_LINE_BYTES);
+        let printed = self.held.drain(..start.unwrap_or(self.held.len()));
+        self.room -= printed.len().cast_signed();
+        output.extend(printed);
+        let end = self.held.iter().position(|&byte| byte == b'\n')?;
+        let line: Vec<u8> = self.held.drain(..=end).skip(mark.len()).collect();
+        Some(text::decode(&line).trim_end().into())
+    }
+
+    fn end(&mut self, line: &str) -> Ending {
+        let mut words = line.split(' ');
+        let fit = words.next() == Some("ended") && self.held.is_empty();
+        *self.idle = self.process.take().filter(|process| fit && !process.forked());
+        let status = words.next().and_then(|status| status.parse().ok()).unwrap_or(1);
+        let errors = STANDARD.decode(words.next().unwrap_or("")).unwrap_or_default();
+        self.errors = text::decode(&errors).into_owned();
+        if status == 0 { Ending::Normal } else { Ending::Status(status) }
+    }
+}
+
+impl Session for Running<'_> {
+    fn next(&mut self, output: &mut Vec<u8>, _: bool) -> Result<Event> {
+        let printed = output.len();
+        loop {
+            match self.take_line(output).as_deref() {
+                Some("waiting") if self.closed => self.tell("0\n")?,
+                Some("waiting") => {
+                    self.waiting = true;
+                    return Ok(Event::Waiting);
+                }
+                Some(line) => return Ok(Event::Ended(self.end(line))),
+                None if output.len() > printed => return Ok(Event::Printed),
+                None => {
+                    let Some(process) = &mut self.process else {
+                        return Ok(Event::Ended(Ending::Normal));
+                    };
+                    if let Event::Ended(ending) = process.next(&mut self.held, false)? {
+                        self.take_line(output);
+                        return Ok(Event::Ended(ending));
+                    }
+                }
+            }
+        }
+    }
+
+    fn send(&mut self, text: &str) -> Result<()> {
+        self.tell(&format!("{}\n{text}", text.matches('\n').count()))
+    }
+
+    fn close_input(&mut self) -> Result<()> {
+        self.closed = true;
+        if self.waiting { self.tell("0\n") } else { Ok(()) }
+    }
+
+    fn remains(&mut self) -> Result<Remains> {
+        // Output that went round `System.out` is not counted there, so the wait has its own bound.
+        while (-FLOOD_BYTES..0).contains(&self.room) && self.process.is_some() {
+            if let Event::Ended(_) | Event::Waiting = self.next(&mut Vec::new(), false)? {
+                break;
+            }
+        }
+        match self.process.take() {
+            Some(mut process) => process.remains(),
+            None => Ok(Remains { errors: std::mem::take(&mut self.errors), ..Remains::default() }),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The JDK, with labcheck's own classes compiled for it.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Doing, Error, Result};
+use crate::language::Language;
+use crate::runner::machine::Machine;
+use crate::runner::sandbox::Command;
+use crate::runner::toolchain::{self, Toolchain, run_trusted};
+
+static SOURCES: include_dir::Dir =
+    include_dir::include_dir!("$CARGO_MANIFEST_DIR/src/runner/java/labcheck");
+
+/// For a quick start and the same behaviour on every machine. The JVM's own warnings would
+/// otherwise go to standard output.
+const OPTIONS: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
+    -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
+    -XX:-UsePerfData -XX:-UseContainerSupport -XX:+DisableAttachMechanism -XX:CICompilerCount=1 \
+    -XX:-BytecodeVerificationRemote -Xshare:auto -Xlog:disable -XX:-PrintWarnings -Xss8m -Xms32m \
+    -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Duser.language=en -Duser.country=US \
+    -Duser.timezone=UTC -Djava.awt.headless=true";
+
+pub struct Runtime {
+    java: PathBuf,
+    pub jar: PathBuf,
+    /// 17 for Java 17.0.15.
+    pub feature: u32,
+    pub readable: Vec<PathBuf>,
+}
+
+impl Runtime {
+    pub fn of(machine: &Machine) -> Result<Runtime> {
+        let jdk = machine.toolchain(Language::Java)?;
+        let mut numbers =
+            jdk.version.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
+        let feature = numbers.next().unwrap_or(0);
+        if feature < 11 {
+            let Error::MissingTool { install, .. } = toolchain::missing(Language::Java) else {
+                unreachable!()
+            };
+            return Err(Error::MissingTool {
+                tool: "A JDK of version 11 or later".into(),
+                install,
+            });
+        }
+        let mut key: Vec<&str> = SOURCES.files().filter_map(|file| file.contents_utf8()).collect();
+        key.extend([&jdk.version, OPTIONS]);
+        let folder = machine.cache.folder("java", &key, |folder| make_jar(jdk, folder))?;
+        let readable = [&jdk.readable[..], std::slice::from_ref(&folder)].concat();
+        Ok(Runtime {
+            java: jdk.program.clone(),
+            jar: folder.join("labcheck.jar"),
+            feature,
+            readable,
+        })
+    }
+
+    /// Starts one of labcheck's classes.
+    pub fn java(&self, options: impl IntoIterator<Item = String>, class: &str) -> Command {
+        let command = Command::new(&self.java).args(OPTIONS.split_whitespace()).args(options);
+        command.args(["-cp"]).path(&self.jar).args([format!("labcheck.{class}")])
+    }
+}
+
+/// Class-data sharing takes classes from a jar, and not from a folder.
+fn make_jar(jdk: &Toolchain, folder: &Path) -> Result<()> {
+    SOURCES.extract(folder).doing("write to the cache")?;
+    let mut javac = std::process::Command::new(jdk.beside("javac"));
+    javac.current_dir(folder).args([
+        "-J-XX:TieredStopAtLevel=1",
+        "-XDstringConcat=inline",
+        "-d",
+        ".",
+    ]);
+    run_trusted(javac.args(SOURCES.files().map(|file| file.path())))?;
+    let pack = || -> std::io::Result<()> {
+        let mut jar = zip::ZipWriter::new(fs::File::create(folder.join("labcheck.jar"))?);
+        let stored = zip::write::SimpleFileOptions::default()
+            .compression_method(zip::CompressionMethod::Stored);
+        for class in fs::read_dir(folder.join("labcheck"))? {
+            let class = class?;
+            jar.start_file(format!("labcheck/{}", class.file_name().to_string_lossy()), stored)?;
+            jar.write_all(&fs::read(class.path())?)?;
+        }
+        Ok(jar.finish().map(drop)?)
+    };
+    pack().doing("write to the cache")
+}

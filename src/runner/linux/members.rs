@@ -1,0 +1,58 @@
+//! What a sandbox's processes are using, read from `/proc`.
+
+use std::fs;
+use std::time::Duration;
+
+/// The processes in a supervisor's session, which none of them can leave.
+#[derive(Clone, Copy)]
+pub struct Members {
+    pub supervisor: u32,
+    pub namespaces: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub memory_bytes: u64,
+    /// Processes and threads.
+    pub tasks: u64,
+    pub all_asleep: bool,
+}
+
+impl Members {
+    /// `None` unless the task is one of them.
+    pub fn usage_of(self, task: u32) -> Option<Usage> {
+        let stat = fs::read(format!("/proc/{task}/stat")).ok()?;
+        // The name comes first, in brackets, and the program chooses it.
+        let after_name = stat.iter().rposition(|&byte| byte == b')')? + 1;
+        let fields: Vec<&str> =
+            str::from_utf8(&stat[after_name..]).ok()?.split_whitespace().collect();
+        // Numbered as in proc_pid_stat(5).
+        let field = |number: usize| {
+            fields.get(number - 3).and_then(|field| field.parse().ok()).unwrap_or(0u64)
+        };
+        let (group, session) = (field(5), field(6));
+        let ticks = field(14) + field(15) + field(16) + field(17);
+        // The supervisor's own processes are the ones in its process group.
+        (session == u64::from(self.supervisor) && group != session).then(|| Usage {
+            cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
+            memory_bytes: field(24) * rustix::param::page_size() as u64,
+            tasks: field(20),
+            all_asleep: fields[0] == "S",
+        })
+    }
+
+    pub fn usage(self) -> Usage {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        ids.filter_map(|id| self.usage_of(id)).fold(
+            Usage { all_asleep: true, ..Usage::default() },
+            |sum, one| Usage {
+                cpu: sum.cpu + one.cpu,
+                memory_bytes: sum.memory_bytes + one.memory_bytes,
+                tasks: sum.tasks + one.tasks,
+                all_asleep: sum.all_asleep && one.all_asleep,
+            },
+        )
+    }
+}

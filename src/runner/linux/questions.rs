@@ -1,0 +1,69 @@
+//! The calls that the seccomp filter holds until labcheck has answered.
+//!
+//! Every answer rests on a call's number and its plain arguments, never on the program's memory,
+//! which it could change after the answer.
+
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use super::filter;
+
+pub enum Call {
+    ReadInput,
+    NewTask {
+        is_thread: bool,
+    },
+    /// The target is as `kill` takes it.
+    Signal(i32),
+    Chmod,
+}
+
+pub enum Answer {
+    Allow,
+    Pretend,
+    Fail(i32),
+}
+
+pub struct Question {
+    id: u64,
+    pub call: Call,
+}
+
+/// Asks the kernel to switch straight between the program and labcheck. Older ones cannot.
+pub fn hurry(listener: &OwnedFd) {
+    const SYNC_WAKE_UP: u64 = 1;
+    // SAFETY: this request takes its argument by value.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+}
+
+impl Question {
+    /// `None` if the asker has been killed or interrupted meanwhile.
+    pub fn take(listener: &OwnedFd) -> Option<Question> {
+        // SAFETY: the struct is plain numbers, and is the one that this request fills.
+        let mut asked: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        if unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &mut asked) }
+            != 0
+        {
+            return None;
+        }
+        let first = asked.data.args[0] as i32;
+        let call = match asked.data.nr.into() {
+            libc::SYS_clone => Call::NewTask { is_thread: first & libc::CLONE_THREAD != 0 },
+            call if filter::FORKS.contains(&call) => Call::NewTask { is_thread: false },
+            call if filter::SIGNALS.contains(&call) => Call::Signal(first),
+            call if filter::CHMODS.contains(&call) => Call::Chmod,
+            _ => Call::ReadInput,
+        };
+        Some(Question { id: asked.id, call })
+    }
+
+    pub fn answer(self, listener: &OwnedFd, answer: Answer) {
+        let (error, flags) = match answer {
+            Answer::Allow => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Answer::Pretend => (0, 0),
+            Answer::Fail(errno) => (-errno, 0),
+        };
+        let response = libc::seccomp_notif_resp { id: self.id, val: 0, error, flags };
+        // SAFETY: the struct is the one that this request reads. It fails if the asker is gone.
+        unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
+    }
+}

@@ -1,0 +1,143 @@
+//! This computer: its toolchains, its confinement, and what is kept warm between submissions.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::build::{Built, Job, Unbuilt};
+use super::cache::Cache;
+use super::sandbox::{Confinement, Policy, Sandbox};
+use super::toolchain::{self, Toolchain};
+use super::{java, native, python};
+use crate::error::Result;
+use crate::lab::{Exercise, Lab, Limits};
+use crate::language::Language;
+use crate::submission::{Source, Submission};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Use nothing stronger than this.
+    pub confinement: Option<Confinement>,
+    /// Start a new JVM or Python for every run.
+    pub cold: bool,
+}
+
+pub struct Machine {
+    pub confinement: Confinement,
+    /// Why each stronger confinement is not in use.
+    pub shortfalls: Vec<String>,
+    pub(super) cold: bool,
+    pub(super) cache: Cache,
+    pub(super) compilers: java::Compilers,
+    toolchains: [OnceLock<Option<Toolchain>>; Language::ALL.len()],
+}
+
+impl Machine {
+    pub fn new(options: Options) -> Result<Machine> {
+        let mut shortfalls = Vec::new();
+        let allowed = |mode: &Confinement| options.confinement.is_none_or(|most| *mode <= most);
+        let works = |mode: &Confinement| {
+            let tried = try_out(*mode).map_err(|why| format!("{}: {why}", mode.name()));
+            tried.map_err(|why| shortfalls.push(why)).is_ok()
+        };
+        let modes = [Confinement::Namespaces, Confinement::Landlock, Confinement::User];
+        let confinement =
+            modes.into_iter().filter(allowed).find(works).unwrap_or(Confinement::None);
+        Ok(Machine {
+            confinement,
+            shortfalls,
+            cold: options.cold,
+            cache: Cache::open(confinement == Confinement::User)?,
+            compilers: java::Compilers::default(),
+            toolchains: Default::default(),
+        })
+    }
+
+    /// Whether a program is kept from other people's files, the network and other processes.
+    pub fn confined(&self) -> bool {
+        self.confinement >= Confinement::Landlock
+    }
+
+    /// The mechanisms that are in force.
+    pub fn enforced(&self) -> Vec<String> {
+        let mut enforced: Vec<String> = vec!["time limits".into(), "output limit".into()];
+        if self.confinement == Confinement::User {
+            enforced.extend(["unused user id", "resource limits"].map(String::from));
+        }
+        #[cfg(target_os = "linux")]
+        if self.confined() {
+            enforced.extend(
+                ["memory, process and scratch limits", "no capabilities", "seccomp"]
+                    .map(String::from),
+            );
+            enforced.push(format!("Landlock version {}", super::linux::landlock_version()));
+        }
+        if self.confinement == Confinement::Namespaces {
+            enforced.push("user, process, mount, network and IPC namespaces".into());
+        }
+        enforced
+    }
+
+    /// A missing one is an error that says how to install it.
+    pub fn toolchain(&self, language: Language) -> Result<&Toolchain> {
+        let found = self.toolchains[language as usize].get_or_init(|| Toolchain::find(language));
+        found.as_ref().ok_or_else(|| toolchain::missing(language))
+    }
+
+    /// The version of each of these languages' toolchains that is installed.
+    pub fn versions(
+        &self,
+        languages: impl IntoIterator<Item = Language>,
+    ) -> BTreeMap<String, String> {
+        let version = |language| {
+            Some((
+                format!("{language:?}").to_lowercase(),
+                self.toolchain(language).ok()?.version.clone(),
+            ))
+        };
+        languages.into_iter().filter_map(version).collect()
+    }
+
+    /// All of this machine that could change a verdict on the submission.
+    pub fn fingerprint(&self, lab: &Lab, submission: &Submission) -> String {
+        let of_lab = lab.exercises.iter().flat_map(|exercise| exercise.files.keys());
+        let paths = submission.files.keys().chain(of_lab);
+        let languages: std::collections::BTreeSet<_> =
+            paths.filter_map(|path| Language::of_path(path)).collect();
+        format!("{:?} {}", self.versions(languages), self.confined())
+    }
+
+    /// A program that does not build is the student's fault, and so is the inner error.
+    pub fn build(&self, source: &Source, exercise: &Exercise) -> Result<Result<Built, Unbuilt>> {
+        let job = Job::new(self, source, exercise)?;
+        match source.language {
+            Language::Java => java::build(job),
+            Language::Python => python::build(job),
+            _ => native::build(job),
+        }
+    }
+
+    pub(super) fn sandbox(&self, readable: Vec<PathBuf>, limits: Limits) -> Result<Sandbox> {
+        Sandbox::new(self.confinement, Policy { readable, building: None, limits })
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn try_out(mode: Confinement) -> Result<(), String> {
+    match mode {
+        Confinement::User if !rustix::process::geteuid().is_root() => {
+            Err("only root can change user".into())
+        }
+        Confinement::User => Ok(()),
+        _ => match Sandbox::new(mode, Policy::default()) {
+            Ok(_) => Ok(()),
+            Err(crate::error::Error::Internal(why)) => Err(why),
+            Err(error) => Err(error.to_string()),
+        },
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn try_out(_: Confinement) -> Result<(), String> {
+    Err("it needs Linux".into())
+}

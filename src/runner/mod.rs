@@ -1,0 +1,34 @@
+//! The only code that starts processes.
+//!
+//! A [`Machine`] builds a program in a [`sandbox::Sandbox`], and gives it a [`stage::Stage`] to run
+//! on. Without the `cli` feature only the portable runner is left, for a student's `cargo test`.
+
+#[cfg(feature = "cli")]
+mod build;
+#[cfg(feature = "cli")]
+mod cache;
+mod crash;
+#[cfg(feature = "cli")]
+mod java;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod linux;
+#[cfg(feature = "cli")]
+mod machine;
+#[cfg(feature = "cli")]
+mod native;
+mod portable;
+#[cfg(feature = "cli")]
+mod python;
+mod sandbox;
+mod scratch;
+mod stage;
+#[cfg(feature = "cli")]
+mod toolchain;
+
+#[cfg(feature = "cli")]
+pub use build::Unbuilt;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub use linux::{SUPERVISE, supervise};
+#[cfg(feature = "cli")]
+pub use machine::{Machine, Options};
+pub use sandbox::Confinement;

@@ -1,0 +1,112 @@
+//! Builds C and C++ with the pins linked in, and turns a crash's addresses into source lines.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use regex_lite::Regex;
+
+use crate::error::Result;
+use crate::judge::transcript::Ending;
+use crate::language::Language;
+use crate::runner::build::{BUILD_LIMITS, Built, Job, Unbuilt};
+use crate::runner::sandbox::{Command, Confinement, Policy, Sandbox};
+use crate::runner::stage::Cold;
+use crate::text;
+
+const FRAMES: &str = "\nlabcheck-frames: ";
+
+pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
+    let compiler = job.machine.toolchain(job.source.language)?;
+    job.write_source()?;
+    let name = format!("labcheck-program{}", std::env::consts::EXE_SUFFIX);
+    // Unoptimised, as students build, so that a slip such as a missing return acts as it did for them.
+    let mut command = Command::new(&compiler.program).args(["-O0", "-g1", "-w", "-o", &name]);
+    command = command.env("PATH", super::search_path(&[compiler]));
+    let units = job.source.units().map(|path| format!("./{path}"));
+    let headers = job.source.files.iter().map(|(path, _)| text::folder_of(path));
+    command =
+        command.args(headers.collect::<BTreeSet<_>>().iter().map(|folder| format!("-I./{folder}")));
+    // A file named `Main.C` is C to its author, and C++ to the compiler.
+    let dialect = if job.source.language == Language::C { "c" } else { "c++" };
+    command = command.args(["-x", dialect]).args(units).args(["-x", "none", "-lm"]);
+    let mut readable = compiler.readable.clone();
+    if cfg!(unix) {
+        let pins = super::pins(job.machine, "pins.o", &["-c"])?;
+        command = command.path(&pins).args(["-pthread", "-ldl"]);
+        readable.push(pins);
+    }
+    if cfg!(target_os = "linux") {
+        // Fixed addresses can be looked up in the file as they are.
+        command = command.args(["-no-pie"]);
+    }
+    let mut compiled = job.compile(command.clone(), &readable)?;
+    if compiled.is_err() && job.source.language == Language::Cpp {
+        compiled = job.compile(command.args(["-std=gnu++20"]), &readable)?.or(compiled);
+    }
+    if let Err(unbuilt) = compiled {
+        return Ok(Err(unbuilt));
+    }
+
+    let program = job.folder().join(name);
+    let mentions = |pattern: &str| {
+        let pattern = Regex::new(pattern).expect("a valid pattern");
+        job.source.files.iter().any(|(_, text)| pattern.is_match(text))
+    };
+    let mut command = super::command(&job, program.clone());
+    if !mentions(r"\b(v?fork|kill|getppid)\s*\(") {
+        command = command.env("LABCHECK_PIN_PID", "1");
+    }
+    // Its exit status is whatever was left in a register.
+    let has_status = !mentions(r"\bvoid\s+main\s*\(");
+    let lines = Lines { program, confinement: job.machine.confinement, known: RefCell::default() };
+    let mut stage = job.stage(&compiler.readable, job.exercise.spec.limits)?;
+    stage.amend = Some(Box::new(move |ending, errors| {
+        if !has_status && matches!(ending, Ending::Status(_)) {
+            *ending = Ending::Normal;
+        }
+        if let Some(at) = errors.rfind(FRAMES) {
+            let places = lines.of(&errors.split_off(at)[FRAMES.len()..]);
+            errors.push_str(&places);
+        }
+    }));
+    job.done(Cold { stage, command })
+}
+
+struct Lines {
+    program: PathBuf,
+    confinement: Confinement,
+    known: RefCell<HashMap<Vec<String>, String>>,
+}
+
+impl Lines {
+    /// A line such as `  at main.c:12` for each frame, or nothing without addr2line.
+    fn of(&self, frames: &str) -> String {
+        // Libraries are loaded high up, and somewhere else each time.
+        let in_program = |frame: &&str| frame.starts_with("0x") && frame.len() <= 10;
+        let frames =
+            frames.split_whitespace().filter(in_program).take(8).map(String::from).collect();
+        let mut known = self.known.borrow_mut();
+        known
+            .entry(frames)
+            .or_insert_with_key(|frames| self.look_up(frames).unwrap_or_default())
+            .clone()
+    }
+
+    fn look_up(&self, frames: &[String]) -> Option<String> {
+        let command = Command::new(which::which("addr2line").ok()?).args(["-s", "-e"]);
+        let policy =
+            Policy { readable: vec![self.program.clone()], building: None, limits: BUILD_LIMITS };
+        let run = Sandbox::new(self.confinement, policy)
+            .ok()?
+            .run(command.path(&self.program).args(frames))
+            .ok()?;
+        let places = run.screen();
+        let places = places.lines().filter(|place| !place.contains('?'));
+        Some(
+            places
+                .map(|place| format!("  at {}\n", place.split(" (").next().unwrap_or(place)))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,229 @@
+//! Builds a Cargo project offline, from a manifest that holds only what the lab allows.
+//!
+//! The crates are fetched and compiled once, for an empty program, and each student's build
+//! starts from a copy of that. Cargo never sees a student's manifest or lock file unconfined.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use crate::error::{Doing, Error, Result};
+use crate::language::Language;
+use crate::runner::build::{Job, Unbuilt};
+use crate::runner::sandbox::Command;
+use crate::runner::{scratch, toolchain};
+use crate::text;
+
+const DEFAULT_CRATES: [&str; 2] = ["rand", "rand_chacha"];
+const PROGRAM: &str = "labcheck-program";
+
+pub struct Project {
+    package: Table,
+    library: Option<Value>,
+    dependencies: Table,
+    main: String,
+}
+
+impl Project {
+    /// `None` for a lone file that uses no crate.
+    pub fn of(job: &Job, main: &str) -> Result<Option<Project>, Unbuilt> {
+        let defaults = DEFAULT_CRATES.map(String::from).to_vec();
+        let allowed = job.exercise.spec.program.crates.as_ref().unwrap_or(&defaults);
+        let mut manifest = match job.source.beside.get("Cargo.toml") {
+            Some(bytes) => text::decode(bytes).parse::<Table>().map_err(|error| Unbuilt {
+                message: "Cargo.toml cannot be read.".into(),
+                printed: error.to_string(),
+            })?,
+            None => match implied_manifest(job, allowed) {
+                Some(manifest) => manifest,
+                None => return Ok(None),
+            },
+        };
+        let mut table =
+            |key: &str| manifest.remove(key).and_then(|value| value.try_into::<Table>().ok());
+        let (mut package, mut library) = (table("package").unwrap_or_default(), table("lib"));
+        package
+            .retain(|key, value| ["name", "edition", "build"].contains(&key) && !value.is_table());
+        package.entry("name").or_insert("program".into());
+        package.insert("autobins".into(), false.into());
+        library
+            .iter_mut()
+            .for_each(|library| library.retain(|key, _| ["name", "path"].contains(&key)));
+
+        let mut dependencies = Table::new();
+        for (name, mut wanted) in table("dependencies").unwrap_or_default() {
+            let keys = ["version", "features", "default-features"];
+            let from_registry = wanted
+                .as_table()
+                .is_none_or(|table| table.keys().all(|key| keys.contains(&&**key)));
+            if !allowed.contains(&name) || !from_registry {
+                let allowed = if allowed.is_empty() {
+                    "no crates".into()
+                } else {
+                    text::list(allowed, "and")
+                };
+                let message = format!(
+                    "Cargo.toml asks for `{name}`, but this lab allows only {allowed}, from crates.io."
+                );
+                return Err(Unbuilt::because(message));
+            }
+            wanted.as_table_mut().map(|table| table.entry("version").or_insert("*".into()));
+            dependencies.insert(name, wanted);
+        }
+        // A driver takes the place of the student's own main file and library.
+        let driven = job.exercise.spec.driver.contains_key(&Language::Rust);
+        package.insert("autolib".into(), (!driven).into());
+        let library = library.filter(|_| !driven).map(Value::Table);
+        Ok(Some(Project { package, library, dependencies, main: main.into() }))
+    }
+
+    fn manifest(&self) -> String {
+        let (main, mut manifest) = (self.main.as_str(), Table::new());
+        manifest.extend(toml::toml! {
+            [workspace]
+            [[bin]]
+            name = PROGRAM
+            path = main
+            [profile.dev]
+            debug = false
+            incremental = false
+        });
+        manifest.insert("package".into(), self.package.clone().into());
+        manifest.insert("dependencies".into(), self.dependencies.clone().into());
+        manifest.extend(self.library.clone().map(|library| ("lib".into(), library)));
+        manifest.to_string()
+    }
+
+    pub fn build(
+        &self,
+        job: &Job,
+        path: &str,
+        mut readable: Vec<PathBuf>,
+    ) -> Result<Result<PathBuf, Unbuilt>> {
+        let rustc = job.machine.toolchain(Language::Rust)?;
+        job.write("Cargo.toml", self.manifest())?;
+        let cargo = Command::new(rustc.beside("cargo")).env("PATH", path);
+        let mut cargo = cargo
+            .env("RUSTC", rustc.program.to_string_lossy())
+            .env("RUSTFLAGS", "--cap-lints allow");
+        cargo = cargo.args(["build", "--offline", "--quiet", "--jobs", "2"]);
+        if !self.dependencies.is_empty() {
+            let stub = self.stub();
+            let crates = match job
+                .machine
+                .cache
+                .folder("crates", &[&stub.manifest()], |into| stub.fetch(job, into))
+            {
+                Err(Error::Internal(printed))
+                    if printed.contains("failed to select a version")
+                        || printed.contains("failed to parse") =>
+                {
+                    let message = "Cargo.toml asks for a version or a feature that does not exist.";
+                    let printed = printed
+                        .lines()
+                        .filter(|line| line.starts_with("error: failed to select"))
+                        .collect();
+                    return Ok(Err(Unbuilt { message: message.into(), printed }));
+                }
+                crates => crates?,
+            };
+            let vendor = Value::from(crates.join("vendor").to_string_lossy().into_owned());
+            cargo = cargo.args(["--config", "source.crates-io.replace-with='fetched'", "--config"]);
+            cargo = cargo.args([format!("source.fetched.directory={vendor}")]);
+            let compiled = job.machine.cache.folder(
+                "compiled",
+                &[&stub.manifest(), &rustc.version],
+                |into| {
+                    stub.write(into)?;
+                    let mut command = std::process::Command::new(&cargo.program);
+                    command
+                        .env_clear()
+                        .env("CARGO_HOME", into.join(".cargo"))
+                        .envs(cargo.env.clone());
+                    toolchain::run_trusted(command.args(&cargo.args).current_dir(into)).map(drop)
+                },
+            )?;
+            copy_keeping_times(&compiled.join("target"), &job.folder().join("target"))?;
+            readable.push(crates);
+        }
+        let program =
+            job.folder().join(format!("target/debug/{PROGRAM}{}", std::env::consts::EXE_SUFFIX));
+        Ok(job.compile(cargo, &readable)?.map(|()| program))
+    }
+
+    /// A project with the same crates and none of the student's code.
+    fn stub(&self) -> Project {
+        let package = toml::toml! { name = "labcheck-crates" edition = "2021" };
+        Project {
+            package,
+            library: None,
+            dependencies: self.dependencies.clone(),
+            main: "stub.rs".into(),
+        }
+    }
+
+    fn write(&self, into: &Path) -> Result<()> {
+        let written = fs::write(into.join("Cargo.toml"), self.manifest());
+        written
+            .and_then(|()| fs::write(into.join(&self.main), "fn main() {}"))
+            .doing("write to the cache")
+    }
+
+    fn fetch(&self, job: &Job, into: &Path) -> Result<()> {
+        self.write(into)?;
+        let rustc = job.machine.toolchain(Language::Rust)?;
+        let mut cargo = std::process::Command::new(rustc.beside("cargo"));
+        cargo.env("RUSTC", &rustc.program).args(["vendor", "--quiet", "--respect-source-config"]);
+        // Where the network is down, Cargo's own cache may still have the crates.
+        let fetched = toolchain::run_trusted(cargo.current_dir(into));
+        fetched
+            .or_else(|error| toolchain::run_trusted(cargo.arg("--offline")).or(Err(error)))
+            .map(drop)
+    }
+}
+
+/// For files that use a crate but came without their manifest.
+fn implied_manifest(job: &Job, allowed: &[String]) -> Option<Table> {
+    let mentions = |word: &str| job.source.files.iter().any(|(_, text)| text.contains(word));
+    let mut dependencies = Table::new();
+    for name in allowed.iter().filter(|name| mentions(&format!("{}::", name.replace('-', "_")))) {
+        // rand renamed its traits and methods in 0.9 and again in 0.10.
+        let version = match (
+            name.as_str(),
+            mentions("thread_rng") || mentions("gen_range"),
+            mentions("RngExt"),
+        ) {
+            ("rand", true, _) => "0.8",
+            ("rand_chacha", true, _) => "0.3",
+            ("rand" | "rand_chacha", _, false)
+                if mentions("RngCore") || mentions("random_range") =>
+            {
+                "0.9"
+            }
+            _ => "*",
+        };
+        dependencies.insert(name.clone(), version.into());
+    }
+    let mut manifest = toml::toml! { [package] edition = "2021" };
+    (!dependencies.is_empty())
+        .then(|| manifest.insert("dependencies".into(), dependencies.into()))?;
+    Some(manifest)
+}
+
+/// Cargo tells what is up to date by the files' times.
+fn copy_keeping_times(from: &Path, to: &Path) -> Result<()> {
+    let mut copied = fs::create_dir(to);
+    scratch::walk(from, &mut |path, found| {
+        let copy = to.join(path.strip_prefix(from).unwrap_or(path));
+        let keep_time =
+            |_| fs::File::options().write(true).open(&copy)?.set_modified(found.modified()?);
+        copied = if found.is_dir() {
+            fs::create_dir(&copy)
+        } else {
+            fs::copy(path, &copy).and_then(keep_time)
+        };
+        copied.is_ok()
+    });
+    copied.doing("copy the compiled crates")
+}

@@ -1,0 +1,231 @@
+//! Runs a process with the standard library alone, under time and output limits.
+//!
+//! It cannot see when a program waits for input, so lines are typed ahead.
+
+use std::io::{Read, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::crash;
+use super::sandbox::{Command, Errors, Process, Sandbox};
+use crate::error::{Doing, Result};
+use crate::judge::exchange::{Event, Remains, Session};
+use crate::judge::transcript::{Ending, Limit};
+
+const TICK: Duration = Duration::from_millis(5);
+/// A program is taken to wait for input once it has been quiet this long after printing, or after
+/// printing nothing.
+const QUIET: [Duration; 2] = [Duration::from_millis(40), Duration::from_millis(1000)];
+
+/// Above every range that distributions give to people, and one per labcheck process.
+pub fn unused_user_id() -> u32 {
+    2_000_000_000 + std::process::id()
+}
+
+struct Running {
+    child: Child,
+    input: Option<Sender<String>>,
+    output: Receiver<Vec<u8>>,
+    /// Is closed once standard error has been read to its end.
+    errors_open: Receiver<()>,
+    errors: Arc<Mutex<Errors>>,
+    wall_time: Duration,
+    used: Duration,
+    printed: bool,
+    ending: Option<Ending>,
+}
+
+pub fn start(command: &Command, sandbox: &Sandbox, user: Option<u32>) -> Result<Box<dyn Process>> {
+    let mut process = std::process::Command::new(&command.program);
+    process.args(&command.args).env_clear().envs(command.env.clone());
+    process.current_dir(sandbox.scratch.inside());
+    process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    system::restrict(&mut process, command.host, sandbox.limits, user);
+    let as_user = if user.is_some() { " as an ordinary user (see --unconfined)" } else { "" };
+    let mut child =
+        process.spawn().doing(format_args!("start {}{as_user}", command.program.display()))?;
+
+    let (input, typed) = mpsc::channel::<String>();
+    let mut stdin = child.stdin.take().expect("it was piped");
+    thread::spawn(move || typed.iter().try_for_each(|text| stdin.write_all(text.as_bytes())));
+    // Bounded, so that a flood waits for labcheck and does not fill its memory.
+    let (printed, output) = mpsc::sync_channel(16);
+    pump(child.stdout.take().expect("it was piped"), move |bytes| {
+        printed.send(bytes.to_vec()).is_ok()
+    });
+    let errors = Arc::new(Mutex::new(Errors::default()));
+    let ((open, errors_open), kept) = (mpsc::channel(), errors.clone());
+    pump(child.stderr.take().expect("it was piped"), move |bytes| {
+        let _held = &open;
+        kept.lock().map(|mut kept| kept.push(bytes)).is_ok()
+    });
+    Ok(Box::new(Running {
+        child,
+        input: Some(input),
+        output,
+        errors_open,
+        errors,
+        wall_time: sandbox.limits.wall_time(),
+        used: Duration::ZERO,
+        printed: false,
+        ending: None,
+    }))
+}
+
+fn pump(mut from: impl Read + Send + 'static, mut to: impl FnMut(&[u8]) -> bool + Send + 'static) {
+    thread::spawn(move || {
+        let mut buffer = [0; 16 << 10];
+        while from.read(&mut buffer).is_ok_and(|length| length > 0 && to(&buffer[..length])) {}
+    });
+}
+
+impl Running {
+    fn stop(&mut self) -> Result<Ending> {
+        if self.ending.is_none() {
+            // Before the wait: afterwards its id could be another process's.
+            system::kill(&mut self.child);
+            let status = self.child.wait().doing("wait for the program")?;
+            self.ending = Some(crash::ending_of(status));
+        }
+        Ok(self.ending.clone().unwrap_or_default())
+    }
+}
+
+impl Session for Running {
+    fn sees_waiting(&self) -> bool {
+        false
+    }
+
+    fn next(&mut self, output: &mut Vec<u8>, guess: bool) -> Result<Event> {
+        let (since, before, mut pause) = (Instant::now(), self.used, Duration::from_micros(50));
+        loop {
+            let received = self.output.recv_timeout(TICK);
+            self.used = before + since.elapsed();
+            let timed_out = self.used > self.wall_time;
+            match received {
+                Ok(bytes) => {
+                    output.extend(bytes);
+                    self.printed = true;
+                    if !timed_out {
+                        return Ok(Event::Printed);
+                    }
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => {
+                    thread::sleep(pause);
+                    pause = TICK.min(pause * 2);
+                }
+            }
+            let exited = self.ending.is_some() || system::has_exited(&mut self.child);
+            if exited || timed_out {
+                let ending = self.stop()?;
+                let rest = std::iter::from_fn(|| self.output.recv_timeout(QUIET[1]).ok());
+                output.extend(rest.take(64).flatten());
+                return Ok(Event::Ended(if exited {
+                    ending
+                } else {
+                    Ending::Limit(Limit::WallTime)
+                }));
+            }
+            if guess && since.elapsed() > QUIET[usize::from(!self.printed)] {
+                return Ok(Event::Waiting);
+            }
+        }
+    }
+
+    fn send(&mut self, text: &str) -> Result<()> {
+        self.printed = false;
+        // A program may end without reading its input.
+        let _ = self.input.as_ref().map(|input| input.send(text.into()));
+        Ok(())
+    }
+
+    fn close_input(&mut self) -> Result<()> {
+        self.input = None;
+        Ok(())
+    }
+
+    fn remains(&mut self) -> Result<Remains> {
+        self.stop()?;
+        let _ = self.errors_open.recv_timeout(QUIET[1]);
+        let errors = self.errors.lock().unwrap_or_else(PoisonError::into_inner).take();
+        Ok(Remains { errors, ..Remains::default() })
+    }
+}
+
+impl Process for Running {
+    fn restart_clock(&mut self) {
+        self.used = Duration::ZERO;
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.stop();
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command};
+
+    use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+
+    use crate::lab::Limits;
+
+    pub fn restrict(command: &mut Command, host: bool, limits: Limits, user: Option<u32>) {
+        // Ctrl-C does not reach another group, so the limit on CPU time is what ends an orphan.
+        command.process_group(0);
+        let seconds = limits.cpu_seconds.ceil() as u64 + if host { 600 } else { 0 };
+        let mut bounds = vec![(Resource::Cpu, seconds, seconds + 1), (Resource::Core, 0, 0)];
+        if let Some(user) = user {
+            command.uid(user).gid(user);
+            let (file, data) = (u64::from(limits.scratch_mb) << 20, limits.address_bytes());
+            // The user is shared by every job, so this is a backstop and not the lab's limit.
+            let tasks = u64::from(limits.processes) + 512;
+            let more = [(Resource::Fsize, file), (Resource::Data, data), (Resource::Nproc, tasks)];
+            bounds.extend(more.map(|(resource, most)| (resource, most, most)));
+        }
+        let apply = move || {
+            for &(resource, soft, hard) in &bounds {
+                // It fails only where the limit is lower already.
+                let _ = process::setrlimit(
+                    resource,
+                    Rlimit { current: Some(soft), maximum: Some(hard) },
+                );
+            }
+            Ok(())
+        };
+        // SAFETY: `apply` makes system calls only, and allocates nothing.
+        unsafe { command.pre_exec(apply) };
+    }
+
+    pub fn has_exited(child: &mut Child) -> bool {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        !matches!(process::waitid(WaitId::Pid(Pid::from_child(child)), options), Ok(None))
+    }
+
+    pub fn kill(child: &mut Child) {
+        let _ = process::kill_process_group(Pid::from_child(child), Signal::KILL);
+        let _ = child.kill();
+    }
+}
+
+#[cfg(not(unix))]
+mod system {
+    use std::process::{Child, Command};
+
+    pub fn restrict(_: &mut Command, _: bool, _: crate::lab::Limits, _: Option<u32>) {}
+
+    pub fn has_exited(child: &mut Child) -> bool {
+        !matches!(child.try_wait(), Ok(None))
+    }
+
+    pub fn kill(child: &mut Child) {
+        let _ = child.kill();
+    }
+}

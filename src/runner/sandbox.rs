@@ -1,0 +1,174 @@
+//! A place to start processes, one at a time, under the confinement that the machine has.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::portable;
+use super::scratch::Scratch;
+use crate::error::Result;
+use crate::judge::exchange::{Exchange, Session};
+use crate::judge::transcript::Transcript;
+use crate::lab::Limits;
+
+/// From the weakest to the strongest. `docs/confinement.md` says what each keeps out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Confinement {
+    /// Time and output limits only.
+    None,
+    /// For root without Landlock: programs run under a user id that owns nothing.
+    User,
+    /// Landlock, seccomp and resource limits.
+    Landlock,
+    /// The same, inside namespaces.
+    Namespaces,
+}
+
+impl Confinement {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Policy {
+    /// What may be read and executed, besides the system's libraries.
+    pub readable: Vec<PathBuf>,
+    /// A build's folder, which is written in place of a scratch folder.
+    pub building: Option<PathBuf>,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Command {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    /// Added to the sandbox's own. Nothing comes from the grader's environment.
+    pub env: Vec<(String, String)>,
+    /// It serves many runs, so its limits hold for each of them and not for its whole life.
+    pub host: bool,
+}
+
+impl Command {
+    pub fn new(program: impl Into<PathBuf>) -> Command {
+        Command { program: program.into(), ..Command::default() }
+    }
+
+    pub fn args(mut self, args: impl IntoIterator<Item = impl Into<String>>) -> Command {
+        self.args.extend(args.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn path(self, path: &Path) -> Command {
+        self.args([path.to_string_lossy()])
+    }
+
+    pub fn env(mut self, name: &str, value: impl Into<String>) -> Command {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+}
+
+/// A running process with all that it has started. Dropping it ends them.
+pub trait Process: Session + Send {
+    /// Gives a host its full time again, for its next run.
+    fn restart_clock(&mut self);
+    /// Whether it is known to have started another process, which could outlive a host's run.
+    fn forked(&self) -> bool {
+        false
+    }
+}
+
+pub struct Sandbox {
+    pub(super) backend: Backend,
+    pub scratch: Arc<Scratch>,
+    pub limits: Limits,
+}
+
+pub(super) enum Backend {
+    Portable {
+        user: Option<u32>,
+    },
+    #[cfg(all(feature = "cli", target_os = "linux"))]
+    Supervised(Arc<super::linux::Supervisor>),
+}
+
+impl Sandbox {
+    pub fn new(confinement: Confinement, policy: Policy) -> Result<Sandbox> {
+        let limits = policy.limits;
+        let user = (confinement == Confinement::User).then(portable::unused_user_id);
+        let scratch = Scratch::new(policy.building.clone(), limits.scratch_mb, user)?;
+        #[cfg(all(feature = "cli", target_os = "linux"))]
+        if confinement >= Confinement::Landlock {
+            let namespaces = confinement == Confinement::Namespaces;
+            let supervisor = super::linux::Supervisor::start(namespaces, policy, scratch)?;
+            let scratch = supervisor.scratch.clone();
+            return Ok(Sandbox { backend: Backend::Supervised(supervisor), scratch, limits });
+        }
+        Ok(Sandbox { backend: Backend::Portable { user }, scratch: Arc::new(scratch), limits })
+    }
+
+    /// The command with the environment that every process gets.
+    pub(super) fn complete(&self, mut command: Command) -> Command {
+        let folder = self.scratch.inside().to_string_lossy().into_owned();
+        let mut env = Command::default().env("HOME", &folder).env("TMPDIR", &folder);
+        env =
+            env.env("LANG", "C.UTF-8").env("TZ", "UTC").env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        if cfg!(windows) {
+            // Windows loads no program without these.
+            for name in
+                ["PATH", "PATHEXT", "SystemRoot", "ComSpec", "ProgramFiles(x86)", "ProgramData"]
+            {
+                env = env.env(name, std::env::var(name).unwrap_or_default());
+            }
+            env = env.env("TEMP", &folder).env("TMP", &folder);
+        }
+        let all: std::collections::BTreeMap<_, _> =
+            env.env.into_iter().chain(command.env).collect();
+        command.env = all.into_iter().collect();
+        command
+    }
+
+    pub fn start(&self, command: Command) -> Result<Box<dyn Process>> {
+        let command = self.complete(command);
+        match &self.backend {
+            Backend::Portable { user } => portable::start(&command, self, *user),
+            #[cfg(all(feature = "cli", target_os = "linux"))]
+            Backend::Supervised(supervisor) => Ok(Box::new(supervisor.run(&command)?)),
+        }
+    }
+
+    /// Runs a tool to its end, with no input.
+    pub fn run(&self, command: Command) -> Result<Transcript> {
+        let mut exchange = Exchange::new(self.start(command)?, self.limits.output_bytes());
+        exchange.finish()?;
+        Ok(exchange.into_transcript())
+    }
+}
+
+/// Standard error, of which the start and the end are kept: a compiler says most at the start,
+/// and a crash at the end.
+#[derive(Default)]
+pub struct Errors {
+    head: Vec<u8>,
+    tail: Vec<u8>,
+}
+
+impl Errors {
+    const KEPT: usize = 16 << 10;
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        let (head, tail) = bytes.split_at(bytes.len().min(Self::KEPT - self.head.len()));
+        self.head.extend(head);
+        self.tail.extend(tail);
+        self.tail.drain(..self.tail.len().saturating_sub(Self::KEPT));
+    }
+
+    pub fn take(&mut self) -> String {
+        let Errors { head, tail } = std::mem::take(self);
+        let gap = if tail.len() == Self::KEPT { &b"\n...\n"[..] } else { b"" };
+        crate::text::decode(&[&head, gap, &tail].concat()).into_owned()
+    }
+}

@@ -1,0 +1,139 @@
+//! The one folder that a run may write to.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use crate::error::{Doing, Result};
+
+/// Each entry counts as at least this much, which bounds their number too.
+const ENTRY_BYTES: u64 = 4096;
+
+pub struct Scratch {
+    /// Where programs see it.
+    inside: PathBuf,
+    /// Where labcheck reaches it, which differs if it is mounted in a namespace.
+    pub(super) outside: PathBuf,
+    most_bytes: u64,
+    user: Option<u32>,
+    _temporary: Option<TempDir>,
+}
+
+/// A new folder that no other user can look into. Its path has no link in it.
+pub fn private_folder() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    let parent = {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        std::env::temp_dir().canonicalize().doing("find the temporary folder")?
+    };
+    #[cfg(not(unix))]
+    let parent = std::env::temp_dir();
+    builder.prefix("labcheck-").tempdir_in(parent).doing("make a temporary folder")
+}
+
+/// Calls `visit` on all that is under a folder, until it gives false. No link is followed.
+pub fn walk(folder: &Path, visit: &mut dyn FnMut(&Path, &fs::Metadata) -> bool) -> bool {
+    let mut folders = vec![folder.to_path_buf()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let Ok(found) = entry.metadata() else { continue };
+            if !visit(&entry.path(), &found) {
+                return false;
+            }
+            folders.extend(found.is_dir().then(|| entry.path()));
+        }
+    }
+    true
+}
+
+/// Lets the owner read, write and execute.
+pub fn open_up(path: &Path) {
+    #[cfg(unix)]
+    let _ = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    #[cfg(not(unix))]
+    let _ = path;
+}
+
+/// Makes a folder and all in it the user's, if programs run as another user.
+pub fn hand_over(folder: &Path, user: Option<u32>) {
+    #[cfg(unix)]
+    if user.is_some() {
+        let give = |path: &Path| std::os::unix::fs::lchown(path, user, user).is_ok();
+        let _ = give(folder) && walk(folder, &mut |path, _| give(path));
+    }
+    #[cfg(not(unix))]
+    let _ = (folder, user);
+}
+
+impl Scratch {
+    pub fn new(folder: Option<PathBuf>, most_mb: u32, user: Option<u32>) -> Result<Scratch> {
+        let (inside, _temporary) = match folder {
+            Some(folder) => (folder, None),
+            None => private_folder().map(|made| (made.path().to_path_buf(), Some(made)))?,
+        };
+        hand_over(&inside, user);
+        let most_bytes = u64::from(most_mb) << 20;
+        Ok(Scratch { outside: inside.clone(), inside, most_bytes, user, _temporary })
+    }
+
+    pub fn inside(&self) -> &Path {
+        &self.inside
+    }
+
+    pub fn is_full(&self) -> bool {
+        let mut bytes = 0;
+        !walk(&self.outside, &mut |path, found| {
+            // A folder that cannot be listed would hide what it holds.
+            if found.is_dir() {
+                open_up(path);
+            }
+            bytes += found.len().max(ENTRY_BYTES);
+            bytes < self.most_bytes
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        fs::read_dir(&self.outside).is_ok_and(|mut entries| entries.next().is_none())
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        walk(&self.outside, &mut |path, found| {
+            if found.is_dir() {
+                open_up(path);
+            }
+            true
+        });
+        for entry in fs::read_dir(&self.outside).doing("read the scratch folder")?.flatten() {
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            let remove = if is_folder { fs::remove_dir_all } else { fs::remove_file };
+            remove(entry.path()).doing("empty the scratch folder")?;
+        }
+        Ok(())
+    }
+
+    pub fn put(&self, files: &[(String, Vec<u8>)]) -> Result<()> {
+        for (name, bytes) in files {
+            let file = fs::File::create_new(self.outside.join(name));
+            file.and_then(|mut file| std::io::Write::write_all(&mut file, bytes))
+                .doing(format_args!("put {name} in the scratch folder"))?;
+        }
+        if !files.is_empty() {
+            hand_over(&self.outside, self.user);
+        }
+        Ok(())
+    }
+
+    /// A link is not followed: it could point at the expected answer.
+    pub fn collect(&self, names: &[String]) -> BTreeMap<String, Vec<u8>> {
+        let read = |name: &String| {
+            let path = self.outside.join(name);
+            let found = fs::symlink_metadata(&path).ok()?;
+            (found.is_file() && found.len() <= self.most_bytes).then_some(())?;
+            Some((name.clone(), fs::read(path).ok()?))
+        };
+        names.iter().filter_map(read).collect()
+    }
+}

@@ -1,0 +1,209 @@
+//! Finds an exercise's program among whatever was handed in.
+
+mod gather;
+mod scan;
+
+use std::collections::BTreeMap;
+
+use self::gather::{gather, imports};
+use self::scan::Scanned;
+use super::{Source, Submission};
+use crate::lab::Exercise;
+use crate::language::Language;
+use crate::text;
+
+const MOST_SOURCE_BYTES: usize = 1 << 20;
+/// More programs than this that fit equally well are not told apart.
+const MOST_RIVALS: usize = 6;
+
+/// How well a file fits an exercise. The first field that differs decides.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    exact_name: bool,
+    declares_class: bool,
+    /// But for capitals, marks, leading zeros and the extension.
+    like_name: bool,
+    word_in_name: bool,
+    word_in_text: bool,
+}
+
+/// The programs that fit best: one, or several that fit equally well. The error says why there is
+/// none. A file that fits one of the `siblings` better belongs to that exercise.
+pub fn find(
+    submission: &Submission,
+    exercise: &Exercise,
+    siblings: &[Exercise],
+) -> Result<Vec<Source>, String> {
+    if let Some(refusal) = &submission.refusal {
+        return Err(refusal.clone());
+    }
+    let is_source = |path: &str| {
+        Language::of_path(path).is_some()
+            || [".h", ".hpp", ".hh"].iter().any(|end| path.ends_with(end))
+    };
+    let sources = submission
+        .files
+        .iter()
+        .filter(|(path, file)| is_source(path) && file.bytes.len() <= MOST_SOURCE_BYTES);
+    let all: Vec<Scanned> = sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect();
+    let languages = exercise.languages();
+    let rank = |file: &Scanned| {
+        let fit = fit(file, exercise);
+        let is_ours = siblings.iter().all(|sibling| fit >= self::fit(file, sibling));
+        let in_package = exercise
+            .spec
+            .program
+            .package
+            .as_ref()
+            .is_some_and(|package| *package == file.package());
+        let is_main = ["main", &exercise.name.replace('-', "_")]
+            .contains(&&*text::file_stem(&file.path).to_lowercase());
+        let allowed = file.language.is_some_and(|language| languages.contains(&language));
+        (allowed && is_ours && (fit.exact_name || could_start(file, &all, exercise)))
+            .then_some((fit, in_package, is_main))
+    };
+    let ranks: Vec<_> = all.iter().map(rank).collect();
+    let Some(best) = ranks.iter().flatten().max() else {
+        return executables(submission, exercise)
+            .ok_or_else(|| nothing_found(submission, exercise));
+    };
+    let mut rivals: Vec<&Scanned> = all
+        .iter()
+        .zip(&ranks)
+        .filter(|(_, rank)| rank.as_ref() == Some(best))
+        .map(|(file, _)| file)
+        .collect();
+    rivals.sort_by_key(|file| file.path.matches('/').count());
+    let mut found: Vec<Source> = Vec::new();
+    for source in
+        rivals.into_iter().take(MOST_RIVALS).map(|main| gather(main, &all, submission, exercise))
+    {
+        let texts = |source: &Source| {
+            source.files.iter().map(|(_, text)| text.replace('\r', "")).collect::<Vec<_>>()
+        };
+        if found.iter().all(|earlier| texts(earlier) != texts(&source)) {
+            found.push(source);
+        }
+    }
+    Ok(found)
+}
+
+pub fn java_package(text: &str) -> String {
+    Scanned::new("Any.java", text.as_bytes()).package()
+}
+
+fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
+    let program = &exercise.spec.program;
+    let squeezed = |path: &str| {
+        text::file_stem(path).to_lowercase().replace(|c: char| !c.is_alphanumeric() || c == '0', "")
+    };
+    let (name, text) = (text::file_name(&file.path).to_lowercase(), file.text.to_lowercase());
+    let class = file
+        .language
+        .and_then(|language| exercise.spec.driver.get(&language))
+        .map(|driver| &driver.class);
+    let exact_name = program.files.iter().any(|asked| asked == text::file_name(&file.path));
+    let like_name = program.files.iter().any(|asked| squeezed(asked) == squeezed(&file.path));
+    // Between files with the right name, words say nothing of which is meant.
+    let words = || program.words.iter().map(|word| word.to_lowercase()).filter(|_| !like_name);
+    Fit {
+        exact_name,
+        declares_class: class.is_some_and(|class| file.types().any(|declared| declared == class)),
+        like_name,
+        word_in_name: words().any(|word| name.contains(&word)),
+        word_in_text: words().any(|word| text.contains(&word)),
+    }
+}
+
+fn could_start(file: &Scanned, all: &[Scanned], exercise: &Exercise) -> bool {
+    let name = text::file_name(&file.path);
+    let only_one = || all.iter().filter(|other| other.language.is_some()).count() == 1;
+    match file.language {
+        _ if !exercise.spec.driver.is_empty() => fit(file, exercise).declares_class,
+        Some(Language::Python) => {
+            let is_tool = name.starts_with("test_")
+                || ["setup.py", "conftest.py", "__init__.py"].contains(&name);
+            let is_imported = all.iter().any(|user| {
+                user.path != file.path
+                    && !text::file_name(&user.path).starts_with("test")
+                    && imports(user, text::file_stem(name))
+            });
+            only_one() || !(is_tool || is_imported)
+        }
+        Some(Language::Rust) => {
+            let is_aside = file
+                .path
+                .split('/')
+                .any(|part| ["tests", "benches", "examples", "build.rs"].contains(&part));
+            only_one() || (file.has(&["fn", "main"]) && !is_aside)
+        }
+        _ => only_one() || file.has(&["main", "("]),
+    }
+}
+
+/// Sources always come first, so that a stale build beside them is never what gets marked.
+fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Source>> {
+    let starts: [&[u8]; 5] =
+        [b"\x7fELF", b"#!", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02"];
+    let runs_here = |bytes: &[u8]| {
+        starts.iter().any(|start| bytes.starts_with(start))
+            && bytes.starts_with(b"MZ") == cfg!(windows)
+    };
+    let programs = submission.files.iter().filter(|(path, file)| {
+        runs_here(&file.bytes) && !path.ends_with(".o") && !path.ends_with(".so")
+    });
+    let mut programs: Vec<_> = programs.collect();
+    let is_named =
+        |path: &str| exercise.spec.program.files.iter().any(|name| name == text::file_name(path));
+    let best = programs.iter().map(|(path, file)| (is_named(path), file.executable)).max()?;
+    programs.retain(|(path, file)| (is_named(path), file.executable) == best);
+    let source = |&(path, _): &(&String, _)| {
+        let root = text::folder_of(path);
+        let beside = submission.files.iter().filter_map(|(path, file)| {
+            Some((path.strip_prefix(root)?.to_string(), file.bytes.clone()))
+        });
+        let beside: BTreeMap<_, _> = beside.collect();
+        Source {
+            language: Language::Executable,
+            files: vec![(path.clone(), String::new())],
+            root: root.into(),
+            beside,
+            included: Vec::new(),
+        }
+    };
+    exercise
+        .languages()
+        .contains(&Language::Executable)
+        .then(|| programs.iter().take(MOST_RIVALS).map(source).collect())
+}
+
+fn nothing_found(submission: &Submission, exercise: &Exercise) -> String {
+    let program = &exercise.spec.program;
+    let wanted = match program.files.is_empty() {
+        true => format!("a program in {}", text::list(exercise.languages(), "or")),
+        false => text::list(&program.files, "or"),
+    };
+    let is_large = |(path, file): &(&String, &super::File)| {
+        Language::of_path(path).is_some() && file.bytes.len() > MOST_SOURCE_BYTES
+    };
+    let mut names: Vec<String> =
+        submission.files.keys().take(6).map(|path| text::clip(path, 80)).collect();
+    names.extend((submission.files.len() > names.len()).then(|| "more".into()));
+    let found = match submission.files.iter().find(is_large) {
+        Some((path, _)) => format!("{path} is larger than 1 MB, the most for a source file."),
+        None if !names.is_empty() => format!("What was handed in is {}.", text::list(names, "and")),
+        None if submission.notes.is_empty() => "No files were handed in.".into(),
+        None => String::new(),
+    };
+    let parts = [format!("No program was found. labcheck looked for {wanted}."), found];
+    let parts: Vec<_> = parts
+        .iter()
+        .chain(submission.notes.iter().take(3))
+        .filter(|part| !part.is_empty())
+        .cloned()
+        .collect();
+    parts.join(" ")
+}
+
+#[cfg(test)]
+mod tests;

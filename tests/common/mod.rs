@@ -1,0 +1,78 @@
+//! What the journeys through the real binary share.
+
+// Each test program uses only some of it.
+#![allow(dead_code)]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The binary, run from the project's root, with a cache that all tests share.
+pub fn labcheck() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
+    command
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .env("LABCHECK_CACHE", cache())
+        .env("NO_COLOR", "1");
+    command
+}
+
+pub fn cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
+/// A new folder with these files in it.
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// The JSON result of a `check` or `judge` command, whose exit status must agree with it.
+pub fn result_of(command: &mut Command) -> Value {
+    let done = command.args(["--json", "-"]).output().unwrap();
+    let errors = String::from_utf8_lossy(&done.stderr);
+    let result =
+        serde_json::from_slice(&done.stdout).unwrap_or_else(|_| panic!("no result: {errors}"));
+    assert_eq!(done.status.code(), Some(i32::from(!ids(&result, "failed").is_empty())));
+    result
+}
+
+pub fn check(lab: impl AsRef<Path>, submission: impl AsRef<Path>, options: &[&str]) -> Value {
+    result_of(labcheck().arg("check").arg(lab.as_ref()).arg(submission.as_ref()).args(options))
+}
+
+/// The ids of the checks with this status, without their exercise's name.
+pub fn ids<'a>(result: &'a Value, status: &str) -> Vec<&'a str> {
+    let checks =
+        result["checks"].as_array().unwrap().iter().filter(|check| check["status"] == status);
+    checks.map(|check| check["id"].as_str().unwrap().split_once('/').unwrap().1).collect()
+}
+
+/// The check whose id is `id`, with or without its exercise's name.
+pub fn named<'a>(result: &'a Value, id: &str) -> &'a Value {
+    let is_it =
+        |check: &&Value| format!("/{}", check["id"].as_str().unwrap()).ends_with(&format!("/{id}"));
+    result["checks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(is_it)
+        .unwrap_or_else(|| panic!("no check {id}"))
+}
+
+/// Pins text in the top-level `snapshots/` folder.
+pub fn snapshot(name: &str, text: &str) {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_snapshot_path(Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots"));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    settings.bind(|| insta::assert_snapshot!(name, text));
+}
