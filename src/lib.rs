@@ -6,6 +6,8 @@
 #[cfg(feature = "cli")]
 mod author;
 #[cfg(feature = "cli")]
+mod class;
+#[cfg(feature = "cli")]
 mod cli;
 mod error;
 mod exercises;

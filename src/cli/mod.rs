@@ -2,8 +2,10 @@
 
 mod check;
 mod doctor;
+mod grade;
 mod judge;
 mod list;
+mod merge;
 mod options;
 mod output;
 mod run;
@@ -29,6 +31,10 @@ struct Cli {
 enum Command {
     /// Mark one submission
     Check(check::Args),
+    /// Mark a class, from an LMS download or a folder
+    Grade(Box<grade::Args>),
+    /// Join the shards of a class
+    Merge(merge::Args),
     /// Show one run of a submission, or of the lab's reference
     Run(run::Args),
     /// Referee a saved transcript
@@ -49,6 +55,8 @@ pub fn main() -> ExitCode {
     let command = Cli::parse().command;
     let run = || match command {
         Command::Check(args) => check::run(args),
+        Command::Grade(args) => grade::run(*args),
+        Command::Merge(args) => merge::run(args),
         Command::Run(args) => run::run(args),
         Command::Judge(args) => judge::run(args),
         Command::List => list::run(),

@@ -21,6 +21,8 @@ mod portable;
 mod python;
 mod sandbox;
 mod scratch;
+#[cfg(feature = "cli")]
+pub mod slurm;
 mod stage;
 #[cfg(feature = "cli")]
 mod toolchain;

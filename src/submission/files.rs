@@ -169,7 +169,13 @@ impl Submission {
         Ok(())
     }
 
-    fn add_from_disk(&mut self, on_disk: &Path, path: &str, found: &fs::Metadata) -> Result<()> {
+    /// Adds one file from the disk as `path`. `found` is its metadata, which tells a link.
+    pub fn add_from_disk(
+        &mut self,
+        on_disk: &Path,
+        path: &str,
+        found: &fs::Metadata,
+    ) -> Result<()> {
         if !found.is_file() {
             self.notes.push(format!("{path} is a link or a device, not a file, and was not read."));
             return Ok(());

@@ -1,0 +1,272 @@
+//! Runs the class's programs on several workers, and keeps each one's findings.
+//!
+//! Findings are filed under everything that decided them, so the same work is never run twice,
+//! whoever hands it in and however the last run ended.
+
+use std::collections::{BTreeMap, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::store::{self, Store};
+use super::{Download, Student};
+use crate::error::{Error, Result};
+use crate::language::Language;
+use crate::result::{Evidence, FORMAT, Findings};
+use crate::submission::Submission;
+use crate::text;
+
+/// Source that a student's page may show, in all and beyond the program's own files.
+const MOST_SOURCE_BYTES: usize = 512 << 10;
+const MOST_OTHER_SOURCES: usize = 5;
+
+/// Everything that decides a submission's findings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    /// A digest of the files' names and content.
+    pub work: String,
+    pub lab: String,
+    pub seed: u64,
+    pub runs: Option<u32>,
+    pub tools: String,
+    pub labcheck: String,
+}
+
+impl Basis {
+    pub(super) fn file(&self) -> String {
+        format!("findings/{}.json", digest(&format!("{self:?}")))
+    }
+
+    /// Short enough to type, and never a number to a spreadsheet.
+    pub(super) fn work_code(&self) -> String {
+        format!("w{}", self.work.get(..8).unwrap_or_default())
+    }
+}
+
+/// What is stored of one submission.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Kept {
+    format: u32,
+    pub findings: Findings,
+    pub sources: BTreeMap<String, String>,
+}
+
+impl Kept {
+    pub(super) fn read(folder: &Path, basis: &Basis) -> Option<Kept> {
+        store::read_json(&folder.join(basis.file())).filter(|kept: &Kept| kept.format == FORMAT)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Examined {
+    pub(super) basis: Basis,
+    pub(super) files: Files,
+    /// The program ran now, and the findings were not already kept.
+    pub fresh: bool,
+}
+
+/// Where replay commands find the work.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Files {
+    InPlace(String),
+    /// A folder within the output folder.
+    Unpacked(String),
+    None,
+}
+
+/// By student id: what was kept, or why labcheck failed.
+pub type Outcomes = BTreeMap<String, Result<Examined, String>>;
+
+pub struct Examiner<'a> {
+    pub download: &'a Download,
+    pub store: &'a Store,
+    /// Another output folder, whose findings are as good as this one's.
+    pub reuse: Option<PathBuf>,
+    /// The lab's verdict key.
+    pub lab: String,
+    pub seed: u64,
+    pub runs: Option<u32>,
+    pub fingerprint: &'a (dyn Fn(&Submission) -> String + Sync),
+    pub examine: &'a (dyn Fn(&Submission) -> Result<Findings> + Sync),
+}
+
+/// A lock per findings file, so that two workers with the same work do not both run it.
+type Turns = Mutex<HashMap<String, Arc<Mutex<()>>>>;
+
+impl Examiner<'_> {
+    /// A failure to mark one student is that student's outcome. A failure to write ends the run.
+    pub fn run(
+        &self,
+        students: &[&Student],
+        jobs: usize,
+        done: &(dyn Fn() + Sync),
+    ) -> Result<Outcomes> {
+        let (next, turns) = (AtomicUsize::new(0), Turns::default());
+        let work = || -> Result<Outcomes> {
+            let mut outcomes = Outcomes::new();
+            while let Some(student) = students.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let outcome = self.one(student, &turns);
+                let outcome =
+                    outcome.inspect_err(|_| next.store(students.len(), Ordering::Relaxed));
+                outcomes.insert(student.id.clone(), outcome?.map_err(|error| error.to_string()));
+                done();
+            }
+            Ok(outcomes)
+        };
+        std::thread::scope(|scope| {
+            let workers: Vec<_> =
+                (0..jobs.min(students.len())).map(|_| scope.spawn(work)).collect();
+            let mut outcomes = Outcomes::new();
+            for worker in workers {
+                outcomes.extend(worker.join().unwrap_or_else(|_| Err(panicked()))?);
+            }
+            Ok(outcomes)
+        })
+    }
+
+    fn one(&self, student: &Student, turns: &Turns) -> Result<Result<Examined>> {
+        let submission = match guarded(|| self.download.submission(student)) {
+            Ok(submission) => submission,
+            Err(error) => return Ok(Err(error)),
+        };
+        let basis = Basis {
+            work: work_digest(&submission),
+            lab: self.lab.clone(),
+            seed: self.seed,
+            runs: self.runs,
+            tools: digest(&(self.fingerprint)(&submission)),
+            labcheck: env!("CARGO_PKG_VERSION").to_string(),
+        };
+        let file = basis.file();
+        let turn = lock(turns).entry(file.clone()).or_default().clone();
+        let _turn = lock(&turn);
+        let mut fresh = false;
+        if Kept::read(&self.store.path(""), &basis).is_none() {
+            let kept = match self.reuse.as_ref().and_then(|other| Kept::read(other, &basis)) {
+                Some(kept) => kept,
+                None => match guarded(|| (self.examine)(&submission)) {
+                    Ok(findings) => {
+                        fresh = true;
+                        Kept { format: FORMAT, sources: sources(&submission, &findings), findings }
+                    }
+                    Err(error) => return Ok(Err(error)),
+                },
+            };
+            self.store.write_json(&file, &kept)?;
+        }
+        let files = match &student.work.in_place {
+            Some(path) => Files::InPlace(path.to_string_lossy().into_owned()),
+            None if submission.files.is_empty() => Files::None,
+            None => {
+                let folder = format!("{}/{}-{}", Store::WORK, student.file, basis.work_code());
+                self.store.unpack(&folder, &submission)?;
+                Files::Unpacked(folder)
+            }
+        };
+        Ok(Ok(Examined { basis, files, fresh }))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A bug that one submission brings out must not stop the rest.
+fn guarded<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| Err(panicked()))
+}
+
+fn panicked() -> Error {
+    Error::Internal("it panicked; the message is on standard error".into())
+}
+
+fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..32].to_string()
+}
+
+fn work_digest(submission: &Submission) -> String {
+    let files = submission.files.iter();
+    let files: Vec<_> = files
+        .map(|(path, file)| (path, file.executable, blake3::hash(&file.bytes).to_hex().to_string()))
+        .collect();
+    let all = (files, &submission.archives, &submission.notes, &submission.refusal);
+    digest(&serde_json::json!(all).to_string())
+}
+
+/// The program's files, those that findings point into, and a few others for marking by hand.
+fn sources(submission: &Submission, findings: &Findings) -> BTreeMap<String, String> {
+    let mut paths: Vec<&String> = findings.exercises.iter().flat_map(|one| &one.files).collect();
+    let verdicts = findings.exercises.iter().flat_map(|exercise| exercise.verdicts.values());
+    for evidence in verdicts.flat_map(|verdict| &verdict.evidence) {
+        if let Evidence::Source { file, .. } = evidence {
+            paths.push(file);
+        }
+    }
+    let is_other = |path: &&String| Language::of_path(path).is_some() && !paths.contains(path);
+    let others: Vec<_> =
+        submission.files.keys().filter(is_other).take(MOST_OTHER_SOURCES + 1).collect();
+    if others.len() <= MOST_OTHER_SOURCES {
+        paths.extend(others);
+    }
+    let (mut sources, mut room) = (BTreeMap::new(), MOST_SOURCE_BYTES);
+    for path in paths {
+        let Some(file) = submission.files.get(path).filter(|file| file.bytes.len() <= room) else {
+            continue;
+        };
+        let source = text::decode(&file.bytes);
+        if !source.contains('\0') && sources.insert(path.clone(), source.into_owned()).is_none() {
+            room -= file.bytes.len();
+        }
+    }
+    sources
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn work_is_run_once_and_a_failure_is_neither_kept_nor_in_anyone_elses_way() {
+        let folder = tempfile::tempdir().unwrap();
+        let class = folder.path().join("class");
+        for (student, source) in [("a", "same"), ("b", "same"), ("c", "error"), ("d", "panic")] {
+            fs::create_dir_all(class.join(student)).unwrap();
+            fs::write(class.join(student).join("main.py"), source).unwrap();
+        }
+        let (download, class) = Download::open(&class, &[], &[]).unwrap();
+        let store = Store::open(&folder.path().join("out")).unwrap();
+        let calls = AtomicUsize::new(0);
+        let run = |tools: &str| {
+            let examiner = Examiner {
+                download: &download,
+                store: &store,
+                reuse: None,
+                lab: "lab".into(),
+                seed: 0,
+                runs: None,
+                fingerprint: &|_| tools.to_string(),
+                examine: &|submission| {
+                    calls.fetch_add(1, Ordering::Relaxed);
+                    match submission.text("main.py").unwrap().as_str() {
+                        "error" => Err(Error::Internal("no".into())),
+                        "panic" => panic!("a bug"),
+                        _ => Ok(Findings::default()),
+                    }
+                },
+            };
+            let outcomes = examiner.run(&Vec::from_iter(&class.students), 4, &|| ()).unwrap();
+            assert_eq!(
+                Vec::from_iter(outcomes.values().map(Result::is_ok)),
+                [true, true, false, false]
+            );
+            calls.swap(0, Ordering::Relaxed)
+        };
+        assert_eq!([run("python 3.11"), run("python 3.11"), run("python 3.12")], [3, 2, 3]);
+    }
+}

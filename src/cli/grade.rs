@@ -1,0 +1,217 @@
+//! `labcheck grade`: marks a class.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::options::GradingArgs;
+use crate::class::{
+    Class, Deadline, Download, Examiner, GradebookColumn, Manifest, Marker, Outcomes, Penalty,
+    Roster, Shard, Share, Store, sheet,
+};
+use crate::error::{Doing, Error, Result};
+use crate::grading;
+use crate::lab::{Exercise, Lab};
+use crate::report::class::ClassReport;
+use crate::result::{FORMAT, Points};
+use crate::runner::slurm::Batch;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A built-in lab's name, or a folder that holds a lab.toml
+    lab: String,
+    /// An LMS download, zipped or not, or a folder with one entry per student
+    class: PathBuf,
+    /// The folder for marks and reports. Run again with the same one to resume or regrade
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    grading: GradingArgs,
+    /// How many submissions to mark at once [default: one per core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// A gradebook export or class list, for those who handed in nothing and for upload ids
+    #[arg(long, value_name = "CSV", help_heading = "Gradebook")]
+    roster: Option<PathBuf>,
+    /// The assignment's title in the gradebook [default: the download's, or the lab's]
+    #[arg(long, value_name = "TITLE", help_heading = "Gradebook")]
+    item: Option<String>,
+    /// Scale uploaded marks to this full mark [default: the roster's, or the lab's]
+    #[arg(long, value_name = "POINTS", value_parser = full_mark, help_heading = "Gradebook")]
+    out_of: Option<Points>,
+
+    /// With its time zone, as in "2026-09-14 23:59 Europe/Istanbul"
+    #[arg(long, value_name = "TIME", help_heading = "Lateness")]
+    deadline: Option<Deadline>,
+    /// Points or a share of the full mark, once or for each day or hour begun: 10%/day, 2/hour, 5
+    #[arg(long, value_name = "RULE", requires = "deadline", help_heading = "Lateness")]
+    penalty: Option<Penalty>,
+    /// The most that lateness can cost, as in 50%
+    #[arg(long, value_name = "SHARE", requires = "penalty", help_heading = "Lateness")]
+    penalty_cap: Option<Share>,
+    /// A sheet with a `student` column, and an `until`, `days` or `hours` column
+    #[arg(long, value_name = "CSV", requires = "deadline", help_heading = "Lateness")]
+    extensions: Option<PathBuf>,
+
+    /// Mark part I of N, counting from 1, for `labcheck merge` to join
+    #[arg(long, value_name = "I/N", help_heading = "Several machines")]
+    shard: Option<Shard>,
+    /// Take findings from this output folder too, in place of running the same work again
+    #[arg(long, value_name = "DIR", conflicts_with = "slurm", help_heading = "Several machines")]
+    reuse: Option<PathBuf>,
+    /// Submit N shards as a Slurm job array, with a merge job after it
+    #[arg(long, value_name = "N", conflicts_with = "shard", help_heading = "Several machines")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=Shard::MOST as i64))]
+    slurm: Option<u16>,
+    /// An option for sbatch, as in --sbatch=--partition=short. May be repeated
+    #[arg(long, value_name = "OPTION", requires = "slurm", help_heading = "Several machines")]
+    #[arg(allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+}
+
+fn full_mark(text: &str) -> Result<Points, &'static str> {
+    sheet::points(text).filter(|points| *points > Points::ZERO).ok_or("give a number above 0")
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let lab = Lab::open(&args.lab)?;
+    lab.exercises.iter().try_for_each(Exercise::require_snapshots)?;
+    let (download, class) = read_class(&args, &lab)?;
+    if let Some(shards) = args.slurm {
+        return submit(&args, &lab, &class, shards.into());
+    }
+    let machine = args.grading.machine.machine()?;
+    if !machine.confined() && !args.grading.machine.unconfined {
+        return Err(Error::Usage(
+            "this machine cannot confine students' programs, so they could read each other's work \
+             and change the marks. `labcheck doctor` says what is missing. To go on all the \
+             same, add --unconfined."
+                .into(),
+        ));
+    }
+    let store = open_store(&args, &lab, &class)?;
+    Manifest::withdraw(&store)?;
+    let settings = args.grading.settings(&lab);
+    let examiner = Examiner {
+        download: &download,
+        store: &store,
+        reuse: args.reuse.clone(),
+        lab: lab.verdict_key(),
+        seed: settings.seed,
+        runs: settings.runs,
+        fingerprint: &|submission| machine.fingerprint(&lab, submission),
+        examine: &|submission| grading::examine(&lab, submission, &settings, &machine),
+    };
+    let outcomes = examine(&examiner, &class, &args)?;
+    let ran = outcomes.values().flatten().filter(|examined| examined.fresh).count();
+    let report = ClassReport::write(&lab, &class, args.shard, &outcomes, &store)?;
+    let ending = finish(&report, &store, Some(ran));
+    if let Some(shard) = args.shard {
+        let folder = Path::new(&args.lab).canonicalize().ok();
+        let manifest = Manifest {
+            format: FORMAT,
+            labcheck: env!("CARGO_PKG_VERSION").to_string(),
+            shard,
+            lab: args.lab,
+            lab_folder: folder.map(|folder| folder.to_string_lossy().into_owned()),
+            lab_name: lab.name.clone(),
+            verdict_key: lab.verdict_key(),
+            seed: settings.seed,
+            runs: settings.runs,
+            class,
+            outcomes,
+        };
+        manifest.write(&store)?;
+    }
+    ending
+}
+
+/// Prints the summary. Students whom labcheck failed to mark make the command fail.
+pub(super) fn finish(report: &ClassReport, store: &Store, ran: Option<usize>) -> Result<ExitCode> {
+    anstream::print!("{}", report.summary(store, ran));
+    report.failures().map_or(Ok(ExitCode::SUCCESS), |failures| Err(Error::Usage(failures)))
+}
+
+fn read_class(args: &Args, lab: &Lab) -> Result<(Download, Class)> {
+    let ours =
+        [Some(&args.out), args.roster.as_ref(), args.extensions.as_ref(), args.reuse.as_ref()];
+    let ours: Vec<&Path> = ours.into_iter().flatten().map(PathBuf::as_path).collect();
+    let ours = [&ours[..], &[Path::new(&args.lab)]].concat();
+    let (download, mut class) = Download::open(&args.class, &lab.expected_files(), &ours)?;
+    if let Some(roster) = &args.roster {
+        class.apply_roster(Roster::read(roster)?)?;
+    }
+    class.settle();
+    class.column = GradebookColumn { item: args.item.clone(), out_of: args.out_of };
+    class.penalty = args.penalty.map(|penalty| penalty.capped(args.penalty_cap));
+    if let Some(deadline) = &args.deadline {
+        class.apply_deadline(deadline, args.extensions.as_deref())?;
+    }
+    Ok((download, class))
+}
+
+/// Also reads the hand marks, so that a slip in them shows before a long run and not after it.
+fn open_store(args: &Args, lab: &Lab, class: &Class) -> Result<Store> {
+    if args.out.canonicalize().ok() == args.class.canonicalize().ok() {
+        return Err(Error::Usage("--out is the class itself; give it a folder of its own".into()));
+    }
+    let store = Store::open(&args.out)?;
+    Marker::new(lab, class, &store, &Outcomes::new())?;
+    Ok(store)
+}
+
+fn examine(examiner: &Examiner, class: &Class, args: &Args) -> Result<Outcomes> {
+    let students = args.shard.unwrap_or(Shard::WHOLE).of(class);
+    let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let style = ProgressStyle::with_template("Marking {wide_bar} {pos}/{len}, {eta} left");
+    let bar = ProgressBar::new(students.len() as u64).with_style(style.expect("a valid template"));
+    bar.tick();
+    let outcomes = examiner.run(&students, jobs, &|| bar.inc(1));
+    bar.finish_and_clear();
+    outcomes
+}
+
+fn submit(args: &Args, lab: &Lab, class: &Class, shards: usize) -> Result<ExitCode> {
+    let store = open_store(args, lab, class)?;
+    let folder = store.path("shards");
+    // A task that never starts must leave a gap, not an earlier submission's shard.
+    for index in 1..=shards {
+        Manifest::withdraw(&Store::open(&folder.join(index.to_string()))?)?;
+    }
+    drop(store);
+    let batch = Batch {
+        program: std::env::current_exe().doing("find labcheck's own program")?,
+        grade: without_options(std::env::args_os().skip(1), &["--slurm", "--sbatch", "--out"]),
+        out: &args.out,
+        folder: &folder,
+        shards,
+        cores: args.jobs.map_or(1, NonZeroUsize::get),
+        options: &args.sbatch,
+    };
+    let (array, merge) = batch.submit()?;
+    anstream::println!(
+        "Submitted job array {array} ({shards} shards), and job {merge} to merge them.\n\
+         When that ends, the class report is {} and the summary is in {}.",
+        args.out.join("index.html").display(),
+        folder.join("merge.log").display()
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A command line without these options and their values.
+fn without_options(mut words: impl Iterator<Item = OsString>, options: &[&str]) -> Vec<String> {
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        let word = word.to_string_lossy().into_owned();
+        if options.contains(&word.as_str()) {
+            words.next();
+        } else if !word.split_once('=').is_some_and(|(option, _)| options.contains(&option)) {
+            kept.push(word);
+        }
+    }
+    kept
+}

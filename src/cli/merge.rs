@@ -1,0 +1,44 @@
+//! `labcheck merge`: joins shards into the output of one whole run.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::class::{Manifest, Store};
+use crate::error::{Error, Result};
+use crate::lab::Lab;
+use crate::report::class::ClassReport;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The output folder of every `labcheck grade --shard`
+    #[arg(required = true, value_name = "DIR")]
+    shards: Vec<PathBuf>,
+    /// The folder for the whole class's marks and reports
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The lab, if it is no longer where the shards found it
+    #[arg(long)]
+    lab: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let store = Store::open(&args.out)?;
+    let whole = Manifest::gather(&args.shards, &store)?;
+    let lab = open_lab(&args, &whole)?;
+    let report = ClassReport::write(&lab, &whole.class, None, &whole.outcomes, &store)?;
+    super::grade::finish(&report, &store, None)
+}
+
+/// Points and hand marks are applied now, so the lab is needed, though no program is run.
+fn open_lab(args: &Args, whole: &Manifest) -> Result<Lab> {
+    let open = |name: &String| match Lab::open(name)? {
+        lab if lab.verdict_key() == whole.verdict_key => Ok(lab),
+        _ => Err(Error::Usage(format!("{name} has other checks than the shards were marked with"))),
+    };
+    match &args.lab {
+        Some(name) => open(name),
+        None => open(&whole.lab)
+            .or_else(|error| whole.lab_folder.as_ref().map_or(Err(error), open))
+            .map_err(|error| Error::Usage(format!("{error}\nGive the shards' lab with --lab."))),
+    }
+}

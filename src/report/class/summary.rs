@@ -1,0 +1,114 @@
+//! What `grade` and `merge` print when they end. The class report has the rest.
+
+use std::collections::BTreeMap;
+
+use super::ClassReport;
+use crate::class::{Marker, Store};
+use crate::result::Points;
+use crate::text;
+
+const MOST_LINES: usize = 15;
+
+impl ClassReport<'_> {
+    /// The final marks that exist, in order.
+    pub fn scores(&self) -> Vec<Points> {
+        let marked = self.rows.iter().filter(|row| row.standing.error.is_none());
+        let mut scores: Vec<Points> = marked.map(|row| row.standing.score).collect();
+        scores.sort();
+        scores
+    }
+
+    pub fn median(&self) -> Option<Points> {
+        let scores = self.scores();
+        let above = *scores.get(scores.len() / 2)?;
+        Some((above + scores[(scores.len() - 1) / 2]).share(1, 2))
+    }
+
+    pub fn max_score(&self) -> Points {
+        self.rows.iter().map(|row| row.standing.max_score).max().unwrap_or_default()
+    }
+
+    /// `ran` is how many submissions were run now, if this command ran any.
+    pub fn summary(&self, store: &Store, ran: Option<usize>) -> String {
+        let students = |number: usize| text::count(number as u64, "student");
+        let marked = self.scores().len();
+        let mut out = format!("Marked {} ({})", students(marked), self.class.layout);
+        if let Some(shard) = self.shard {
+            out += &format!(", shard {shard}");
+        }
+        if let Some(ran) = ran {
+            out += &format!(": {ran} run, {} unchanged", marked - ran);
+        }
+        if let Some(median) = self.median() {
+            out += &format!(". Median {median} / {}", self.max_score());
+        }
+        out += ".\n";
+        let changes = self.rows.iter().filter_map(|row| {
+            let change = row.standing.change.as_ref()?;
+            let (who, to) = (row.student.label(), row.standing.score);
+            Some(format!("{who}: {} -> {to}, as {}", change.from, change.why))
+        });
+        section(&mut out, "Marks that changed", changes);
+        let attention = self.rows.iter().flat_map(|row| {
+            row.standing.attention.iter().map(|why| format!("{}: {why}", row.student.label()))
+        });
+        section(&mut out, "Needs a look", attention);
+        let mut pending = BTreeMap::<&str, usize>::new();
+        for title in self.rows.iter().flat_map(|row| &row.standing.pending) {
+            *pending.entry(title).or_default() += 1;
+        }
+        let pending = pending.iter().map(|(title, count)| format!("{}: {title}", students(*count)));
+        section(&mut out, "Waits for marks", pending);
+        section(&mut out, "Belongs to nobody", self.class.strays.iter().cloned());
+        let left_out = self.uploads.left_out.iter();
+        let left_out = left_out.map(|(why, who)| format!("{why}: {}", some_of(who)));
+        section(&mut out, "Left out of the upload", left_out);
+        section(&mut out, "Notices", self.notices.iter().chain(&self.uploads.notices).cloned());
+        out += &format!("\nClass report  {}\n", store.path("index.html").display());
+        if self.shard.is_none() {
+            out += &format!("Hand marks    {}\n", store.path(Marker::HAND_MARKS).display());
+        }
+        for file in &self.uploads.files {
+            let path = store.path(file);
+            out +=
+                &format!("Upload        {} ({})\n", path.display(), students(self.uploads.count));
+        }
+        text::printable(&out)
+    }
+
+    /// Each of labcheck's own failures once, with the students whom it left unmarked.
+    pub fn failures(&self) -> Option<String> {
+        let mut errors = BTreeMap::<&str, Vec<String>>::new();
+        for (student, error) in self.unmarked() {
+            errors.entry(error).or_default().push(student.label());
+        }
+        let errors =
+            errors.iter().map(|(why, who)| format!("could not mark {}: {why}", some_of(who)));
+        let errors = errors.collect::<Vec<_>>().join("\n");
+        (!errors.is_empty()).then(|| text::printable(&errors))
+    }
+}
+
+fn some_of(names: &[String]) -> String {
+    let rest = names.len().saturating_sub(MOST_LINES);
+    let more = (rest > 0).then(|| format!("{rest} more"));
+    text::list(names.iter().take(MOST_LINES).cloned().chain(more), "and")
+}
+
+fn section(out: &mut String, heading: &str, lines: impl Iterator<Item = String>) {
+    let lines: Vec<String> = lines.collect();
+    if lines.is_empty() {
+        return;
+    }
+    *out += &format!("\n{heading}\n");
+    let layout = textwrap::Options::new(80).initial_indent("  - ").subsequent_indent("    ");
+    for line in lines.iter().take(MOST_LINES) {
+        // A CI log obeys `::` at the start of a line, and `##[` anywhere in one.
+        let line = text::clip(line, 1000).replace('\n', " ").replace("##[", "## [");
+        *out += &textwrap::fill(&line, &layout).replace("\n    ::", " ::");
+        out.push('\n');
+    }
+    if lines.len() > MOST_LINES {
+        *out += &format!("  and {} more in the class report\n", lines.len() - MOST_LINES);
+    }
+}

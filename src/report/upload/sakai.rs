@@ -1,0 +1,47 @@
+//! Sakai's "Upload All" zip: `grades.csv`, and a comment and a report in each student's folder.
+
+use super::{PAGE_NAME, Upload, folder_name};
+use crate::class::{Layout, sheet};
+use crate::error::Result;
+
+pub fn write(upload: &mut Upload) -> Result<()> {
+    let export = upload.export_of(Layout::Sakai);
+    let from_sakai = upload.class.layout == Layout::Sakai;
+    let chosen = upload.choose(|row| match export.zip(row.student.row) {
+        Some((export, at)) => Some(export.cell(at, &["ID"]).to_string()),
+        None => from_sakai.then(|| row.student.id.clone()),
+    });
+    let cells = |cells: &[&str]| Vec::from_iter(cells.iter().map(|cell| cell.to_string()));
+    // Sakai skips three records unread, and then goes by position.
+    let mut rows = vec![
+        cells(&[upload.item, "SCORE_GRADE_TYPE"]),
+        cells(&[""]),
+        cells(&["Display ID", "ID", "Last Name", "First Name", "grade"]),
+    ];
+    for (row, id) in &chosen {
+        let (name, score) = (&row.student.name, upload.score(row).to_string());
+        let (last, first) = name.split_once(", ").unwrap_or((name, ""));
+        // A group's folder is `<name> (<id>)`, and its grade is a column earlier.
+        let is_group =
+            row.student.folder.as_ref().is_some_and(|folder| {
+                !folder.contains(',') && folder.ends_with(&format!(" ({id})"))
+            });
+        rows.push(match is_group {
+            true => cells(&[name, id, "", &score]),
+            false => cells(&[id, id, last, first, &score]),
+        });
+    }
+    let title = folder_name(upload.class.title.as_deref().unwrap_or(upload.item));
+    upload.save_zip("sakai.zip", |upload, add| {
+        add(&format!("{title}/grades.csv"), &sheet::to_csv(rows, b','))?;
+        for (row, _) in chosen.iter().filter(|_| from_sakai) {
+            let Some(folder) = &row.student.folder else { continue };
+            add(&format!("{title}/{folder}/comments.txt"), upload.comment(row).as_bytes())?;
+            add(
+                &format!("{title}/{folder}/Feedback Attachment(s)/{PAGE_NAME}"),
+                &upload.page(row)?,
+            )?;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,12 @@
+//! Marking a class through the real binary, from the download to the upload.
+#![cfg(feature = "cli")]
+
+mod course;
+mod folder;
+mod hand_marks;
+mod lms;
+mod pages;
+mod regrade;
+mod shards;
+#[cfg(target_os = "linux")]
+mod slurm;

@@ -1,0 +1,106 @@
+//! Nothing is done twice, and nothing is lost.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use assert_cmd::assert::OutputAssertExt;
+
+use crate::course::*;
+
+const GRADE: [&str; 8] =
+    ["grade", "double", "class", "--out", "out", "--unconfined", "--jobs", "1"];
+
+fn numbered(students: usize, source: &str) -> Course {
+    let course = Course::new();
+    for number in 0..students {
+        course.hand_in(&format!("s{number}"), &format!("{source}# {number}\n"));
+    }
+    course
+}
+
+fn kept(course: &Course) -> usize {
+    std::fs::read_dir(course.path("out/findings")).map_or(0, Iterator::count)
+}
+
+#[test]
+fn only_what_could_change_a_verdict_runs_a_program_again() {
+    let course = Course::of(&[("ada", RIGHT), ("bo", NO_MINUS)]);
+    let grade = |options: &[&str]| printed(&course.grade("class", options).success());
+    assert_holds(&grade(&[]), &["2 run"]);
+    let again = grade(&[]);
+    assert!(again.contains("0 run") && !again.contains("Marks that changed"), "{again}");
+
+    course
+        .write("double/lab.toml", LAB.replace("small = { points = 4 }", "small = { points = 5 }"));
+    assert_holds(&grade(&[]), &["0 run", "bo: 6 -> 7, as the lab's points changed"]);
+
+    course.hand_in("bo", &format!("{RIGHT}# mended\n"));
+    assert_holds(
+        &grade(&[]),
+        &["1 run", "7 -> 11, as the work changed; now passed: double/negative"],
+    );
+    std::fs::rename(course.path("class/bo/double.py"), course.path("class/bo/two.py")).unwrap();
+    assert_holds(&grade(&[]), &["1 run"]);
+
+    course.write("double/snapshots/small.snap", "---\nsource: lab.toml\n---\n5\n");
+    assert_holds(&grade(&[]), &["2 run", "ada: 11 -> 6, as the lab's checks changed"]);
+    assert_holds(&course.read("out/index.html"), &["11 → 6"]);
+    assert_holds(&grade(&["--seed", "9"]), &["2 run"]);
+    assert_holds(&grade(&["--runs", "9"]), &["2 run"]);
+}
+
+#[test]
+fn damaged_findings_are_found_again_and_a_student_who_left_leaves_no_page() {
+    let course = Course::of(&[("ada", RIGHT), ("bo", NO_MINUS)]);
+    course.grade("class", &[]).success();
+    for file in std::fs::read_dir(course.path("out/findings")).unwrap() {
+        std::fs::write(file.unwrap().path(), "{\"format\":1,").unwrap();
+    }
+    std::fs::remove_dir_all(course.path("class/bo")).unwrap();
+    assert_holds(&printed(&course.grade("class", &[]).success()), &["1 run"]);
+    assert_eq!(course.scores(), "ada=10");
+    assert!(!course.path("out/students/bo.html").exists());
+}
+
+#[test]
+fn a_second_run_is_turned_away_and_a_killed_one_goes_on_where_it_stopped() {
+    let course = numbered(8, &format!("sum(range(3_000_000))\n{RIGHT}"));
+    let mut first = course.command(&GRADE).stdout(Stdio::null()).spawn().unwrap();
+    while kept(&course) == 0 {
+        assert!(first.try_wait().unwrap().is_none(), "it ended with nothing kept");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    let second = course.command(&GRADE).assert();
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert_holds(&printed(&second.code(2)), &["another labcheck is using out"]);
+
+    let done = kept(&course);
+    let summary = printed(&course.run(&GRADE).success());
+    assert_holds(&summary, &[&format!("{} run, {done} unchanged", 8 - done)]);
+    assert!(course.grades().values().all(|row| row["score"] == "10"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_spoils_no_file_and_loses_no_findings() {
+    let course = numbered(2, NO_MINUS);
+    course.run(&GRADE).success();
+    let before = course.read("out/results.json");
+    for number in 2..200 {
+        course.hand_in(&format!("s{number}"), &format!("{NO_MINUS}# {}\n", number % 4));
+    }
+    // Every file fits under the limit, except those that hold the whole class.
+    let mut limited = std::process::Command::new("sh");
+    limited.current_dir(course.path("")).args([
+        "-c",
+        "trap '' XFSZ; ulimit -S -f 128; exec \"$@\"",
+        "sh",
+    ]);
+    let failed = limited.arg(env!("CARGO_BIN_EXE_labcheck")).args(GRADE).assert();
+    assert_holds(&printed(&failed.code(2)), &["could not write out/results.json"]);
+    assert_eq!(course.read("out/results.json"), before);
+
+    assert_holds(&printed(&course.run(&GRADE).success()), &["0 run, 200 unchanged"]);
+    assert!(course.grades().values().all(|row| row["score"] == "6"));
+}
