@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{Demand, Style, Suite};
 use crate::judge::compare::Compare;
 use crate::judge::source::Rules;
 use crate::language::Language;
@@ -46,6 +47,12 @@ pub struct Check {
     pub distinct: Option<usize>,
     /// For a `source` check.
     pub source: Option<Rules>,
+    /// For a `style` check.
+    pub style: Option<Style>,
+    /// For a `tests` check: what it asks of the student's own tests.
+    pub tests: Option<Demand>,
+    /// For a `logic` or `edge` check: the instructor's JUnit tests that decide it.
+    pub suite: Option<Suite>,
     /// The one case that decides it, if the check was made from a case.
     #[serde(skip)]
     pub case: Option<String>,
@@ -70,6 +77,9 @@ impl Default for Check {
             skip_repeats: false,
             distinct: None,
             source: None,
+            style: None,
+            tests: None,
+            suite: None,
             case: None,
         }
     }
@@ -87,6 +97,7 @@ impl Check {
     /// Whether running the program decides it.
     pub fn is_of_runs(&self) -> bool {
         matches!(self.kind, Kind::Logic | Kind::Edge | Kind::Wording | Kind::Chance)
+            && self.suite.is_none()
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::mistakes::Mistakes;
 use super::{BUILD, Case, Check, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate};
-use super::{built_in_names, input_lines};
+use super::{OwnTests, built_in_names, input_lines};
 use crate::error::{Error, Result};
 use crate::result::{Kind, Points};
 use crate::text;
@@ -137,6 +137,12 @@ impl Loader {
         for driver in spec.driver.values() {
             let files = [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers);
             named.extend(files.map(|name| ("driver".into(), name)));
+        }
+        named.extend(spec.tests.values().flat_map(OwnTests::files).map(|n| ("tests".into(), n)));
+        for (index, check) in spec.check.iter().enumerate() {
+            let config = check.style.iter().flat_map(|style| &style.config);
+            let files = config.chain(check.suite.iter().map(|suite| &suite.file));
+            named.extend(files.map(|name| (format!("check/{index}"), name)));
         }
         for (name, case) in &spec.cases {
             named.extend(case.files.iter().map(|file| (format!("cases/{name}/files"), file)));

@@ -8,6 +8,8 @@ mod load;
 mod mistakes;
 mod snapshot;
 pub mod spec;
+mod style;
+mod unit_tests;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -17,6 +19,8 @@ pub use check::{BUILD, Check, Judge, RubricLine, RubricStep};
 pub use folder::{Folder, built_in_names};
 pub use snapshot::Snapshot;
 pub use spec::{Driver, Limits, Spec};
+pub use style::{CHECKSTYLE, Style};
+pub use unit_tests::{Demand, OwnTests, Suite};
 
 use crate::error::{Error, Result};
 use crate::judge::compare::Compare;

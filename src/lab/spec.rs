@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::check::{Check, RubricLine};
 use super::generate::Generate;
+use super::unit_tests::OwnTests;
 use crate::judge::compare::Compare;
 use crate::judge::wording::Wording;
 use crate::language::Language;
@@ -51,6 +52,8 @@ pub struct Spec {
     pub program: ProgramSpec,
     /// For an exercise that is a class and not a program: the driver for each language.
     pub driver: BTreeMap<Language, Driver>,
+    /// For `tests` checks, in Java and Rust: what the students' own tests are run on.
+    pub tests: BTreeMap<Language, OwnTests>,
     pub limits: Limits,
     pub compare: Compare,
     /// More about the case `cases/NAME.in`, or a case that has no input.

@@ -3,7 +3,7 @@
 use super::check::names;
 use super::generate::Generator;
 use super::mistakes::Mistakes;
-use super::{Check, Exercise, Judge, Lab, Spec};
+use super::{Check, Demand, Exercise, Judge, Lab, Spec};
 use crate::exercises;
 use crate::judge::compare::{Compare, Comparer};
 use crate::judge::wording::WordingJudge;
@@ -15,6 +15,7 @@ use crate::text;
 pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) {
     let spec = &exercise.spec;
     settings(spec, mistakes);
+    own_tests(exercise, mistakes);
     if exercise.languages().is_empty() {
         mistakes.at("languages", "none of these languages has a driver");
     }
@@ -91,6 +92,24 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
     }
 }
 
+fn own_tests(exercise: &Exercise, mistakes: &mut Mistakes) {
+    for (language, tests) in &exercise.spec.tests {
+        let key = format!("tests/{language:?}").to_lowercase();
+        if !matches!(language, Language::Java | Language::Rust) {
+            mistakes.at(&key, "students' own tests can be run only in Java and Rust");
+        } else if !exercise.spec.driver.contains_key(language) {
+            mistakes.at(&key, format!("tests need a driver for {language}, to name the class"));
+        }
+        if tests.files().all(|name| exercise.files.contains_key(name)) {
+            for (index, faulty) in tests.faulty.iter().enumerate() {
+                if let Err(mistake) = tests.text_of(faulty, exercise) {
+                    mistakes.at(&format!("{key}/faulty/{index}"), mistake);
+                }
+            }
+        }
+    }
+}
+
 fn compare(rules: Option<&Compare>, key: &str, mistakes: &mut Mistakes) {
     let Some(rules) = rules else { return };
     if let Err(mistake) = Comparer::new(rules) {
@@ -135,6 +154,9 @@ fn check(check: &Check, key: &str, languages: &[Language], mistakes: &mut Mistak
         ("events", !check.events.is_empty(), Kind::Chance),
         ("distinct", check.distinct.is_some(), Kind::Chance),
         ("source", check.source.is_some(), Kind::Source),
+        ("style", check.style.is_some(), Kind::Style),
+        ("tests", check.tests.is_some(), Kind::Tests),
+        ("suite", check.suite.is_some() && check.kind != Kind::Edge, Kind::Logic),
     ] {
         if given && check.kind != kind {
             mistakes.at(
@@ -151,6 +173,18 @@ fn check(check: &Check, key: &str, languages: &[Language], mistakes: &mut Mistak
     if languages.is_empty() {
         mistakes.at(&format!("{key}/languages"), "the lab allows none of these languages");
     }
+    let is_java_only = languages.iter().all(|&language| language == Language::Java);
+    if let Some(mistake) = check.style.as_ref().and_then(|style| style.mistake(is_java_only)) {
+        mistakes.at(&format!("{key}/style"), mistake);
+    }
+    if check.suite.is_some() && !is_java_only {
+        let mistake = "a JUnit suite tests only Java, so the check needs `languages = [\"java\"]`";
+        mistakes.at(&format!("{key}/suite"), mistake);
+    }
+    if check.suite.is_some() && !(check.judged_by.is_empty() && check.situation.is_none()) {
+        let mistake = "a `suite` decides its check alone, with no `judged_by` or `situation`";
+        mistakes.at(&format!("{key}/suite"), mistake);
+    }
     #[cfg(feature = "cli")]
     for mistake in check.source.iter().flat_map(|rules| rules.mistakes(&languages)) {
         mistakes.at(&format!("{key}/source"), mistake);
@@ -162,9 +196,18 @@ fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'stat
     let spec = &exercise.spec;
     let decided =
         !check.judged_by.is_empty() || spec.referee.is_some() || worded.contains(&check.id);
+    let languages = exercise.languages().into_iter().filter(|&l| check.applies_to(l));
+    let tests: Option<Vec<_>> = languages.map(|language| spec.tests.get(&language)).collect();
+    let catches = matches!(check.tests, Some(Demand::CatchOne | Demand::CatchAll));
     Some(match check.kind {
         Kind::Build => "cannot be of kind `build`: every exercise has that check already",
         Kind::Source if check.source.is_none() => "needs `source` rules",
+        Kind::Style if check.style.is_none() => "needs `style`, which names a linter",
+        Kind::Tests if check.tests.is_none() => "needs `tests`, which says what it asks",
+        Kind::Tests if tests.is_none() => "needs `[tests.LANGUAGE]` for each of its `languages`",
+        Kind::Tests if catches && tests.iter().flatten().any(|tests| tests.faulty.is_empty()) => {
+            "needs `faulty` versions in `[tests.LANGUAGE]`"
+        }
         Kind::Chance if spec.referee.is_none() => "needs a `[referee]` to report events",
         _ if check.situation.is_some() && spec.referee.is_none() => "needs a `[referee]`",
         _ if check.is_judged_by(Judge::Generated) && spec.generate.is_none() => {
