@@ -1,11 +1,13 @@
 //! The command line: a file per command, with arguments in and an exit status out.
 
+mod bless;
 mod check;
 mod doctor;
 mod grade;
 mod judge;
 mod list;
 mod merge;
+mod new;
 mod options;
 mod output;
 mod run;
@@ -39,6 +41,10 @@ enum Command {
     Run(run::Args),
     /// Referee a saved transcript
     Judge(judge::Args),
+    /// Make a lab from a solution, or from cases that you have
+    New(new::Args),
+    /// Record what the reference prints for each case
+    Bless(bless::Args),
     /// List the built-in labs
     List,
     /// Say what this machine can build and confine
@@ -59,6 +65,8 @@ pub fn main() -> ExitCode {
         Command::Merge(args) => merge::run(args),
         Command::Run(args) => run::run(args),
         Command::Judge(args) => judge::run(args),
+        Command::New(args) => new::run(args),
+        Command::Bless(args) => bless::run(args),
         Command::List => list::run(),
         Command::Doctor(args) => doctor::run(args),
     };

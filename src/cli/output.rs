@@ -41,3 +41,8 @@ pub fn print(text: &str) -> Result<()> {
         written => written.doing("write to standard output"),
     }
 }
+
+/// For text with a lab's names or a program's output in it.
+pub fn print_lab_text(text: &str) -> Result<()> {
+    print(&crate::text::inert(&crate::text::printable(text)))
+}

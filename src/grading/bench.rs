@@ -2,13 +2,13 @@
 
 use super::ending;
 use crate::error::{Error, Result};
-use crate::judge::compare::{Compare, Comparer, Mismatch};
+use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::{Exchange, Launch, Program};
 use crate::judge::referee::Observations;
 use crate::judge::transcript::{Ending, Transcript};
 use crate::judge::wording::WordingJudge;
 use crate::judge::{Fault, Referee, Run, Trial};
-use crate::lab::{Case, Check, Exercise, Judge};
+use crate::lab::{Case, Check, Exercise, Judge, Snapshot};
 use crate::language::Language;
 use crate::result::Kind;
 use crate::text;
@@ -19,7 +19,7 @@ pub const MOST_TRUSTED_CALLS: u32 = 64;
 /// What the reference did on a generated input.
 #[derive(Clone, Debug, Default)]
 pub struct Expected {
-    pub output: String,
+    pub output: Printout,
     pub exit: i32,
 }
 
@@ -76,6 +76,7 @@ pub fn play(program: &mut dyn Program, exercise: &Exercise, trial: &Trial) -> Re
     for line in case_of(exercise, trial)?.map_or(&trial.script, |case| &case.input) {
         exchange.send(line)?;
     }
+    exchange.await_last_prompt()?;
     exchange.finish()?;
     Ok(exchange.into_transcript())
 }
@@ -185,7 +186,7 @@ impl<'a> Bench<'a> {
         };
         let expected = match case {
             Some(case) => {
-                let output = case.snapshots.get(&None).map(|snapshot| snapshot.body.clone());
+                let output = case.snapshots.get(&None).map(Snapshot::printout);
                 Some(Expected { output: output.unwrap_or_default(), exit: case.spec.exit })
             }
             None if compared

@@ -30,7 +30,7 @@ pub use examine::{bench, examine, prepare};
 pub use marks::mark;
 pub use plan::{Plan, judge_runs};
 #[cfg(feature = "cli")]
-pub use reference::{Answers, build_reference};
+pub use reference::{Answers, build_reference, lab_source};
 #[cfg(feature = "cli")]
 pub use saved::judge_saved;
 pub use verdicts::settle;

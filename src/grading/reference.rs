@@ -7,11 +7,12 @@ use super::bench::{Expected, Oracle, play};
 use super::ending;
 use crate::error::{Error, Result};
 use crate::exercises;
+use crate::judge::compare::Printout;
 use crate::judge::exchange::Program;
 use crate::judge::transcript::Ending;
 use crate::lab::Exercise;
-use crate::runner::Machine;
-use crate::submission::{self, Submission};
+use crate::runner::{Machine, Unbuilt};
+use crate::submission::{self, Source, Submission};
 use crate::text;
 
 const MOST_KEPT_BYTES: usize = 32 << 20;
@@ -25,9 +26,23 @@ pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn
     else {
         return Err(Error::Lab(format!("{} has no `reference` in its lab.toml", exercise.name)));
     };
-    if let Some(program) = name.strip_prefix("builtin:").and_then(exercises::reference) {
-        return Ok(program);
+    match name.strip_prefix("builtin:").and_then(exercises::reference) {
+        Some(program) => Ok(program),
+        None => {
+            let source = lab_source(exercise, "reference", name)?;
+            machine.build(&source, exercise)?.map_err(|unbuilt| broken("reference", name, unbuilt))
+        }
     }
+}
+
+pub(super) fn broken(role: &str, name: &str, Unbuilt { message, printed }: Unbuilt) -> Error {
+    let why = format!("{message}\n{printed}");
+    Error::Lab(format!("the {role} {name} cannot be built.\n{}", why.trim()))
+}
+
+/// The program in a file or folder that `lab.toml` names. `role` says what it is.
+pub fn lab_source(exercise: &Exercise, role: &str, name: &str) -> Result<Source> {
+    let name = name.trim_end_matches('/');
     let mut files = Submission::default();
     for (path, bytes) in &exercise.files {
         let inside = if path == name {
@@ -40,19 +55,14 @@ pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn
     // The reference may be in a language that students may not use.
     let mut exercise = exercise.clone();
     exercise.spec.languages.clear();
-    let broken = |why: String| Error::Lab(format!("the reference {name} cannot be built. {why}"));
-    let source = match &submission::find(&files, &exercise, &[]).map_err(broken)?[..] {
-        [only] => only.clone(),
+    let broken = |why: String| broken(role, name, Unbuilt::because(why));
+    match &submission::find(&files, &exercise, &[]).map_err(broken)?[..] {
+        [only] => Ok(only.clone()),
         several => {
-            return Err(broken(format!(
-                "It could be {}.",
-                text::list(several.iter().map(|source| source.main()), "or")
-            )));
+            let mains = text::list(several.iter().map(Source::main), "or");
+            Err(broken(format!("It could be {mains}.")))
         }
-    };
-    machine
-        .build(&source, &exercise)?
-        .map_err(|unbuilt| broken(format!("{}\n{}", unbuilt.message, unbuilt.printed)))
+    }
 }
 
 impl Answers {
@@ -78,10 +88,10 @@ impl Answers {
                     exercise.name, fault.message
                 )));
             }
-            let expected = Expected { output: text::decode(&run.output).into_owned(), exit };
+            let expected = Expected { output: Printout::of_reference(&run), exit };
             let (answers, bytes) = &mut *kept();
             if *bytes < MOST_KEPT_BYTES {
-                *bytes += key.len() + expected.output.len() + 128;
+                *bytes += key.len() + expected.output.text.len() + 128;
                 answers.insert(key, expected.clone());
             }
             Ok(Some(expected))

@@ -1,10 +1,17 @@
 //! Compares what a program printed with what was expected, forgiving what the lab forgives.
 
-use std::borrow::Cow;
+mod printout;
+mod values;
 
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+pub use printout::Printout;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+use self::printout::{Piece, asks, is_request, shape};
+use self::values::{NUMBER, Part};
 use super::transcript::{Line, Transcript, plain};
 use crate::result::Evidence;
 
@@ -52,13 +59,16 @@ pub struct Comparer {
     result_lines: Option<Regex>,
     result_values: Option<Regex>,
     patterns: Vec<Regex>,
-    number: Regex,
+}
+
+fn lines<'a>(pieces: &[Piece<'a>]) -> Vec<Line<'a>> {
+    pieces.iter().map(Piece::line).collect()
 }
 
 impl Comparer {
     /// The error names each pattern that is not valid.
     pub fn new(rules: &Compare) -> Result<Comparer, String> {
-        let flags = if rules.ignore_case { "(?i)" } else { "" };
+        let flags = if rules.ignore_case { "(?mi)" } else { "(?m)" };
         let compile = |pattern: &String, before: &str, after: &str| {
             Regex::new(pattern)
                 .and_then(|_| Regex::new(&format!("{flags}{before}(?:{pattern}){after}")))
@@ -69,7 +79,6 @@ impl Comparer {
             result_lines: rules.result_lines.as_ref().map(|p| compile(p, "^", "$")).transpose()?,
             result_values: rules.result_values.as_ref().map(anywhere).transpose()?,
             patterns: rules.patterns.iter().map(anywhere).collect::<Result<_, _>>()?,
-            number: anywhere(&r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?".into())?,
             rules: rules.clone(),
         })
     }
@@ -77,9 +86,8 @@ impl Comparer {
     /// A file is compared whole: what picks the result out of the output does not apply to it.
     pub fn compare_file(&self, expected: &str, file: &Transcript) -> Option<Mismatch> {
         let rules = Compare { last: None, ..self.rules.clone() };
-        let (number, patterns) = (self.number.clone(), Vec::new());
-        Comparer { rules, result_lines: None, result_values: None, patterns, number }
-            .compare(expected, file)
+        Comparer { rules, result_lines: None, result_values: None, patterns: Vec::new() }
+            .compare(&Printout::new(expected, &[]), file)
     }
 
     /// Whether the run printed anything that could be a result.
@@ -87,69 +95,75 @@ impl Comparer {
         self.results(run.lines()).iter().any(|line| !line.text.is_empty())
     }
 
-    pub fn compare(&self, expected: &str, run: &Transcript) -> Option<Mismatch> {
-        if !self.patterns.is_empty() {
-            return self.missing_pattern(run);
-        }
-        let expected = Transcript::of_text(expected);
-        let wanted = self.results(expected.lines());
-        let as_piped = Transcript { output: run.output.clone(), ..Transcript::default() };
-        self.first_difference(&wanted, &self.results(as_piped.lines()), run)?;
+    /// Whether any of the expected output is compared.
+    pub fn finds_result(&self, expected: &Printout) -> bool {
+        !self.results(self.unglued(&expected.pieces(), false)).is_empty()
+    }
 
-        let printed = run.lines();
-        if let Some(pattern) = &self.result_lines {
-            return self.first_difference(&wanted, &self.result_rows(pattern, &wanted, run), run);
+    pub fn compare(&self, expected: &Printout, run: &Transcript) -> Option<Mismatch> {
+        let printed = Printout::of_student(run);
+        if !self.patterns.is_empty() {
+            return self.missing_pattern(&printed);
         }
-        let (wanted, printed) = self.break_after_prompts(expected.lines(), printed, run);
+        // The same text is right, wherever the two programs happened to wait for input.
+        let [wanted, piped] = [expected, &printed].map(|side| self.inked(lines(&side.piped())));
+        self.first_difference(&wanted, &piped, run)?;
+
+        let guessing = !run.typing_placed && !run.typed.is_empty();
+        let (wanted, printed) = (expected.pieces(), printed.pieces());
+        let (wanted, printed) = match &self.result_lines {
+            Some(pattern) => {
+                let wanted = self.results(self.unglued(&wanted, false));
+                self.first_difference(&wanted, &self.results(piped), run)?;
+                let readings = self.readings(pattern, &wanted, printed, guessing);
+                let faults = readings.iter().map(|rows| {
+                    Some((rows.len() != wanted.len(), self.first_difference(&wanted, rows, run)?))
+                });
+                let faults: Vec<_> = faults.collect::<Option<_>>()?;
+                return faults.into_iter().min_by_key(|fault| fault.0).map(|fault| fault.1);
+            }
+            None if self.result_values.is_some() => (lines(&wanted), lines(&printed)),
+            None => self.align(wanted, printed, guessing, !run.typed.is_empty()),
+        };
         self.first_difference(&self.results(wanted), &self.results(printed), run)
+    }
+
+    /// Without the blank lines that are free.
+    fn inked<'a>(&self, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
+        if self.rules.ignore_spaces {
+            lines.retain(|line| !line.text.is_empty());
+        }
+        while lines.pop_if(|line| line.text.is_empty()).is_some() {}
+        lines
+    }
+
+    fn is_result_line(&self, pattern: &Regex, text: &str) -> bool {
+        pattern.is_match(text) || (self.rules.ignore_spaces && pattern.is_match(&self.tidy(text)))
     }
 
     /// The part of the output that is compared.
     fn results<'a>(&self, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
         if let Some(pattern) = &self.result_lines {
-            lines.retain(|line| pattern.is_match(&line.text));
+            lines.retain(|line| self.is_result_line(pattern, &line.text));
         }
         if let Some(pattern) = &self.result_values {
+            let part = if self.rules.partial { Part::Take } else { Part::Widen };
             let values = |line: &Line<'a>| -> Vec<Line<'a>> {
-                let found = self.find(pattern, &line.text, 0);
+                let found = values::find(pattern, &line.text, 0, part);
                 found.map(|(text, _)| Line { text: text.to_string().into(), ..*line }).collect()
             };
             lines = lines.iter().flat_map(values).collect();
         }
-        if self.rules.ignore_spaces {
-            lines.retain(|line| !line.text.is_empty());
-        }
-        while lines.pop_if(|line| line.text.is_empty()).is_some() {}
+        let mut lines = self.inked(lines);
         lines.split_off(lines.len() - self.rules.last.unwrap_or(usize::MAX).min(lines.len()))
     }
 
-    /// The matches from `from` on that are whole values, each with its end.
-    fn find<'a>(
-        &self,
-        pattern: &'a Regex,
-        text: &'a str,
-        mut from: usize,
-    ) -> impl Iterator<Item = (&'a str, usize)> {
-        let partial = self.rules.partial;
-        std::iter::from_fn(move || {
-            while from < text.len() {
-                let groups = pattern.captures_at(text, from)?;
-                let found = groups.get(0)?;
-                if !found.is_empty() && (partial || is_whole(text, found.start(), found.end())) {
-                    from = found.end();
-                    return Some((groups.get(1).unwrap_or(found).as_str(), from));
-                }
-                from = text.ceil_char_boundary(found.start() + 1);
-            }
-            None
-        })
-    }
-
-    fn missing_pattern(&self, run: &Transcript) -> Option<Mismatch> {
-        let lines: Vec<Cow<str>> = run.lines().into_iter().map(|line| line.text).collect();
+    fn missing_pattern(&self, printed: &Printout) -> Option<Mismatch> {
+        let lines: Vec<Cow<str>> = printed.pieces().iter().map(|piece| plain(piece.text)).collect();
         let (text, mut from) = (lines.join("\n"), 0);
+        let part = if self.rules.partial { Part::Take } else { Part::Skip };
         for (pattern, written) in self.patterns.iter().zip(&self.rules.patterns) {
-            let Some((_, end)) = self.find(pattern, &text, from).next() else {
+            let Some((_, end)) = values::find(pattern, &text, from, part).next() else {
                 let place = if from == 0 { "in the output" } else { "after the results before it" };
                 return Some(Mismatch {
                     cause: "An expected result is missing",
@@ -164,77 +178,119 @@ impl Comparer {
         None
     }
 
-    /// The result lines of a run in which the first may share its line with a prompt, as it does
-    /// when the prompt is not flushed or the place of typing is unknown.
-    fn result_rows<'a>(
+    /// The lines, with each result line freed from prompts at which no wait was seen.
+    fn unglued<'a>(&self, pieces: &[Piece<'a>], guessing: bool) -> Vec<Line<'a>> {
+        const MOST_PROMPTS: usize = 32;
+        let Some(pattern) = &self.result_lines else { return lines(pieces) };
+        let after_prompt = [false].into_iter().chain(pieces.iter().map(|piece| piece.is_prompt));
+        let free = |(piece, after_prompt): (&Piece<'a>, bool)| {
+            let spaces = piece.text.rmatch_indices(' ').filter(|_| guessing || after_prompt);
+            let cuts = spaces.filter(|(at, _)| asks(&piece.text[..*at])).take(MOST_PROMPTS);
+            let ends = cuts.map(|(at, _)| &piece.text[at + 1..]);
+            let mut texts = [piece.text].into_iter().chain(ends);
+            let text = texts.find(|text| self.is_result_line(pattern, &plain(text)));
+            Piece { text: text.unwrap_or(piece.text), ..*piece }.line()
+        };
+        pieces.iter().zip(after_prompt).map(free).collect()
+    }
+
+    /// The ways to pick out a run's result lines, where its own wording may get in the way.
+    fn readings<'a>(
         &self,
         pattern: &Regex,
         wanted: &[Line<'a>],
-        run: &'a Transcript,
-    ) -> Vec<Line<'a>> {
-        let mut lines = run.lines();
+        mut pieces: Vec<Piece<'a>>,
+        guessing: bool,
+    ) -> [Vec<Line<'a>>; 3] {
+        let whole = self.results(lines(&pieces));
+        let unglued = self.results(self.unglued(&pieces, guessing));
         // A banner before the first prompt may look like a result, but cannot be one yet.
-        if let Some(prompt) = lines.iter().position(|line| line.before_input) {
-            lines.drain(..=prompt);
-        }
+        pieces.retain(|piece| !piece.before_typing);
+        let lines = lines(&pieces);
+        // The first result may share its line with a prompt that was not flushed.
         let first_row = lines.iter().position(|line| pattern.is_match(&line.text));
         let before = first_row.unwrap_or(lines.len()).checked_sub(1).map(|index| &lines[index]);
         let shared = before.zip(wanted.first()).and_then(|(line, row)| {
-            let prompt = line.text.strip_suffix(&*row.text)?.trim_end();
-            let last = &prompt[prompt.floor_char_boundary(prompt.len().checked_sub(1)?)..];
-            (!pattern.is_match(last)).then(|| Line { text: row.text.clone(), ..*line })
+            let prompt = line.text.strip_suffix(&*row.text)?;
+            let last = prompt.trim_end().chars().next_back()?;
+            // A word must follow a plain prompt, or "not prime" would be taken for "prime".
+            let is_drawing = !row.text.starts_with(char::is_alphanumeric);
+            let is_prompt = asks(prompt.trim_end()) || is_drawing;
+            (is_prompt && !pattern.is_match(&last.to_string()))
+                .then(|| Line { text: row.text.clone(), ..*line })
         });
         let mut rows = self.results(lines);
         if rows.len() < wanted.len() {
             rows.splice(..0, shared);
         }
-        rows
+        [rows, whole, unglued]
     }
 
-    /// Makes both sides start a new line after each prompt that they share.
-    fn break_after_prompts<'a>(
+    /// Gives both sides the same line breaks after each prompt that they share.
+    fn align<'a>(
         &self,
-        mut wanted: Vec<Line<'a>>,
-        mut printed: Vec<Line<'a>>,
-        run: &Transcript,
+        mut wanted: Vec<Piece<'a>>,
+        mut printed: Vec<Piece<'a>>,
+        guessing: bool,
+        has_input: bool,
     ) -> (Vec<Line<'a>>, Vec<Line<'a>>) {
-        let guessing = !run.typing_placed && !run.typed.is_empty();
+        let seen = wanted.iter().chain(&printed).filter(|piece| piece.is_prompt);
+        let seen: HashSet<String> = seen.map(|piece| shape(piece.text)).collect();
+        let is_prompt = |piece: &Piece| {
+            let is_known = || is_request(piece.text) || seen.contains(&shape(piece.text));
+            piece.is_prompt || (asks(piece.text) && (guessing || (has_input && is_known())))
+        };
+        for side in [&mut wanted, &mut printed] {
+            side.retain(|piece| !(self.rules.ignore_spaces && piece.text.is_empty()));
+            side.reverse();
+        }
         let (mut wanted_out, mut printed_out) = (Vec::new(), Vec::new());
-        wanted.reverse();
-        printed.reverse();
-        while let (Some(want), Some(got)) = (wanted.last(), printed.last()) {
-            if !self.same(&want.text, &got.text) {
-                let asks = |text: &str| text.ends_with([':', '?', '>']);
-                let is_prompt = got.before_input && got.text.contains(' ');
-                if is_prompt || (asks(&got.text) && (got.before_input || guessing)) {
-                    self.split_last(&mut wanted, &printed);
-                } else if guessing && asks(&want.text) {
-                    self.split_last(&mut printed, &wanted);
+        while let (Some(&want), Some(&got)) = (wanted.last(), printed.last()) {
+            let (joined, broken, prompt) = match want.text.len() > got.text.len() {
+                true => (&mut wanted, &printed, got),
+                false => (&mut printed, &wanted, want),
+            };
+            if is_prompt(&prompt) {
+                self.split_last(joined, broken);
+            }
+            let (Some(want), Some(got)) = (wanted.pop(), printed.pop()) else { break };
+            if is_prompt(&want) || is_prompt(&got) {
+                let breaks = |prompt: &Piece, rest: &[Piece]| {
+                    let blanks = rest.iter().rev().take_while(|piece| piece.text.is_empty());
+                    usize::from(prompt.ends_line) + blanks.count()
+                };
+                match (breaks(&want, &wanted), breaks(&got, &printed)) {
+                    (more, fewer @ 1..) if more == fewer + 1 => drop(wanted.pop()),
+                    (fewer @ 1.., more) if more == fewer + 1 => drop(printed.pop()),
+                    _ => {}
                 }
             }
-            wanted_out.extend(wanted.pop());
-            printed_out.extend(printed.pop());
+            wanted_out.push(want);
+            printed_out.push(got);
         }
         wanted_out.extend(wanted.into_iter().rev());
         printed_out.extend(printed.into_iter().rev());
-        (wanted_out, printed_out)
+        (lines(&wanted_out), lines(&printed_out))
     }
 
     /// Splits the last of `joined` in two if it starts with the last of `broken`.
-    fn split_last(&self, joined: &mut Vec<Line>, broken: &[Line]) -> Option<()> {
-        let (prompt, line) = (&broken.last()?.text, joined.last()?.clone());
-        let ink = prompt.chars().filter(|c| !c.is_whitespace()).count();
-        let mut inked = line.text.char_indices().filter(|(_, c)| !c.is_whitespace());
-        let (at, last) = inked.nth(ink.checked_sub(1)?)?;
-        let (head, rest) = line.text.split_at(at + last.len_utf8());
-        let parted = rest.starts_with(' ') || !last.is_alphanumeric();
-        (parted && self.same(head, prompt)).then_some(())?;
+    fn split_last(&self, joined: &mut Vec<Piece>, broken: &[Piece]) -> Option<()> {
+        let (prompt, line) = (broken.last()?.text, *joined.last()?);
+        let last = prompt.chars().next_back()?;
+        // Spaces and numbers may be spelt at another length, but not at any length.
+        let near = &line.text[..line.text.floor_char_boundary(2 * prompt.len() + 80)];
+        let ends = near.match_indices(last).map(|(at, last)| line.text.split_at(at + last.len()));
+        let (head, rest) = ends.take(64).find(|(head, rest)| {
+            (rest.starts_with(' ') || !last.is_alphanumeric()) && self.same(head, prompt)
+        })?;
         // The prompt's own trailing spaces cannot be told from the next line's indentation.
-        let next = broken.iter().rev().nth(1).map_or("", |line| &line.text);
-        let indent = |text: &str| text.len() - text.trim_start_matches(' ').len();
+        let next = broken.iter().rev().nth(1).map_or("", |line| line.text);
+        let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
         let rest = &rest[indent(rest).saturating_sub(indent(next))..];
+        (!rest.is_empty()).then_some(())?;
         joined.pop();
-        joined.extend([rest, head].map(|text| Line { text: text.to_string().into(), ..line }));
+        joined.push(Piece { text: rest, ..line });
+        joined.push(Piece { text: head, is_prompt: true, ends_line: false, ..line });
         Some(())
     }
 
@@ -248,18 +304,10 @@ impl Comparer {
 
     fn same(&self, wanted: &str, printed: &str) -> bool {
         let (wanted, printed) = (self.tidy(wanted), self.tidy(printed));
-        let Compare { tolerance, relative_tolerance, .. } = self.rules;
-        if wanted == printed || (tolerance.is_none() && relative_tolerance.is_none()) {
-            return wanted == printed;
-        }
-        let numbers = |text| self.number.find_iter(text).map(|n| n.as_str().parse::<f64>());
-        self.number.split(&wanted).eq(self.number.split(&printed))
-            && numbers(&wanted).zip(numbers(&printed)).all(|pair| {
-                let (Ok(want), Ok(got)) = pair else { return false };
-                let relative = relative_tolerance.unwrap_or(0.0) * want.abs();
-                // The slack keeps 0.31 within 0.01 of 0.30, which binary fractions would not.
-                (want - got).abs() <= tolerance.unwrap_or(0.0).max(relative) * (1.0 + 1e-9)
-            })
+        let Compare { tolerance, relative_tolerance: share, .. } = self.rules;
+        let allowed = |want: f64| tolerance.unwrap_or(0.0).max(share.unwrap_or(0.0) * want.abs());
+        wanted == printed
+            || (tolerance.or(share).is_some() && values::are_close(&wanted, &printed, allowed))
     }
 
     fn first_difference(
@@ -304,8 +352,8 @@ impl Comparer {
         let sorted = |lines: Vec<&'a Line<'b>>| {
             let keyed = lines.into_iter().map(|line| {
                 let text = self.tidy(&line.text);
-                let numbers = self.number.find_iter(&text).filter_map(|n| n.as_str().parse().ok());
-                let words = self.number.replace_all(&text, "0").into_owned();
+                let numbers = NUMBER.find_iter(&text).filter_map(|n| n.as_str().parse().ok());
+                let words = NUMBER.replace_all(&text, "0").into_owned();
                 ((words, numbers.collect::<Vec<f64>>(), text.to_string()), line)
             });
             let mut keyed: Vec<_> = keyed.collect();
@@ -328,22 +376,6 @@ impl Comparer {
         extra.extend(printed.map(|(_, line)| line));
         (missing, extra)
     }
-}
-
-/// Whether `text[start..end]` is not part of a longer word or number.
-fn is_whole(text: &str, start: usize, end: usize) -> bool {
-    let digit = |c: Option<char>| c.is_some_and(|c| c.is_ascii_digit());
-    let word = |c: Option<char>| c.is_some_and(char::is_alphanumeric);
-    let (first, last) = (text[start..end].chars().next(), text[start..end].chars().next_back());
-    let (mut before, mut after) = (text[..start].chars().rev(), text[end..].chars());
-    let (previous, next) = (before.next(), after.next());
-    let earlier = before.next();
-    let signed = previous == Some('-') && !word(earlier);
-    let fraction = previous == Some('.') && !earlier.is_some_and(char::is_alphabetic);
-    let joined_before = (word(first) && word(previous)) || (digit(first) && (signed || fraction));
-    let joined_after =
-        (word(last) && word(next)) || (digit(last) && next == Some('.') && digit(after.next()));
-    !joined_before && !joined_after
 }
 
 #[cfg(test)]

@@ -177,6 +177,15 @@ impl<'a> Exchange<'a> {
         crate::text::decode(&self.transcript.output[from..to]).into_owned()
     }
 
+    /// Notes where the program asks for more than was typed, since it may have prompted there.
+    pub fn await_last_prompt(&mut self) -> Result<()> {
+        if self.session.sees_waiting() && !self.transcript.typed.is_empty() {
+            self.wait(false)?;
+            self.transcript.input_ended_at = (!self.ended).then_some(self.transcript.output.len());
+        }
+        Ok(())
+    }
+
     /// Ends the input and waits for the program to end.
     pub fn finish(&mut self) -> Result<()> {
         if std::mem::replace(&mut self.finished, true) {

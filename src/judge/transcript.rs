@@ -12,6 +12,8 @@ pub struct Transcript {
     pub typed: Vec<Typed>,
     /// Whether each [`Typed::at`] is where the program really asked for the line.
     pub typing_placed: bool,
+    /// How many bytes of output came before the program asked for more input than there is.
+    pub input_ended_at: Option<usize>,
     pub errors: String,
     pub ending: Ending,
     /// The files that the case asks for, as far as the run left them.

@@ -16,7 +16,12 @@ pub struct Case {
     pub files: Vec<(String, Vec<u8>)>,
     /// The output's snapshot is under `None`, and each output file's under its name.
     pub snapshots: BTreeMap<Option<String>, Snapshot>,
+    /// The `.ans` or `.out` file in `cases/` that stands in for the output's snapshot.
+    pub answer_file: Option<String>,
 }
+
+/// What a file of expected output ends in, beside a `.in` file.
+pub const ANSWER_ENDINGS: [&str; 2] = ["ans", "out"];
 
 impl Case {
     pub fn trial(&self) -> Trial {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::mistakes::Mistakes;
+use super::{ANSWER_ENDINGS, OwnTests, built_in_names, input_lines};
 use super::{BUILD, Case, Check, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate};
-use super::{OwnTests, built_in_names, input_lines};
 use crate::error::{Error, Result};
 use crate::result::{Kind, Points};
 use crate::text;
@@ -174,10 +174,16 @@ impl Loader {
         let inputs = listed.iter().filter(|file| file.to_lowercase().ends_with(".in"));
         let inputs: BTreeMap<&str, &String> =
             inputs.map(|file| (text::file_stem(file), file)).collect();
+        let is_answer = |file: &&String| {
+            ANSWER_ENDINGS.iter().any(|end| file.to_lowercase().ends_with(&format!(".{end}")))
+        };
+        // Backwards, so that of `1.ans` and a stray `1.out` the first is kept.
+        let answers = listed.iter().rev().filter(is_answer);
+        let answers: BTreeMap<&str, &String> =
+            answers.map(|file| (text::file_stem(file), file)).collect();
         let tables = self.spec.cases.clone();
         let names: BTreeSet<&str> =
             inputs.keys().copied().chain(tables.keys().map(|k| &**k)).collect();
-        let snapshots = self.spec.snapshots.clone().unwrap_or("snapshots".into());
         let mut cases = Vec::new();
         for name in names {
             let key = format!("cases/{name}");
@@ -191,26 +197,22 @@ impl Loader {
                     }
                     None => {
                         // A table that gives the run nothing is a misspelt name, not a case.
-                        if spec.args.is_empty() && spec.files.is_empty() && spec.seed == 0 {
-                            let hint = text::did_you_mean(name, inputs.keys().copied());
+                        let lists = [&spec.args, &spec.files, &spec.output_files];
+                        if lists.iter().all(|list| list.is_empty()) && spec.seed == 0 {
+                            let mut hint = text::did_you_mean(name, inputs.keys().copied());
+                            if hint.is_empty() {
+                                hint += "; for a run with no input, make it an empty file";
+                            }
                             self.mistakes.at(&key, format!("there is no cases/{name}.in{hint}"));
                         }
                         Vec::new()
                     }
                 };
-            let given =
-                |path: &String| Some((text::file_name(path).into(), self.files.get(path)?.clone()));
-            let files = spec.files.iter().filter_map(given).collect();
-            let mut case =
-                Case { name: name.into(), spec, input, files, snapshots: BTreeMap::new() };
-            for output in case.outputs() {
-                let path = format!("{snapshots}/{}", case.snapshot_name(&output));
-                match self.folder.read(&path).map(|bytes| Snapshot::parse(&bytes)) {
-                    Ok(Ok(snapshot)) => drop(case.snapshots.insert(output, snapshot)),
-                    Ok(Err(why)) => self.mistakes.at(&key, format!("{path} is damaged: {why}")),
-                    Err(_) => {}
-                }
-            }
+            let files = self.given_files(&key, &spec.files);
+            let answer_file = answers.get(name).map(|file| format!("cases/{file}"));
+            let (name, snapshots) = (name.into(), BTreeMap::new());
+            let mut case = Case { name, spec, input, files, snapshots, answer_file };
+            self.read_expected(&key, &mut case);
             cases.push(case);
         }
         // "2" before "10".
@@ -219,6 +221,41 @@ impl Loader {
             (stem.to_string(), case.name.len())
         });
         cases
+    }
+
+    /// The files that a case's run finds in its folder, by their own names.
+    fn given_files(&mut self, key: &str, paths: &[String]) -> Vec<(String, Vec<u8>)> {
+        let (key, mut files) = (format!("{key}/files"), Vec::<(String, Vec<u8>)>::new());
+        for path in paths {
+            let name = text::file_name(path);
+            if self.folder.list(path).is_some() {
+                self.mistakes.at(&key, format!("`{path}` is a folder; name each of its files"));
+            } else if files.iter().any(|(other, _)| other == name) {
+                self.mistakes.at(&key, format!("two files are named `{name}`"));
+            }
+            files.extend(self.files.get(path).map(|bytes| (name.into(), bytes.clone())));
+        }
+        files
+    }
+
+    fn read_expected(&mut self, key: &str, case: &mut Case) {
+        let folder = self.spec.snapshots.as_deref().unwrap_or("snapshots");
+        for output in case.outputs() {
+            let path = format!("{folder}/{}", case.snapshot_name(&output));
+            match self.folder.read(&path).map(|bytes| Snapshot::parse(&bytes)) {
+                Ok(Ok(snapshot)) => drop(case.snapshots.insert(output, snapshot)),
+                Ok(Err(why)) => {
+                    let mend = "Delete it, and run `labcheck bless`";
+                    self.mistakes.at(key, format!("{path} is damaged: {why}. {mend}"));
+                }
+                Err(_) => {}
+            }
+        }
+        let Some(path) = &case.answer_file else { return };
+        match self.folder.read(path).map(|bytes| Snapshot::new(&text::decode(&bytes), None)) {
+            Ok(answer) => drop(case.snapshots.insert(None, answer)),
+            Err(why) => self.mistakes.at(key, format!("{path} cannot be read: {why}")),
+        }
     }
 }
 

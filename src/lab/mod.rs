@@ -14,7 +14,7 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-pub use case::{Case, input_lines};
+pub use case::{ANSWER_ENDINGS, Case, input_lines};
 pub use check::{BUILD, Check, Judge, RubricLine, RubricStep};
 pub use folder::{Folder, built_in_names};
 pub use snapshot::Snapshot;

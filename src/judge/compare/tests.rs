@@ -1,14 +1,26 @@
 use super::*;
 use crate::judge::transcript::Typed;
 
-/// `|` in `printed` is where a line was typed.
-fn agrees(rules: &str, expected: &str, printed: &str) -> bool {
-    let mut run =
-        Transcript { typing_placed: true, ..Transcript::of_text(&printed.replace('|', "")) };
-    for (index, (at, _)) in printed.match_indices('|').enumerate() {
-        run.typed.push(Typed { at: at - index, text: "7".into() });
+/// `|` is where a line was typed, and `$` where the program found that input had ended.
+fn run(marked: &str) -> Transcript {
+    let mut run = Transcript { typing_placed: true, ..Transcript::default() };
+    for byte in marked.bytes() {
+        match byte {
+            b'|' => run.typed.push(Typed { at: run.output.len(), text: "7".into() }),
+            b'$' => run.input_ended_at = Some(run.output.len()),
+            _ => run.output.push(byte),
+        }
     }
-    Comparer::new(&toml::from_str(rules).unwrap()).unwrap().compare(expected, &run).is_none()
+    run
+}
+
+fn mismatch(rules: &str, reference: &str, printed: &Transcript) -> Option<Mismatch> {
+    let expected = Printout::of_reference(&run(reference));
+    Comparer::new(&toml::from_str(rules).unwrap()).unwrap().compare(&expected, printed)
+}
+
+fn agrees(rules: &str, reference: &str, printed: &str) -> bool {
+    mismatch(rules, reference, &run(printed)).is_none()
 }
 
 #[test]
@@ -64,4 +76,74 @@ fn a_result_is_marked_apart_from_its_wording() {
     assert!(agrees(rows, "Digits: Stars\n **\n *", "|Go:  **\n *"));
     assert!(!agrees(rows, "Stars\n**\n*", "|Go: ***\n*"));
     assert!(!agrees(rows, "Stars\n **\n *", "Go: |**\n*"));
+}
+
+#[test]
+fn every_way_to_end_a_prompt_agrees_with_every_other() {
+    for prompt in ["Enter a number:", "Width", ">", "Again (y/n)", "Sayı 1"] {
+        for rest in ["Sum 5", "\nSum 5", "  indented", "\n\n"] {
+            let ways =
+                [" |", "|", "\n|", " \r\n|"].map(|end| format!("{prompt}{end}").repeat(2) + rest);
+            for (reference, printed) in ways.iter().flat_map(|a| ways.iter().map(move |b| (a, b))) {
+                assert!(agrees("", reference, printed), "{reference:?} {printed:?}");
+                assert!(
+                    !agrees("", reference, &format!("{printed}6")),
+                    "{reference:?} {printed:?}"
+                );
+            }
+        }
+    }
+    assert!(agrees("", "N: |Sum 5", "N: |\nSum 5"));
+    assert!(!agrees("", "N: |Sum 5", "N:\n|\nSum 5"));
+}
+
+#[test]
+fn a_prompt_is_known_where_the_program_did_not_wait() {
+    assert!(agrees("", "Mark: |Mark: $Sum 5", "Mark:\n|Mark:\n$Sum 5"));
+    assert!(agrees("", "Enter a: |Enter b: Sum 5", "Enter a:\n|Enter b:\nSum 5"));
+    assert!(agrees("", "Enter a:\n|Enter b:\nSum 5", "Enter a: |Enter b: Sum 5"));
+    assert!(agrees("", "Width |Height |Area 5", "||Width\nHeight\nArea 5"));
+    let unplaced = |text| Transcript { typing_placed: false, ..run(text) };
+    assert_eq!(mismatch("", "A:\n|B:\n|Sum 5", &unplaced("||A: B: Sum 5")), None);
+    assert_eq!(mismatch("result_lines = 'Sum .*'", "A: |Sum 5", &unplaced("|Give: Sum 5")), None);
+}
+
+#[test]
+fn a_result_that_comes_before_more_input_is_no_prompt() {
+    assert!(!agrees("", "|2\n|4\n", "|2|4"));
+    assert!(!agrees("", "|Case 1: yes\n|Case 2: no\n", "|Case 1: yes |Case 2: no "));
+    assert!(!agrees("", "|a b |c d", "|a b\n|c d"));
+    assert!(!agrees("", "Numbers:\n|odd\n|even\n", "Numbers:\n|odd|even"));
+    assert!(!agrees("result_lines = '[0-9]+'", "|1\n|2\n", "|9\n|1\n2\n"));
+}
+
+#[test]
+fn a_result_on_the_line_of_the_references_prompt_is_still_compared() {
+    let rules = "result_lines = 'Name: .+'";
+    for reference in ["Name: |Name: Bob", "Mark: |Mark: $Name: Bob", "A: |B: Name: Bob"] {
+        assert!(agrees(rules, reference, "Who?\n|Name: Bob"), "{reference}");
+        assert!(!agrees(rules, reference, "Who?\n|Name: Rob"), "{reference}");
+        assert!(!agrees(rules, reference, ""), "{reference}");
+    }
+    assert!(!agrees("result_lines = 'prime'", "N: |prime", "N: |not prime"));
+    assert!(agrees("ignore_order = true", "N: |a\nb", "N: |b\na"));
+}
+
+#[test]
+fn a_number_is_read_whole() {
+    assert!(agrees("tolerance = 0.01", "It is 5. Then 1000.30", "It is 5.0. Then 1000.31"));
+    assert!(!agrees("tolerance = 0.01", "2432902008176640000", "2432902008176640001"));
+    assert!(!agrees("tolerance = 0.01", &"9".repeat(50), &format!("{}8", "9".repeat(49))));
+    assert!(agrees("tolerance = 0.01", "Has 5.00. Next: |Bye", "Has 5. Next:\n|Bye"));
+    for (reference, printed) in [("-5", "-6"), ("3.14", "3.15"), ("25C", "26C")] {
+        assert!(agrees("result_values = '[0-9]+'", reference, &format!("It is {reference}.")));
+        assert!(!agrees("result_values = '[0-9]+'", reference, printed), "{printed}");
+    }
+    assert!(agrees("patterns = ['5', '^Bye$']", "", "It is 5cm.\nBye\nall"));
+    assert!(!agrees("patterns = ['5']", "", "the 5th is 5e3"));
+}
+
+#[test]
+fn a_fault_is_on_its_line_of_the_screen() {
+    assert_eq!(mismatch("", "A: |B: |x\ny", &run("A: |B:\n|x\nz")).unwrap().line, Some(5));
 }

@@ -1,0 +1,265 @@
+//! Records what the reference prints for each case, if that is fit to mark students against.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+
+use regex_lite::Regex;
+
+use crate::error::{Doing, Error, Result};
+use crate::grading::{build_reference, describe_ending, lab_source, play};
+use crate::judge::Trial;
+use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
+use crate::judge::exchange::Program;
+use crate::judge::transcript::{Ending, Transcript};
+use crate::lab::{Case, Exercise, Folder, Lab, Snapshot};
+use crate::result::Evidence;
+use crate::runner::Machine;
+use crate::text;
+
+/// Names that give away random numbers or the clock, in the five languages.
+const CHANCE_OR_CLOCK: &str = r"\b(Random|ThreadLocalRandom|Math\.random|import random|from random|s?rand\s*\(|rand::|mt19937|datetime|Local(Date|Time|DateTime)|Year\.now|SystemTime|currentTimeMillis|localtime|time\s*\(\s*(NULL|0|nullptr)?\s*\))";
+
+/// A snapshot as it should be.
+pub struct Record {
+    pub path: PathBuf,
+    pub old: Option<Snapshot>,
+    pub new: Snapshot,
+}
+
+#[derive(Default)]
+pub struct Blessing {
+    pub records: Vec<Record>,
+    /// How many `.ans` and `.out` files the reference agrees with.
+    pub answers_agreed: u64,
+    pub warnings: BTreeSet<String>,
+}
+
+impl Record {
+    pub fn is_change(&self) -> bool {
+        let Record { old, new, .. } = self;
+        // Not every machine can see where a program waits.
+        old.as_ref().is_none_or(|old| {
+            (&old.body, &old.fingerprint) != (&new.body, &new.fingerprint)
+                || (old.prompts != new.prompts && !new.prompts.is_empty())
+        })
+    }
+
+    pub fn write(&self) -> Result<()> {
+        let folder = self.path.parent().map_or(Ok(()), fs::create_dir_all);
+        folder
+            .and_then(|()| fs::write(&self.path, self.new.to_file()))
+            .doing(format_args!("write {}", self.path.display()))
+    }
+}
+
+/// Runs the reference on every case, and writes nothing. One unfit case refuses them all.
+pub fn record(exercise: &Exercise, machine: &Machine) -> Result<Blessing> {
+    let mut blessing = Blessing::default();
+    let cases = own_cases(exercise)?;
+    let is_given = |case: &&Case| case.answer_file.is_some() && case.spec.output_files.is_empty();
+    if exercise.spec.reference.is_none() && cases.iter().all(is_given) {
+        return Ok(blessing);
+    }
+    let mut recorder = Recorder {
+        reference: build_reference(exercise, machine)?,
+        has_chance: chance_or_clock(exercise, &mut blessing),
+        exercise,
+        blessing,
+    };
+    let mut refusals = Vec::new();
+    for case in cases {
+        if let Err(why) = recorder.case(case)? {
+            refusals.push(format!("case `{}`: {why}", case.name));
+        }
+        // Each could be a wait for the time limit.
+        if refusals.len() == 5 {
+            break;
+        }
+    }
+    if !refusals.is_empty() {
+        let (name, refusals) = (&exercise.name, refusals.join("\n\n"));
+        return Err(Error::Lab(format!("no snapshot of {name} was recorded.\n\n{refusals}")));
+    }
+    Ok(recorder.blessing)
+}
+
+/// The snapshots of inherited cases belong to the lab that is extended.
+fn own_cases(exercise: &Exercise) -> Result<Vec<&Case>> {
+    let parent = exercise.spec.extends.as_ref().map(|name| Folder::named(name, &exercise.folder));
+    let parent = parent.map(|folder| Lab::open(&folder.to_string())).transpose()?;
+    let inherited = parent.map_or(0, |parent| parent.exercises[0].cases.len());
+    Ok(exercise.cases.iter().skip(inherited).collect())
+}
+
+fn chance_or_clock(exercise: &Exercise, blessing: &mut Blessing) -> bool {
+    let name = exercise.spec.reference.as_deref().unwrap_or_default();
+    let files = lab_source(exercise, "reference", name).map_or(Vec::new(), |source| source.files);
+    let pattern = Regex::new(CHANCE_OR_CLOCK).expect("it is valid");
+    let found = files.iter().find_map(|(_, text)| pattern.find(text));
+    if let Some(found) = found.filter(|_| exercise.spec.referee.is_none()) {
+        blessing.warnings.insert(format!(
+            "The reference seems to use random numbers or the clock (`{}`). If they reach the \
+             output, even from a fixed seed, a correct program that uses them in another way will \
+             not match a snapshot.",
+            found.as_str()
+        ));
+    }
+    found.is_some()
+}
+
+struct Recorder<'a> {
+    exercise: &'a Exercise,
+    reference: Box<dyn Program>,
+    has_chance: bool,
+    blessing: Blessing,
+}
+
+impl Recorder<'_> {
+    fn play(&mut self, case: &Case, seed: u64) -> Result<Transcript> {
+        play(&mut *self.reference, self.exercise, &Trial { seed, ..case.trial() })
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.blessing.warnings.insert(warning);
+    }
+
+    /// The inner error says why the case cannot be recorded.
+    fn case(&mut self, case: &Case) -> Result<Result<(), String>> {
+        let exercise = self.exercise;
+        let run = self.play(case, case.spec.seed)?;
+        if let Some(why) = bad_ending(&run, case, exercise) {
+            return Ok(Err(why));
+        }
+        let again = self.play(case, case.spec.seed)?;
+        if (&again.output, &again.files, &again.ending) != (&run.output, &run.files, &run.ending) {
+            return Ok(Err(
+                "the reference does not repeat: two runs gave different output, so no \
+                           snapshot could be right."
+                    .into(),
+            ));
+        }
+        let rules: Vec<&Compare> =
+            exercise.checks_of(case).map(|check| exercise.compare(check, Some(case))).collect();
+        let comparers = rules.iter().map(|rules| Comparer::new(rules).map_err(Error::Lab));
+        let comparers: Vec<Comparer> = comparers.collect::<Result<_>>()?;
+        let mismatch = |expected: &Printout, run: &Transcript| {
+            comparers.iter().find_map(|comparer| comparer.compare(expected, run))
+        };
+        let printout = Printout::of_reference(&run);
+        let given = case.snapshots.get(&None).filter(|_| case.answer_file.is_some());
+        if let Some(fault) = mismatch(&given.map_or(printout.clone(), Snapshot::printout), &run) {
+            let standard = case.answer_file.as_deref().unwrap_or("the lab's patterns");
+            return Ok(Err(format!(
+                "the reference disagrees with {standard}: {}",
+                describe(fault)
+            )));
+        }
+        self.blessing.answers_agreed += u64::from(given.is_some());
+
+        // A case with a seed of its own is one whose task fixes the generator.
+        let other_seeds = if case.spec.seed != 0 {
+            0
+        } else if self.has_chance {
+            12
+        } else {
+            2
+        };
+        for seed in 1..=other_seeds {
+            let other = self.play(case, seed)?;
+            if mismatch(&printout, &other).is_some() || other.files != run.files {
+                return Ok(Err(format!(
+                    "the reference does not repeat: its output depends on random numbers or the \
+                     clock, so correct programs would not match a snapshot of it.\n\
+                     Judge such a lab with a [referee], or compare only what never changes, with \
+                     `result_lines` or `patterns` under [compare]. If the task fixes the generator \
+                     and seeds it from LABCHECK_SEED, give [cases.{}] a `seed`.",
+                    case.name
+                )));
+            }
+        }
+        if rules
+            .iter()
+            .zip(&comparers)
+            .any(|(rules, comparer)| rules.patterns.is_empty() && !comparer.finds_result(&printout))
+            && case.spec.output_files.is_empty()
+            && case.spec.exit == 0
+        {
+            let name = &case.name;
+            self.warn(format!(
+                "Case `{name}` has no output to compare, so a program that prints nothing passes it."
+            ));
+        }
+        self.note_hazards(case, &run, &rules);
+
+        let fingerprint = Some(case.fingerprint());
+        for output in case.outputs().filter(|output| output.is_some() || given.is_none()) {
+            let new = match output.as_ref().map(|name| (name, run.files.get(name))) {
+                None => Snapshot::of(&printout, fingerprint.clone()),
+                Some((name, None)) => {
+                    return Ok(Err(format!("the reference does not write {name}.")));
+                }
+                Some((name, Some(bytes))) => match std::str::from_utf8(bytes) {
+                    Ok(_) => Snapshot::new(&text::decode(bytes), fingerprint.clone()),
+                    Err(_) => {
+                        return Ok(Err(format!(
+                            "{name} is not UTF-8 text, so it cannot be compared."
+                        )));
+                    }
+                },
+            };
+            let folder = exercise.folder.join(exercise.snapshot_folder());
+            let path = folder.join(&case.snapshot_name(&output)).to_string().into();
+            self.blessing.records.push(Record {
+                path,
+                old: case.snapshots.get(&output).cloned(),
+                new,
+            });
+        }
+        Ok(Ok(()))
+    }
+
+    fn note_hazards(&mut self, case: &Case, run: &Transcript, rules: &[&Compare]) {
+        let (name, unread) = (&case.name, &case.input[run.typed.len().min(case.input.len())..]);
+        if unread.iter().any(|line| !line.trim().is_empty()) {
+            let line = run.typed.len() + 1;
+            self.warn(format!("The reference ends without reading line {line} of case `{name}`."));
+        }
+        if !run.errors.trim().is_empty() && case.spec.exit == 0 {
+            self.warn("The reference writes to standard error, which is never marked.".into());
+        }
+        let is_exact = |rules: &&Compare| {
+            rules.patterns.is_empty() && rules.tolerance.or(rules.relative_tolerance).is_none()
+        };
+        let unrounded = Regex::new(r"[0-9]\.[0-9]{9}").expect("it is valid");
+        if rules.iter().any(is_exact) && unrounded.is_match(&text::decode(&run.output)) {
+            self.warn(
+                "The reference prints numbers with many decimals, whose last digits depend on the \
+                 language and the order of the arithmetic. Set `tolerance` under [compare]."
+                    .into(),
+            );
+        }
+    }
+}
+
+fn bad_ending(run: &Transcript, case: &Case, exercise: &Exercise) -> Option<String> {
+    let (name, wanted) = (&case.name, case.spec.exit);
+    let why = match run.ending {
+        Ending::Normal if wanted == 0 => return None,
+        Ending::Status(status) if status == wanted => return None,
+        Ending::Normal => format!("the reference ends with exit status 0, not {wanted}."),
+        Ending::Status(status) => format!(
+            "the reference ends with exit status {status}, not {wanted}. If that is right, put \
+             `exit = {status}` under [cases.{name}] in lab.toml."
+        ),
+        _ => format!("the reference fails. {}", describe_ending(run, exercise)?),
+    };
+    Some(format!("{why}\n{}", text::clip(run.errors.trim(), 1000)).trim_end().into())
+}
+
+/// A mismatch in one or three lines.
+pub(super) fn describe(Mismatch { message, evidence, .. }: Mismatch) -> String {
+    let Some(Evidence::Difference { expected, printed }) = evidence else { return message };
+    let shown = |line: Option<String>| text::clip(line.as_deref().unwrap_or("(nothing)"), 200);
+    format!("{message}\n  expected: {}\n  printed:  {}", shown(expected), shown(printed))
+}

@@ -1,0 +1,95 @@
+//! Makes a lab's folder from a solution, from cases that exist already, or from both.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::import;
+use crate::error::{Doing, Error, Result};
+use crate::grading::build_reference;
+use crate::lab::Lab;
+use crate::lab::spec::FORMAT;
+use crate::runner::Machine;
+use crate::submission::Submission;
+
+const TEMPLATE: &str = include_str!("template.toml");
+
+/// Each file's bytes, by its path in the lab.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+pub struct Made {
+    /// As the lab's folder was named, without the files that were there before.
+    pub files: Vec<PathBuf>,
+    pub notes: Vec<String>,
+}
+
+/// Writes nothing unless the reference builds, and replaces no file.
+pub fn make(
+    folder: &Path,
+    reference: Option<&Path>,
+    cases: Option<&Path>,
+    machine: &Machine,
+) -> Result<Made> {
+    if folder.join("lab.toml").exists() {
+        return Err(Error::Usage(format!("{} is a lab already", folder.display())));
+    }
+    let (mut files, mut notes) = (Files::new(), Vec::new());
+    let quoted = |text: &str| toml::Value::from(text).to_string();
+    let mut spec = format!("format = {FORMAT}\ntitle = {}\n", quoted(&title(folder)));
+    if let Some(reference) = reference {
+        spec += &format!("reference = {}\n", quoted(&add_reference(reference, &mut files)?));
+    }
+    spec += &format!("\n{TEMPLATE}");
+    if let Some(cases) = cases {
+        for name in import::add_cases(cases, &mut files, &mut notes)? {
+            spec += &format!("\n[cases.{}]\nhidden = true\n", quoted(&name));
+        }
+    }
+    files.insert("lab.toml".into(), spec.into());
+
+    let trial = tempfile::tempdir().doing("make a temporary folder")?;
+    write(trial.path(), &files)?;
+    let lab = Lab::open(&trial.path().to_string_lossy())?;
+    if reference.is_some() {
+        build_reference(lab.exercise(None)?, machine)?;
+    }
+
+    files.retain(|path, bytes| fs::read(folder.join(path)).ok().as_ref() != Some(bytes));
+    if let Some(path) = files.keys().map(|path| folder.join(path)).find(|path| path.exists()) {
+        return Err(Error::Usage(format!("{} is in the way; move it first", path.display())));
+    }
+    fs::create_dir_all(folder.join("cases")).doing(format_args!("make {}", folder.display()))?;
+    write(folder, &files)?;
+    Ok(Made { files: files.keys().map(|path| folder.join(path)).collect(), notes })
+}
+
+fn title(folder: &Path) -> String {
+    let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    whole.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Gives the value of the `reference` key.
+fn add_reference(reference: &Path, files: &mut Files) -> Result<String> {
+    let read = Submission::read(&reference.canonicalize().unwrap_or_else(|_| reference.into()))?;
+    if let Some(refusal) = read.refusal {
+        return Err(Error::Usage(format!("{} cannot be used. {refusal}", reference.display())));
+    }
+    files.extend(
+        read.files.into_iter().map(|(path, file)| (format!("reference/{path}"), file.bytes)),
+    );
+    match &files.keys().collect::<Vec<_>>()[..] {
+        [] => Err(Error::Usage(format!("{} holds no program", reference.display()))),
+        [only] => Ok(only.to_string()),
+        _ => Ok("reference".into()),
+    }
+}
+
+fn write(folder: &Path, files: &Files) -> Result<()> {
+    for (path, bytes) in files {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))
+            .and_then(|()| fs::write(&path, bytes))
+            .doing(format_args!("write {}", path.display()))?;
+    }
+    Ok(())
+}

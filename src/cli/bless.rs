@@ -1,0 +1,94 @@
+//! `labcheck bless`: records snapshots from the reference.
+
+use std::process::ExitCode;
+
+use super::options::MachineArgs;
+use super::output::print_lab_text;
+use crate::author::bless::{self, Record};
+use crate::error::{Error, Result};
+use crate::lab::{Exercise, Lab};
+use crate::runner::Machine;
+use crate::text;
+
+const MOST_NEW_LINES: usize = 8;
+const MOST_CHANGED_LINES: usize = 200;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  labcheck bless average")]
+pub struct Args {
+    /// A folder that holds a lab.toml
+    lab: String,
+    /// Write nothing, and exit with status 1 if a snapshot would change
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let changed = bless(&Lab::open(&args.lab)?, args.check, &args.machine.machine()?)?;
+    Ok(ExitCode::from(u8::from(args.check && changed)))
+}
+
+/// Says whether any snapshot was not up to date.
+pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
+    let is_open = |exercise: &&Exercise| only_check || exercise.folder.path().is_some();
+    let exercises: Vec<&Exercise> = lab.exercises.iter().filter(is_open).collect();
+    let name = &lab.name;
+    if exercises.is_empty() {
+        return Err(Error::Usage(format!(
+            "{name} is built in, so it cannot be changed. For a folder of that name, write ./{name}"
+        )));
+    }
+    let with_cases = exercises.iter().filter(|exercise| !exercise.cases.is_empty());
+    let blessings = with_cases.map(|exercise| bless::record(exercise, machine));
+    let blessings: Vec<_> = blessings.collect::<Result<_>>()?;
+    if blessings.is_empty() {
+        let input = exercises[0].folder.join("cases/NAME.in");
+        return print_lab_text(&format!(
+            "There are no cases to record. Put each input in {input}\n"
+        ))
+        .map(|()| false);
+    }
+    let records = blessings.iter().flat_map(|blessing| &blessing.records);
+    let (changes, same): (Vec<&Record>, Vec<&Record>) = records.partition(|it| it.is_change());
+    for record in &changes {
+        print_lab_text(&difference(record))?;
+        if !only_check {
+            record.write()?;
+        }
+    }
+    let warnings = blessings.iter().flat_map(|blessing| &blessing.warnings);
+    let warning = |words| format!("{}\n", textwrap::fill(&format!("warning: {words}"), 80));
+    let mut report: String = warnings.map(warning).collect();
+    let agreed = blessings.iter().map(|blessing| blessing.answers_agreed).sum();
+    if agreed > 0 {
+        report += &format!("The reference agrees with {}.\n", text::count(agreed, "answer file"));
+    }
+    if agreed == 0 || changes.len() + same.len() > 0 {
+        let verb = if only_check { "would change" } else { "recorded" };
+        let changed = text::count(changes.len() as u64, "snapshot");
+        report += &format!("{changed} {verb}, {} unchanged.\n", same.len());
+    }
+    print_lab_text(&report).map(|()| !changes.is_empty())
+}
+
+fn difference(Record { path, old, new }: &Record) -> String {
+    let (word, shown, most) = match old {
+        None => ("New", new.body.clone(), MOST_NEW_LINES),
+        Some(old) if old.body == new.body => ("Same output, new header:", String::new(), 0),
+        Some(old) => {
+            let (old, new) = (format!("{}\n", old.body), format!("{}\n", new.body));
+            let mut config = similar::TextDiff::configure();
+            let lines = config.timeout(std::time::Duration::from_secs(2)).diff_lines(&old, &new);
+            ("Changed", lines.unified_diff().context_radius(2).to_string(), MOST_CHANGED_LINES)
+        }
+    };
+    let mut report = format!("{word} {}\n", path.display());
+    report.extend(shown.lines().take(most).map(|line| format!("    {}\n", text::clip(line, 240))));
+    if let more @ 1.. = shown.lines().skip(most).count() {
+        report += &format!("    (and {})\n", text::count(more as u64, "more line"));
+    }
+    report
+}
