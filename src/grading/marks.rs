@@ -20,11 +20,9 @@ pub fn mark(
     let check_mark = |group: &str, check: &Check, found: Option<&Verdict>| {
         let id = format!("{group}/{}", check.id);
         let by_hand = hand.get(&id).map(|&points| points.min(check.points));
-        let verdict = match found {
-            Some(verdict) if verdict.status != Status::Pending || by_hand.is_none() => {
-                verdict.clone()
-            }
-            _ if by_hand.is_some() => Verdict::new(Status::Passed, "Marked by a person."),
+        let verdict = match (found, by_hand) {
+            (_, Some(points)) => marked_by_hand(check, found, points),
+            (Some(verdict), None) => verdict.clone(),
             _ if has_work => Verdict::new(Status::Pending, "A person will mark this."),
             _ => Verdict::new(Status::Skipped, "There is no program to mark."),
         };
@@ -48,11 +46,9 @@ pub fn mark(
                 word(submission)
             )
         });
-        let earned = by_hand
-            .filter(|_| found.is_none_or(|found| found.status == Status::Pending))
-            .unwrap_or(check.points);
+        let earned = if verdict.status == Status::Passed { check.points } else { Points::ZERO };
         CheckMark {
-            score: if verdict.status == Status::Passed { earned } else { Points::ZERO },
+            score: by_hand.unwrap_or(earned),
             max_score: check.points,
             hint: check.hint.clone().filter(|_| verdict.status == Status::Failed),
             title: check.title.clone(),
@@ -73,15 +69,21 @@ pub fn mark(
                 found.verdicts.get(&check.id).filter(|_| check.kind != Kind::Manual),
             )
         }));
-        let named = |text: &String| {
-            if lab.exercises.len() > 1 {
+        // What is wrong with the whole submission is said once, not for each exercise.
+        let of_all = |text| findings.exercises.iter().all(|each| each.attention.contains(text));
+        let named = |text| {
+            if lab.exercises.len() > 1 && !of_all(text) {
                 format!("{}: {text}", exercise.name)
             } else {
-                text.clone()
+                String::clone(text)
             }
         };
         notes.extend(found.notes.iter().map(named));
-        attention.extend(found.attention.iter().map(named));
+        for text in found.attention.iter().map(named) {
+            if !attention.contains(&text) {
+                attention.push(text);
+            }
+        }
     }
     checks.extend(lab.own_checks.iter().map(|check| check_mark(&lab.name, check, None)));
 
@@ -119,5 +121,20 @@ pub fn mark(
         rubric,
         notes,
         attention,
+    }
+}
+
+/// A person's mark replaces labcheck's. Short of full points, a check that labcheck could have
+/// judged counts as failed, so that a rubric's steps see it.
+fn marked_by_hand(check: &Check, found: Option<&Verdict>, points: Points) -> Verdict {
+    const SAID: &str = "Marked by a person.";
+    match found {
+        _ if check.kind == Kind::Manual || points == check.points => {
+            Verdict::new(Status::Passed, SAID)
+        }
+        Some(found) if found.status == Status::Failed => {
+            Verdict { message: format!("{SAID} {}", found.message), ..found.clone() }
+        }
+        _ => Verdict::failed("Marked down by a person", SAID),
     }
 }

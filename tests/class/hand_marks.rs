@@ -96,3 +96,30 @@ fn a_mark_on_work_that_has_changed_is_held_until_it_is_confirmed() {
     course.grade("class", &[]).success();
     assert_eq!(course.scores(), "101=9 102=13 103=0!");
 }
+
+#[test]
+fn a_hand_mark_replaces_labchecks_own_and_the_rubrics_steps_see_it() {
+    let course = Course::of(&[("ada", RIGHT), ("bo", NO_MINUS), ("cy", NO_MINUS)]);
+    let rubric = r#"
+        [[rubric]]
+        id = "works"
+        title = "It works"
+        points = 8
+        kinds = ["logic"]
+        steps = [{ percent = 100, most_failed = 0 }, { percent = 50 }]
+
+        [[rubric]]
+        id = "design"
+        title = "Design"
+        points = 2
+        checks = ["design"]
+    "#;
+    course.write("double/lab.toml", format!("{LAB}{MANUAL_LINE}{rubric}"));
+    course.write(SHEET, "student,double/negative,double/design\nada,3,5\nbo,4,2.5\ncy,1,\n");
+    course.grade("class", &[]).success();
+    assert_eq!(course.scores(), "ada=6 bo=9 cy=4!");
+    let cy = &course.results("out")["students"][2];
+    assert_eq!([&cy["rubric"][0]["score"], &cy["rubric"][1]["pending_score"]], [4, 2]);
+    let page = course.read("out/students/cy.html");
+    assert_holds(&page, &["It works", "4 / 8", "2 waiting", "Marked by a person", "<ins>-</ins>6"]);
+}
