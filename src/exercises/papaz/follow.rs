@@ -171,7 +171,8 @@ impl Follower<'_, '_> {
             _ if one.abs_diff(two) > 1 => {
                 let message =
                     format!("the players were dealt {one} and {two} cards, not 26 and 25");
-                self.fault("deal", line, "The hands are not of 26 and 25 cards", message);
+                let fault = Fault::new("deal", "The hands are not of 26 and 25 cards", message);
+                self.charge("deal", with_hands(fault.at_line(line), "as dealt", &self.hands));
             }
             _ => self.keep("deal"),
         }
@@ -397,7 +398,9 @@ impl Follower<'_, '_> {
                     let (named, other) = (player(winner), player(1 - winner));
                     let message =
                         format!("{named} is named, but {other} has the empty hand and wins");
-                    self.fault("winner", line, "The wrong player is named as the winner", message);
+                    let cause = "The wrong player is named as the winner";
+                    let fault = Fault::new("winner", cause, message).at_line(line);
+                    self.charge("winner", with_hands(fault, "at the end", &hands));
                 }
                 None if self.run.cut_off() => {}
                 None => {
