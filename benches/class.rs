@@ -1,5 +1,8 @@
 //! How marking a class scales: `cargo bench --bench class`.
 //!
+//! Numbers after `--` replace the class sizes, so `-- 300` measures only the regrade, in a tenth
+//! of the time.
+//!
 //! Each class is a zipped Canvas download of distinct shell scripts, a third of them wrong, for a
 //! lab of 40 cases. A run is far cheaper than in any real lab, so labcheck's own costs stand out.
 
@@ -25,42 +28,64 @@ struct Measured {
     megabytes: Option<f64>,
 }
 
+struct Class {
+    students: usize,
+    /// The first run's seconds, and the median of three regrades'.
+    first: f64,
+    again: f64,
+    megabytes: Option<f64>,
+    /// In milliseconds.
+    opens_in: Option<f64>,
+}
+
 fn main() -> ExitCode {
+    let mut sizes: Vec<usize> = std::env::args().filter_map(|word| word.parse().ok()).collect();
+    if sizes.is_empty() {
+        sizes = SIZES.into();
+    }
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     write_lab(&folder.join("double"));
     println!("students  first run  regrade  ratio  peak memory  index.html  opens in");
-    let [small, large] = SIZES.map(|students| {
-        write_class(&folder.join(format!("{students}.zip")), students);
-        let first = grade(folder, students);
-        let mut again = [(); 3].map(|()| grade(folder, students).seconds);
-        again.sort_by(f64::total_cmp);
-        let report = folder.join(format!("{students}/index.html"));
-        println!(
-            "{students:>8}  {:>7.2} s  {:>5.2} s  {:>5.0}  {:>8.0} MB  {:>7} kB  {:>5.0} ms",
-            first.seconds,
-            again[1],
-            first.seconds / again[1],
-            first.megabytes.unwrap_or(f64::NAN),
-            fs::metadata(&report).unwrap().len() / 1000,
-            opening_time(folder, &report).unwrap_or(f64::NAN),
-        );
-        (first, again[1])
-    });
-    let growth = large.0.seconds / small.0.seconds;
-    println!("\nTen times the students take {growth:.1} times as long.");
-    let targets = [
-        (
-            "a regrade is 20 times faster",
-            [&small, &large].iter().all(|(a, b)| a.seconds >= 20.0 * b),
-        ),
-        ("time grows at most 11 times", growth <= 11.0),
-        ("memory stays under 300 MB", large.0.megabytes.is_none_or(|peak| peak < 300.0)),
-    ];
-    for (target, met) in targets {
-        println!("{}: {target}", if met { "met" } else { "MISSED" });
+    let classes: Vec<Class> = sizes.iter().map(|students| measure(folder, *students)).collect();
+    let mut targets = vec![(
+        "a regrade is 20 times faster",
+        classes.iter().all(|one| one.first >= 20.0 * one.again),
+    )];
+    if let [small, .., large] = &classes[..] {
+        let (more, longer) =
+            (large.students as f64 / small.students as f64, large.first / small.first);
+        println!("\n{more:.0} times the students take {longer:.1} times as long.");
+        targets.push(("time grows at most a tenth faster than the class", longer <= 1.1 * more));
+    }
+    let most =
+        |figure: fn(&Class) -> Option<f64>| classes.iter().filter_map(figure).reduce(f64::max);
+    targets
+        .extend(most(|one| one.megabytes).map(|peak| ("memory stays under 300 MB", peak < 300.0)));
+    targets
+        .extend(most(|one| one.opens_in).map(|ms| ("the report opens in a second", ms < 1000.0)));
+    for (target, met) in &targets {
+        println!("{}: {target}", if *met { "met" } else { "MISSED" });
     }
     ExitCode::from(u8::from(targets.iter().any(|(_, met)| !met)))
+}
+
+fn measure(folder: &Path, students: usize) -> Class {
+    write_class(&folder.join(format!("{students}.zip")), students);
+    let Measured { seconds: first, megabytes } = grade(folder, students);
+    let mut again = [(); 3].map(|()| grade(folder, students).seconds);
+    again.sort_by(f64::total_cmp);
+    let report = folder.join(format!("{students}/index.html"));
+    let opens_in = opening_time(folder, &report);
+    println!(
+        "{students:>8}  {first:>7.2} s  {:>5.2} s  {:>5.0}  {:>8.0} MB  {:>7} kB  {:>5.0} ms",
+        again[1],
+        first / again[1],
+        megabytes.unwrap_or(f64::NAN),
+        fs::metadata(&report).unwrap().len() / 1000,
+        opens_in.unwrap_or(f64::NAN),
+    );
+    Class { students, first, again: again[1], megabytes, opens_in }
 }
 
 fn write_lab(lab: &Path) {
