@@ -8,7 +8,7 @@ function filter() {
   const wanted = plain(search.value.trim());
   for (const row of rows) {
     row.hidden =
-      !plain(`${row.cells[0].textContent} ${row.cells[1].textContent}`).includes(wanted) ||
+      !plain(`${row.cells[0].textContent} ${row.dataset.id}`).includes(wanted) ||
       (status.value !== "" && row.dataset.status !== status.value) ||
       (cause.value !== "" && !row.dataset.causes.split(" ").includes(cause.value));
   }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::grading;
 use crate::lab::{Check, Lab};
 use crate::language::Language;
-use crate::result::{Findings, Kind, Marks, Points, Status};
+use crate::result::{CheckMark, Findings, Kind, Marks, Points, Status};
 
 /// Where one student stands. It is small, so a whole class's can be held at once.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Standing {
     pub before_penalty: Points,
     pub overridden: bool,
     pub pending_score: Points,
-    /// The titles of the checks whose points still wait.
+    /// The checks whose points still wait, each as its title and what it waits for.
     pub pending: Vec<String>,
     /// What a person has yet to look at.
     pub attention: Vec<String>,
@@ -34,6 +34,11 @@ pub struct Standing {
 impl Standing {
     pub fn penalty(&self) -> Points {
         self.before_penalty - self.score
+    }
+
+    /// The mark as if it were out of `full`. A lab's full mark can differ between languages.
+    pub fn out_of(&self, full: Points) -> Points {
+        full.share(self.score.hundredths(), self.max_score.hundredths())
     }
 
     /// Why this mark must not go to the gradebook yet.
@@ -171,6 +176,10 @@ impl<'a> Marker<'a> {
             attention
                 .push(format!("The override is above {most}, the full mark in this language."));
         }
+        let unused = hand.checks.keys().filter(|id| marks.checks.iter().all(|c| c.id != **id));
+        attention.extend(unused.map(|id| {
+            format!("`{id}` has a hand mark, but does not apply in this language. Clear its cell.")
+        }));
         if !hand.reviewed && hand.total.is_none() {
             attention.extend(student.attention.iter().chain(&marks.attention).cloned());
         }
@@ -190,7 +199,7 @@ impl<'a> Marker<'a> {
             let waits = marks.checks.iter().filter(|check| {
                 check.verdict.status == Status::Pending && check.max_score > Points::ZERO
             });
-            standing.pending = waits.map(|check| check.title.clone()).collect();
+            standing.pending = waits.map(what_waits).collect();
             standing.pending_score = marks.pending_score;
         }
         let checks = marks.checks.iter().map(|c| (c.id.clone(), (c.verdict.status, c.max_score)));
@@ -225,6 +234,14 @@ impl<'a> Marker<'a> {
         });
         self.store.prune(Store::WORK, &unpacked.collect::<HashSet<_>>())?;
         self.history.write(self.store)
+    }
+}
+
+/// A check that waits for a tool says how to install it.
+fn what_waits(check: &CheckMark) -> String {
+    match check.kind {
+        Kind::Manual => check.title.clone(),
+        _ => format!("{}. {}", check.title.trim_end_matches('.'), check.verdict.message),
     }
 }
 

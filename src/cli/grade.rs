@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::options::GradingArgs;
+use super::output::print;
 use crate::class::{
     Class, Deadline, Download, Examiner, GradebookColumn, Manifest, Marker, Outcomes, Penalty,
     Roster, Shard, Share, Store, sheet,
@@ -20,6 +21,9 @@ use crate::result::{FORMAT, Points};
 use crate::runner::slurm::Batch;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  labcheck grade cs101-lab5 submissions.zip --out marks
+  labcheck grade ics211-h07 download.zip --out marks --roster gradebook.csv")]
 pub struct Args {
     /// A built-in lab's name, or a folder that holds a lab.toml
     lab: String,
@@ -132,7 +136,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 /// Prints the summary. Students whom labcheck failed to mark make the command fail.
 pub(super) fn finish(report: &ClassReport, store: &Store, ran: Option<usize>) -> Result<ExitCode> {
-    anstream::print!("{}", report.summary(store, ran));
+    print(&report.summary(store, ran))?;
     report.failures().map_or(Ok(ExitCode::SUCCESS), |failures| Err(Error::Usage(failures)))
 }
 
@@ -193,12 +197,12 @@ fn submit(args: &Args, lab: &Lab, class: &Class, shards: usize) -> Result<ExitCo
         options: &args.sbatch,
     };
     let (array, merge) = batch.submit()?;
-    anstream::println!(
+    print(&format!(
         "Submitted job array {array} ({shards} shards), and job {merge} to merge them.\n\
-         When that ends, the class report is {} and the summary is in {}.",
+         When that ends, the class report is {} and the summary is in {}.\n",
         args.out.join("index.html").display(),
         folder.join("merge.log").display()
-    );
+    ))?;
     Ok(ExitCode::SUCCESS)
 }
 

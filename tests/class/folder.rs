@@ -72,6 +72,15 @@ fn a_class_that_cannot_be_read_is_an_error() {
     assert_holds(&printed(&course.grade("nowhere", &[]).code(2)), &["nowhere"]);
 }
 
+#[test]
+fn a_broken_lab_is_an_error_and_marks_nobody() {
+    let course = Course::of(&[("ada", RIGHT)]);
+    std::fs::remove_file(course.path("double/snapshots/small.snap")).unwrap();
+    let error = printed(&course.grade("class", &[]).code(2));
+    assert_holds(&error, &["small.snap is missing", "labcheck bless double"]);
+    assert!(!course.path("out").exists());
+}
+
 #[cfg(unix)]
 #[test]
 fn a_missing_compiler_is_no_mark_and_is_not_remembered() {

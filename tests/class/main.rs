@@ -1,7 +1,11 @@
 //! Marking a class through the real binary, from the download to the upload.
 #![cfg(feature = "cli")]
 
+#[path = "../common/mod.rs"]
+mod common;
 mod course;
+#[cfg(unix)]
+mod docs;
 mod folder;
 mod hand_marks;
 mod lms;

@@ -27,7 +27,7 @@ fn a_students_page_holds_nobody_else_and_no_hidden_case() {
         &page,
         &["4 / 10", "<ins>-6</ins>", "<del>9</del>", "** 2", "This check is hidden"],
     );
-    for secret in ["43217", "86434", "Adá", "abs(", "class/cy", "http"] {
+    for secret in ["43217", "86434", "Adá", "abs(", "class/cy", "://"] {
         assert!(!page.contains(secret), "{secret}");
     }
     assert_holds(&course.read("out/index.html"), &["43217"]);
@@ -86,7 +86,7 @@ fn in_chromium(course: &Course, page: &str, width: u32, probe: &str) -> Value {
 fn the_table_sorts_and_filters_in_a_browser() {
     let probe = r##"({ document }) => {
         const ids = () => [...document.querySelectorAll("#table tbody tr:not([hidden])")]
-            .map((row) => row.cells[1].textContent).join(" ");
+            .map((row) => row.dataset.id).join(" ");
         const after = (action) => (action(), ids());
         const mark = document.querySelectorAll("#table th button")[2];
         const search = document.getElementById("search");

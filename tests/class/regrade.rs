@@ -97,6 +97,7 @@ fn a_write_that_fails_spoils_no_file_and_loses_no_findings() {
         "trap '' XFSZ; ulimit -S -f 128; exec \"$@\"",
         "sh",
     ]);
+    limited.env("LABCHECK_CACHE", crate::common::cache());
     let failed = limited.arg(env!("CARGO_BIN_EXE_labcheck")).args(GRADE).assert();
     assert_holds(&printed(&failed.code(2)), &["could not write out/results.json"]);
     assert_eq!(course.read("out/results.json"), before);

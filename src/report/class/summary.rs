@@ -10,10 +10,11 @@ use crate::text;
 const MOST_LINES: usize = 15;
 
 impl ClassReport<'_> {
-    /// The final marks that exist, in order.
-    pub fn scores(&self) -> Vec<Points> {
+    /// The final marks that exist, in order, all out of the highest full mark.
+    fn scores(&self) -> Vec<Points> {
+        let full = self.max_score();
         let marked = self.rows.iter().filter(|row| row.standing.error.is_none());
-        let mut scores: Vec<Points> = marked.map(|row| row.standing.score).collect();
+        let mut scores: Vec<Points> = marked.map(|row| row.standing.out_of(full)).collect();
         scores.sort();
         scores
     }
@@ -73,7 +74,7 @@ impl ClassReport<'_> {
             out +=
                 &format!("Upload        {} ({})\n", path.display(), students(self.uploads.count));
         }
-        text::printable(&out)
+        text::inert(&text::printable(&out))
     }
 
     /// Each of labcheck's own failures once, with the students whom it left unmarked.
@@ -103,9 +104,7 @@ fn section(out: &mut String, heading: &str, lines: impl Iterator<Item = String>)
     *out += &format!("\n{heading}\n");
     let layout = textwrap::Options::new(80).initial_indent("  - ").subsequent_indent("    ");
     for line in lines.iter().take(MOST_LINES) {
-        // A CI log obeys `::` at the start of a line, and `##[` anywhere in one.
-        let line = text::clip(line, 1000).replace('\n', " ").replace("##[", "## [");
-        *out += &textwrap::fill(&line, &layout).replace("\n    ::", " ::");
+        *out += &textwrap::fill(&text::clip(line, 1000).replace('\n', " "), &layout);
         out.push('\n');
     }
     if lines.len() > MOST_LINES {

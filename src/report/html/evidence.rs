@@ -1,4 +1,5 @@
-//! Evidence in the pieces that a template draws: changed spans of a line, and playing cards.
+//! Evidence in the pieces that a template draws: changed spans of a line, code within prose, and
+//! playing cards.
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
@@ -40,6 +41,14 @@ fn words(mut line: &str) -> Vec<&str> {
     words
 }
 
+/// Text in pieces, each with whether backticks marked it as code.
+pub fn pieces(text: &str) -> Vec<(&str, bool)> {
+    if text.matches('`').count() % 2 == 1 {
+        return vec![(text, false)];
+    }
+    text.split('`').zip([false, true].into_iter().cycle()).collect()
+}
+
 pub struct Card {
     pub rank: String,
     pub suit: &'static str,
@@ -64,6 +73,12 @@ mod tests {
         let marked =
             |span: &Span| if span.changed { format!("[{}]", span.text) } else { span.text.clone() };
         assert_eq!(spans.iter().map(marked).collect::<String>(), "Game [·over]!");
+    }
+
+    #[test]
+    fn only_paired_backticks_mark_code() {
+        assert_eq!(pieces("a `for` loop"), [("a ", false), ("for", true), (" loop", false)]);
+        assert_eq!(pieces("a stray ` here"), [("a stray ` here", false)]);
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
-use super::evidence::{card, spans};
+use super::evidence::{card, pieces, spans};
 use super::tally::{Cause, CheckTally, Tally};
 use crate::error::Result;
 use crate::report::class::{ClassReport, Row};
@@ -15,13 +15,17 @@ use crate::text;
 
 /// The table, filtered by a cause, has the rest.
 const MOST_NAMES: usize = 12;
+/// A longer list scrolls, so that the rest of the report stays near.
+const MOST_REASONS: usize = 8;
 const MOST_EXAMPLES: usize = 200;
 
 #[derive(Template)]
 #[template(path = "class.html")]
 struct Page<'a> {
     report: &'a ClassReport<'a>,
-    checks: &'a [CheckTally],
+    /// The lowest pass rate first.
+    failing: Vec<&'a CheckTally>,
+    never_failed: Vec<&'a CheckTally>,
     /// Students by what they need a person for.
     errors: BTreeMap<&'a str, Vec<&'a Row<'a>>>,
     attention: BTreeMap<&'a str, Vec<&'a Row<'a>>>,
@@ -34,7 +38,12 @@ struct Page<'a> {
     /// For each row, the numbers of its causes.
     row_causes: Vec<String>,
     ready: usize,
+    /// Which of the table's columns have anything to say.
     any_late: bool,
+    any_penalty: bool,
+    any_id: bool,
+    /// The full mark differs between students' languages.
+    uneven: bool,
 }
 
 /// A tenth of the range of marks.
@@ -60,9 +69,14 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
             row_causes[*student] += &format!("{number} ");
         }
     }
+    let (mut failing, never_failed): (Vec<_>, _) =
+        tally.checks.iter().partition(|check| check.failed > 0);
+    failing.sort_by_key(|check| check.percent_passed());
+    let full = report.max_score();
     super::render(&Page {
         report,
-        checks: &tally.checks,
+        failing,
+        never_failed,
         errors: group(rows, |row| row.standing.error.as_slice()),
         attention: group(rows, |row| &row.standing.attention),
         pending: group(rows, |row| &row.standing.pending),
@@ -73,6 +87,9 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
         row_causes,
         ready: rows.iter().filter(|row| row.standing.held().is_none()).count(),
         any_late: rows.iter().any(|row| !row.student.lateness().is_empty()),
+        any_penalty: rows.iter().any(|row| row.standing.penalty() > Points::ZERO),
+        any_id: rows.iter().any(|row| row.student.id != row.student.name),
+        uneven: rows.iter().any(|row| row.standing.max_score != full),
     })
 }
 
@@ -109,10 +126,15 @@ impl Page<'_> {
         text::count(*number.borrow() as u64, "student")
     }
 
+    /// By this the table sorts marks that are out of different totals.
+    fn percent(&self, row: &Row) -> Points {
+        row.standing.out_of(Points::whole(100))
+    }
+
     fn needs_nobody(&self) -> bool {
         let report = self.report;
         self.ready == report.rows.len()
-            && !self.checks.iter().any(CheckTally::is_suspect)
+            && !self.failing.iter().any(|check| check.is_suspect())
             && report.uploads.left_out.is_empty()
             && [&report.class.strays, &report.notices, &report.uploads.notices]
                 .iter()

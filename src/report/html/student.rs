@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
-use super::evidence::{card, spans};
+use super::evidence::{card, pieces, spans};
 use crate::class::Marked;
 use crate::error::Result;
 use crate::report::class::Row;
-use crate::result::{CheckMark, Evidence, Marks, Points, Status};
+use crate::result::{CheckMark, Evidence, Kind, Marks, Points, Status};
 
 #[derive(Template)]
 #[template(path = "student.html")]

@@ -98,8 +98,7 @@ impl<'a> Upload<'a> {
     }
 
     fn score(&self, row: &Row) -> Points {
-        let (score, full) = (row.standing.score, row.standing.max_score);
-        self.full_mark().share(score.hundredths(), full.hundredths())
+        row.standing.out_of(self.full_mark())
     }
 
     /// A few lines of feedback, as HTML in ASCII: servers differ in what they decode.
