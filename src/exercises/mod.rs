@@ -34,3 +34,5 @@ pub fn referee(name: &str, settings: &toml::Table) -> Result<Box<dyn Referee>, S
 
 #[cfg(all(test, feature = "cli"))]
 mod testing;
+#[cfg(all(test, feature = "cli"))]
+pub use papaz::reference::play as play_papaz;

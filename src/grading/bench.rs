@@ -148,7 +148,7 @@ impl<'a> Bench<'a> {
         let mut named = said
             .passed
             .iter()
-            .chain(said.faults.iter().map(|fault| &fault.check))
+            .chain(said.faults.iter().flat_map(|fault| fault.payer.iter().chain([&fault.check])))
             .chain(said.samples.iter().map(|sample| &sample.0));
         if let Some(id) = named.find(|id| !self.exercise.check(id).is_some_and(Check::is_of_runs)) {
             let hint = text::did_you_mean(id, checks.iter().map(|check| check.id.as_str()));
@@ -260,16 +260,12 @@ impl<'a> Bench<'a> {
                 .rev()
                 .find_map(|name| self.checks().find(|check| check.situation.as_ref() == Some(name)))
         };
-        let is_edge_fault = said
-            .faults
-            .iter()
-            .any(|fault| edge_after(&said.situations[..fault.after_situations]).is_some());
+        // A handout does not show what to print in a rare situation.
+        let is_rare = edge_after(&said.situations).is_some();
         let is_hidden = case.is_some_and(|case| case.spec.hidden);
-        if let Some(wording) = self.wording.as_ref().filter(|_| !is_edge_fault && !is_hidden) {
-            let (judged, unfinished) =
-                (said.faults.len(), transcript.cut_off() || !said.faults.is_empty());
+        if let Some(wording) = self.wording.as_ref().filter(|_| !is_rare && !is_hidden) {
+            let unfinished = transcript.cut_off() || !said.faults.is_empty();
             wording.judge(transcript, unfinished, said);
-            said.faults[judged..].iter_mut().for_each(|fault| fault.after_situations = 0);
         }
         let (steered, hit_limit) =
             (trial.steered_calls(), matches!(transcript.ending, Ending::Limit(_)));
@@ -279,7 +275,9 @@ impl<'a> Bench<'a> {
                 || (steered <= MOST_TRUSTED_CALLS && !hit_limit && check.kind != Kind::Chance);
             match edge_after(&said.situations[..fault.after_situations]) {
                 Some(edge) if check.kind != Kind::Chance => faults.push((edge.id.clone(), fault)),
-                _ if counts => faults.push((check.id.clone(), fault)),
+                _ if counts => {
+                    faults.push((fault.payer.clone().unwrap_or(check.id.clone()), fault))
+                }
                 _ => {}
             }
         }

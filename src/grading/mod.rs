@@ -18,6 +18,8 @@ mod rubric;
 #[cfg(feature = "cli")]
 mod saved;
 mod shrink;
+#[cfg(all(test, feature = "cli"))]
+mod simulation;
 mod steer;
 mod tally;
 mod verdicts;

@@ -166,7 +166,7 @@ impl<'a> Plan<'a> {
                             as usize,
                     &mut search,
                 )?;
-                let seeds = text::count(self.tally.fair_runs, "seed");
+                let seeds = text::count(self.tally.runs, "seed");
                 self.notes.push(format!(
                     "The program's random choices cannot be steered, so {seeds} were tried instead."
                 ));

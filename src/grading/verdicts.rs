@@ -4,8 +4,8 @@ use super::plan::Plan;
 use super::tally::{CheckTally, Failure, Tally};
 use super::{explain, shrink};
 use crate::error::Result;
-use crate::judge::Trial;
 use crate::judge::fairness::Variety;
+use crate::judge::{Fault, Trial};
 use crate::lab::{BUILD, Check, Exercise, Judge};
 use crate::result::{ExerciseFindings, Kind, Status, Verdict};
 use crate::text::{self, count};
@@ -16,22 +16,26 @@ pub(super) fn decide(
     findings: &mut ExerciseFindings,
 ) -> Result<()> {
     let (tally, nothing) = (std::mem::take(&mut plan.tally), CheckTally::default());
-    let any_failed = plan.bench.checks().any(|check| {
-        check.kind == Kind::Logic
-            && tally.checks.get(&check.id).is_some_and(|of| !of.failures.is_empty())
-    });
+    let has_failed = |id: &String| tally.checks.get(id).is_some_and(|of| !of.failures.is_empty());
+    let failed_kinds: Vec<Kind> =
+        plan.bench.checks().filter(|check| has_failed(&check.id)).map(|check| check.kind).collect();
     for check in plan.bench.checks() {
         let of_check = tally.checks.get(&check.id).unwrap_or(&nothing);
-        let is_new = |failure: &&Failure| {
-            failure.fault.check == check.id || !is_charged(plan.bench.exercise, &tally, failure)
-        };
+        let is_new =
+            |failure: &&Failure| !is_charged(plan.bench.exercise, &tally, &check.id, failure);
         let failure = of_check
             .failures
             .iter()
             .filter(is_new)
             .min_by_key(|failure| failure.trial.case.is_some());
         let verdict = match (chance_fault(check, of_check), failure) {
-            (Some(verdict), _) => verdict,
+            (Some(verdict), _) => match check.biased_by.iter().find(|id| has_failed(id)) {
+                Some(id) => Verdict::new(
+                    Status::Skipped,
+                    format!("It cannot be told while the check `{id}` fails."),
+                ),
+                None => verdict,
+            },
             (None, Some(failure)) => {
                 let failure = shrink::shrink(plan, &check.id, failure.clone())?;
                 let mut verdict = explain::verdict(&failure, files);
@@ -39,7 +43,17 @@ pub(super) fn decide(
                     &rarity(plan, &failure.trial, of_check.failed_fair_runs, tally.fair_runs);
                 verdict
             }
-            (None, None) => without_fault(check, of_check, &tally, any_failed || plan.cut_short),
+            (None, None) => {
+                let hinders = |kind: &Kind| {
+                    *kind == Kind::Logic || (*kind, check.kind) == (Kind::Wording, Kind::Wording)
+                };
+                without_fault(
+                    check,
+                    of_check,
+                    &tally,
+                    plan.cut_short || failed_kinds.iter().any(hinders),
+                )
+            }
         };
         findings.verdicts.insert(check.id.clone(), verdict);
     }
@@ -54,14 +68,14 @@ pub(super) fn decide(
     Ok(())
 }
 
-/// Whether this fault in a rare situation is one that ordinary runs have shown already.
-fn is_charged(exercise: &Exercise, tally: &Tally, failure: &Failure) -> bool {
-    let id = &failure.fault.check;
+/// Whether this fault, which `check` would pay for, is one that another check pays for already.
+fn is_charged(exercise: &Exercise, tally: &Tally, check: &str, failure: &Failure) -> bool {
+    let Fault { check: id, payer, .. } = &failure.fault;
     // Any two crashes share a check, so there the cause must agree too.
     let any_cause = !exercise.check(id).is_some_and(|check| check.is_judged_by(Judge::Ending));
-    tally.checks.get(id).is_some_and(|of| {
-        of.failures.iter().any(|ordinary| any_cause || ordinary.is_like(&failure.fault))
-    })
+    let others = [id].into_iter().chain(payer).filter(|other| *other != check);
+    let mut ordinary = others.filter_map(|id| tally.checks.get(id)).flat_map(|of| &of.failures);
+    ordinary.any(|ordinary| any_cause || ordinary.is_like(&failure.fault))
 }
 
 fn rarity(plan: &Plan, trial: &Trial, failed: u64, fair: u64) -> String {
@@ -117,7 +131,7 @@ fn without_fault(check: &Check, of_check: &CheckTally, tally: &Tally, hindered: 
     match check.kind {
         // A program that does nothing ends normally, and prints nothing that it should not.
         Kind::Logic | Kind::Edge if !tally.followed && hindered => skipped,
-        Kind::Edge if !of_check.failures.is_empty() => {
+        _ if !of_check.failures.is_empty() => {
             passed("It fails here only through a fault that another check has charged.")
         }
         Kind::Edge if check.situation.is_some() && !of_check.passed => {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use crate::text::{count, thousands};
 
 /// How many times likelier than in fair play each bet takes the event to be.
-const BETS: [f64; 6] = [0.001, 0.1, 0.4, 2.5, 10.0, 1000.0];
+const BETS: [f64; 8] = [0.001, 0.1, 0.4, 0.7, 1.4, 2.5, 10.0, 1000.0];
 /// A fair program fails one check less than once in this many gradings.
 const ODDS: f64 = 1e7;
 
@@ -31,10 +31,6 @@ impl EventTally {
             *wealth += (prize / (1.0 + (bet - 1.0) * probability)).ln();
             self.peak = self.peak.max(*wealth);
         }
-    }
-
-    pub fn chances(&self) -> u64 {
-        self.chances
     }
 
     /// How far past the alarm the best bet got, if it did. `events` share the check's bound.

@@ -54,6 +54,7 @@ pub trait Referee {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     pub(crate) check: String,
+    pub(crate) payer: Option<String>,
     pub(crate) cause: String,
     pub(crate) message: String,
     pub(crate) line: Option<usize>,
@@ -71,6 +72,7 @@ impl Fault {
     pub fn new(check: &str, cause: impl Into<String>, message: impl Into<String>) -> Fault {
         Fault {
             check: check.into(),
+            payer: None,
             cause: cause.into(),
             message: message.into(),
             line: None,
@@ -79,6 +81,12 @@ impl Fault {
             evidence: Vec::new(),
             after_situations: 0,
         }
+    }
+
+    /// Charges another check, unless the fault's own check fails in other runs too. It is for a
+    /// symptom that either rule could have caused, so that one mistake costs one check.
+    pub fn or_charge(self, check: &str) -> Fault {
+        Fault { payer: Some(check.into()), ..self }
     }
 
     /// Marks this line of the transcript, counted from 1.
@@ -130,7 +138,11 @@ impl Observations {
 
     /// Keeps the first fault of each check.
     pub fn fault(&mut self, fault: Fault) {
-        if !self.faults.iter().any(|found| found.check == fault.check) {
+        if !self
+            .faults
+            .iter()
+            .any(|found| (&found.check, &found.payer) == (&fault.check, &fault.payer))
+        {
             self.faults.push(Fault { after_situations: self.situations.len(), ..fault });
         }
     }

@@ -43,6 +43,9 @@ pub struct Check {
     pub unit: Option<String>,
     /// Count events only from runs whose output is new. Right only where fair runs never repeat.
     pub skip_repeats: bool,
+    /// For a `chance` check: if one of these checks fails, the events that are left may be a biased
+    /// sample, so uneven counts skip this check and do not fail it.
+    pub biased_by: Vec<String>,
     /// For a `chance` check: the referee's samples must have at least this many different values.
     pub distinct: Option<usize>,
     /// For a `source` check.
@@ -75,6 +78,7 @@ impl Default for Check {
             events: BTreeMap::new(),
             unit: None,
             skip_repeats: false,
+            biased_by: Vec::new(),
             distinct: None,
             source: None,
             style: None,

@@ -44,6 +44,7 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         }
         if written.is_some() {
             needs(&check.needs, &check.id, exercise, &format!("{key}/needs"), mistakes);
+            needs(&check.biased_by, &check.id, exercise, &format!("{key}/biased_by"), mistakes);
             self::check(check, &key, &exercise.languages(), mistakes);
             if let Some(lack) = lacks(check, exercise, &worded) {
                 mistakes.at(&key, format!("check `{}` {lack}", check.id));

@@ -104,3 +104,73 @@ pub fn enclosed(name: &str) -> Option<String> {
 fn damaged(error: impl std::fmt::Display) -> Refusal {
     Refusal::Damaged(error.to_string())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use zip::write::{SimpleFileOptions, ZipWriter};
+
+    use super::*;
+    use crate::submission::files::{MOST_ARCHIVES_DEEP, MOST_ENTRIES};
+
+    fn zip<'a>(files: impl IntoIterator<Item = (String, &'a [u8])>) -> Vec<u8> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for (name, bytes) in files {
+            let method = if bytes.is_empty() {
+                zip::CompressionMethod::Stored
+            } else {
+                zip::CompressionMethod::Deflated
+            };
+            zip.start_file(name, SimpleFileOptions::default().compression_method(method)).unwrap();
+            zip.write_all(bytes).unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    }
+
+    fn read(name: &str, bytes: &mut dyn Read) -> Submission {
+        let mut submission = Submission::default();
+        submission.add(name, bytes, false);
+        submission
+    }
+
+    fn refusal(bytes: &[u8]) -> String {
+        let submission = read("a.zip", &mut &*bytes);
+        assert!(submission.files.is_empty());
+        submission.refusal.unwrap()
+    }
+
+    #[test]
+    fn paths_that_escape_and_links_are_refused() {
+        for name in ["../x", "a/../../x", "/etc/x", "C:\\x", "a\\..\\..\\x"] {
+            assert!(refusal(&zip([(name.into(), &b"x"[..])])).contains("points outside"), "{name}");
+        }
+        let mut linked = ZipWriter::new(Cursor::new(Vec::new()));
+        linked.add_symlink("A.java", "../answers", SimpleFileOptions::default()).unwrap();
+        assert!(refusal(&linked.finish().unwrap().into_inner()).contains("is a link"));
+    }
+
+    #[test]
+    fn entries_nesting_and_real_bytes_are_limited() {
+        assert!(
+            refusal(&zip((0..MOST_ENTRIES).map(|n| (n.to_string(), &b""[..]))))
+                .contains("10,000 files")
+        );
+        let nested = (0..=MOST_ARCHIVES_DEEP)
+            .fold(Vec::new(), |inner, _| zip([("a.zip".into(), &inner[..])]));
+        assert!(refusal(&nested).contains("nested more than 3"));
+        assert!(read("endless", &mut std::io::repeat(0)).refusal.unwrap().contains("128 MB"));
+    }
+
+    #[test]
+    fn what_tools_made_is_left_out_and_half_an_archive_is_not_marked() {
+        let names = ["src/A.java", "__MACOSX/src/._A.java", "target/big", ".git/HEAD"];
+        let bytes = zip(names.map(|name| (name.into(), &b"text"[..])));
+        assert_eq!(
+            read("a.zip", &mut &bytes[..]).files.keys().collect::<Vec<_>>(),
+            ["a.zip/src/A.java"]
+        );
+        let cut = read("a.zip", &mut &bytes[..bytes.len() / 2]);
+        assert!(cut.files.is_empty() && cut.notes[0].contains("cut off"));
+    }
+}

@@ -320,6 +320,10 @@ impl Follower<'_, '_> {
         let mut events = Vec::with_capacity(6);
         if size >= 2 && Hand::of(order) == hand {
             events.extend([("first", order[0]), ("last", order[size - 1])]);
+            if size >= 3 {
+                let is_outer = [order[0], order[size - 1]].contains(&draw.card);
+                self.run.chance("outer", is_outer, 2.0 / size as f64);
+            }
             events.extend((size >= 3).then(|| ("second", order[1])));
             events.extend((size >= 5).then(|| ("middle", order[size / 2])));
         }

@@ -158,6 +158,9 @@ impl Table<'_, '_> {
             match battle.judge(&stacks, &after, &returned) {
                 Ok(kept) => kept.iter().for_each(|check| self.run.pass(check)),
                 Err(fault) => {
+                    if battle.has_right_loser(&stacks, &after) {
+                        self.run.pass("war");
+                    }
                     let lost_track = fault.check == "conserved";
                     self.fault(fault);
                     (!lost_track).then_some(())?;

@@ -40,6 +40,12 @@ impl Battle {
         named.into_iter().filter(|(reached, _)| *reached).map(|(_, name)| name)
     }
 
+    /// Whether the right player lost a war, and the right cards with it, whatever became of those.
+    pub fn has_right_loser(&self, before: &Stacks, after: &Stacks) -> bool {
+        let is_right = |winner: usize| after[1 - winner] == before[1 - winner][self.cards..];
+        self.cards > 1 && self.winner.is_some_and(is_right)
+    }
+
     /// The checks that the round kept, or the first that it broke.
     pub fn judge(
         &self,
@@ -79,6 +85,10 @@ impl Battle {
         let message = format!("{message} (each stack is shown from its top card)");
         let mut fault =
             show(show(Fault::new(check, cause, message), "before", before), "after", after);
+        // In a war, the wrong cards can be turned up, which looks like either of these.
+        if self.cards > 1 && ["higher-card", "bottom"].contains(&check) {
+            fault = fault.or_charge("war");
+        }
         for (label, cards) in [("missing", lost), ("extra", gained)] {
             if !cards.is_empty() {
                 fault = fault.with_cards(label, names(&cards));

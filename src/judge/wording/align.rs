@@ -23,7 +23,8 @@ impl Step {
     }
 }
 
-/// The cost of a missing or an extra line. A different line costs less than both together.
+/// The cost of a missing or an extra line. A different line costs less than both together, and
+/// one with some likeness less than either, so that a reworded round is not taken for extra text.
 const GAP: u32 = 50;
 
 /// Templates in order. A place is the index of the template that comes next.
@@ -100,7 +101,7 @@ impl Outline {
                 } else if is_exact || template.check.is_none() {
                     (2 * GAP - 1, Step::Different(place))
                 } else {
-                    (90 - (80.0 * template.likeness(line)) as u32, Step::Different(place))
+                    (GAP + 8 - (48.0 * template.likeness(line)) as u32, Step::Different(place))
                 };
                 offer(base + place, base + width + place + 1, cost, Some(step));
             }

@@ -25,6 +25,7 @@ use crate::runner::{crash, scratch};
 const TICK: Duration = Duration::from_millis(50);
 /// A program that waits on its input in some other way than `read` is seen by its sleeping.
 const ASLEEP_TICKS: u32 = 4;
+const NAP: Duration = Duration::from_millis(1);
 const PIPE_BYTES: usize = 64 << 10;
 
 pub struct Running {
@@ -36,6 +37,7 @@ pub struct Running {
     /// Typed, but not in the pipe yet.
     unsent: std::collections::VecDeque<u8>,
     closing: bool,
+    just_printed: bool,
     /// Standard output and standard error, until they close.
     streams: [Option<OwnedFd>; 2],
     errors: Errors,
@@ -78,6 +80,7 @@ impl Running {
             input: Some(input),
             unsent: Default::default(),
             closing: false,
+            just_printed: false,
             streams: [Some(output), Some(errors)],
             errors: Errors::default(),
             clock: Clock::default(),
@@ -188,6 +191,9 @@ impl Running {
         let [output, errors] =
             self.streams.each_ref().map(|stream| stream.as_ref().map(AsFd::as_fd));
         let input = self.input.as_ref().filter(|_| !self.unsent.is_empty()).map(AsFd::as_fd);
+        // Waking for each line of a program that flushes them all would take longer than its run.
+        let naps = std::mem::take(&mut self.just_printed) && self.closing;
+        let output = output.filter(|_| !naps);
         let (listener, control) =
             (self.supervisor.listener.as_fd(), self.supervisor.control.as_fd());
         let watched = [
@@ -205,6 +211,7 @@ impl Running {
             .filter_map(|(place, fd)| Some(PollFd::from_borrowed_fd((*fd)?, flags(place))));
         let mut fds: Vec<PollFd> = fds.collect();
         let (left, started) = (TICK.saturating_sub(self.clock.since_tick), Instant::now());
+        let left = if naps { left.min(NAP) } else { left };
         let timeout = Timespec { tv_sec: 0, tv_nsec: left.subsec_nanos().into() };
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut fds, Some(&timeout)))
             .doing("wait for the program")?;
@@ -284,6 +291,7 @@ impl Session for Running {
                 return Ok(Event::Waiting);
             } else if printed {
                 self.clock.asleep_ticks = 0;
+                self.just_printed = true;
                 return Ok(Event::Printed);
             }
         }

@@ -1,0 +1,189 @@
+//! What a running program cannot do.
+
+use std::fs;
+use std::net::{TcpListener, UdpSocket};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixDatagram;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::common::{check, folder, ids};
+use crate::{MODES, Place, is_root};
+
+fn assert_only_unconfined(place: &Place, attempts: &[String]) {
+    for attempt in attempts {
+        for mode in MODES {
+            assert_eq!(
+                place.run(mode, "probe.c", attempt),
+                format!("{attempt}\nrefused\n"),
+                "{mode} as {:?}",
+                place.user
+            );
+        }
+        assert!(
+            place.run("none", "probe.c", attempt).ends_with("done\n"),
+            "{attempt} as {:?}",
+            place.user
+        );
+    }
+}
+
+#[test]
+fn it_can_neither_read_nor_change_other_files() {
+    for place in Place::each() {
+        let at = |verb: &str, name: &str| format!("{verb} {}", place.path(name).display());
+        let on_secret = ["read", "write", "link", "chmod", "touch", "empty", "remove"]
+            .map(|verb| at(verb, "secret"));
+        assert_only_unconfined(
+            &place,
+            &[at("read", "lab/lab.toml"), at("list", ""), at("write", "new")],
+        );
+        assert_only_unconfined(&place, &on_secret);
+    }
+}
+
+#[test]
+fn it_has_no_network() {
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    for place in Place::each() {
+        let _unix = UnixDatagram::bind(place.path("socket")).unwrap();
+        fs::set_permissions(place.path("socket"), fs::Permissions::from_mode(0o777)).unwrap();
+        let ports = [
+            format!("tcp {}", tcp.local_addr().unwrap().port()),
+            format!("udp {}", udp.local_addr().unwrap().port()),
+        ];
+        assert_only_unconfined(&place, &ports);
+        assert_only_unconfined(&place, &[format!("unix {}", place.path("socket").display())]);
+    }
+}
+
+#[test]
+fn it_can_neither_signal_nor_inspect_another_process() {
+    for place in Place::each() {
+        let mut other = place.command("cat").stdin(Stdio::piped()).spawn().unwrap();
+        let id = other.id();
+        assert_only_unconfined(
+            &place,
+            &[format!("signal {id}"), format!("inspect {id}"), format!("read /proc/{id}/environ")],
+        );
+        other.wait().unwrap();
+        assert!(place.run("landlock", "probe.c", "variable GRADERS_TOKEN").ends_with("refused\n"));
+        assert!(place.run("landlock", "probe.c", "variable LABCHECK_SEED").ends_with("done\n"));
+    }
+}
+
+#[test]
+fn the_limit_that_it_hits_is_named() {
+    for place in Place::each() {
+        for (attempt, limit) in
+            [("fork", "8 processes"), ("disk", "4 MB of files"), ("memory", "48 MB of memory")]
+        {
+            for mode in MODES {
+                let shown = place.run(mode, "probe.c", attempt);
+                assert!(
+                    shown.contains(&format!("stopped at the limit of {limit}")),
+                    "{mode}: {shown}"
+                );
+            }
+            assert!(place.run("none", "probe.c", attempt).contains("done\n"));
+        }
+    }
+}
+
+#[test]
+fn its_scratch_folder_is_fresh_for_each_run() {
+    let lab = folder(&[
+        ("lab.toml", "compare.patterns = ['done']"),
+        ("cases/a.in", "fresh"),
+        ("cases/b.in", "fresh"),
+    ]);
+    let java = "class A { public static void main(String[] a) throws Exception {\n\
+                if (new java.io.File(\"made\").createNewFile()) System.out.println(\"done\"); } }";
+    for program in [
+        ("a.c", include_str!("probe.c")),
+        ("a.py", "open('made', 'x'); print('done')"),
+        ("A.java", java),
+    ] {
+        for mode in MODES {
+            assert_eq!(
+                ids(
+                    &check(lab.path(), folder(&[program]).path(), &["--confinement", mode]),
+                    "passed"
+                ),
+                ["build", "a", "b"]
+            );
+        }
+    }
+}
+
+/// The living process that the probe gave this name.
+fn process_named(name: &str) -> Option<Pid> {
+    fs::read_dir("/proc").unwrap().flatten().find_map(|entry| {
+        let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
+        let is_alive = stat.contains(&format!("({name}) ")) && !stat.contains(") Z ");
+        Pid::from_raw(entry.file_name().to_str()?.parse().ok()?).filter(|_| is_alive)
+    })
+}
+
+fn eventually(condition: impl Fn() -> bool) -> bool {
+    (0..1500).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        condition()
+    })
+}
+
+#[test]
+fn nothing_outlives_its_run_even_after_setsid_or_when_labcheck_is_killed() {
+    let name = format!("probe{}", std::process::id());
+    for place in Place::each() {
+        for mode in MODES {
+            assert!(place.run(mode, "probe.c", &format!("hide {name}")).ends_with("done\n"));
+            assert_eq!(process_named(&name), None, "{mode}");
+            for signal in [Signal::INT, Signal::KILL] {
+                let mut labcheck = place.start(mode, "probe.c", &format!("stay {name}"));
+                let mut labcheck = labcheck.env("TMPDIR", place.path("")).spawn().unwrap();
+                assert!(eventually(|| process_named(&name).is_some()));
+                kill_process(Pid::from_child(&labcheck), signal).unwrap();
+                labcheck.wait().unwrap();
+                assert!(eventually(|| process_named(&name).is_none()), "{mode}");
+            }
+        }
+        place.run("none", "probe.c", &format!("hide {name}"));
+        kill_process(process_named(&name).expect("unconfined, it gets away"), Signal::KILL)
+            .unwrap();
+        assert!(eventually(|| process_named(&name).is_none()));
+    }
+}
+
+#[test]
+fn a_warm_jvm_and_a_forked_python_are_confined_too() {
+    for place in Place::each() {
+        place.write("lab/lab.toml", "");
+        place.write("a.py", "print(open(input()).read())");
+        let read = "java.nio.file.Files.readString(java.nio.file.Path.of(new java.util.Scanner(System.in).nextLine()))";
+        place.write("A.java", &format!("class A {{ public static void main(String[] a) throws Exception {{ System.out.print({read}); }} }}"));
+        for (program, refusal) in [("a.py", "PermissionError"), ("A.java", "AccessDeniedException")]
+        {
+            let run = |mode| place.run(mode, program, place.path("secret").to_str().unwrap());
+            assert!(
+                MODES.iter().all(|mode| run(mode).contains(refusal))
+                    && run("none").contains("the answer"),
+                "{program}"
+            );
+        }
+    }
+}
+
+#[test]
+fn without_landlock_root_runs_it_as_a_user_who_owns_nothing() {
+    let place = Place::new(None);
+    fs::set_permissions(place.path("secret"), fs::Permissions::from_mode(0o600)).unwrap();
+    let mut labcheck =
+        place.start("user", "probe.c", &format!("read {}", place.path("secret").display()));
+    let shown =
+        String::from_utf8(labcheck.env_remove("LABCHECK_CACHE").output().unwrap().stdout).unwrap();
+    assert!(shown.ends_with(if is_root() { "refused\n" } else { "done\n" }), "{shown}");
+}

@@ -1,0 +1,125 @@
+//! Floods, hangs and crashes each get a plain verdict, in each language's way of running.
+
+use serde_json::Value;
+
+use crate::common::{folder, ids, named};
+use crate::{STARS, check_files};
+
+const PYTHON: &str =
+    include_str!("../../fixtures/solutions/falling-stars/correct/python/falling_stars.py");
+const C: &str = include_str!("../../fixtures/solutions/falling-stars/correct/c/falling_stars.c");
+
+/// Falling Stars with short limits.
+fn mark(name: &str, program: &str, options: &[&str]) -> Value {
+    let limits = "extends = 'falling-stars'\n[limits]\ncpu_seconds = 0.6\nwall_seconds = 1.0\nmemory_mb = 64\noutput_kb = 64";
+    let lab = folder(&[("lab.toml", limits)]);
+    check_files(lab.path().to_str().unwrap(), &[(name, program)], options)
+}
+
+/// The right program in each language, with one more statement after its answer.
+fn after_the_answer([java, python, c]: [&str; 3]) -> [Value; 3] {
+    let java = format!(
+        "{}\npublic static void main(String[] a) throws Exception {{ answer(a); {java} }} }}",
+        STARS.replace("main", "answer").trim_end().trim_end_matches('}')
+    );
+    let c = format!(
+        "#include <stdlib.h>\n#include <unistd.h>\n{}\nint main(void) {{ answer(); {c} }}",
+        C.replace("main", "answer")
+    );
+    [
+        mark("Lab05_Q1.java", &java, &[]),
+        mark("a.py", &format!("{PYTHON}\n{python}"), &[]),
+        mark("a.c", &c, &[]),
+    ]
+}
+
+fn assert_costs_only_the_ending(results: [Value; 3], words: [&str; 3]) {
+    for (result, words) in results.iter().zip(words) {
+        assert_eq!(ids(result, "failed"), ["ends"], "{result:#}");
+        assert_eq!(named(result, "grid")["status"], "passed");
+        assert!(named(result, "ends")["message"].as_str().unwrap().contains(words), "{result:#}");
+    }
+}
+
+#[test]
+fn a_hang_after_the_answer() {
+    assert_costs_only_the_ending(
+        after_the_answer(["for (;;) {}", "while True: pass", "for (;;) {}"]),
+        ["seconds of"; 3],
+    );
+}
+
+#[test]
+fn a_sleep_after_the_answer() {
+    let sleeps = ["Thread.sleep(60000);", "import time; time.sleep(60)", "sleep(60);"];
+    assert_costs_only_the_ending(after_the_answer(sleeps), ["seconds of wall time"; 3]);
+}
+
+#[test]
+fn a_crash_after_the_answer_shows_the_students_line() {
+    let results = after_the_answer(["a[0] = \"\";", "[][0]", "*(int *)0 = 1;"]);
+    for (result, line) in
+        results.iter().zip(["a[0]", "[][0]", "(int *)0"]).filter(|_| cfg!(target_os = "linux"))
+    {
+        assert!(
+            named(result, "ends")["evidence"][0]["text"].as_str().unwrap().contains(line),
+            "{result:#}"
+        );
+    }
+    assert_costs_only_the_ending(
+        results,
+        ["ArrayIndexOutOfBoundsException", "IndexError", "segmentation fault"],
+    );
+}
+
+#[test]
+fn a_loop_at_the_end_of_input() {
+    let loops = [
+        "for (;;) System.in.read();",
+        "import sys\nwhile sys.stdin.readline() != 'q': pass",
+        "while (getchar() != 'q') {}",
+    ];
+    let loops = [
+        &*loops[0].replace("System.in", "new java.io.ByteArrayInputStream(new byte[0])"),
+        loops[1],
+        loops[2],
+    ];
+    assert_costs_only_the_ending(after_the_answer(loops), ["never ends"; 3]);
+}
+
+#[test]
+fn a_flood_of_bytes_that_are_not_text() {
+    let floods = [
+        "for (;;) System.out.write(255);",
+        "import sys; sys.stdout.flush()\nwhile True: sys.stdout.buffer.write(b'\\xff' * 99)",
+        "for (;;) putchar(255);",
+    ];
+    assert_costs_only_the_ending(after_the_answer(floods), ["64 KB of output"; 3]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_without_end() {
+    let hogs = [
+        "Object[] all = null; for (;;) all = new Object[] {all, new byte[1 << 20]};",
+        "import sys; sys.stdout.flush(); kept = [b'x' * 2**20 + bytes(n) for n in range(200)]",
+        "for (int n = 0; n < 50000; n++) *(char *)malloc(4096) = 1;",
+    ];
+    assert_costs_only_the_ending(after_the_answer(hogs), ["64 MB of memory"; 3]);
+}
+
+#[test]
+fn a_hang_or_an_exit_before_the_answer_earns_nothing_for_logic() {
+    for (program, failed) in
+        [("while True: pass", "ends"), ("raise SystemExit(3)", "ends"), ("input()", "grid")]
+    {
+        for options in [&[][..], &["--unconfined"]] {
+            let result = mark("a.py", program, options);
+            assert_eq!(
+                (ids(&result, "failed"), &result["score"]),
+                (vec![failed], &0.into()),
+                "{program}"
+            );
+        }
+    }
+}

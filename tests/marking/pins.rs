@@ -1,0 +1,113 @@
+//! A run repeats, and runs with different seeds differ, whatever the program takes its seed from.
+
+use std::collections::BTreeSet;
+
+use crate::common::{check, folder, ids, labcheck};
+use crate::{solution, stdout};
+
+/// The program's lines under each of these options.
+fn runs<const N: usize>(name: &str, program: &str, options: [&[&str]; N]) -> [Vec<String>; N] {
+    let (lab, files) = (folder(&[("lab.toml", "")]), folder(&[(name, program)]));
+    options.map(|options| {
+        stdout(labcheck().arg("run").args([lab.path(), files.path()]).args(options))
+            .lines()
+            .map(String::from)
+            .collect()
+    })
+}
+
+/// Each of the program's `lines` comes from another source of randomness.
+fn assert_pinned(name: &str, program: &str, lines: usize) {
+    let [one, again, other] =
+        runs(name, program, [&["--seed", "1"], &["--seed", "1", "--cold"], &["--seed", "2"]]);
+    assert_eq!((one.len(), &one), (lines, &again));
+    assert!(one.iter().zip(&other).all(|(one, other)| one != other), "{one:?} {other:?}");
+}
+
+fn java(values: &[&str]) -> String {
+    let prints: String =
+        values.iter().map(|value| format!("System.out.println({value});")).collect();
+    format!(
+        "import java.util.*; import java.util.concurrent.*; public class A {{\n\
+         static Object shuffled() {{ List<String> l = Arrays.asList(\"abcdefghijk\".split(\"\")); Collections.shuffle(l); return l; }}\n\
+         public static void main(String[] a) {{ {prints} }} }}"
+    )
+}
+
+#[test]
+fn java_is_pinned() {
+    let values = [
+        "new Random().nextLong()",
+        "Math.random()",
+        "shuffled()",
+        "ThreadLocalRandom.current().nextInt(1, 999999)",
+        "new java.security.SecureRandom().nextInt()",
+        "new Random(System.currentTimeMillis()).nextInt()",
+        "System.nanoTime()",
+        "new Date().getTime()",
+        "java.time.Instant.now()",
+        "UUID.randomUUID()",
+    ];
+    assert_pinned("A.java", &java(&values), values.len());
+}
+
+#[test]
+fn python_is_pinned() {
+    let program = "import datetime, os, random, secrets, time\nfrom random import randint\n\
+        print(randint(1, 10**9), random.random(), random.Random().random(), secrets.randbelow(10**9), time.time(),\n\
+        datetime.datetime.now(), os.urandom(8), sep='\\n')\nprint(set('abcdefghijk'), random.sample(range(99), 9))";
+    assert_pinned("a.py", program, 8);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn native_programs_are_pinned() {
+    let c = "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n#include <unistd.h>\n\
+             int main() { srand(time(0)); printf(\"%d\\n%d\\n%ld\\n\", rand(), getpid(), clock()); }";
+    assert_pinned("a.c", c, 3);
+    let cpp = "#include <chrono>\n#include <iostream>\n#include <random>\nint main() { std::cout << std::mt19937(std::random_device{}())()\n\
+               << '\\n' << std::chrono::system_clock::now().time_since_epoch().count(); }";
+    assert_pinned("a.cpp", cpp, 2);
+    let rust = "use std::hash::*; fn main() { println!(\"{}\\n{:?}\\n{}\", RandomState::new().hash_one(1),\n\
+                std::time::SystemTime::now(), rand::random::<u64>()); }";
+    assert_pinned("a.rs", rust, 3);
+}
+
+#[test]
+fn steering_dictates_each_kind_of_call_but_not_a_generator_with_a_fixed_seed() {
+    let steerings = [&["--trial", "t1.1.r0-0-64"][..], &["--trial", "t1.1.r65535-0-64"]];
+    let values = [
+        "new Random(42).nextInt(10)",
+        "new Random().nextInt(6)",
+        "(int) (Math.random() * 6)",
+        "ThreadLocalRandom.current().nextInt(1, 7)",
+        "shuffled()",
+    ];
+    let [low, high] = runs("A.java", &java(&values), steerings);
+    assert_eq!(low, ["0", "0", "0", "1", "[b, c, d, e, f, g, h, i, j, k, a]"]);
+    assert_eq!(high, ["0", "5", "5", "6", "[a, b, c, d, e, f, g, h, i, j, k]"]);
+    let python = "from random import *\nprint(Random(42).randint(1, 100), randint(1, 6), choice('abc'), int(random() * 6), random() > 0)";
+    assert_eq!(runs("a.py", python, steerings), [["82 1 a 0 True"], ["82 6 c 5 True"]]);
+    let c = "#include <stdio.h>\n#include <stdlib.h>\n#include <time.h>\n\
+             int main() { srand(time(0)); printf(\"%d\", (int)(rand() / (double)RAND_MAX * 6)); }";
+    assert!(!cfg!(unix) || runs("a.c", c, steerings) == [["0"], ["5"]]);
+}
+
+#[test]
+fn randomness_that_escapes_is_still_judged_and_said_not_to_replay() {
+    let game = std::fs::read_dir(solution("papaz-kacti/correct/python"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    let program = format!(
+        "import _random, random\nrandom.seed(_random.Random().random())\n{}",
+        std::fs::read_to_string(game).unwrap()
+    );
+    let result = check("papaz-kacti", folder(&[("a.py", &program)]).path(), &["--runs", "20"]);
+    assert_eq!((ids(&result, "failed"), &result["runs"]), (vec![], &20.into()));
+    let notes: BTreeSet<_> =
+        result["notes"].as_array().unwrap().iter().map(|note| note.as_str().unwrap()).collect();
+    assert!(notes.iter().any(|note| note.contains("cannot be replayed")), "{notes:?}");
+}

@@ -1,0 +1,65 @@
+//! Rare faults are found, shrunk and replayed, and the same work always gets the same checks.
+
+use crate::common::{check, ids, named};
+use crate::{replay, solution};
+
+#[test]
+fn a_fault_in_one_deal_of_4000_is_found_in_30_runs_and_replays() {
+    let result = check(
+        "papaz-kacti",
+        solution("papaz-kacti/edge/java-draws-before-looking"),
+        &["--runs", "30"],
+    );
+    let failed = named(&result, "empty-start");
+    assert!(failed["message"].as_str().unwrap().contains("This is rare: none of 21 fair runs"));
+    assert!(result["exercises"][0]["situations"]["empty-start"].as_u64().unwrap() > 0);
+    assert!(replay(failed).contains("^^^ papaz-kacti/empty-start: the program crashed"));
+}
+
+#[test]
+fn a_replay_marks_the_faulty_line() {
+    let result =
+        check("papaz-kacti", solution("papaz-kacti/logic/java-loser-is-named"), &["--runs", "5"]);
+    assert!(replay(named(&result, "winner")).contains(" Wins!\n^^^ papaz-kacti/winner: "));
+}
+
+#[test]
+fn programs_that_retry_shuffle_or_make_new_generators_are_never_blamed() {
+    for name in ["java-retries-dealt-cards", "java-shuffles", "java-new-generator-per-draw"] {
+        let result =
+            check("papaz-kacti", solution("papaz-kacti/correct").join(name), &["--seed", "7"]);
+        assert_eq!((ids(&result, "failed"), &result["runs"]), (vec![], &1000.into()), "{name}");
+    }
+}
+
+#[test]
+fn failing_trials_are_shrunk() {
+    let input = |lab: &str, name: &str, id: &str| {
+        let result = check(lab, solution(&format!("{lab}/logic/{name}")), &["--runs", "40"]);
+        named(&result, id)["input"].as_str().unwrap().to_string()
+    };
+    assert_eq!(input("falling-stars", "java-stops-at-eight", "grid"), "9");
+    assert_eq!(input("stack", "java-push-returns-null", "push").lines().count(), 2);
+    let deck = input("war", "java-ace-is-low", "higher-card");
+    assert!(deck.lines().nth(1).unwrap().split(' ').count() <= 4 + 4, "{deck}");
+}
+
+#[test]
+fn marking_at_the_same_time_in_any_mode_gives_identical_checks() {
+    for name in ["chance/java-always-last", "edge/python-shuffles", "logic/c-turn-never-changes"] {
+        let mark = |mode| {
+            check(
+                "papaz-kacti",
+                solution("papaz-kacti").join(name),
+                &["--runs", "60", "--confinement", mode],
+            )
+        };
+        let [one, two, three] = std::thread::scope(|scope| {
+            ["namespaces", "landlock", "none"]
+                .map(|mode| scope.spawn(move || mark(mode)))
+                .map(|marking| marking.join().unwrap())
+        });
+        assert!(!ids(&one, "failed").is_empty());
+        assert_eq!((&one["checks"], &two["checks"]), (&two["checks"], &three["checks"]), "{name}");
+    }
+}
