@@ -1,14 +1,20 @@
 //! Makes a failing trial smaller, while it fails the same check for the same reason.
 
+use std::collections::HashSet;
+
 use super::bench::Bench;
 use super::plan::Plan;
 use super::tally::Failure;
 use crate::error::{Error, Result};
-use crate::judge::Trial;
 use crate::judge::transcript::{Ending, Limit};
+use crate::judge::{Dice, Trial};
+use crate::lab::generate::{Generator, Input};
 
 /// The budget for one check.
 const MOST_RUNS: usize = 400;
+/// How far the search for a shorter input among new ones goes.
+const MOST_SHORTER: usize = 30;
+const MOST_GENERATED_BYTES: usize = 32 << 10;
 
 struct Shrinker<'a, 'b> {
     bench: &'a mut Bench<'b>,
@@ -28,13 +34,11 @@ pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure>
         Shrinker { bench: &mut plan.bench, check, runs_left: MOST_RUNS, best: failure };
     shrinker.spend(&shrinker.best.transcript.ending.clone());
     shrinker.steering()?;
-    match input {
+    match input.zip(plan.generator.as_ref()) {
         // Only the generator knows which inputs are legal.
-        Some(mut input) => {
-            let mut failed = true;
-            while shrinker.runs_left > 0 && input.step(failed) {
-                failed = shrinker.with_script(input.lines())?;
-            }
+        Some((input, generator)) => {
+            shrinker.follow(input)?;
+            shrinker.try_shorter(generator, &mut dice)?;
         }
         None => while shrinker.drop_lines()? | shrinker.lower_numbers()? {},
     }
@@ -70,6 +74,32 @@ impl Shrinker<'_, '_> {
 
     fn with_script(&mut self, script: Vec<String>) -> Result<bool> {
         self.attempt(Trial { script, ..self.best.trial.clone() })
+    }
+
+    fn follow(&mut self, mut input: Input) -> Result<()> {
+        let mut failed = true;
+        while self.runs_left > 0 && input.step(failed) {
+            failed = self.with_script(input.lines())?;
+        }
+        Ok(())
+    }
+
+    /// An input shrinks only within the pattern that made it, and another may make a shorter one.
+    fn try_shorter(&mut self, generator: &Generator, dice: &mut Dice) -> Result<()> {
+        let length = |script: &[String]| script.iter().map(|line| line.len() + 1).sum::<usize>();
+        let (mut tried, mut generated) = (HashSet::new(), 0);
+        while generated < MOST_GENERATED_BYTES && tried.len() < MOST_SHORTER && self.runs_left > 0 {
+            let input = generator.input(dice).map_err(Error::Lab)?;
+            let script = input.lines();
+            generated += length(&script).max(32);
+            if length(&script) < length(&self.best.trial.script)
+                && tried.insert(script.clone())
+                && self.with_script(script)?
+            {
+                self.follow(input)?;
+            }
+        }
+        Ok(())
     }
 
     /// The least value from `least` up that still fails, by halving.

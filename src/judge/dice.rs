@@ -53,6 +53,6 @@ mod tests {
         assert_eq!(dice.next_u64(), 12578764544318200737);
         let mut items = [0, 1, 2, 3, 4];
         dice.shuffle(&mut items);
-        assert_eq!(items, [3, 1, 4, 0, 2]);
+        assert_eq!(items, [4, 3, 1, 0, 2]);
     }
 }

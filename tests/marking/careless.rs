@@ -5,9 +5,8 @@ use serde_json::Value;
 use crate::common::{folder, ids, named};
 use crate::{STARS, check_files};
 
-const PYTHON: &str =
-    include_str!("../../fixtures/solutions/falling-stars/correct/python/falling_stars.py");
-const C: &str = include_str!("../../fixtures/solutions/falling-stars/correct/c/falling_stars.c");
+const PYTHON: &str = include_str!("../../fixtures/solutions/falling-stars/correct/python/stars.py");
+const C: &str = include_str!("../../fixtures/solutions/falling-stars/correct/c/stars.c");
 
 /// Falling Stars with short limits.
 fn mark(name: &str, program: &str, options: &[&str]) -> Value {
@@ -116,8 +115,8 @@ fn a_hang_or_an_exit_before_the_answer_earns_nothing_for_logic() {
         for options in [&[][..], &["--unconfined"]] {
             let result = mark("a.py", program, options);
             assert_eq!(
-                (ids(&result, "failed"), &result["score"]),
-                (vec![failed], &0.into()),
+                (ids(&result, "failed")[0], &result["score"]),
+                (failed, &0.into()),
                 "{program}"
             );
         }

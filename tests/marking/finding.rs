@@ -108,8 +108,7 @@ fn a_faulty_stack_is_named_as_the_likely_cause_of_a_faulty_war() {
     let stack =
         include_str!("../../fixtures/solutions/stack/logic/java-stacks-share-an-array/Stack.java");
     let war = include_str!("../../fixtures/solutions/war/correct/java/GameOfWar.java");
-    let result =
-        check_files("war", &[("Stack.java", stack), ("GameOfWar.java", war)], &["--seed", "1"]);
+    let result = check_files("war", &[("Stack.java", stack), ("GameOfWar.java", war)], &[]);
     let first = ids(&result, "failed")[0];
     assert!(
         named(&result, first)["message"]

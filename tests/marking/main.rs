@@ -21,7 +21,7 @@ const STARS: &str =
 
 /// Marks these files, with few runs.
 fn check_files(lab: &str, files: &[(&str, &str)], options: &[&str]) -> Value {
-    check(lab, folder(files).path(), &[&["--runs", "6"], options].concat())
+    check(lab, folder(files).path(), &[&["--runs", "10"], options].concat())
 }
 
 fn stdout(command: &mut assert_cmd::Command) -> String {

@@ -105,7 +105,9 @@ impl Outline {
                 };
                 offer(base + place, base + width + place + 1, cost, Some(step));
             }
-            (base..base + width).for_each(|at| offer(at, at + width, GAP, Some(Step::Extra)));
+            // A line of the handout's is more likely in its place, after one that is missing.
+            let extra = if is_exact { GAP + 10 } else { GAP };
+            (base..base + width).for_each(|at| offer(at, at + width, extra, Some(Step::Extra)));
         }
         let last = cells.len() - 1;
         let ends = if unfinished { last + 1 - width..=last } else { last..=last };
