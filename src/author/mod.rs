@@ -1,6 +1,9 @@
 //! Tools for the author of a lab.
 
 pub mod bless;
+pub mod gradescope;
 mod import;
 pub mod mutants;
 pub mod new;
+pub mod starter;
+mod tools;

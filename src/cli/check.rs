@@ -1,36 +1,82 @@
 //! `labcheck check`: marks one submission.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::options::GradingArgs;
-use super::output::OutputArgs;
-use crate::error::Result;
+use super::output::{CiArgs, OutputArgs};
+use crate::error::{Doing, Error, Result};
 use crate::grading;
-use crate::lab::Lab;
+use crate::lab::{Lab, STARTER_FOLDER};
+use crate::result::Marks;
+use crate::runner::{Confinement, Machine};
 use crate::submission::Submission;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  labcheck check
   labcheck check papaz-kacti Lab05_Q2.java
   labcheck check ics211-h07 H07.zip --json result.json")]
 pub struct Args {
-    /// A built-in lab's name, or a folder that holds a lab.toml
-    lab: String,
-    /// A folder, a source file, an archive or an executable
-    submission: PathBuf,
+    #[command(flatten)]
+    work: WorkArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
-    grading: GradingArgs,
+    ci: CiArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let lab = Lab::open(&args.lab)?;
-    let submission = Submission::read(&args.submission)?;
-    let machine = args.grading.machine.machine()?;
-    let findings = grading::examine(&lab, &submission, &args.grading.settings(&lab), &machine)?;
-    let path = args.submission.to_string_lossy();
-    args.output.write(&grading::mark(&lab, &findings, &path, &BTreeMap::new()))
+/// What to mark, and how.
+#[derive(clap::Args)]
+pub struct WorkArgs {
+    /// A built-in lab's name, or a folder that holds a lab.toml [default: this starter's lab]
+    #[arg(requires = "submission")]
+    lab: Option<String>,
+    /// A folder, a source file, an archive or an executable [default: this starter]
+    submission: Option<PathBuf>,
+    #[command(flatten)]
+    pub grading: GradingArgs,
+}
+
+impl WorkArgs {
+    /// The LAB and SUBMISSION arguments, as they were given or as a starter implies them.
+    pub fn locate(&self) -> Result<(String, PathBuf)> {
+        if let Some(given) = self.lab.clone().zip(self.submission.clone()) {
+            return Ok(given);
+        }
+        let here = std::env::current_dir().doing("find the current folder")?;
+        let is_starter = |folder: &Path| folder.join(STARTER_FOLDER).join("lab.toml").is_file();
+        match here.ancestors().position(is_starter).map(|levels| "../".repeat(levels)) {
+            Some(up) if up.is_empty() => Ok((STARTER_FOLDER.into(), ".".into())),
+            Some(up) => Ok((format!("{up}{STARTER_FOLDER}"), up.into())),
+            None => Err(Error::Usage(format!(
+                "this folder is not in a starter: there is no {STARTER_FOLDER} folder here or \
+                 above. Change to your assignment's folder, or name the lab and the work:\n    \
+                 labcheck check papaz-kacti Lab05_Q2.java"
+            ))),
+        }
+    }
+
+    pub fn mark(&self, machine: &Machine) -> Result<Marks> {
+        let (lab, path) = self.locate()?;
+        let (lab, submission) = (Lab::open(&lab)?, Submission::read(&path)?);
+        let findings = grading::examine(&lab, &submission, &self.grading.settings(&lab), machine)?;
+        Ok(grading::mark(&lab, &findings, &path.to_string_lossy(), &BTreeMap::new()))
+    }
+}
+
+pub fn run(Args { work, output, ci }: Args) -> Result<ExitCode> {
+    let ((_, submission), machine) = (work.locate()?, work.grading.machine.machine()?);
+    let is_exposed = machine.confinement == Confinement::None && !work.grading.machine.unconfined;
+    if ci.gradescope.is_some() && is_exposed {
+        return Err(Error::Usage(
+            "programs cannot be confined here, so one could read the lab or rewrite its results. \
+             `labcheck doctor` says why. Run as root, or pass --unconfined."
+                .into(),
+        ));
+    }
+    let marks = work.mark(&machine)?;
+    let status = output.write(&marks)?;
+    ci.write(&marks.for_student(), &submission).map(|()| status)
 }

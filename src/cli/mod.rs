@@ -2,8 +2,10 @@
 
 mod bless;
 mod check;
+mod completions;
 mod doctor;
 mod grade;
+mod gradescope;
 mod judge;
 mod list;
 mod merge;
@@ -11,6 +13,8 @@ mod new;
 mod options;
 mod output;
 mod run;
+mod starter;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -23,7 +27,18 @@ const TROUBLE: u8 = 2;
 
 /// Marks programming labs: judges what a program did, finds its rare faults, and shrinks them.
 #[derive(Parser)]
-#[command(name = "labcheck", version)]
+#[command(
+    name = "labcheck",
+    version,
+    after_help = "Examples:
+  labcheck check                                    in a starter: check your work
+  labcheck check papaz-kacti Lab05_Q2.java          mark one submission
+  labcheck grade cs101-lab5 class.zip --out marks   mark a class
+  labcheck new my-lab --reference solution.py       make a lab from a solution
+
+`labcheck COMMAND --help` has more examples.
+Exit status: 0, no check failed; 1, a check failed; 2, labcheck could not work."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -33,6 +48,8 @@ struct Cli {
 enum Command {
     /// Mark one submission
     Check(check::Args),
+    /// Mark one submission again each time it is saved
+    Watch(watch::Args),
     /// Mark a class, from an LMS download or a folder
     Grade(Box<grade::Args>),
     /// Join the shards of a class
@@ -45,10 +62,16 @@ enum Command {
     New(new::Args),
     /// Record what the reference prints for each case
     Bless(bless::Args),
+    /// Write a repository for students to start from
+    Starter(starter::Args),
+    /// Write a Gradescope autograder
+    Gradescope(gradescope::Args),
     /// List the built-in labs
     List,
     /// Say what this machine can build and confine
     Doctor(doctor::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 /// The `labcheck` binary.
@@ -67,6 +90,10 @@ pub fn main() -> ExitCode {
         Command::Judge(args) => judge::run(args),
         Command::New(args) => new::run(args),
         Command::Bless(args) => bless::run(args),
+        Command::Watch(args) => watch::run(args),
+        Command::Starter(args) => starter::run(args),
+        Command::Gradescope(args) => gradescope::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::List => list::run(),
         Command::Doctor(args) => doctor::run(args),
     };

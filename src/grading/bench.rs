@@ -89,6 +89,13 @@ impl<'a> Bench<'a> {
         referee: Option<Box<dyn Referee + 'a>>,
         oracle: Oracle<'a>,
     ) -> Result<Bench<'a>> {
+        let oracle: Oracle = match &exercise.recorded {
+            Some(runs) => Box::new(move |trial| {
+                let run = runs.iter().find(|run| run.trial == *trial);
+                Ok(run.map(|run| Expected { output: run.output.clone(), exit: run.exit }))
+            }),
+            None => oracle,
+        };
         let wording = exercise
             .spec
             .wording

@@ -6,6 +6,9 @@ use crate::lab::Limits;
 use crate::result::Evidence;
 use crate::text;
 
+/// The cause of a run that reached a time limit.
+pub const DOES_NOT_STOP: &str = "The program does not stop";
+
 /// The fault in how a run ended, for the caller to give to a check. A run that ended with the
 /// `exit` status that is expected is from then on one that ended normally.
 pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> {
@@ -63,12 +66,12 @@ fn crashed(Crash { name, detail, place }: &Crash) -> Fault {
 fn stopped(limit: Limit, limits: &Limits) -> Fault {
     let (cause, reached, advice) = match limit {
         Limit::CpuTime => (
-            "The program does not stop",
+            DOES_NOT_STOP,
             format!("{} seconds of CPU time", limits.cpu_seconds),
             "a loop that never ends",
         ),
         Limit::WallTime => (
-            "The program does not stop",
+            DOES_NOT_STOP,
             format!("{} seconds of wall time", limits.wall_time().as_secs_f64()),
             "a loop or a wait that never ends",
         ),

@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use super::bench::Bench;
-use super::{Settings, handin, judge_runs, settle};
+use super::{Settings, each_exercise, handin, judge_runs, settle};
 use crate::error::{Error, Result};
 use crate::exercises;
 use crate::judge::exchange::Program;
 use crate::judge::{Referee, source};
 use crate::lab::{BUILD, Exercise, Lab};
 use crate::language::Language;
-use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Kind, Status, Verdict};
+use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Verdict};
 use crate::runner::{Machine, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text;
@@ -22,19 +22,10 @@ pub fn examine(
     machine: &Machine,
 ) -> Result<Findings> {
     let started = Instant::now();
-    let mut exercises: Vec<ExerciseFindings> = Vec::new();
-    for exercise in &lab.exercises {
-        exercise.require_snapshots()?;
-        let mut findings = examine_one(exercise, &lab.exercises, submission, settings, machine)?;
-        if let Some(base) = exercise.base.as_deref().filter(|_| fails_logic(exercise, &findings)) {
-            let of_base = match exercises.iter().find(|earlier| earlier.name == base.name) {
-                Some(earlier) => earlier.clone(),
-                None => examine_one(&logic_of(base), &[], submission, settings, machine)?,
-            };
-            name_likely_cause(base, &of_base, &mut findings);
-        }
-        exercises.push(findings);
-    }
+    let mut exercises = each_exercise(lab, |exercise, siblings| {
+        examine_one(exercise, siblings, submission, settings, machine)
+    })?;
+    exercises[0].attention.extend(submission.starter_edits());
     let built = exercises.iter().filter(|exercise| !exercise.files.is_empty());
     let environment = Environment {
         labcheck: env!("CARGO_PKG_VERSION").into(),
@@ -203,30 +194,4 @@ fn referee(exercise: &Exercise) -> Result<Option<Box<dyn Referee>>> {
     built_in
         .map(|(name, settings)| exercises::referee(name, settings).map_err(Error::Lab))
         .transpose()
-}
-
-fn fails_logic(exercise: &Exercise, findings: &ExerciseFindings) -> bool {
-    let failed = |id: &String| {
-        findings.verdicts.get(id).is_some_and(|verdict| verdict.status == Status::Failed)
-    };
-    exercise.checks.iter().any(|check| check.kind == Kind::Logic && failed(&check.id))
-}
-
-/// The exercise without the checks that need more than its runs.
-fn logic_of(exercise: &Exercise) -> Exercise {
-    let mut exercise = exercise.clone();
-    exercise.checks.retain(|check| check.is_of_runs() || check.id == BUILD);
-    exercise
-}
-
-fn name_likely_cause(base: &Exercise, of_base: &ExerciseFindings, findings: &mut ExerciseFindings) {
-    if fails_logic(base, of_base) {
-        let of_runs = findings.verdicts.values_mut().filter(|verdict| verdict.trial.is_some());
-        of_runs.for_each(|verdict| {
-            verdict.message += &format!(
-                " The likely cause is your {}, which fails its own checks: mend that first.",
-                base.title()
-            );
-        });
-    }
 }

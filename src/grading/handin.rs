@@ -31,9 +31,11 @@ pub fn notes(
         _ => {}
     }
     if let Some(wanted) = &asked.other_files {
+        let given = submission.starter_files();
         let others = submission
             .files
             .keys()
+            .filter(|path| !given.contains(path))
             .filter(|path| exercises.iter().all(|exercise| !exercise.files.contains(path)));
         let (sources, rest): (Vec<&String>, Vec<&String>) =
             others.partition(|path| Language::of_path(path).is_some());

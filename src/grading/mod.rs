@@ -3,6 +3,7 @@
 //! [`examine`] finds and builds the program and hands it to [`judge_runs`], which needs only
 //! something that runs. [`mark`] turns the findings into marks.
 
+mod assignment;
 mod bench;
 mod ending;
 #[cfg(feature = "cli")]
@@ -24,13 +25,15 @@ mod steer;
 mod tally;
 mod verdicts;
 
+pub use assignment::each_exercise;
 pub use bench::{Bench, Expected, Oracle, Outcome, play};
+pub use ending::DOES_NOT_STOP;
 #[cfg(feature = "cli")]
 pub use ending::describe_ending;
 #[cfg(feature = "cli")]
 pub use examine::{bench, examine, prepare};
 pub use marks::mark;
-pub use plan::{Plan, judge_runs};
+pub use plan::{DEFAULT_RUNS, Plan, judge_runs};
 #[cfg(feature = "cli")]
 pub use reference::{Answers, build_reference, lab_source};
 #[cfg(feature = "cli")]

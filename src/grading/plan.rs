@@ -11,7 +11,7 @@ use crate::lab::generate::Generator;
 use crate::result::{ExerciseFindings, Kind};
 use crate::text;
 
-const DEFAULT_RUNS: u32 = 100;
+pub const DEFAULT_RUNS: u32 = 100;
 /// Where a program's choices cannot be steered, rare situations must be met by luck.
 const MORE_SEEDS: usize = 5;
 
@@ -93,6 +93,10 @@ impl<'a> Plan<'a> {
 
     /// Generated trial number `index`, from 0.
     pub fn trial(&mut self, index: usize) -> Result<Trial> {
+        // Another version of proptest may generate other inputs, for which there is no output.
+        if let Some(run) = self.bench.exercise.recorded.as_ref().and_then(|runs| runs.get(index)) {
+            return Ok(run.trial.clone());
+        }
         let (seed, mut dice) = self.dice(index);
         let of_referee = self
             .bench

@@ -155,6 +155,10 @@ pub fn settle(exercise: &Exercise, findings: &mut ExerciseFindings) {
         .iter()
         .filter(|check| check.applies_to(findings.language) && check.kind != Kind::Manual)
     {
+        if let Some(reason) = &check.withheld {
+            findings.verdicts.insert(check.id.clone(), Verdict::new(Status::Pending, reason));
+            continue;
+        }
         let status = |id: &str| findings.verdicts.get(id).map(|verdict| verdict.status);
         let unmet = |id: &&String| matches!(status(id), Some(Status::Failed | Status::Skipped));
         let reason = match check.needs.iter().find(unmet) {

@@ -56,6 +56,8 @@ pub struct Check {
     pub tests: Option<Demand>,
     /// For a `logic` or `edge` check: the instructor's JUnit tests that decide it.
     pub suite: Option<Suite>,
+    /// Set by `labcheck starter`: why this copy of the lab cannot judge the check.
+    pub withheld: Option<String>,
     /// The one case that decides it, if the check was made from a case.
     #[serde(skip)]
     pub case: Option<String>,
@@ -84,6 +86,7 @@ impl Default for Check {
             style: None,
             tests: None,
             suite: None,
+            withheld: None,
             case: None,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::mistakes::Mistakes;
-use super::{ANSWER_ENDINGS, OwnTests, built_in_names, input_lines};
+use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines};
 use super::{BUILD, Case, Check, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate};
 use crate::error::{Error, Result};
 use crate::result::{Kind, Points};
@@ -109,27 +109,42 @@ impl Loader {
             None => None,
         };
         let (mut spec, mut files) = (self.spec.clone(), self.files.clone());
-        let mut inherited = 0;
+        let (mut inherited, mut inherited_tasks) = (0, Vec::new());
         if let Some(parent) = self.spec.extends.clone()
             && let Some(parent) = self.other("extends", &parent)?
         {
             inherited = parent.spec.check.len();
+            inherited_tasks = parent.tasks();
             spec = extend(parent.spec, &spec)?;
             files = parent.files.into_iter().chain(files).collect();
             cases.splice(..0, parent.cases);
             base = base.or(parent.base);
         }
         let checks = all_checks(&spec, &cases);
+        let (folder, recorded) = (self.folder.clone(), self.recorded());
         let exercise =
-            Exercise { name, folder: self.folder.clone(), spec, checks, cases, files, base };
+            Exercise { name, folder, spec, checks, cases, files, base, inherited_tasks, recorded };
         validate::exercise(&exercise, inherited, &mut self.mistakes);
         Ok(exercise)
+    }
+
+    fn recorded(&mut self) -> Option<Vec<Recorded>> {
+        // A starter may still name a built-in reference, which only a student's build is without.
+        let has_reference = cfg!(feature = "cli") && self.spec.reference.is_some();
+        let read = |index| {
+            let path = Recorded::path(index);
+            let run = self.folder.read(&path).and_then(|bytes| Recorded::parse(&bytes));
+            run.map_err(|why| format!("{path} cannot be read: {why}"))
+        };
+        let runs = (0..self.spec.recorded.filter(|_| !has_reference)?).map(read);
+        runs.collect::<Result<_, _>>().map_err(|why| self.mistakes.at("recorded", why)).ok()
     }
 
     fn read_named_files(&mut self) {
         let spec = self.spec.clone();
         let mut named: Vec<(String, &String)> = Vec::new();
         named.extend(spec.task.iter().map(|task| ("task".into(), task)));
+        named.extend(spec.skeleton.iter().map(|name| ("skeleton".into(), name)));
         let reference = spec.reference.iter().filter(|name| !name.starts_with("builtin:"));
         named.extend(reference.map(|name| ("reference".into(), name)));
         let referee = spec.referee.iter().flat_map(|referee| &referee.program);

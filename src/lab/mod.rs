@@ -2,10 +2,13 @@
 
 mod case;
 mod check;
+#[cfg(feature = "cli")]
+mod copy;
 mod folder;
 pub mod generate;
 mod load;
 mod mistakes;
+mod recorded;
 mod snapshot;
 pub mod spec;
 mod style;
@@ -17,6 +20,7 @@ use std::collections::BTreeMap;
 pub use case::{ANSWER_ENDINGS, Case, input_lines};
 pub use check::{BUILD, Check, Judge, RubricLine, RubricStep};
 pub use folder::{Folder, built_in_names};
+pub use recorded::Recorded;
 pub use snapshot::Snapshot;
 pub use spec::{Driver, Limits, Spec};
 pub use style::{CHECKSTYLE, Style};
@@ -26,6 +30,9 @@ use crate::error::{Error, Result};
 use crate::judge::compare::Compare;
 use crate::language::Language;
 use crate::text;
+
+/// The folder in which a starter keeps its copy of the lab.
+pub const STARTER_FOLDER: &str = ".labcheck";
 
 #[derive(Clone, Debug)]
 pub struct Lab {
@@ -55,6 +62,10 @@ pub struct Exercise {
     pub files: BTreeMap<String, Vec<u8>>,
     /// The exercise that `builds_on` names.
     pub base: Option<Box<Exercise>>,
+    /// The tasks of the exercises that this one extends, the furthest first.
+    pub inherited_tasks: Vec<String>,
+    /// In a starter, where the reference cannot be run: the first generated runs, with its output.
+    pub recorded: Option<Vec<Recorded>>,
 }
 
 impl Lab {
@@ -163,6 +174,12 @@ impl Exercise {
     /// The text of a file that `lab.toml` names.
     pub fn text(&self, name: &str) -> String {
         self.files.get(name).map(|bytes| text::decode(bytes).into_owned()).unwrap_or_default()
+    }
+
+    /// All that students are told to do, in Markdown.
+    pub fn tasks(&self) -> Vec<String> {
+        let own = self.spec.task.iter().map(|name| self.text(name));
+        self.inherited_tasks.iter().cloned().chain(own).collect()
     }
 
     pub fn check(&self, id: &str) -> Option<&Check> {

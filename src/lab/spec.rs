@@ -33,6 +33,11 @@ pub struct Spec {
     pub seed: Option<u64>,
     /// How many runs are generated, unless `--runs` is given. The default is 100.
     pub runs: Option<u32>,
+    /// Files that a starter gives students to fill in. Each is used for its own language.
+    pub skeleton: Vec<String>,
+    /// Set by `labcheck starter`: how many generated runs are recorded in `snapshots/generated`,
+    /// to stand in for the reference.
+    pub recorded: Option<usize>,
     /// The languages that students may use. The default is all of them.
     pub languages: Vec<Language>,
     /// A correct solution: a file, a folder, or `builtin:NAME`.
@@ -96,6 +101,13 @@ pub struct Driver {
     /// More files of the driver's own, which students do not need.
     #[serde(default)]
     pub helpers: Vec<String>,
+}
+
+impl Driver {
+    /// All that the lab supplies, with the main file first.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        [&self.main].into_iter().chain(&self.support).chain(&self.helpers)
+    }
 }
 
 /// What one run may use.

@@ -201,6 +201,7 @@ fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'stat
     let tests: Option<Vec<_>> = languages.map(|language| spec.tests.get(&language)).collect();
     let catches = matches!(check.tests, Some(Demand::CatchOne | Demand::CatchAll));
     Some(match check.kind {
+        _ if check.withheld.is_some() => return None,
         Kind::Build => "cannot be of kind `build`: every exercise has that check already",
         Kind::Source if check.source.is_none() => "needs `source` rules",
         Kind::Style if check.style.is_none() => "needs `style`, which names a linter",

@@ -3,7 +3,13 @@
 #[cfg(feature = "cli")]
 pub mod class;
 #[cfg(feature = "cli")]
+pub mod github;
+#[cfg(feature = "cli")]
 mod html;
+#[cfg(feature = "cli")]
+pub mod junit;
+#[cfg(feature = "cli")]
+pub mod platforms;
 pub mod terminal;
 #[cfg(feature = "cli")]
 mod upload;

@@ -20,7 +20,11 @@ struct Page {
 
 /// The whole report, with colour codes for `anstream` to keep or drop.
 pub fn render(marks: &Marks) -> String {
-    let mut page = Page { text: String::new(), colour: true };
+    report(marks, true)
+}
+
+fn report(marks: &Marks, colour: bool) -> String {
+    let mut page = Page { text: String::new(), colour };
     page.score(marks);
     let with = |status| marks.checks.iter().filter(move |check| check.verdict.status == status);
     for check in with(Status::Failed) {
@@ -40,6 +44,11 @@ pub fn render(marks: &Marks) -> String {
     text::inert(&page.text)
 }
 
+/// The whole report without colour.
+pub fn plain(marks: &Marks) -> String {
+    report(marks, false)
+}
+
 /// One failed check, as the report explains it, without colour.
 pub fn explain(check: &CheckMark) -> String {
     let mut page = Page { text: String::new(), colour: false };
@@ -53,7 +62,8 @@ impl Page {
             textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
         let options =
             options.word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false);
-        let wrapped = textwrap::fill(&text::printable(words), options);
+        // Before the colour, which would hide the start of a line until `anstream` drops it.
+        let wrapped = text::inert(&textwrap::fill(&text::printable(words), options));
         let _ = match self.colour && !style.is_empty() {
             true => writeln!(self.text, "\x1b[{style}m{wrapped}\x1b[0m"),
             false => writeln!(self.text, "{wrapped}"),

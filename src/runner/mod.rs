@@ -34,3 +34,7 @@ pub use linux::{SUPERVISE, supervise};
 #[cfg(feature = "cli")]
 pub use machine::{Machine, Options};
 pub use sandbox::Confinement;
+pub use scratch::walk;
+pub use stage::ready_made;
+#[cfg(feature = "cli")]
+pub use toolchain::remote_refs;

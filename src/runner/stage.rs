@@ -4,11 +4,12 @@
 use std::path::Path;
 
 use super::crash;
-use super::sandbox::{Command, Sandbox};
+use super::sandbox::{Command, Confinement, Policy, Sandbox};
 use crate::error::Result;
 use crate::judge::Trial;
 use crate::judge::exchange::{Event, Launch, Program, Remains, Session};
 use crate::judge::transcript::{Ending, Limit};
+use crate::lab::Limits;
 
 /// Rewrites standard error and the ending, for what only one language needs.
 pub type Amend = Box<dyn Fn(&mut Ending, &mut String)>;
@@ -110,6 +111,17 @@ pub fn for_trial(command: Command, trial: &Trial) -> Command {
 pub struct Cold {
     pub stage: Stage,
     pub command: Command,
+}
+
+/// A program that is already built, on the portable runner. `files` are its sources in `folder`.
+pub fn ready_made(
+    program: &Path,
+    files: Vec<String>,
+    folder: &Path,
+    limits: Limits,
+) -> Result<Cold> {
+    let sandbox = Sandbox::new(Confinement::None, Policy { limits, ..Policy::default() })?;
+    Ok(Cold { stage: Stage::new(sandbox, files, folder), command: Command::new(program) })
 }
 
 impl Program for Cold {

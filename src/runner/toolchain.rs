@@ -81,6 +81,12 @@ fn ask(program: impl AsRef<OsStr>, args: &[&str]) -> Option<String> {
     run_trusted(std::process::Command::new(which::which(program).ok()?).args(args)).ok()
 }
 
+/// What `git ls-remote` says of these refs: a commit, a tab and a ref on each line.
+pub fn remote_refs(url: &str, refs: &[&str]) -> Result<String> {
+    let mut git = std::process::Command::new("git");
+    run_trusted(git.env("GIT_TERMINAL_PROMPT", "0").args(["ls-remote", "--", url]).args(refs))
+}
+
 /// The parts of an installation that hold no one's own files, even if it is the home folder.
 fn installed_under(prefix: &Path) -> Vec<PathBuf> {
     let target = format!("{}-conda-linux-gnu", std::env::consts::ARCH);

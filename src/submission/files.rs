@@ -196,6 +196,28 @@ impl Submission {
         self.files = files.into_iter().map(|(path, file)| (shorten(path), file)).collect();
     }
 
+    /// Changes whenever a file of the work at `path` is saved, added or removed. It reads none.
+    pub fn stamp(path: &Path) -> u64 {
+        let (mut stamp, mut paths) = (0u64, vec![path.to_path_buf()]);
+        for _ in 0..MOST_ENTRIES {
+            let Some(path) = paths.pop() else { break };
+            let Ok(entries) = fs::read_dir(&path) else {
+                let state = fs::metadata(&path).map(|file| (file.len(), file.modified().ok()));
+                stamp = stamp.wrapping_add(text::hash(format!("{path:?}{:?}", state.ok()).bytes()));
+                continue;
+            };
+            let is_work = |entry: &fs::DirEntry| {
+                let name = entry.file_name().to_string_lossy().into_owned();
+                // An editor writes these by itself, between saves.
+                let is_editors = name.starts_with(['.', '#']) || name.ends_with('~');
+                let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+                !(is_left_out(&name) || is_editors || is_link || name.ends_with(".class"))
+            };
+            paths.extend(entries.flatten().filter(is_work).map(|entry| entry.path()));
+        }
+        stamp
+    }
+
     /// The text of one of the files.
     pub fn text(&self, path: &str) -> Option<String> {
         self.files.get(path).map(|file| text::decode(&file.bytes).into_owned())

@@ -4,8 +4,10 @@ mod archive;
 mod files;
 mod find;
 mod source;
+mod starter;
 
 pub use archive::{enclosed, is_archive};
 pub use files::{File, Submission};
 pub use find::{find, java_package};
 pub use source::Source;
+pub use starter::Inventory;

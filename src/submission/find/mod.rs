@@ -37,6 +37,7 @@ pub fn find(
     if let Some(refusal) = &submission.refusal {
         return Err(refusal.clone());
     }
+    let submission = &*submission.without_lab_copy();
     let is_source = |path: &str| {
         Language::of_path(path).is_some()
             || [".h", ".hpp", ".hh"].iter().any(|end| path.ends_with(end))

@@ -1,0 +1,98 @@
+//! A Gradescope autograder: two scripts, labcheck and the whole lab, in a zip.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::Path;
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use super::starter::fill;
+use super::tools;
+use crate::error::{Doing, Result};
+use crate::lab::Lab;
+use crate::language::Language;
+
+/// Whether a program can run on Gradescope's machines, which are x86-64 Linux.
+pub enum Binary {
+    Static,
+    /// It needs a C library at least as new as the one that it was built with.
+    Dynamic,
+    Foreign,
+}
+
+impl Binary {
+    pub fn of(bytes: &[u8]) -> Binary {
+        const X86_64: usize = 62;
+        const INTERPRETER: usize = 3;
+        let number = |at: usize, length: usize| {
+            let field = bytes.get(at..at.checked_add(length)?)?;
+            Some(field.iter().rev().fold(0usize, |value, &byte| value << 8 | usize::from(byte)))
+        };
+        let segments = || {
+            let (start, size, count) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
+            (0..count)
+                .map(|index| number(start.checked_add(index * size)?, 4))
+                .collect::<Option<Vec<_>>>()
+        };
+        match segments()
+            .filter(|_| bytes.starts_with(b"\x7fELF\x02\x01") && number(18, 2) == Some(X86_64))
+        {
+            Some(kinds) if kinds.contains(&INTERPRETER) => Binary::Dynamic,
+            Some(_) => Binary::Static,
+            None => Binary::Foreign,
+        }
+    }
+}
+
+/// With no `languages`, tools are installed for all that the lab allows.
+pub fn write(lab: &Lab, languages: &[Language], binary: &[u8], out: &Path) -> Result<()> {
+    let mut languages: BTreeSet<Language> = languages.iter().copied().collect();
+    if languages.is_empty() {
+        languages.extend(lab.exercises.iter().flat_map(|exercise| exercise.languages()));
+    }
+    for exercise in &lab.exercises {
+        exercise.require_snapshots()?;
+        // The reference and the referee are built there too.
+        let own = exercise.spec.referee.iter().flat_map(|referee| &referee.program);
+        let own: Vec<&String> = own.chain(&exercise.spec.reference).collect();
+        let paths =
+            exercise.files.keys().filter(|path| own.iter().any(|name| path.starts_with(*name)));
+        languages.extend(paths.filter_map(|path| Language::of_path(path)));
+    }
+    let mut packages = BTreeSet::new();
+    for &language in &languages {
+        packages.extend(tools::packages(lab, language));
+        packages.extend(match language {
+            // The base image's default JDK is 11.
+            Language::Java => &["openjdk-17-jdk-headless"][..],
+            Language::Python => &["python3"],
+            Language::C | Language::Executable => &["gcc", "libc6-dev"],
+            Language::Cpp => &["g++"],
+            Language::Rust => &["ca-certificates", "curl", "gcc", "libc6-dev"],
+        });
+    }
+    let rust =
+        fill(include_str!("gradescope/rust.sh"), &[("rust", env!("CARGO_PKG_RUST_VERSION"))]);
+    let values = [
+        ("packages", &*Vec::from_iter(packages).join(" ")),
+        ("rust", if languages.contains(&Language::Rust) { &rust } else { "" }),
+    ];
+    let setup = fill(include_str!("gradescope/setup.sh"), &values);
+
+    let (lab, writing) = (lab.to_files()?, format!("write {}", out.display()));
+    let mut zip = ZipWriter::new(std::fs::File::create(out).doing(&writing)?);
+    let programs = [
+        ("setup.sh", setup.as_bytes()),
+        ("run_autograder", include_bytes!("gradescope/run_autograder")),
+        ("labcheck", binary),
+    ];
+    let programs = programs.into_iter().map(|(name, bytes)| (name.to_string(), bytes, 0o755));
+    let files = lab.iter().map(|(path, bytes)| (format!("lab/{path}"), &bytes[..], 0o644));
+    for (name, bytes, mode) in programs.chain(files) {
+        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+        zip.start_file(name, options.unix_permissions(mode)).doing(&writing)?;
+        zip.write_all(bytes).doing(&writing)?;
+    }
+    zip.finish().map(drop).doing(&writing)
+}

@@ -1,0 +1,175 @@
+//! Writes a student repository: the task, a skeleton, the part of the lab that students may see,
+//! and CI.
+
+mod origin;
+mod project;
+mod withhold;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+pub use origin::Origin;
+
+use crate::error::{Doing, Error, Result};
+use crate::lab::{Exercise, Lab, STARTER_FOLDER};
+use crate::language::Language;
+use crate::runner::Machine;
+use crate::submission::Inventory;
+use crate::text;
+
+type Files = BTreeMap<String, Vec<u8>>;
+
+/// A starter's files, by what students may do with them.
+#[derive(Default)]
+struct Starter {
+    /// To fill in.
+    skeleton: Files,
+    /// To change if they like.
+    free: Files,
+    /// To leave alone.
+    fixed: Files,
+    /// For the instructor.
+    notes: Vec<String>,
+}
+
+/// Gives what the instructor should know.
+pub fn write(
+    lab: &Lab,
+    language: Language,
+    origin: &Origin,
+    folder: &Path,
+    machine: &Machine,
+) -> Result<Vec<String>> {
+    for exercise in &lab.exercises {
+        exercise.require_snapshots()?;
+        if !exercise.languages().contains(&language) {
+            let allowed = text::list(exercise.languages(), "or");
+            let name = &exercise.name;
+            return Err(Error::Usage(format!(
+                "{name} cannot be done in {language}, only in {allowed}"
+            )));
+        }
+    }
+    let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    if entries.any(|entry| entry.file_name() != ".git") {
+        let folder = folder.display();
+        return Err(Error::Usage(format!("{folder} is not empty. Name a new or empty folder.")));
+    }
+    let mut starter = Starter { notes: origin.note().into_iter().collect(), ..Starter::default() };
+    let copy = withhold::for_students(lab, language, machine, &mut starter.notes)?.to_files()?;
+    starter
+        .fixed
+        .extend(copy.into_iter().map(|(path, bytes)| (format!("{STARTER_FOLDER}/{path}"), bytes)));
+    project::add(&mut starter, lab, language, origin)?;
+    add_ci(&mut starter, lab, language, origin);
+    starter.free.insert("README.md".into(), readme(&starter, lab, language, origin).into());
+    starter.free.insert(".gitignore".into(), include_str!("templates/gitignore").into());
+    starter.free.insert(".gitattributes".into(), include_str!("templates/gitattributes").into());
+
+    let free = starter.free.keys().cloned().chain(["Cargo.lock".into()]);
+    let inventory = serde_json::to_vec_pretty(&Inventory::new(&starter.fixed, free.collect()));
+    starter.fixed.insert(Inventory::PATH.into(), inventory.doing("list the starter's files")?);
+    for files in [&starter.skeleton, &starter.free, &starter.fixed] {
+        write_files(folder, files)?;
+    }
+    Lab::open(&folder.join(STARTER_FOLDER).to_string_lossy())
+        .map_err(|error| Error::Internal(format!("the starter's lab cannot be read: {error}")))?;
+    Ok(starter.notes)
+}
+
+/// A file that starts with `#!` is made executable.
+pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
+    for (path, bytes) in files {
+        let (file, writing) = (folder.join(path), format!("write {}", folder.join(path).display()));
+        fs::create_dir_all(file.parent().unwrap_or(folder)).doing(&writing)?;
+        fs::write(&file, bytes).doing(&writing)?;
+        #[cfg(unix)]
+        if bytes.starts_with(b"#!/") {
+            let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+            fs::set_permissions(&file, mode).doing(&writing)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts each value in place of its `{name}`.
+pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let piece = |(before, name): (&str, Option<&str>)| match name {
+        None => before.to_string(),
+        Some(name) => match values.iter().find(|(known, _)| *known == name) {
+            Some((_, value)) => format!("{before}{value}"),
+            None => format!("{before}{{{name}}}"),
+        },
+    };
+    text::holes(template).into_iter().map(piece).collect()
+}
+
+fn add_ci(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin) {
+    // GitHub's runners have every language already, and GitLab's image has Rust, C and C++.
+    let extra = super::tools::packages(lab, language);
+    let own = match language {
+        Language::Java => &["default-jdk-headless"][..],
+        Language::Python => &["python3"],
+        _ => &[],
+    };
+    let apt = |sudo: &str, packages: &[&str]| {
+        let packages = packages.join(" ");
+        format!(
+            "{sudo}apt-get update -qq && {sudo}apt-get install -y -qq --no-install-recommends {packages}"
+        )
+    };
+    let github_tools = match extra.is_empty() {
+        true => String::new(),
+        false => format!(
+            "      - name: Install the lab's tools\n        run: {}\n",
+            apt("sudo ", &extra)
+        ),
+    };
+    let gitlab_tools = match [own, &extra].concat() {
+        packages if packages.is_empty() => String::new(),
+        packages => format!("  before_script:\n    - {}\n", apt("", &packages)),
+    };
+    for (path, template, tools) in [
+        (".github/workflows/labcheck.yml", include_str!("templates/github.yml"), github_tools),
+        (".gitlab-ci.yml", include_str!("templates/gitlab.yml"), gitlab_tools),
+    ] {
+        let values = [
+            ("install", &*origin.install()),
+            ("pin", &origin.pin()),
+            ("version", env!("CARGO_PKG_VERSION")),
+            ("tools", &tools),
+        ];
+        starter.fixed.insert(path.into(), fill(template, &values).into());
+    }
+}
+
+fn readme(starter: &Starter, lab: &Lab, language: Language, origin: &Origin) -> String {
+    let mut tasks: Vec<String> = Vec::new();
+    let own = lab.spec.task.iter().filter_map(|name| lab.files.get(name));
+    let of_exercises = project::with_bases(lab).into_iter().flat_map(Exercise::tasks);
+    for task in own.map(|task| text::decode(task).into_owned()).chain(of_exercises) {
+        let task = task.trim().to_string();
+        if !tasks.contains(&task) {
+            tasks.push(task);
+        }
+    }
+    if tasks.is_empty() {
+        tasks.push(format!("# {}", lab.title));
+    }
+    let files = text::list(starter.skeleton.keys().map(|path| format!("`{path}`")), "and");
+    let first = match language {
+        Language::Rust => include_str!("templates/readme-rust.md"),
+        Language::Java => {
+            "In Eclipse, use File > Open Projects from File System. In VS Code, open this folder.\n\n"
+        }
+        _ => "",
+    };
+    let values = [
+        ("task", &*tasks.join("\n\n")),
+        ("files", &files),
+        ("first", first),
+        ("install", &origin.install()),
+    ];
+    fill(include_str!("templates/readme.md"), &values)
+}

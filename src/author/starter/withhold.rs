@@ -1,0 +1,161 @@
+//! The part of a lab that students may have. A file is kept only if it is known to be no answer.
+
+use std::collections::BTreeMap;
+
+use crate::error::{Error, Result};
+use crate::grading::{self, DEFAULT_RUNS, Plan, Settings};
+use crate::judge::exchange::Recording;
+use crate::lab::{Case, Check, Exercise, Judge, Lab, Recorded};
+use crate::language::Language;
+use crate::runner::Machine;
+use crate::text;
+
+/// The generated runs that are recorded, so that a starter stays far below a submission's limits.
+const MOST_RECORDED: u32 = 1000;
+const MOST_RECORDED_BYTES: usize = 16 << 20;
+
+const HIDDEN: &str = "This check is hidden: your instructor will run it.";
+const NEEDS_ANSWERS: &str = "It needs files that only your instructor has.";
+
+/// It has the same checks and points as the whole lab has in this language.
+pub fn for_students(
+    lab: &Lab,
+    language: Language,
+    machine: &Machine,
+    notes: &mut Vec<String>,
+) -> Result<Lab> {
+    let settings = Settings { seed: lab.seed, ..Settings::default() };
+    let exercises =
+        lab.exercises.iter().map(|exercise| visible(exercise, language, &settings, machine));
+    let mut copy = Lab { exercises: exercises.collect::<Result<_>>()?, ..lab.clone() };
+    (copy.spec.task, copy.spec.reference, copy.files) = (None, None, BTreeMap::new());
+    if lab
+        .exercises
+        .iter()
+        .any(|exercise| exercise.spec.referee.iter().any(|r| r.program.is_some()))
+    {
+        notes.push("Students can read the lab's referee, which is in the starter.".into());
+    }
+    let withheld = copy.exercises.iter().flat_map(|exercise| &exercise.spec.check);
+    let withheld = withheld.filter(|check| check.withheld.is_some() && check.applies_to(language));
+    let ids: Vec<&String> = withheld.map(|check| &check.id).collect();
+    if !ids.is_empty() {
+        let ids = text::clip(&text::list(ids, "and"), 300);
+        notes.push(format!("These are hidden or need an answer, so only you can run them: {ids}."));
+    }
+    Ok(copy)
+}
+
+fn visible(
+    whole: &Exercise,
+    language: Language,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<Exercise> {
+    let mut exercise = whole.clone();
+    exercise.recorded = Some(record(whole, language, settings, machine)?);
+    let base = whole.base.as_deref().filter(|base| base.languages().contains(&language));
+    exercise.base =
+        base.map(|base| visible(base, language, settings, machine).map(Box::new)).transpose()?;
+
+    let (hidden, shown) = exercise.cases.into_iter().partition(|case| case.spec.hidden);
+    let (hidden, spec): (Vec<Case>, _) = (hidden, &mut exercise.spec);
+    exercise.cases = shown;
+    let is_gone = |id: &String| hidden.iter().any(|case| case.name == *id);
+    // A hidden case becomes a check that comes last, and so can no longer be needed.
+    exercise.cases.iter_mut().for_each(|case| case.spec.needs.retain(|id| !is_gone(id)));
+    for check in &mut spec.check {
+        check.needs.retain(|id| !is_gone(id));
+        withhold(check);
+    }
+    let of_hidden = whole.checks.iter().filter(|check| check.case.as_ref().is_some_and(is_gone));
+    spec.check.extend(of_hidden.map(|check| Check {
+        id: check.id.clone(),
+        title: check.title.clone(),
+        points: check.points,
+        withheld: Some(HIDDEN.into()),
+        ..Check::default()
+    }));
+
+    // The first language is the one that is assumed when no program is found.
+    spec.languages = whole.languages();
+    spec.languages.sort_by_key(|other| *other != language);
+    // A built-in reference is in every labcheck, and lets a failing input shrink.
+    spec.reference.take_if(|name| !name.starts_with("builtin:"));
+    spec.task = None;
+    spec.skeleton.clear();
+    spec.tests.clear();
+    let drivers = spec.driver.values().flat_map(|driver| driver.files());
+    let kept: Vec<&String> = drivers
+        .chain(spec.referee.iter().flat_map(|referee| &referee.program))
+        .chain(spec.check.iter().flat_map(|check| check.style.as_ref()?.config.as_ref()))
+        .chain(spec.check.iter().flat_map(|check| Some(&check.suite.as_ref()?.file)))
+        .chain(exercise.cases.iter().flat_map(|case| &case.spec.files))
+        .collect();
+    let is_in = |path: &str, name: &str| {
+        format!("{path}/").starts_with(&format!("{}/", name.trim_end_matches('/')))
+    };
+    exercise.files.retain(|path, _| kept.iter().any(|name| is_in(path, name)));
+    let is_reference = |path: &&String| whole.spec.reference.iter().any(|name| is_in(path, name));
+    // A reference's folder may well hold copies of what the course supplies.
+    let is_supplied = |path: &&String| {
+        spec.driver.values().any(|driver| driver.files().any(|name| name == *path))
+    };
+    let is_program = |path: &&String| Language::of_path(path).is_some();
+    if let Some(path) = exercise
+        .files
+        .keys()
+        .filter(is_reference)
+        .filter(is_program)
+        .find(|path| !is_supplied(path))
+    {
+        return Err(Error::Lab(format!(
+            "{path} is part of the reference, but the checks of {} need it too, so a starter \
+             would give it away. Keep the two in files of their own.",
+            whole.name
+        )));
+    }
+    Ok(exercise)
+}
+
+fn withhold(check: &mut Check) {
+    if check.hidden {
+        (check.source, check.style, check.suite, check.hint) = (None, None, None, None);
+        // What a pattern looks for is an answer.
+        let patterns = check.compare.iter_mut().flat_map(|compare| &mut compare.patterns);
+        patterns.for_each(String::clear);
+    }
+    let reason = if check.hidden { Some(HIDDEN) } else { check.tests.map(|_| NEEDS_ANSWERS) };
+    if let Some(reason) = reason {
+        (check.withheld, check.hidden, check.tests) = (Some(reason.into()), false, None);
+    }
+}
+
+/// The reference's output on the generated inputs, if a check that students see needs it.
+fn record(
+    exercise: &Exercise,
+    language: Language,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<Vec<Recorded>> {
+    let needs_reference = |check: &Check| {
+        check.is_judged_by(Judge::Generated) && exercise.compare(check, None).patterns.is_empty()
+    };
+    let mut recorded = Vec::new();
+    if !exercise.checks.iter().any(|check| needs_reference(check) && !check.hidden) {
+        return Ok(recorded);
+    }
+    let mut unused = Recording(Vec::new());
+    let bench = grading::bench(exercise, language, &mut unused, settings, machine)?;
+    let (mut plan, mut oracle) =
+        (Plan::new(bench, settings.seed)?, settings.answers.oracle(exercise, machine));
+    let mut bytes = 0;
+    for index in 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MOST_RECORDED) {
+        let trial = plan.trial(index as usize)?;
+        let Some(expected) = oracle(&trial)?.filter(|_| bytes < MOST_RECORDED_BYTES) else { break };
+        let run = Recorded { trial, output: expected.output, exit: expected.exit };
+        bytes += run.to_file().len();
+        recorded.push(run);
+    }
+    Ok(recorded)
+}

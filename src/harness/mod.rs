@@ -1,0 +1,277 @@
+//! The library's way in: marks programs that Cargo has built, on the portable runner.
+
+mod cargo_test;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Doing, Error, Result};
+use crate::grading::{self, Bench, Expected, Oracle, Settings};
+use crate::judge::compare::Printout;
+use crate::judge::transcript::Ending;
+use crate::lab::{BUILD, Check, Driver, Exercise, Judge, Lab, STARTER_FOLDER};
+use crate::language::Language;
+use crate::report::terminal;
+use crate::result::{Environment, ExerciseFindings, Findings, Kind, Marks, Status, Verdict};
+use crate::{exercises, runner, text};
+
+/// Marks a program that is already built against a lab, from a Rust test.
+///
+/// It judges every check that running the program decides. The program is not confined, and its
+/// randomness is not pinned: it finds each run's seed in `LABCHECK_SEED`.
+///
+/// ```no_run
+/// use predicates::prelude::*;
+///
+/// let report = labcheck::Checker::new("labs/adder").program("target/debug/adder").check()?;
+/// assert_eq!(report.failed(), ["adder/negative"]);
+/// let explanation = report.explanation("adder/negative").unwrap();
+/// assert!(predicate::str::contains("expected  -3").eval(&explanation));
+/// # Ok::<(), labcheck::CheckerError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Checker {
+    lab: PathBuf,
+    /// Each with its exercise's name, or with none if it is for every exercise.
+    programs: Vec<(Option<String>, PathBuf)>,
+    reference: Option<PathBuf>,
+    seed: Option<u64>,
+    runs: Option<u32>,
+}
+
+/// Why a [`Checker`] gave no marks: a fault of the lab, the test or the machine, and never of the
+/// program.
+pub struct CheckerError(Error);
+
+/// How each check came out. `Display` gives the report that `labcheck check` prints.
+#[derive(Clone, Debug)]
+pub struct Report(Marks);
+
+impl Checker {
+    /// `lab` is a folder that holds a `lab.toml`.
+    pub fn new(lab: impl Into<PathBuf>) -> Checker {
+        Checker { lab: lab.into(), programs: Vec::new(), reference: None, seed: None, runs: None }
+    }
+
+    /// The executable to mark, such as `env!("CARGO_BIN_EXE_adder")`.
+    pub fn program(mut self, program: impl Into<PathBuf>) -> Checker {
+        self.programs.push((None, program.into()));
+        self
+    }
+
+    /// The executable for one of an assignment's exercises.
+    pub fn program_for(mut self, exercise: &str, program: impl Into<PathBuf>) -> Checker {
+        self.programs.insert(0, (Some(exercise.into()), program.into()));
+        self
+    }
+
+    /// A correct executable, whose output is expected on generated inputs. Without it those checks
+    /// are not judged, unless the lab is a starter's.
+    pub fn reference(self, reference: impl Into<PathBuf>) -> Checker {
+        Checker { reference: Some(reference.into()), ..self }
+    }
+
+    /// In place of the lab's own seed.
+    pub fn seed(self, seed: u64) -> Checker {
+        Checker { seed: Some(seed), ..self }
+    }
+
+    /// In place of the lab's own number of generated runs. It is at least 1.
+    pub fn runs(self, runs: u32) -> Checker {
+        Checker { runs: Some(runs.max(1)), ..self }
+    }
+
+    /// Runs the program and judges it.
+    pub fn check(&self) -> Result<Report, CheckerError> {
+        self.open().and_then(|lab| self.mark(&lab)).map(Report).map_err(CheckerError)
+    }
+
+    fn open(&self) -> Result<Lab> {
+        let mut lab = Lab::open(&self.lab.to_string_lossy())?;
+        if self.starter().is_some() {
+            lab.argument = STARTER_FOLDER.into();
+        }
+        Ok(lab)
+    }
+
+    /// The starter's top folder, if the lab is a starter's.
+    fn starter(&self) -> Option<&Path> {
+        self.lab.parent().filter(|_| self.lab.ends_with(STARTER_FOLDER))
+    }
+
+    fn program_of(&self, exercise: &Exercise) -> Result<&Path> {
+        let is_its =
+            |name: &Option<String>| name.as_ref().is_none_or(|name| *name == exercise.name);
+        let found = self.programs.iter().find(|(name, _)| is_its(name));
+        let missing = || Error::Usage(format!("no program was given for {}", exercise.name));
+        found.map(|(_, program)| program.as_path()).ok_or_else(missing)
+    }
+
+    fn mark(&self, lab: &Lab) -> Result<Marks> {
+        let settings = Settings {
+            seed: self.seed.unwrap_or(lab.seed),
+            runs: self.runs,
+            ..Settings::default()
+        };
+        let exercises =
+            grading::each_exercise(lab, |exercise, _| self.examine(exercise, &settings))?;
+        let environment = Environment {
+            labcheck: env!("CARGO_PKG_VERSION").into(),
+            confinement: runner::Confinement::None.name(),
+            ..Environment::default()
+        };
+        let findings = Findings { seed: settings.seed, exercises, environment, notes: Vec::new() };
+        let submission = match self.starter() {
+            Some(_) => ".".into(),
+            None => self.program_of(&lab.exercises[0])?.to_string_lossy(),
+        };
+        Ok(grading::mark(lab, &findings, &submission, &BTreeMap::new()).for_student())
+    }
+
+    fn examine(&self, exercise: &Exercise, settings: &Settings) -> Result<ExerciseFindings> {
+        let mut exercise = exercise.clone();
+        let reasons: Vec<_> =
+            exercise.checks.iter().map(|check| self.cannot_judge(&exercise, check)).collect();
+        exercise.checks.iter_mut().zip(reasons).for_each(|(check, why)| check.withheld = why);
+        let (exercise, top) = (&exercise, self.starter().unwrap_or(Path::new(".")));
+        let sources = sources(top, exercise);
+        let load = |program: &Path| {
+            let program = std::path::absolute(program).doing("find the program")?;
+            let names = sources.iter().map(|(path, _)| path.clone()).collect();
+            runner::ready_made(&program, names, top, exercise.spec.limits)
+        };
+        let mut program = load(self.program_of(exercise)?)?;
+        let mut reference = self.reference.as_deref().map(load).transpose()?;
+        let oracle: Oracle = Box::new(|trial| {
+            let Some(reference) = &mut reference else { return Ok(None) };
+            let run = grading::play(reference, exercise, trial)?;
+            let exit = match run.ending {
+                Ending::Normal => 0,
+                Ending::Status(status) => status,
+                _ => return Err(Error::Lab(format!("the reference fails on {:?}", trial.script))),
+            };
+            Ok(Some(Expected { output: Printout::of_reference(&run), exit }))
+        });
+        let referee = exercise.spec.referee.as_ref().and_then(|referee| {
+            Some(exercises::referee(referee.builtin.as_ref()?, &referee.settings))
+        });
+        let referee = referee.transpose().map_err(Error::Lab)?;
+        let language = language_of(exercise);
+        let bench = Bench::new(exercise, language, &mut program, referee, oracle)?;
+        let mut findings = ExerciseFindings::new(&exercise.name, language);
+        grading::judge_runs(bench, settings, &sources, &mut findings)?;
+        findings.files = vec![exercise.name.clone()];
+        findings.verdicts.insert(BUILD.into(), Verdict::passed());
+        grading::settle(exercise, &mut findings);
+        Ok(findings)
+    }
+
+    /// Why this check is beyond a `Checker`. It is known without running anything.
+    fn cannot_judge(&self, exercise: &Exercise, check: &Check) -> Option<String> {
+        let referee = exercise.spec.referee.as_ref();
+        let needs_reference = check.is_judged_by(Judge::Generated)
+            && exercise.compare(check, None).patterns.is_empty()
+            && exercise.recorded.is_none();
+        let reason = match check.kind {
+            _ if check.withheld.is_some() => return check.withheld.clone(),
+            Kind::Build => return None,
+            Kind::Manual => "A person will mark this.",
+            _ if !check.is_of_runs() => "It reads the source, so only `labcheck check` judges it.",
+            _ if referee.is_some_and(|referee| referee.program.is_some())
+                && check.case.is_none() =>
+            {
+                "Its referee is a program, which only `labcheck check` runs."
+            }
+            _ if needs_reference && self.reference.is_none() => "It needs the lab's reference.",
+            _ => return None,
+        };
+        Some(reason.into())
+    }
+}
+
+fn language_of(exercise: &Exercise) -> Language {
+    if exercise.languages().contains(&Language::Rust) {
+        Language::Rust
+    } else {
+        Language::Executable
+    }
+}
+
+/// The student's files under `src`, for showing the line of a crash.
+fn sources(top: &Path, exercise: &Exercise) -> Vec<(String, String)> {
+    let supplied = exercise.spec.driver.get(&Language::Rust).into_iter().flat_map(Driver::files);
+    let supplied: Vec<&str> = supplied.map(|name| text::file_name(name)).collect();
+    let mut sources = Vec::new();
+    runner::walk(&top.join("src"), &mut |file, _| {
+        let path = file.strip_prefix(top).unwrap_or(file).to_string_lossy().replace('\\', "/");
+        if path.ends_with(".rs") && !supplied.contains(&text::file_name(&path)) {
+            sources.extend(std::fs::read_to_string(file).map(|text| (path, text)));
+        }
+        true
+    });
+    sources.sort();
+    sources
+}
+
+impl Report {
+    /// The points that were earned.
+    pub fn score(&self) -> f64 {
+        self.0.score.to_number()
+    }
+
+    /// The lab's points, with those of the checks that could not be judged.
+    pub fn max_score(&self) -> f64 {
+        self.0.max_score.to_number()
+    }
+
+    /// The ids of the checks that passed, each as `exercise/check`.
+    pub fn passed(&self) -> Vec<&str> {
+        self.with(Status::Passed)
+    }
+
+    /// The ids of the checks that failed. A check that was skipped or not judged is in neither list.
+    pub fn failed(&self) -> Vec<&str> {
+        self.with(Status::Failed)
+    }
+
+    fn with(&self, status: Status) -> Vec<&str> {
+        let checks = self.0.checks.iter().filter(|check| check.verdict.status == status);
+        checks.map(|check| check.id.as_str()).collect()
+    }
+
+    /// What a student is told about this check, unless it passed or does not exist.
+    pub fn explanation(&self, id: &str) -> Option<String> {
+        let check = self.0.checks.iter().find(|check| check.id == id)?;
+        (check.verdict.status != Status::Passed).then(|| terminal::explain(check))
+    }
+
+    /// Panics with the whole report if a check failed or was skipped.
+    #[track_caller]
+    pub fn assert_passed(&self) -> &Report {
+        assert!(self.failed().is_empty() && self.with(Status::Skipped).is_empty(), "\n{self}");
+        self
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&terminal::plain(&self.0))
+    }
+}
+
+impl fmt::Display for CheckerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::inert(&text::printable(&self.0.to_string())))
+    }
+}
+
+/// As `Display`, since this is what `unwrap` shows.
+impl fmt::Debug for CheckerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for CheckerError {}

@@ -1,0 +1,82 @@
+//! What GitHub Actions shows beside a job: annotations on the student's lines, and a summary.
+
+use super::terminal;
+use crate::result::{CheckMark, Evidence, Marks, Status};
+use crate::text;
+
+/// A step keeps this many errors, and 4096 characters of each.
+const MOST_ANNOTATIONS: usize = 10;
+const MOST_MESSAGE_CHARACTERS: usize = 4000;
+/// A summary is dropped whole above 1 MiB.
+const MOST_SUMMARY_BYTES: usize = 900 << 10;
+
+/// A workflow command for each failed check. `folder` holds the student's files.
+pub fn annotations(marks: &Marks, folder: &str) -> String {
+    let escape =
+        |text: &str| text::inert(&text::printable(text)).replace('%', "%25").replace('\n', "%0A");
+    let property = |text: &str| escape(text).replace(':', "%3A").replace(',', "%2C");
+    let failed = marks.checks.iter().filter(|check| check.verdict.status == Status::Failed);
+    let annotation = |check: &CheckMark| {
+        let place = place(check, marks, folder)
+            .map_or(String::new(), |(file, line)| format!("file={},line={line},", property(&file)));
+        let message = text::clip(terminal::explain(check).trim_end(), MOST_MESSAGE_CHARACTERS);
+        format!("::error {place}title={}::{}\n", property(&check.id), escape(&message))
+    };
+    failed.take(MOST_ANNOTATIONS).map(annotation).collect()
+}
+
+/// The file and line that a failed check points at, or else the start of its program.
+pub(super) fn place(check: &CheckMark, marks: &Marks, folder: &str) -> Option<(String, usize)> {
+    let is_its = |name: &str| check.id.strip_prefix(name).is_some_and(|id| id.starts_with('/'));
+    let files = &marks.exercises.iter().find(|exercise| is_its(&exercise.name))?.files;
+    let shown = check.verdict.evidence.iter().find_map(|evidence| match evidence {
+        Evidence::Source { file, line, .. } => Some((file, *line)),
+        // A compiler's message.
+        Evidence::Text { text, .. } => text.lines().find_map(|said| {
+            files.iter().find_map(|file| {
+                let (_, after) = said.split_once(&format!("{}:", text::file_name(file)))?;
+                Some((file, after.split(':').next()?.parse().ok()?))
+            })
+        }),
+        _ => None,
+    });
+    let (file, line) = shown.or(files.first().map(|main| (main, 1)))?;
+    let parts = folder.split('/').filter(|&part| part != ".").chain([file.as_str()]);
+    let path = parts.collect::<Vec<_>>().join("/").replace("//", "/");
+    Some((if folder.is_empty() { file.clone() } else { path }, line))
+}
+
+/// Markdown, in which nothing of the student's or the lab's is markup.
+pub fn summary(marks: &Marks) -> String {
+    let mut page =
+        format!("## {}: {} of {} points\n\n", plain(&marks.title), marks.score, marks.max_score);
+    page += "| Check | Rule | Status | Points |\n| --- | --- | --- | --- |\n";
+    let rows = marks.checks.iter().map(|check| {
+        let (id, title) = (plain(&check.id), plain(&check.title));
+        let status = match check.verdict.status {
+            Status::Failed => "**failed**".into(),
+            Status::Pending => "waiting".into(),
+            status => status.to_string(),
+        };
+        format!("| {id} | {title} | {status} | {} of {} |\n", check.score, check.max_score)
+    });
+    // Indented code has no fence that the text could close.
+    let report = terminal::plain(marks);
+    let report = report.lines().map(|line| format!("    {line}\n"));
+    for line in rows.chain(["\n### Report\n\n".into()]).chain(report) {
+        if page.len() + line.len() > MOST_SUMMARY_BYTES {
+            return page + "\nThe rest is in the job's log.\n";
+        }
+        page += &line;
+    }
+    page
+}
+
+fn plain(words: &str) -> String {
+    let escape = |c: char| match c {
+        '\n' => " ".into(),
+        _ if "\\`*_[]<>|&~#$@!".contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    text::printable(words).chars().map(escape).collect()
+}
