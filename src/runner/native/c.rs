@@ -29,7 +29,7 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
         command.args(headers.collect::<BTreeSet<_>>().iter().map(|folder| format!("-I./{folder}")));
     // A file named `Main.C` is C to its author, and C++ to the compiler.
     let dialect = if job.source.language == Language::C { "c" } else { "c++" };
-    command = command.args(["-x", dialect]).args(units).args(["-x", "none", "-lm"]);
+    command = command.args(["-x", dialect]).args(units).args(["-x", "none"]);
     let mut readable = compiler.readable.clone();
     if cfg!(unix) {
         let pins = super::pins(job.machine, "pins.o", &["-c"])?;
@@ -39,7 +39,10 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     if cfg!(target_os = "linux") {
         // Fixed addresses can be looked up in the file as they are.
         command = command.args(["-no-pie"]);
+        // Loading a library that the program does not use would take a tenth of a run.
+        command = command.args(["-Wl,--as-needed"]);
     }
+    command = command.args(["-lm"]);
     let mut compiled = job.compile(command.clone(), &readable)?;
     if compiled.is_err() && job.source.language == Language::Cpp {
         compiled = job.compile(command.args(["-std=gnu++20"]), &readable)?.or(compiled);
