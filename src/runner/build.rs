@@ -106,6 +106,8 @@ impl<'a> Job<'a> {
         let machine_faults = [
             "No space left on device",
             "Disk quota exceeded",
+            "File too large",
+            "File size limit exceeded",
             "cannot execute '",
             "linker `cc` not found",
         ];

@@ -81,6 +81,28 @@ fn a_second_run_is_turned_away_and_a_killed_one_goes_on_where_it_stopped() {
     assert!(course.grades().values().all(|row| row["score"] == "10"));
 }
 
+/// As on a full disk, a write past this many blocks fails.
+#[cfg(unix)]
+fn grade_with_file_limit(course: &Course, blocks: u32) -> assert_cmd::assert::Assert {
+    let script = format!("trap '' XFSZ; ulimit -S -f {blocks}; exec \"$@\"");
+    let mut limited = std::process::Command::new("sh");
+    limited.current_dir(course.path("")).env("LABCHECK_CACHE", crate::common::cache());
+    limited.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_labcheck")]).args(GRADE).assert()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_compiler_that_cannot_write_costs_no_student_a_mark() {
+    let course = Course::new();
+    let c = r#"#include <stdio.h>
+        char ballast[1 << 20] = {1};
+        int main(void) { int n; scanf("%d", &n); printf("%d\n", 2 * n); }"#;
+    course.write("class/ada.c", c);
+    assert_holds(&printed(&grade_with_file_limit(&course, 512).code(2)), &["could not mark ada"]);
+    course.run(&GRADE).success();
+    assert_eq!(course.scores(), "ada=10");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_spoils_no_file_and_loses_no_findings() {
@@ -91,14 +113,7 @@ fn a_write_that_fails_spoils_no_file_and_loses_no_findings() {
         course.hand_in(&format!("s{number}"), &format!("{NO_MINUS}# {}\n", number % 4));
     }
     // Every file fits under the limit, except those that hold the whole class.
-    let mut limited = std::process::Command::new("sh");
-    limited.current_dir(course.path("")).args([
-        "-c",
-        "trap '' XFSZ; ulimit -S -f 128; exec \"$@\"",
-        "sh",
-    ]);
-    limited.env("LABCHECK_CACHE", crate::common::cache());
-    let failed = limited.arg(env!("CARGO_BIN_EXE_labcheck")).args(GRADE).assert();
+    let failed = grade_with_file_limit(&course, 128);
     assert_holds(&printed(&failed.code(2)), &["could not write out/results.json"]);
     assert_eq!(course.read("out/results.json"), before);
 
