@@ -1,7 +1,9 @@
 //! Finds the student whom a cell of a sheet names.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -57,6 +59,7 @@ impl<'a> Directory<'a> {
             }
             None if cell.is_empty() => Err("this row names no student".into()),
             None => {
+                plain_id(cell)?;
                 let ids = self.students.iter().map(|student| student.id.as_str());
                 Err(format!("nobody in this class is `{cell}`{}", text::did_you_mean(cell, ids)))
             }
@@ -64,18 +67,35 @@ impl<'a> Directory<'a> {
     }
 }
 
-/// An id without what spreadsheets and exports change: case, leading zeros, a leading `#`, and
-/// the thousands separators or `.00` of a number format.
+/// An id without the thousands separators or the `.00` that a spreadsheet's number format adds.
+/// One that the spreadsheet has rounded is an error, since it could now be someone else's.
+pub fn plain_id(id: &str) -> Result<String, String> {
+    static ROUNDED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^\d([.,]\d+)?E\+\d+$").expect("a valid pattern"));
+    static FORMATTED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(\d+|\d{1,3}(?:[.,' ]\d{3})+)(?:[.,]00?)?$").expect("a valid pattern")
+    });
+    let folded: String = id.nfkc().collect();
+    if ROUNDED.is_match(&folded) {
+        return Err(format!(
+            "`{id}` is an id that a spreadsheet has rounded; format its column as text, and \
+             enter it again"
+        ));
+    }
+    Ok(match FORMATTED.captures(&folded) {
+        Some(number) => number[1].chars().filter(char::is_ascii_digit).collect(),
+        None => id.to_string(),
+    })
+}
+
+/// An id without what spreadsheets and exports change: its number format, case, leading zeros and
+/// a leading `#`.
 pub fn id_key(id: &str) -> String {
     let id: String = id.trim().trim_start_matches('#').nfc().collect();
-    if !id.chars().all(|c| c.is_ascii_digit() || ".,'".contains(c) || c.is_whitespace()) {
-        return id.to_lowercase();
-    }
-    let whole = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| id.strip_suffix(zeros));
-    let digits: String = whole.unwrap_or(&id).chars().filter(char::is_ascii_digit).collect();
-    match digits.trim_start_matches('0') {
-        "" => digits,
-        number => number.to_string(),
+    let id = plain_id(&id).unwrap_or(id).to_lowercase();
+    match id.trim_start_matches('0') {
+        number if !number.is_empty() && number.bytes().all(|b| b.is_ascii_digit()) => number.into(),
+        _ => id,
     }
 }
 
@@ -83,7 +103,8 @@ pub fn id_key(id: &str) -> String {
 pub fn words(name: &str) -> Vec<String> {
     let letters = |word: &str| -> String {
         let kept = |c: &char| c.is_alphanumeric() && !is_combining_mark(*c) && *c != 'ʻ';
-        word.nfkd().filter(kept).flat_map(char::to_lowercase).collect()
+        // By way of capitals, so that "YILMAZ" is "Yılmaz" and "STRAUSS" is "Strauß".
+        word.nfkd().filter(kept).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
     };
     let between = |c: char| c.is_whitespace() || ",_".contains(c);
     name.split(between).map(letters).filter(|word| !word.is_empty()).collect()
@@ -111,6 +132,12 @@ mod tests {
         }
         assert_eq!(directory.find("BO@example.edu"), Ok(1));
         assert!(directory.find("512340").is_err());
+        assert!(directory.find("5.12E+04").unwrap_err().contains("has rounded"));
+    }
+
+    #[test]
+    fn a_name_in_capitals_is_the_same_name() {
+        assert_eq!(words("İPEK YILMAZ STRAUSS"), words("İpek Yılmaz Strauß"));
     }
 
     #[test]

@@ -62,7 +62,7 @@ pub struct Form<'a> {
 
 /// A heading without the "(out of 5)" that tells the marker its range.
 fn bare(heading: &str) -> &str {
-    heading.split('(').next().unwrap_or(heading).trim()
+    heading.split(['(', '（']).next().unwrap_or(heading).trim()
 }
 
 fn open(store: &Store) -> Result<Option<(Vec<u8>, Sheet)>> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Layout;
+use super::directory::plain_id;
 use super::sheet::{self, Row, Sheet};
 use crate::error::{Error, Result};
 
@@ -62,7 +63,8 @@ impl Roster {
         [&NAME[..1], IDS, &NAME[1..], FIRST_NAME, LAST_NAME].concat()
     }
 
-    pub(super) fn of(sheet: Sheet) -> Result<Roster> {
+    pub(super) fn of(mut sheet: Sheet) -> Result<Roster> {
+        restore_ids(&mut sheet)?;
         let has = |headings: &[&str]| headings.iter().all(|one| sheet.column(&[one]).is_some());
         let source = if has(&["Identifier", "Grade", "Last modified (grade)"]) {
             Some(Layout::Moodle)
@@ -147,6 +149,21 @@ impl Roster {
         people.retain(|one| one.ids.is_empty() || seen.insert((one.name.clone(), one.ids.clone())));
         Ok(people)
     }
+}
+
+/// Uploads copy ids from the roster, so they must be as the LMS wrote them.
+fn restore_ids(sheet: &mut Sheet) -> Result<()> {
+    let mut faults = Vec::new();
+    for column in Vec::from_iter(IDS.iter().filter_map(|id| sheet.column(&[id]))) {
+        for place in 0..sheet.rows.len() {
+            match plain_id(sheet.rows[place].cell(column)) {
+                Ok(id) if id.is_empty() => {}
+                Ok(id) => sheet.rows[place].cells[column] = id,
+                Err(why) => faults.push(sheet.fault(&sheet.rows[place], column, why)),
+            }
+        }
+    }
+    sheet::report(faults)
 }
 
 /// Canvas adds rows of its own, and the student of its "Student View".

@@ -7,6 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Doing, Error, Result};
 use crate::result::Points;
@@ -143,7 +144,9 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         number += 1 + text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
         let cells: Vec<String> = record.iter().map(|cell| unguard(cell).to_string()).collect();
-        cells.iter().any(|cell| !cell.is_empty()).then_some(Row { number, cells })
+        // A rule of dashes is as empty as a row of separators.
+        let says_anything = cells.iter().any(|cell| cell.chars().any(char::is_alphanumeric));
+        says_anything.then_some(Row { number, cells })
     })
 }
 
@@ -159,7 +162,7 @@ fn letters(column: usize) -> String {
 
 /// A number from 0 up, with a decimal point or a decimal comma.
 pub fn points(cell: &str) -> Option<Points> {
-    Points::from_number(cell.replace(',', ".").parse().ok()?)
+    Points::from_number(cell.nfkc().collect::<String>().replace(',', ".").parse().ok()?)
 }
 
 fn is_formula(cell: &str) -> bool {
@@ -203,6 +206,7 @@ mod tests {
             "\u{feff}Student;Mark\r\n\r\n;\r\n ada ;4,5\r\n",
             "sep=;\nStudent marks, week 5\n\nSTUDENT;MARK;;\nada;4,50;;",
             "Student\n\nstudent\tmark\rada\t4.5\r",
+            "student,mark\n-,-\nada,４．５\n---\n",
             "mark,student\n\"4,5\",ada\nmark,student\n",
         ] {
             let sheet = parse(text).unwrap();

@@ -75,7 +75,7 @@ fn a_canvas_gradebook_gives_names_the_absent_the_column_and_the_scale() {
         "gradebook.csv",
         "\u{feff}Student,ID,SIS Login ID,Section,Quiz (5),Double (77812),Current Score\n\
          ,,,,,Manual Posting,\n    Points Possible,,,,5.00,25.00,(read only)\n\
-         \"Núñez, José\",51240,jn,A,4,,80\n\"Ek, Bo\",51241,be,A,,,\n\"Oz, Cy\",51299,co,A,,,\n",
+         \"Núñez, José\",51240.00,jn,A,4,,80\n\"Ek, Bo\",51241,be,A,,,\n\"Oz, Cy\",51299,co,A,,,\n",
     );
     let ended = course.grade("class", &[&["--roster", "gradebook.csv"], &DEADLINE[..]].concat());
     assert_holds(&printed(&ended.success()), &["scaled from 10 to 25", "late but gives no time"]);
