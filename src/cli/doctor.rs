@@ -6,6 +6,7 @@ use super::options::MachineArgs;
 use super::output::print;
 use crate::error::{Error, Result};
 use crate::language::Language;
+use crate::runner::Library;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +22,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
             &language.to_string(),
             machine.toolchain(language).map(|toolchain| toolchain.version.clone()),
         )?;
+    }
+    report += "\nTools for tests and style checks\n";
+    for library in Library::ALL {
+        let found = machine.library(library);
+        let found = found.map(|jars| format!("{}, from {}", jars.version, jars.paths[0].display()));
+        report += &row(library.name(), found)?;
     }
     report += &format!("\nConfinement: {}\n", machine.confinement.name());
     report

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::bench::Bench;
-use super::{Settings, each_exercise, handin, judge_runs, settle};
+use super::{Settings, each_exercise, handin, judge_runs, settle, tools};
 use crate::error::{Error, Result};
 use crate::exercises;
 use crate::judge::exchange::Program;
@@ -26,10 +26,11 @@ pub fn examine(
         examine_one(exercise, siblings, submission, settings, machine)
     })?;
     exercises[0].attention.extend(submission.starter_edits());
+    tools::judge(lab, submission, machine, &mut exercises)?;
     let built = exercises.iter().filter(|exercise| !exercise.files.is_empty());
     let environment = Environment {
         labcheck: env!("CARGO_PKG_VERSION").into(),
-        tools: machine.versions(built.map(|exercise| exercise.language)),
+        tools: machine.versions_for(lab, &built.map(|exercise| exercise.language).collect()),
         confinement: machine.confinement.name(),
         enforced: machine.enforced(),
         milliseconds: started.elapsed().as_millis() as u64,
@@ -145,12 +146,11 @@ fn does_not_compile(
     source: &Source,
     exercise: &Exercise,
 ) -> Verdict {
-    let lines: Vec<String> =
-        printed.trim().lines().take(30).map(|line| text::clip(line, 240)).collect();
     let driver = exercise.spec.driver.get(&source.language).filter(|driver| {
         let own = [&driver.main].into_iter().chain(&driver.helpers);
-        own.map(|name| text::file_name(name))
-            .any(|name| lines.iter().take(2).any(|line| line.contains(&format!("{name}:"))))
+        own.map(|name| text::file_name(name)).any(|name| {
+            printed.trim().lines().take(2).any(|line| line.contains(&format!("{name}:")))
+        })
     });
     let message = match driver {
         _ if !message.is_empty() => message,
@@ -163,9 +163,14 @@ fn does_not_compile(
             source.main()
         ),
     };
-    let evidence = (!lines.is_empty())
-        .then(|| Evidence::Text { caption: "The compiler says".into(), text: lines.join("\n") });
-    Verdict::failed("The program does not compile", message).with(evidence)
+    Verdict::failed("The program does not compile", message).with(compiler_says(&printed))
+}
+
+pub(super) fn compiler_says(printed: &str) -> Option<Evidence> {
+    let lines: Vec<String> =
+        printed.trim().lines().take(30).map(|line| text::clip(line, 240)).collect();
+    (!lines.is_empty())
+        .then(|| Evidence::Text { caption: "The compiler says".into(), text: lines.join("\n") })
 }
 
 /// A program with the exercise's referee and reference, ready to be judged.

@@ -45,10 +45,15 @@ pub fn notes(
         let extra: Vec<&String> =
             sources.iter().copied().filter(|_| sources.len() > wanted.len()).chain(rest).collect();
         if !extra.is_empty() {
-            notes.push(format!(
-                "More files were handed in than were asked for: {}",
-                text::clip(&text::list(extra, "and"), 300)
-            ));
+            let extra = text::clip(&text::list(extra, "and"), 300);
+            // Which of several sources is the one that was asked for, only a person can tell.
+            notes.push(match sources.len() > wanted.len() && !wanted.is_empty() {
+                true => format!(
+                    "Besides the programs, only {} was asked for. Found: {extra}.",
+                    text::list(wanted, "and")
+                ),
+                false => format!("Not asked for: {extra}."),
+            });
         }
     }
     notes

@@ -46,7 +46,10 @@ pub fn mark(
                 word(submission)
             )
         });
-        let earned = if verdict.status == Status::Passed { check.points } else { Points::ZERO };
+        let earned = match verdict.status {
+            Status::Passed => check.points,
+            _ => check.points.share(verdict.percent.unwrap_or(0).into(), 100),
+        };
         CheckMark {
             score: by_hand.unwrap_or(earned),
             max_score: check.points,
@@ -133,7 +136,7 @@ fn marked_by_hand(check: &Check, found: Option<&Verdict>, points: Points) -> Ver
             Verdict::new(Status::Passed, SAID)
         }
         Some(found) if found.status == Status::Failed => {
-            Verdict { message: format!("{SAID} {}", found.message), ..found.clone() }
+            Verdict { message: format!("{SAID} {}", found.message), percent: None, ..found.clone() }
         }
         _ => Verdict::failed("Marked down by a person", SAID),
     }

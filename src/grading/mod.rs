@@ -12,6 +12,8 @@ mod explain;
 #[cfg(feature = "cli")]
 mod handin;
 mod marks;
+#[cfg(feature = "cli")]
+mod own_tests;
 mod plan;
 #[cfg(feature = "cli")]
 mod reference;
@@ -22,7 +24,13 @@ mod shrink;
 #[cfg(all(test, feature = "cli"))]
 mod simulation;
 mod steer;
+#[cfg(feature = "cli")]
+mod style;
+#[cfg(feature = "cli")]
+mod suite;
 mod tally;
+#[cfg(feature = "cli")]
+mod tools;
 mod verdicts;
 
 pub use assignment::each_exercise;

@@ -5,71 +5,97 @@ use crate::result::{CheckMark, Kind, Points, RubricMark, Status};
 use crate::text;
 
 pub fn mark(line: &RubricLine, all: &[CheckMark]) -> RubricMark {
-    let held: Vec<&CheckMark> =
-        all.iter().filter(|check| line.holds(&check.id, check.kind)).collect();
-    let weighted: Vec<&CheckMark> =
-        held.iter().copied().filter(|check| check.max_score > Points::ZERO).collect();
-    let with =
-        |status| weighted.iter().copied().filter(move |check| check.verdict.status == status);
-    let weight = |checks: &mut dyn Iterator<Item = Points>| checks.sum::<Points>().hundredths();
-    let whole = weight(&mut weighted.iter().map(|check| check.max_score));
-    let builds: Vec<&CheckMark> = all.iter().filter(|check| check.kind == Kind::Build).collect();
-    let unbuilt: Vec<&CheckMark> =
-        builds.iter().copied().filter(|check| check.verdict.status == Status::Failed).collect();
-    let ids = |checks: &mut dyn Iterator<Item = &CheckMark>| {
-        text::list(checks.map(|check| &check.id), "and")
-    };
+    let held = only(all, |check| line.holds(&check.id, check.kind));
+    let weighted = only(held.clone(), |check| check.max_score > Points::ZERO);
+    let pending = having(&weighted, Status::Pending);
+    let builds = only(all, |check| check.kind == Kind::Build);
+    let unbuilt = having(&builds, Status::Failed);
+    let whole = weight(&weighted, |check| check.max_score);
 
     let (score, pending_score, mut message) = if whole == 0 && unbuilt.len() < builds.len() {
         (line.points, Points::ZERO, "None of its checks applies.".into())
     } else if line.steps.is_empty() {
-        let earned = weight(&mut weighted.iter().map(|check| check.score));
-        let waiting = weight(&mut with(Status::Pending).map(|check| check.max_score));
+        // Style is judged over the whole submission, so clean files share the step of the others.
+        let step = weighted.iter().filter_map(|check| check.verdict.percent).min();
+        let earned = weight(&weighted, |check| match step.filter(|_| check.kind == Kind::Style) {
+            Some(percent) => check.score.min(check.max_score.share(percent.into(), 100)),
+            None => check.score,
+        });
+        let waiting = weight(&pending, |check| check.max_score);
         let score = line.points.share(earned, whole);
         (score, line.points.share(earned + waiting, whole) - score, String::new())
     } else if unbuilt.len() == builds.len() {
         (Points::ZERO, Points::ZERO, "0%: there is no working program.".into())
-    } else if with(Status::Pending).next().is_some() {
+    } else if !pending.is_empty() {
         (Points::ZERO, line.points, String::new())
     } else {
-        let percent = line
-            .steps
-            .iter()
-            .find(|step| is_reached(step, &weighted, unbuilt.len()))
-            .map_or(0, |step| step.percent);
-        let message = match ids(&mut unbuilt.iter().copied().chain(with(Status::Failed))) {
+        let reached = line.steps.iter().find(|step| is_reached(step, &weighted, unbuilt.len()));
+        let percent = reached.map_or(0, |step| step.percent);
+        let message = match ids(&[unbuilt, having(&weighted, Status::Failed)].concat()) {
             failed if failed.is_empty() => format!("{percent}%"),
             failed => format!("{percent}%: {failed} failed."),
         };
         (line.points.share(percent.into(), 100), Points::ZERO, message)
     };
     if pending_score > Points::ZERO {
-        let for_tools = ids(&mut with(Status::Pending).filter(|check| check.kind != Kind::Manual));
-        message = if for_tools.is_empty() {
-            "Waits for a person.".into()
-        } else {
-            format!("Waits for {for_tools}.")
+        message = match ids(&only(pending, |check| check.kind != Kind::Manual)) {
+            for_tools if for_tools.is_empty() => {
+                format!("Waits for a person.{}", suggestion(&held))
+            }
+            for_tools => format!("Waits for {for_tools}."),
         };
     }
-    let checks = held.iter().map(|check| check.id.clone()).collect();
     RubricMark {
         id: line.id.clone(),
         title: line.title.clone(),
-        score,
+        checks: held.iter().map(|check| check.id.clone()).collect(),
         max_score: line.points,
+        score,
         pending_score,
         message,
-        checks,
     }
 }
 
+fn only<'a>(
+    checks: impl IntoIterator<Item = &'a CheckMark>,
+    keep: impl Fn(&CheckMark) -> bool,
+) -> Vec<&'a CheckMark> {
+    checks.into_iter().filter(|check| keep(check)).collect()
+}
+
+fn having<'a>(checks: &[&'a CheckMark], status: Status) -> Vec<&'a CheckMark> {
+    only(checks.to_vec(), |check| check.verdict.status == status)
+}
+
+fn weight(checks: &[&CheckMark], of: impl Fn(&CheckMark) -> Points) -> u64 {
+    checks.iter().map(|check| of(check).hundredths()).sum()
+}
+
+fn ids(checks: &[&CheckMark]) -> String {
+    text::list(checks.iter().map(|check| &check.id), "and")
+}
+
 fn is_reached(step: &RubricStep, checks: &[&CheckMark], unbuilt: usize) -> bool {
-    let checks = checks.iter().filter(|check| step.of.is_none_or(|kind| kind == check.kind));
-    let failed =
-        unbuilt + checks.clone().filter(|check| check.verdict.status == Status::Failed).count();
-    let (earned, whole) = checks.fold((0, 0), |(earned, whole), check| {
-        (earned + check.score.hundredths(), whole + check.max_score.hundredths())
-    });
+    let checks = only(checks.to_vec(), |check| step.of.is_none_or(|kind| kind == check.kind));
+    // A skipped check is not a further fault, but its cause may lie outside the line.
+    let skipped = usize::from(!having(&checks, Status::Skipped).is_empty());
+    let failed = skipped.max(unbuilt + having(&checks, Status::Failed).len());
+    let (earned, whole) = (weight(&checks, |c| c.score), weight(&checks, |c| c.max_score));
     step.most_failed.is_none_or(|most| failed <= most)
         && step.least_earned.is_none_or(|least| earned * 100 >= whole * u64::from(least))
+}
+
+/// A sentence on the step that the line's `style` checks without points suggest, or nothing.
+fn suggestion(held: &[&CheckMark]) -> String {
+    let judged = only(held.to_vec(), |check| {
+        check.kind == Kind::Style
+            && check.max_score == Points::ZERO
+            && check.verdict.status != Status::Skipped
+    });
+    let steps = judged.iter().map(|check| match check.verdict.status {
+        Status::Passed => Some(100),
+        _ => check.verdict.percent,
+    });
+    // `None` is the least, so a check that has no step leaves no suggestion.
+    steps.min().flatten().map_or(String::new(), |step| format!(" The linter suggests {step}%."))
 }

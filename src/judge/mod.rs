@@ -5,9 +5,15 @@ mod dice;
 pub mod exchange;
 pub mod fairness;
 pub mod referee;
+#[cfg(feature = "cli")]
+pub mod rust_tests;
 pub mod source;
+#[cfg(feature = "cli")]
+pub mod style;
 pub mod transcript;
 pub mod trial;
+#[cfg(feature = "cli")]
+pub mod unit_test;
 pub mod wording;
 
 pub use dice::Dice;

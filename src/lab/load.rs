@@ -111,8 +111,9 @@ impl Loader {
         let (mut spec, mut files) = (self.spec.clone(), self.files.clone());
         let (mut inherited, mut inherited_tasks) = (0, Vec::new());
         if let Some(parent) = self.spec.extends.clone()
-            && let Some(parent) = self.other("extends", &parent)?
+            && let Some(mut parent) = self.other("extends", &parent)?
         {
+            parent.spec.check.retain(|old| spec.check.iter().all(|new| new.id != old.id));
             inherited = parent.spec.check.len();
             inherited_tasks = parent.tasks();
             spec = extend(parent.spec, &spec)?;

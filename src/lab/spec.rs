@@ -44,7 +44,8 @@ pub struct Spec {
     pub reference: Option<String>,
     /// Makes this lab an assignment of these exercises: folders, or built-in names.
     pub exercises: Vec<String>,
-    /// An exercise to start from. Keys given here replace its keys, and checks are added to its.
+    /// An exercise to start from. Keys given here replace its keys, and checks are added to its,
+    /// each replacing any with the same id.
     pub extends: Option<String>,
     /// An exercise whose solution this one uses. If that fails `logic`, it is named as the likely
     /// cause of failures here.

@@ -13,7 +13,8 @@ pub struct Style {
     pub linter: String,
     /// The linter's own settings file. Checkstyle's default is labcheck's first-year rules.
     pub config: Option<String>,
-    /// The linter's arguments, before the files. `{config}` stands for the settings file.
+    /// The linter's arguments, before the files. `{config}` stands for the settings file, and
+    /// `{main}` for the program's main file, which is then the only one.
     pub args: Option<Vec<String>>,
     /// The command that installs the linter, shown when it is missing.
     pub install: Option<String>,

@@ -31,7 +31,7 @@ fn report(marks: &Marks, colour: bool) -> String {
         let lost = match check.max_score {
             Points::ZERO => "no points".into(),
             _ if !marks.rubric.is_empty() => "see the rubric".into(),
-            points => format!("0 of {points}"),
+            points => format!("{} of {points}", check.score),
         };
         page.text.push('\n');
         page.styled(RED, "", &format!("FAILED  {}  ({}, {lost})", check.id, check.kind));

@@ -66,6 +66,9 @@ pub struct Verdict {
     /// The fault in words that fit every student who has it, for grouping a class's failures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// The share of its points, from 0 to 100, that a failed check still earns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub percent: Option<u32>,
     /// The smallest failing input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,

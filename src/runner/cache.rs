@@ -35,6 +35,16 @@ impl Cache {
         Ok(Cache { root, making: Mutex::new(()), _temporary })
     }
 
+    fn path(&self, name: &str, key: &[&str]) -> PathBuf {
+        let hash = blake3::hash(key.join("\0").as_bytes()).to_hex();
+        self.root.join(format!("{name}-{}", &hash[..16]))
+    }
+
+    /// For a caller whose making needs another folder, which `folder` would wait for without end.
+    pub fn existing(&self, name: &str, key: &[&str]) -> Option<PathBuf> {
+        Some(self.path(name, key)).filter(|folder| folder.is_dir())
+    }
+
     /// The folder that `make` fills, made once for each `key`. It appears whole or not at all.
     pub fn folder(
         &self,
@@ -42,8 +52,7 @@ impl Cache {
         key: &[&str],
         make: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let hash = blake3::hash(key.join("\0").as_bytes()).to_hex();
-        let folder = self.root.join(format!("{name}-{}", &hash[..16]));
+        let folder = self.path(name, key);
         if folder.is_dir() {
             return Ok(folder);
         }

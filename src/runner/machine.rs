@@ -1,11 +1,13 @@
 //! This computer: its toolchains, its confinement, and what is kept warm between submissions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::build::{Built, Job, Unbuilt};
 use super::cache::Cache;
+use super::java::{Jars, Library};
+use super::lint::Linters;
 use super::sandbox::{Confinement, Policy, Sandbox};
 use super::toolchain::{self, Toolchain};
 use super::{java, native, python};
@@ -29,6 +31,9 @@ pub struct Machine {
     pub(super) cold: bool,
     pub(super) cache: Cache,
     pub(super) compilers: java::Compilers,
+    pub(super) checkstyles: java::Checkstyles,
+    pub(super) linters: Linters,
+    libraries: [OnceLock<Option<Jars>>; Library::ALL.len()],
     toolchains: [OnceLock<Option<Toolchain>>; Language::ALL.len()],
 }
 
@@ -49,6 +54,9 @@ impl Machine {
             cold: options.cold,
             cache: Cache::open(confinement == Confinement::User)?,
             compilers: java::Compilers::default(),
+            checkstyles: java::Checkstyles::default(),
+            linters: Linters::default(),
+            libraries: Default::default(),
             toolchains: Default::default(),
         })
     }
@@ -84,6 +92,12 @@ impl Machine {
         found.as_ref().ok_or_else(|| toolchain::missing(language))
     }
 
+    /// A missing one is an error that says how to install it.
+    pub fn library(&self, library: Library) -> Result<&Jars> {
+        let found = self.libraries[library as usize].get_or_init(|| library.find());
+        found.as_ref().ok_or_else(|| library.missing())
+    }
+
     /// The version of each of these languages' toolchains that is installed.
     pub fn versions(
         &self,
@@ -98,13 +112,35 @@ impl Machine {
         languages.into_iter().filter_map(version).collect()
     }
 
+    /// The same, with JUnit and the linters that the lab's checks use for these languages.
+    pub fn versions_for(
+        &self,
+        lab: &Lab,
+        languages: &BTreeSet<Language>,
+    ) -> BTreeMap<String, String> {
+        let mut versions = self.versions(languages.iter().copied());
+        for (_, check) in lab.checks() {
+            let applies = |language| languages.contains(&language) && check.applies_to(language);
+            if let Some(style) =
+                check.style.as_ref().filter(|_| Language::ALL.into_iter().any(applies))
+            {
+                versions
+                    .extend(self.linter_version(style).map(|found| (style.linter.clone(), found)));
+            }
+            if (check.tests.is_some() || check.suite.is_some()) && applies(Language::Java) {
+                let junit = self.library(Library::Junit);
+                versions.extend(junit.map(|jars| ("junit".into(), jars.version.clone())));
+            }
+        }
+        versions
+    }
+
     /// All of this machine that could change a verdict on the submission.
     pub fn fingerprint(&self, lab: &Lab, submission: &Submission) -> String {
         let of_lab = lab.exercises.iter().flat_map(|exercise| exercise.files.keys());
         let paths = submission.files.keys().chain(of_lab);
-        let languages: std::collections::BTreeSet<_> =
-            paths.filter_map(|path| Language::of_path(path)).collect();
-        format!("{:?} {}", self.versions(languages), self.confined())
+        let languages: BTreeSet<_> = paths.filter_map(|path| Language::of_path(path)).collect();
+        format!("{:?} {}", self.versions_for(lab, &languages), self.confined())
     }
 
     /// A program that does not build is the student's fault, and so is the inner error.

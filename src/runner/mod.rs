@@ -10,6 +10,8 @@ mod cache;
 mod crash;
 #[cfg(feature = "cli")]
 mod java;
+#[cfg(feature = "cli")]
+mod lint;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod linux;
 #[cfg(feature = "cli")]
@@ -29,6 +31,8 @@ mod toolchain;
 
 #[cfg(feature = "cli")]
 pub use build::Unbuilt;
+#[cfg(feature = "cli")]
+pub use java::{Junit, Library};
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub use linux::{SUPERVISE, supervise};
 #[cfg(feature = "cli")]

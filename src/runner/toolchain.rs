@@ -88,7 +88,7 @@ pub fn remote_refs(url: &str, refs: &[&str]) -> Result<String> {
 }
 
 /// The parts of an installation that hold no one's own files, even if it is the home folder.
-fn installed_under(prefix: &Path) -> Vec<PathBuf> {
+pub fn installed_under(prefix: &Path) -> Vec<PathBuf> {
     let target = format!("{}-conda-linux-gnu", std::env::consts::ARCH);
     ["bin", "lib", "lib64", "libexec", "include", &target].map(|part| prefix.join(part)).into()
 }

@@ -8,6 +8,6 @@ mod starter;
 
 pub use archive::{enclosed, is_archive};
 pub use files::{File, Submission};
-pub use find::{find, java_package};
+pub use find::{find, has_assertion, java_package, java_tests, rust_tests};
 pub use source::Source;
 pub use starter::Inventory;

@@ -10,8 +10,15 @@ use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// The binary, run from the project's root, with a cache that all tests share.
+/// The binary, run from the project's root, with a cache that all tests share. It finds neither
+/// JUnit nor Checkstyle, so that a result is quick, and the same whether they are installed or not.
 pub fn labcheck() -> Command {
+    let mut command = labcheck_with_tools();
+    command.env("LABCHECK_JUNIT", "").env("LABCHECK_CHECKSTYLE", "");
+    command
+}
+
+pub fn labcheck_with_tools() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
     command
         .current_dir(env!("CARGO_MANIFEST_DIR"))

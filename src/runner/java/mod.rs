@@ -3,15 +3,24 @@
 //! The classes in `labcheck/` are compiled on first use and cached. A student's classes are
 //! patched to call them in place of the library's clock, generators and `System.exit`.
 
+mod checkstyle;
 mod class_file;
 mod compiler;
 mod host;
+mod junit;
+mod library;
 mod patch;
 mod runtime;
+mod service;
+
+use std::path::PathBuf;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+pub use checkstyle::Checkstyles;
 pub use compiler::Compilers;
+pub use junit::Junit;
+pub use library::{Jars, Library};
 use regex_lite::Regex;
 
 use self::class_file::ClassFile;
@@ -26,14 +35,17 @@ use crate::language::Language;
 use crate::submission::java_package;
 use crate::text;
 
+/// Identity hashes are otherwise a source of randomness that no seed decides, and a crash that has
+/// happened often loses its message and its line.
+const REPEATABLE: [&str; 3] =
+    ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", "-XX:-OmitStackTraceInFastThrow"];
+
 pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     let runtime = Runtime::of(job.machine)?;
-    let (main_file, classes) = match compile(&job, &runtime)? {
+    let (main_file, classes) = match compile(&job, &runtime, &[], &[])? {
         Ok(compiled) => compiled,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
-    let unreadable =
-        || Error::Internal("javac wrote a class file that labcheck cannot read".into());
     let parsed = classes.iter().map(|class| ClassFile::parse(&class.bytes).ok_or_else(unreadable));
     let mut parsed: Vec<ClassFile> = parsed.collect::<Result<_>>()?;
 
@@ -58,21 +70,14 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     let class_list = job.write("classes", lines.collect::<String>())?;
 
     let limits = job.exercise.spec.limits;
-    // The lab's limits are for the program. The JVM needs room and threads of its own.
-    let with_jvm =
-        Limits { memory_mb: limits.memory_mb + 384, processes: limits.processes + 24, ..limits };
-    let stage = job.stage(&runtime.readable, with_jvm)?;
+    let stage = job.stage(&runtime.readable, with_jvm(limits))?;
     let scratch = stage.sandbox.scratch.inside().display();
     let options = [
         format!("-Xmx{}m", limits.memory_mb),
         format!("-Dlabcheck.output={}", limits.output_bytes()),
         format!("-Djava.io.tmpdir={scratch}"),
-        // Identity hashes are otherwise a source of randomness that no seed decides.
-        "-XX:+UnlockExperimentalVMOptions".into(),
-        "-XX:hashCode=2".into(),
-        // Otherwise a crash that has happened often loses its message and its line.
-        "-XX:-OmitStackTraceInFastThrow".into(),
     ];
+    let options = options.into_iter().chain(REPEATABLE.map(String::from));
     let command = runtime.java(options, "Host").path(&class_list).args([main]);
     if cold {
         return job.done(Cold { stage, command: command.args(["once"]) });
@@ -80,10 +85,24 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     job.done(host::Warm::new(stage, Command { host: true, ..command }))
 }
 
-/// Gives the name of the file to start, and the classes.
-fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(String, Vec<Class>), Unbuilt>> {
+fn unreadable() -> Error {
+    Error::Internal("javac wrote a class file that labcheck cannot read".into())
+}
+
+/// The lab's limits are for the program. The JVM needs room and threads of its own.
+fn with_jvm(limits: Limits) -> Limits {
+    Limits { memory_mb: limits.memory_mb + 384, processes: limits.processes + 24, ..limits }
+}
+
+/// Gives the name of the file to start, and the classes, with those of `tests`.
+fn compile(
+    job: &Job,
+    runtime: &Runtime,
+    jars: &[PathBuf],
+    tests: &[(String, String)],
+) -> Result<Result<(String, Vec<Class>), Unbuilt>> {
     let compile = |files: &[(String, String)]| {
-        job.machine.compilers.compile(job.machine, runtime, &[], files)
+        job.machine.compilers.compile(job.machine, runtime, jars, &[files, tests].concat())
     };
     let (main, main_text) = &job.source.files[0];
     let Some(driver) = job.exercise.spec.driver.get(&Language::Java) else {
@@ -118,6 +137,6 @@ fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(String, Vec<Class>), 
 fn in_package(text: &str, package: &str) -> String {
     let declaration =
         if package.is_empty() { String::new() } else { format!("package {package};") };
-    let written = Regex::new(r"(?m)^\s*package\s+[\w.]+\s*;").expect("a valid pattern");
+    let written = Regex::new(r"(?m)^[ \t]*package\s+[\w.]+\s*;").expect("a valid pattern");
     format!("{declaration}{}", written.replace(text, ""))
 }

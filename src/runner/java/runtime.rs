@@ -59,12 +59,25 @@ impl Runtime {
 
     /// Starts one of labcheck's classes.
     pub fn java(&self, options: impl IntoIterator<Item = String>, class: &str) -> Command {
+        self.java_with(options, std::slice::from_ref(&self.jar), class)
+    }
+
+    pub fn java_with(
+        &self,
+        options: impl IntoIterator<Item = String>,
+        jars: &[PathBuf],
+        class: &str,
+    ) -> Command {
         let command = Command::new(&self.java).args(OPTIONS.split_whitespace()).args(options);
-        command.args(["-cp"]).path(&self.jar).args([format!("labcheck.{class}")])
+        command.args(["-cp".into(), joined(jars), format!("labcheck.{class}")])
     }
 }
 
-/// Class-data sharing takes classes from a jar, and not from a folder.
+/// As a class path.
+pub fn joined(jars: &[PathBuf]) -> String {
+    std::env::join_paths(jars).unwrap_or_default().to_string_lossy().into_owned()
+}
+
 fn make_jar(jdk: &Toolchain, folder: &Path) -> Result<()> {
     SOURCES.extract(folder).doing("write to the cache")?;
     let mut javac = std::process::Command::new(jdk.beside("javac"));
@@ -75,6 +88,11 @@ fn make_jar(jdk: &Toolchain, folder: &Path) -> Result<()> {
         ".",
     ]);
     run_trusted(javac.args(SOURCES.files().map(|file| file.path())))?;
+    pack(folder)
+}
+
+/// Class-data sharing takes classes from a jar, and not from a folder.
+pub fn pack(folder: &Path) -> Result<()> {
     let pack = || -> std::io::Result<()> {
         let mut jar = zip::ZipWriter::new(fs::File::create(folder.join("labcheck.jar"))?);
         let stored = zip::write::SimpleFileOptions::default()

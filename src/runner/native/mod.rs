@@ -3,6 +3,7 @@
 mod c;
 mod cargo;
 mod rust;
+mod rust_tests;
 
 use std::path::PathBuf;
 
@@ -28,7 +29,12 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
             job.folder().join(job.source.main_to_build())
         }
     };
-    let (mut command, mut readable) = (command(&job, program), Vec::new());
+    let program = runnable(&job, program)?;
+    job.done(program)
+}
+
+fn runnable(job: &Job, program: PathBuf) -> Result<Cold> {
+    let (mut command, mut readable) = (command(job, program), Vec::new());
     // Without the pins a program still runs, and is reported as one that cannot be replayed.
     if cfg!(target_os = "linux") && job.machine.toolchain(Language::C).is_ok() {
         let library = pins(job.machine, "pins.so", &["-shared", "-DPRELOADED", "-ldl"])?;
@@ -36,7 +42,7 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
         readable.push(library);
     }
     let stage = job.stage(&readable, job.exercise.spec.limits)?;
-    job.done(Cold { stage, command })
+    Ok(Cold { stage, command })
 }
 
 fn command(job: &Job, program: PathBuf) -> Command {
@@ -59,7 +65,7 @@ fn pins(machine: &Machine, name: &str, flags: &[&str]) -> Result<PathBuf> {
 }
 
 /// The search path for a compiler, which starts its own assembler and linker.
-fn search_path(compilers: &[&toolchain::Toolchain]) -> String {
+pub fn search_path(compilers: &[&toolchain::Toolchain]) -> String {
     let own = compilers.iter().filter_map(|compiler| compiler.program.parent()).map(PathBuf::from);
     let inherited =
         std::env::var_os("PATH").filter(|_| cfg!(windows)).unwrap_or("/usr/bin:/bin".into());

@@ -6,37 +6,57 @@ use super::cargo;
 use crate::error::Result;
 use crate::language::Language;
 use crate::runner::build::{Job, Unbuilt};
+use crate::runner::machine::Machine;
 use crate::runner::sandbox::Command;
 use crate::text;
 
-pub fn build(job: &Job) -> Result<Result<PathBuf, Unbuilt>> {
-    let rustc = job.machine.toolchain(Language::Rust)?;
-    let mut tools = vec![rustc];
-    if cfg!(unix) {
-        tools.push(job.machine.toolchain(Language::C)?);
+/// The compiler, with what it and its linker need.
+pub struct Rustc {
+    program: PathBuf,
+    path: String,
+    readable: Vec<PathBuf>,
+}
+
+impl Rustc {
+    pub fn of(machine: &Machine) -> Result<Rustc> {
+        let mut tools = vec![machine.toolchain(Language::Rust)?];
+        if cfg!(unix) {
+            tools.push(machine.toolchain(Language::C)?);
+        }
+        let readable = tools.iter().flat_map(|tool| tool.readable.clone()).collect();
+        Ok(Rustc { program: tools[0].program.clone(), path: super::search_path(&tools), readable })
     }
-    let readable: Vec<PathBuf> = tools.iter().flat_map(|tool| tool.readable.clone()).collect();
-    let path = super::search_path(&tools);
+
+    pub fn compile(
+        &self,
+        job: &Job,
+        edition: &str,
+        options: &[&str],
+        main: &str,
+    ) -> Result<Result<PathBuf, Unbuilt>> {
+        let name = format!("labcheck-program{}", std::env::consts::EXE_SUFFIX);
+        let command = Command::new(&self.program).env("PATH", &self.path).args(options.to_vec());
+        let command =
+            command.args(["--edition", edition, "--crate-name", "program", "--cap-lints", "allow"]);
+        let compiled = job.compile(command.args(["-o", &name, "--", main]), &self.readable)?;
+        Ok(compiled.map(|()| job.folder().join(name)))
+    }
+}
+
+pub fn build(job: &Job) -> Result<Result<PathBuf, Unbuilt>> {
+    let rustc = Rustc::of(job.machine)?;
     job.write_source()?;
     let main = add_driver(job)?;
     match cargo::Project::of(job, &main) {
         Err(unbuilt) => return Ok(Err(unbuilt)),
-        Ok(Some(project)) => return project.build(job, &path, readable),
+        Ok(Some(project)) => return project.build(job, &rustc.path, rustc.readable),
         Ok(None) => {}
     }
-    let name = format!("labcheck-program{}", std::env::consts::EXE_SUFFIX);
-    let compile = |edition: &str| {
-        let command = Command::new(&rustc.program).env("PATH", &path);
-        let command =
-            command.args(["--edition", edition, "--crate-name", "program", "--cap-lints", "allow"]);
-        job.compile(command.args(["-o", &name, "--", &main]), &readable)
-    };
     // A lone file does not say which edition it is in.
-    let compiled = match compile("2021")? {
-        Err(unbuilt) => compile("2024")?.or(Err(unbuilt)),
+    Ok(match rustc.compile(job, "2021", &[], &main)? {
+        Err(unbuilt) => rustc.compile(job, "2024", &[], &main)?.or(Err(unbuilt)),
         compiled => compiled,
-    };
-    Ok(compiled.map(|()| job.folder().join(name)))
+    })
 }
 
 /// Puts the lab's driver beside the student's module, if there is one, and gives the main file.

@@ -2,11 +2,13 @@
 
 mod gather;
 mod scan;
+mod unit_tests;
 
 use std::collections::BTreeMap;
 
 use self::gather::{gather, imports};
 use self::scan::Scanned;
+pub use self::unit_tests::{has_assertion, java_tests, rust_tests};
 use super::{Source, Submission};
 use crate::lab::Exercise;
 use crate::language::Language;
@@ -38,15 +40,7 @@ pub fn find(
         return Err(refusal.clone());
     }
     let submission = &*submission.without_lab_copy();
-    let is_source = |path: &str| {
-        Language::of_path(path).is_some()
-            || [".h", ".hpp", ".hh"].iter().any(|end| path.ends_with(end))
-    };
-    let sources = submission
-        .files
-        .iter()
-        .filter(|(path, file)| is_source(path) && file.bytes.len() <= MOST_SOURCE_BYTES);
-    let all: Vec<Scanned> = sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect();
+    let all = scan(submission);
     let languages = exercise.languages();
     let rank = |file: &Scanned| {
         let fit = fit(file, exercise);
@@ -87,6 +81,18 @@ pub fn find(
         }
     }
     Ok(found)
+}
+
+fn scan(submission: &Submission) -> Vec<Scanned> {
+    let is_source = |path: &str| {
+        Language::of_path(path).is_some()
+            || [".h", ".hpp", ".hh"].iter().any(|end| path.ends_with(end))
+    };
+    let sources = submission
+        .files
+        .iter()
+        .filter(|(path, file)| is_source(path) && file.bytes.len() <= MOST_SOURCE_BYTES);
+    sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect()
 }
 
 pub fn java_package(text: &str) -> String {

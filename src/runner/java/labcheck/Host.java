@@ -162,10 +162,13 @@ public final class Host {
   /** Nothing that is printed after this counts, even if the program catches the error. */
   static void exit(int status) {
     Host host = running;
-    host.out.freeze();
-    host.err.freeze();
-    if (host.exitStatus == null) {
-      host.exitStatus = status;
+    // Under JUnit there is no host.
+    if (host != null) {
+      host.out.freeze();
+      host.err.freeze();
+      if (host.exitStatus == null) {
+        host.exitStatus = status;
+      }
     }
     throw new Error("System.exit");
   }

@@ -60,6 +60,15 @@ final class Wire {
     flush();
   }
 
+  /** A line for service.rs. */
+  static void reply(String kind, String... words) {
+    StringBuilder line = new StringBuilder("\1labcheck ").append(kind);
+    for (String word : words) {
+      line.append(' ').append(encode(word.getBytes(StandardCharsets.UTF_8)));
+    }
+    send(line.toString());
+  }
+
   static synchronized void flush() {
     try {
       if (held > 0 && FileDescriptor.out.valid()) {

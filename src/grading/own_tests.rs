@@ -1,0 +1,240 @@
+//! The verdicts on a student's own tests.
+
+use std::collections::BTreeSet;
+
+use crate::error::{Error, Result};
+use crate::judge::unit_test::{TestEnding, TestRun, Tried};
+use crate::lab::{Demand, Exercise, OwnTests};
+use crate::language::Language;
+use crate::result::{Evidence, ExerciseFindings, Status, Verdict};
+use crate::runner::{Junit, Machine, Unbuilt};
+use crate::submission::{self, Source, Submission};
+use crate::text::{self, count};
+
+const MOST_SHOWN: usize = 4;
+
+/// Gives the file of tests that is apart from the program, if there is one.
+pub fn judge(
+    (submission, source): (&Submission, &Source),
+    exercise: &Exercise,
+    machine: &Machine,
+    junit: &mut Junit,
+    findings: &mut ExerciseFindings,
+) -> Result<Option<(String, String)>> {
+    let checks = exercise.checks.iter().filter(|check| check.applies_to(source.language));
+    let demands: Vec<_> = checks.filter_map(|check| Some((&check.id, check.tests?))).collect();
+    let Some(spec) = exercise.spec.tests.get(&source.language).filter(|_| !demands.is_empty())
+    else {
+        return Ok(None);
+    };
+    let class = &exercise.spec.driver[&source.language].class;
+    let is_java = source.language == Language::Java;
+    let asked = is_java.then(|| spec.class.clone().unwrap_or(format!("{class}Test")));
+    let files = match &asked {
+        Some(asked) => submission::java_tests(submission, exercise, source, asked),
+        None => submission::rust_tests(submission, exercise, source),
+    };
+    let faulty =
+        spec.faulty.iter().map(|faulty| spec.text_of(faulty, exercise).map_err(Error::Lab));
+    let versions: Vec<String> =
+        [Ok(exercise.text(&spec.correct))].into_iter().chain(faulty).collect::<Result<_>>()?;
+    let tried = match is_java {
+        _ if files.is_empty() => Ok(Ok(Tried::default())),
+        true => junit.try_out(source, exercise, &files, &versions),
+        false => machine.try_out_rust_tests(source, exercise, &files, &versions),
+    };
+    let tried = super::tools::pending_without_tool(tried)?;
+    let passes = |id| findings.verdicts.get(id).is_none_or(|found| found.status == Status::Passed);
+    let is_own_correct = exercise.checks.iter().filter(|c| c.is_of_runs()).all(|c| passes(&c.id));
+    for (id, demand) in demands {
+        let verdict = match &tried {
+            Err(pending) => pending.clone(),
+            Ok(Ok(tried)) if !tried.own.is_empty() => {
+                let asked = asked.as_deref();
+                let tests = Tests { spec, class, asked, files: &files, tried, is_own_correct };
+                tests.verdict(demand, &mut findings.attention)
+            }
+            _ if demand != Demand::Exist => {
+                Verdict::new(Status::Skipped, "There are no tests to run.")
+            }
+            Ok(Ok(_)) => no_tests(asked.as_deref(), &files, class),
+            Ok(Err(unbuilt)) => does_not_compile(unbuilt),
+        };
+        findings.verdicts.insert(id.clone(), verdict);
+    }
+    Ok(files.into_iter().next().filter(|_| is_java))
+}
+
+fn no_tests(asked: Option<&str>, files: &[(String, String)], class: &str) -> Verdict {
+    let message = match (asked, files.first()) {
+        (Some(asked), None) => {
+            format!("{asked}.java was not handed in. Write a JUnit class that tests your {class}.")
+        }
+        (Some(_), Some((path, _))) => format!(
+            "JUnit finds no test to run in {path}. A test is a `public void` method with `@Test` \
+             above it, in a public class."
+        ),
+        (None, _) => format!("No `#[test]` function tests your {class}. Write some, beside it."),
+    };
+    Verdict::failed("There are no tests", message)
+}
+
+fn does_not_compile(unbuilt: &Unbuilt) -> Verdict {
+    let message = format!("Your tests do not compile. {}", unbuilt.message);
+    Verdict::failed("The tests do not compile", message.trim_end())
+        .with(super::examine::compiler_says(&unbuilt.printed))
+}
+
+struct Tests<'a> {
+    spec: &'a OwnTests,
+    class: &'a str,
+    /// The name that a Java test class must have.
+    asked: Option<&'a str>,
+    files: &'a [(String, String)],
+    tried: &'a Tried,
+    is_own_correct: bool,
+}
+
+impl Tests<'_> {
+    fn verdict(&self, demand: Demand, attention: &mut Vec<String>) -> Verdict {
+        let class = self.class;
+        match demand {
+            Demand::Exist => self.exist(),
+            Demand::PassOwn => {
+                let failed = self.tried.own.iter().filter(|run| run.ending != TestEnding::Outside);
+                self.pass(failed, &format!("your own {class}"), "")
+            }
+            Demand::PassCorrect => {
+                let measured = self.tried.correct.iter().filter(|run| !self.is_outside(run));
+                let advice = " So the fault is in the test: compare what it expects with the task.";
+                let mut verdict = self.pass(measured, &format!("a correct {class}"), advice);
+                verdict.message = format!("{}{}", verdict.message, self.unmeasured()).trim().into();
+                verdict
+            }
+            Demand::CatchOne => self.catch_one(attention),
+            Demand::CatchAll => self.catch_all(),
+        }
+    }
+
+    fn exist(&self) -> Verdict {
+        let path = &self.files[0].0;
+        match self.asked.filter(|&asked| asked != text::file_stem(path)) {
+            Some(asked) => Verdict::failed(
+                "The test class is misnamed",
+                format!(
+                    "Your tests are in {path}. Name the class {asked}, and its file {asked}.java."
+                ),
+            ),
+            None => Verdict::passed(),
+        }
+    }
+
+    fn pass<'r>(&self, runs: impl Iterator<Item = &'r TestRun>, on: &str, advice: &str) -> Verdict {
+        let failed: Vec<&TestRun> = runs.filter(|run| run.ending != TestEnding::Passed).collect();
+        let verb = match failed.len() {
+            0 => return Verdict::passed(),
+            1 => "fails",
+            _ => "fail",
+        };
+        let message =
+            format!("{} of yours {verb} on {on}.{advice}", count(failed.len() as u64, "test"));
+        Verdict::failed(format!("A test fails on {on}"), message)
+            .with(failed.iter().take(MOST_SHOWN).map(|run| run.evidence(self.files)))
+    }
+
+    /// Whether a run on the correct version went wrong over something that the task leaves open.
+    fn is_outside(&self, run: &TestRun) -> bool {
+        let passes_on_own = self
+            .tried
+            .own
+            .iter()
+            .any(|own| own.name == run.name && own.ending == TestEnding::Passed);
+        // `Stack@1` is what a class without a toString of its own gives.
+        let prints_it = run.message.contains(&format!("{}@", self.class));
+        run.ending == TestEnding::Outside
+            || run.ending != TestEnding::Passed
+                && (passes_on_own && self.is_own_correct || prints_it)
+    }
+
+    /// A sentence on the tests that could not be tried on the lab's versions, or nothing.
+    fn unmeasured(&self) -> String {
+        let outside = self.tried.correct.iter().filter(|run| self.is_outside(run));
+        match text::clip(&text::list(outside.map(|run| &run.name), "and"), 300) {
+            names if names.is_empty() => names,
+            names => format!(
+                " Not measured, at no cost, for using more of your {} than the task describes: {names}.",
+                self.class
+            ),
+        }
+    }
+
+    /// For each faulty version, how the tests that pass on the correct one failed.
+    fn catches(&self) -> Vec<Vec<TestEnding>> {
+        let passing = self.tried.correct.iter().filter(|run| run.ending == TestEnding::Passed);
+        let passing: BTreeSet<&String> = passing.map(|run| &run.name).collect();
+        let is_known = |name: &str| self.tried.correct.iter().any(|run| run.name == name);
+        let failures = |runs: &Vec<TestRun>| {
+            // A name that is new here is the class's, for a failure around its tests.
+            let counted =
+                runs.iter().filter(|run| passing.contains(&run.name) || !is_known(&run.name));
+            counted.map(|run| run.ending).filter(|&ending| ending != TestEnding::Passed).collect()
+        };
+        self.tried.faulty.iter().map(failures).collect()
+    }
+
+    fn catch_one(&self, attention: &mut Vec<String>) -> Verdict {
+        let (class, catches, unmeasured) = (self.class, self.catches(), self.unmeasured());
+        let asserts = self.files.iter().any(|(path, text)| submission::has_assertion(path, text));
+        let is_wrong = |run: &TestRun| run.ending != TestEnding::Passed && !self.is_outside(run);
+        if catches.iter().flatten().any(|&ending| ending == TestEnding::Asserted) {
+            return Verdict::passed();
+        } else if asserts && !unmeasured.is_empty() {
+            attention
+                .push(format!("Whether the tests catch a faulty {class} could not be measured."));
+            return Verdict::new(Status::Passed, unmeasured.trim());
+        } else if asserts && self.tried.correct.iter().any(is_wrong) {
+            return self.skipped();
+        }
+        let advice = match self.files[0].1.contains(&format!("import java.util.{class};")) {
+            true => format!("They test java.util.{class}, and not yours: remove that import."),
+            false => "A test must compare what a method returns with what it should return.".into(),
+        };
+        let message = format!("No assertion of yours fails on any faulty {class}. {advice}");
+        Verdict::failed("The tests assert nothing that can fail", message)
+    }
+
+    fn skipped(&self) -> Verdict {
+        let message = format!("It needs tests that pass on a correct {}.", self.class);
+        Verdict::new(Status::Skipped, message + &self.unmeasured())
+    }
+
+    fn catch_all(&self) -> Verdict {
+        let (class, catches, unmeasured) = (self.class, self.catches(), self.unmeasured());
+        if catches.is_empty() {
+            return self.skipped();
+        }
+        let faults = |caught: bool| -> Vec<&str> {
+            let both = self.spec.faulty.iter().zip(&catches);
+            both.filter(|(_, by)| by.is_empty() != caught)
+                .map(|(faulty, _)| &*faulty.fault)
+                .collect()
+        };
+        let (caught, missed) = (faults(true), faults(false));
+        let message = format!(
+            "Your tests catch {} of {} faulty versions of {class}.",
+            caught.len(),
+            catches.len()
+        );
+        let Some(first) = missed.first() else { return Verdict::new(Status::Passed, message) };
+        let listed = [("Missed", &missed), ("Caught", &caught)].into_iter();
+        let listed = listed.filter(|(_, faults)| !faults.is_empty());
+        Verdict::failed(
+            format!("The tests miss a fault: {first}"),
+            format!("{message} Add a test for each one that they miss.{unmeasured}"),
+        )
+        .with(listed.map(|(caption, faults)| Evidence::Text {
+            caption: caption.into(),
+            text: faults.join("\n"),
+        }))
+    }
+}

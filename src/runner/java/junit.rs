@@ -1,0 +1,255 @@
+//! The JUnit JVM of one submission. `tools/Tests.java` has the protocol.
+//!
+//! A student's tests are compiled once, against their own class, and the lab's versions then take
+//! that class's place. A test that calls a method outside the interface fails to link, alone.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use super::class_file::ClassFile;
+use super::compiler::Class;
+use super::library::Library;
+use super::runtime::Runtime;
+use super::service::{self, Service, Tool};
+use super::{in_package, patch};
+use crate::error::{Doing, Error, Result};
+use crate::judge::transcript::Ending;
+use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
+use crate::lab::{Exercise, Limits};
+use crate::language::Language;
+use crate::runner::build::{Job, Unbuilt};
+use crate::runner::machine::Machine;
+use crate::submission::{Source, java_package};
+use crate::text;
+
+const TOOL: Tool =
+    Tool { library: Library::Junit, class: "Tests", source: include_str!("tools/Tests.java") };
+const SAMPLE: &str = "public class Sample { \
+    @org.junit.Test public void old() { org.junit.Assert.assertEquals(1, 2); } \
+    @org.junit.jupiter.api.BeforeEach void first() {} \
+    @org.junit.jupiter.api.Test void now() { org.junit.jupiter.api.Assertions.assertEquals(1, 2); } }";
+
+/// By each class's name.
+type Classes = BTreeMap<String, Vec<u8>>;
+
+/// It starts when it is first needed.
+pub struct Junit<'a> {
+    machine: &'a Machine,
+    jvm: Option<Service>,
+}
+
+/// A test class with all that it needs.
+struct Compiled {
+    test_class: String,
+    file: String,
+    classes: Classes,
+}
+
+impl<'a> Junit<'a> {
+    pub fn new(machine: &'a Machine) -> Junit<'a> {
+        Junit { machine, jvm: None }
+    }
+
+    /// Runs the first of `tests` on the student's class, and then on each of the lab's `versions`,
+    /// of which the first is correct.
+    pub fn try_out(
+        &mut self,
+        source: &Source,
+        exercise: &Exercise,
+        tests: &[(String, String)],
+        versions: &[String],
+    ) -> Result<Result<Tried, Unbuilt>> {
+        let compiled = match self.compile(source, exercise, tests)? {
+            Ok(compiled) => compiled,
+            Err(unbuilt) => return Ok(Err(unbuilt)),
+        };
+        let limits = exercise.spec.limits;
+        let own = self.run(&compiled, &Classes::new(), limits, &[], MOST_HANGS)?;
+        let mut tried = Tried { own, ..Tried::default() };
+        let package = java_package(&source.files[0].1);
+        let Some((correct, faulty)) = versions.split_first() else { return Ok(Ok(tried)) };
+        let correct = self.version(correct, &package, exercise)?;
+        tried.correct = self.run(&compiled, &correct, limits, &[], MOST_HANGS)?;
+        let stopping = tried.correct.iter().filter(|run| run.ending.stops_the_rest());
+        let left_out: Vec<String> = stopping.map(|run| run.name.clone()).collect();
+        if tried.correct.iter().any(|run| run.ending == TestEnding::Passed) {
+            for version in faulty {
+                let version = self.version(version, &package, exercise)?;
+                tried.faulty.push(self.run(&compiled, &version, limits, &left_out, 1)?);
+            }
+        }
+        Ok(Ok(tried))
+    }
+
+    fn compile(
+        &self,
+        source: &Source,
+        exercise: &Exercise,
+        tests: &[(String, String)],
+    ) -> Result<Result<Compiled, Unbuilt>> {
+        let (runtime, jars) = (Runtime::of(self.machine)?, self.machine.library(TOOL.library)?);
+        let job = Job::new(self.machine, source, exercise)?;
+        let mut tests = tests.to_vec();
+        let mut compiled = super::compile(&job, &runtime, &jars.paths, &tests)?;
+        // A wrong package costs only the check on packages.
+        let package = java_package(&source.files[0].1);
+        if compiled.is_err() && java_package(&tests[0].1) != package {
+            tests[0].1 = in_package(&tests[0].1, &package);
+            compiled = super::compile(&job, &runtime, &jars.paths, &tests)?;
+        }
+        let classes = match compiled {
+            Ok((_, classes)) => classes,
+            Err(unbuilt) => return Ok(Err(unbuilt)),
+        };
+        let file = tests.swap_remove(0).0;
+        let outer =
+            classes.iter().filter(|class| class.source == file && !class.name.contains('$'));
+        let fit = |name: &&String| {
+            (name.rsplit('.').next() == Some(text::file_stem(&file)), name.contains("Test"))
+        };
+        match outer.map(|class| &class.name).max_by_key(fit).cloned() {
+            Some(test_class) => Ok(Ok(Compiled { test_class, file, classes: pinned(&classes)? })),
+            None => Ok(Err(Unbuilt::because(format!("{file} has no class in it.")))),
+        }
+    }
+
+    /// The classes of one of the lab's versions, which are the same for a whole class.
+    fn version(&self, version: &str, package: &str, exercise: &Exercise) -> Result<Classes> {
+        let (machine, runtime) = (self.machine, Runtime::of(self.machine)?);
+        let driver = &exercise.spec.driver[&Language::Java];
+        let name = format!("{}.java", driver.class);
+        let mut files = vec![(name.clone(), in_package(version, package))];
+        let supplied = |file: &String| (file.clone(), in_package(&exercise.text(file), package));
+        files.extend(driver.support.iter().map(supplied));
+        let key = format!("{files:?} {:?}", runtime.jar);
+        let folder = match machine.cache.existing("version", &[&key]) {
+            Some(folder) => folder,
+            None => {
+                let compiled = machine.compilers.compile(machine, &runtime, &[], &files)?;
+                let mut classes = compiled.map_err(|unbuilt| {
+                    let printed = unbuilt.printed;
+                    Error::Lab(format!("a version in [tests.java] does not compile:\n{printed}"))
+                })?;
+                classes.retain(|class| class.source == name);
+                let json = serde_json::to_vec(&pinned(&classes)?).doing("store classes")?;
+                let write = |folder: &std::path::Path| fs::write(folder.join("classes"), json);
+                machine
+                    .cache
+                    .folder("version", &[&key], |at| write(at).doing("write to the cache"))?
+            }
+        };
+        let stored = fs::read(folder.join("classes")).doing("read the cache")?;
+        serde_json::from_slice(&stored).doing("read the cache")
+    }
+
+    /// Each test's run, by name. `instead` replaces the compiled classes of the same names.
+    fn run(
+        &mut self,
+        compiled: &Compiled,
+        instead: &Classes,
+        limits: Limits,
+        left_out: &[String],
+        most_hangs: usize,
+    ) -> Result<Vec<TestRun>> {
+        let classes: Classes =
+            compiled.classes.clone().into_iter().chain(instead.clone()).collect();
+        let mut runs: Vec<TestRun> = Vec::new();
+        for _ in 0..most_hangs {
+            let done: Vec<&str> = left_out
+                .iter()
+                .chain(runs.iter().map(|run| &run.name))
+                .map(String::as_str)
+                .collect();
+            let more = self.ask(&request(&compiled.test_class, &done, limits, &classes), limits)?;
+            let was_stopped = more.last().is_some_and(|run| run.ending.stops_the_rest());
+            for run in more {
+                // A method that runs several times is known by its first failure.
+                match runs.iter_mut().find(|earlier| earlier.name == run.name) {
+                    Some(earlier) if earlier.ending == TestEnding::Passed => *earlier = run,
+                    Some(_) => {}
+                    None => runs.push(run),
+                }
+            }
+            if !was_stopped {
+                break;
+            }
+        }
+        runs.iter_mut().for_each(|run| run.file = compiled.file.clone());
+        runs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(runs)
+    }
+
+    fn ask(&mut self, request: &str, limits: Limits) -> Result<Vec<TestRun>> {
+        // The JVM times each test itself. These limits are for one that it cannot stop.
+        let outer = Limits {
+            cpu_seconds: limits.cpu_seconds + 20.0,
+            wall_seconds: Some(limits.wall_time().as_secs_f64() + 120.0),
+            ..limits
+        };
+        let start = |this: &Junit| Service::start(this.machine, &TOOL, outer, || this.sample());
+        let mut jvm = self.jvm.take().map_or_else(|| start(self), Ok)?;
+        jvm.ask(request)?;
+        let (mut runs, mut current) = (Vec::new(), None::<String>);
+        loop {
+            let words = match (jvm.reply()?, &current) {
+                (Ok(words), _) => words,
+                (Err(ending), None) => return Err(jvm.failure(&TOOL, &ending)),
+                (Err(ending), Some(name)) => {
+                    let is_limit = matches!(ending, Ending::Limit(_));
+                    let ending = if is_limit { TestEnding::Hung } else { TestEnding::Exited };
+                    runs.push(TestRun::new(name, ending));
+                    return Ok(runs);
+                }
+            };
+            match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+                ["start", name] => current = Some(name.to_string()),
+                ["result", name, ending, message, line] => runs.push(TestRun {
+                    message: message.into(),
+                    line: line.parse().unwrap_or(0),
+                    ..TestRun::new(name, ending_named(ending))
+                }),
+                _ => {
+                    self.jvm = Some(jvm).filter(|_| words[0] == "done");
+                    return Ok(runs);
+                }
+            }
+        }
+    }
+
+    fn sample(&self) -> Result<String> {
+        let (machine, files) = (self.machine, [("Sample.java".into(), SAMPLE.into())]);
+        let (runtime, jars) = (Runtime::of(machine)?, machine.library(TOOL.library)?);
+        let compiled = machine.compilers.compile(machine, &runtime, &jars.paths, &files)?;
+        let classes = pinned(&compiled.unwrap_or_default())?;
+        Ok(request("Sample", &[], Limits::default(), &classes))
+    }
+}
+
+fn request(test_class: &str, left_out: &[&str], limits: Limits, classes: &Classes) -> String {
+    let [cpu, waiting] = [limits.cpu_time(), limits.wall_time()].map(|t| t.as_millis().to_string());
+    let head = [cpu, waiting, test_class.into(), left_out.join(" ")];
+    let classes = classes.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+    service::request(head.iter().map(String::as_bytes).chain(classes))
+}
+
+fn ending_named(word: &str) -> TestEnding {
+    match word {
+        "passed" => TestEnding::Passed,
+        "asserted" => TestEnding::Asserted,
+        "hung" => TestEnding::Hung,
+        "exited" => TestEnding::Exited,
+        "outside" => TestEnding::Outside,
+        _ => TestEnding::Crashed,
+    }
+}
+
+fn pinned(classes: &[Class]) -> Result<Classes> {
+    let parsed: Option<Vec<_>> = classes.iter().map(|c| ClassFile::parse(&c.bytes)).collect();
+    let mut parsed = parsed.ok_or_else(super::unreadable)?;
+    patch::pin(&mut parsed).ok_or_else(super::unreadable)?;
+    Ok(classes
+        .iter()
+        .zip(&parsed)
+        .map(|(class, file)| (class.name.clone(), file.bytes()))
+        .collect())
+}

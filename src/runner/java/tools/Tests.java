@@ -1,0 +1,240 @@
+package labcheck;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.management.ManagementFactory;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+
+/**
+ * Runs a JUnit 4 or 5 class on one set of classes after another, each in a fresh class loader.
+ *
+ * <p>A request is a test's CPU and waiting time in milliseconds, the test class, the tests to leave
+ * out, and then each class's name and bytes. The reply is "start" with a name before each test,
+ * "result" with a name, an ending, a message and a line after it, and then "done", or "last" if this
+ * JVM can serve no more. A test that hangs is the last one of its request.
+ */
+public final class Tests extends Thread implements TestExecutionListener {
+  private static final int TICK_MILLISECONDS = 50;
+  /** Exceptions that a test throws on purpose, in place of an assertion. */
+  private static final Set<Class<?>> DELIBERATE =
+      Set.of(Error.class, Exception.class, RuntimeException.class, IllegalStateException.class);
+
+  private final Launcher launcher;
+  private final String testClass;
+  private final List<String> leftOut;
+  private final Map<String, byte[]> classes = new HashMap<>();
+  private String current;
+  private volatile int steps;
+  private boolean hung;
+
+  private Tests(Launcher launcher, String[] words) {
+    this.launcher = launcher;
+    testClass = Wire.decode(words[2]);
+    leftOut = List.of(Wire.decode(words[3]).split(" "));
+    for (int i = 4; i < words.length; i += 2) {
+      classes.put(Wire.decode(words[i]), Base64.getDecoder().decode(words[i + 1]));
+    }
+    setDaemon(true);
+    setContextClassLoader(new Loader());
+  }
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Launcher launcher = LauncherFactory.create();
+    while (true) {
+      String[] words = Wire.readWords();
+      System.setIn(InputStream.nullInputStream());
+      System.setOut(new PrintStream(OutputStream.nullOutputStream()));
+      System.setErr(System.out);
+      World.current = new World("0", "");
+      Set<Thread> own = Thread.getAllStackTraces().keySet();
+      Tests tests = new Tests(launcher, words);
+      tests.begin(tests.nameOf(Optional.empty()));
+      tests.start();
+      tests.watch(Long.parseLong(Wire.decode(words[0])), Long.parseLong(Wire.decode(words[1])));
+      boolean alone = true;
+      for (Thread thread : Thread.getAllStackTraces().keySet()) {
+        alone &= own.contains(thread) || end(thread);
+      }
+      Wire.reply(alone ? "done" : "last");
+    }
+  }
+
+  /** From Java 20 a thread cannot be stopped, and only the end of the JVM ends it. */
+  private static boolean end(Thread thread) throws InterruptedException {
+    try {
+      thread.join(TICK_MILLISECONDS);
+      for (int tries = 0; tries < 20 && thread.isAlive(); tries++) {
+        Thread.class.getMethod("stop").invoke(thread);
+        thread.join(TICK_MILLISECONDS);
+      }
+    } catch (ReflectiveOperationException unsupported) {
+      return false;
+    }
+    return !thread.isAlive();
+  }
+
+  /** Counts the thread's own CPU time and its waiting, so that a busy machine fails no test. */
+  @SuppressWarnings("deprecation")
+  private void watch(long mostCpu, long mostWaiting) throws InterruptedException {
+    long since = 0;
+    long waited = 0;
+    for (int seen = -1; isAlive(); join(TICK_MILLISECONDS)) {
+      if (seen != steps) {
+        seen = steps;
+        since = -1;
+        waited = 0;
+      } else if (seen > 1) {
+        long cpu = ManagementFactory.getThreadMXBean().getThreadCpuTime(getId()) / 1_000_000;
+        since = since < 0 ? cpu : since;
+        waited += getState() == State.RUNNABLE ? 0 : TICK_MILLISECONDS;
+        if (cpu - since > mostCpu || waited > mostWaiting) {
+          hang();
+          return;
+        }
+      }
+    }
+  }
+
+  @Override
+  public void run() {
+    PostDiscoveryFilter wanted =
+        test -> FilterResult.includedIf(!leftOut.contains(nameOf(test.getSource())));
+    try {
+      launcher.execute(
+          LauncherDiscoveryRequestBuilder.request()
+              .selectors(DiscoverySelectors.selectClass(getContextClassLoader().loadClass(testClass)))
+              .filters(wanted)
+              .configurationParameter("junit.jupiter.execution.timeout.mode", "disabled")
+              .configurationParameter("junit.jupiter.execution.order.random.seed", "0")
+              .build(),
+          this);
+    } catch (OutOfMemoryError full) {
+      hang();
+    } catch (Throwable thrown) {
+      report(current, thrown);
+    }
+  }
+
+  private synchronized void hang() {
+    if (!hung) {
+      hung = true;
+      Wire.reply("result", current, "hung", "", "0");
+    }
+  }
+
+  private synchronized void begin(String name) {
+    if (hung) {
+      // JUnit has no way to cancel a run, and this is the one error that it lets through.
+      throw new OutOfMemoryError();
+    }
+    current = name;
+    steps++;
+    Wire.reply("start", name);
+  }
+
+  @Override
+  public void executionStarted(TestIdentifier test) {
+    begin(nameOf(test.getSource()));
+  }
+
+  @Override
+  public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+    if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+      report(nameOf(test.getSource()), result.getThrowable().orElseGet(AssertionError::new));
+    } else if (result.getStatus() == TestExecutionResult.Status.SUCCESSFUL && test.isTest()) {
+      report(nameOf(test.getSource()), null);
+    }
+    begin(nameOf(Optional.empty()));
+  }
+
+  /** A method's name, after its nested class if any. Whatever is not a method is the test class. */
+  private String nameOf(Optional<TestSource> source) {
+    if (source.orElse(null) instanceof MethodSource) {
+      MethodSource method = (MethodSource) source.get();
+      String owner = method.getClassName();
+      String nested = owner.contains("$") ? owner.substring(owner.indexOf('$') + 1) + "." : "";
+      return nested + method.getMethodName();
+    }
+    return testClass.substring(testClass.lastIndexOf('.') + 1);
+  }
+
+  private void report(String name, Throwable thrown) {
+    String ending = thrown == null ? "passed" : isAssertion(thrown) ? "asserted" : "crashed";
+    String message = thrown == null ? "" : describe(thrown);
+    int line = 0;
+    for (int causes = 0; thrown != null && causes < 8; causes++, thrown = thrown.getCause()) {
+      if (thrown instanceof OutOfMemoryError || thrown.getClass().getName().endsWith("TimedOutException")) {
+        hang();
+      } else if (thrown instanceof IncompatibleClassChangeError) {
+        ending = "outside";
+        message = describe(thrown);
+      } else if (thrown.getClass() == Error.class && "System.exit".equals(thrown.getMessage())) {
+        ending = "exited";
+      }
+      for (StackTraceElement frame : thrown.getStackTrace()) {
+        // How deep a recursion gets, and in which call it stops, differs from run to run.
+        if (line == 0 && isInTest(frame) && !(thrown instanceof StackOverflowError)) {
+          line = Math.max(0, frame.getLineNumber());
+        }
+      }
+    }
+    synchronized (this) {
+      if (!hung) {
+        Wire.reply("result", name, ending, message, "" + line);
+      }
+    }
+  }
+
+  private boolean isInTest(StackTraceElement frame) {
+    return (frame.getClassName() + "$").startsWith(testClass + "$");
+  }
+
+  private boolean isAssertion(Throwable thrown) {
+    StackTraceElement[] frames = thrown.getStackTrace();
+    boolean byTest =
+        frames.length > 0 && (isInTest(frames[0]) || frames[0].getClassName().startsWith("org.junit."));
+    return thrown instanceof AssertionError || byTest && DELIBERATE.contains(thrown.getClass());
+  }
+
+  private static String describe(Throwable thrown) {
+    String words = thrown.getMessage() == null ? "" : thrown.getMessage();
+    words = words.substring(0, Math.min(words.length(), 1000));
+    if (thrown instanceof AssertionError) {
+      return words;
+    }
+    return thrown.getClass().getSimpleName() + (words.isEmpty() ? "" : ": " + words);
+  }
+
+  private final class Loader extends ClassLoader {
+    Loader() {
+      super(Tests.class.getClassLoader());
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+      byte[] bytes = classes.get(name);
+      if (bytes == null) {
+        throw new ClassNotFoundException(name);
+      }
+      return defineClass(name, bytes, 0, bytes.length);
+    }
+  }
+}
