@@ -168,25 +168,38 @@ impl Tests<'_> {
         }
     }
 
-    /// For each faulty version, how the tests that pass on the correct one failed.
-    fn catches(&self) -> Vec<Vec<TestEnding>> {
+    /// For each faulty version, the failures of the tests that pass on the correct one.
+    fn catches(&self) -> Vec<Vec<&TestRun>> {
         let passing = self.tried.correct.iter().filter(|run| run.ending == TestEnding::Passed);
         let passing: BTreeSet<&String> = passing.map(|run| &run.name).collect();
         let is_known = |name: &str| self.tried.correct.iter().any(|run| run.name == name);
-        let failures = |runs: &Vec<TestRun>| {
-            // A name that is new here is the class's, for a failure around its tests.
-            let counted =
-                runs.iter().filter(|run| passing.contains(&run.name) || !is_known(&run.name));
-            counted.map(|run| run.ending).filter(|&ending| ending != TestEnding::Passed).collect()
+        // A name that is new here is the class's, for a failure around its tests.
+        let catches = |run: &&TestRun| {
+            run.ending != TestEnding::Passed
+                && (passing.contains(&run.name) || !is_known(&run.name))
         };
-        self.tried.faulty.iter().map(failures).collect()
+        self.tried.faulty.iter().map(|runs| runs.iter().filter(catches).collect()).collect()
+    }
+
+    /// `int top = stack.pop();` crashes on a null before the assertion on `top` is reached.
+    fn is_by_assertion(&self, run: &TestRun) -> bool {
+        let file = self.files.iter().find(|(path, _)| *path == run.file && run.line > 0);
+        let asserts_later = file.is_some_and(|(path, text)| {
+            let starts_test = |line: &&str| line.contains("@Test") || line.contains("#[test]");
+            let mut lines = text.lines().skip(run.line - 1);
+            let first = lines.next();
+            let rest: Vec<&str> =
+                first.into_iter().chain(lines.take_while(|line| !starts_test(line))).collect();
+            submission::has_assertion(path, &rest.join("\n"))
+        });
+        run.ending == TestEnding::Asserted || run.ending == TestEnding::Crashed && asserts_later
     }
 
     fn catch_one(&self, attention: &mut Vec<String>) -> Verdict {
         let (class, catches, unmeasured) = (self.class, self.catches(), self.unmeasured());
         let asserts = self.files.iter().any(|(path, text)| submission::has_assertion(path, text));
         let is_wrong = |run: &TestRun| run.ending != TestEnding::Passed && !self.is_outside(run);
-        if catches.iter().flatten().any(|&ending| ending == TestEnding::Asserted) {
+        if catches.iter().flatten().any(|run| self.is_by_assertion(run)) {
             return Verdict::passed();
         } else if asserts && !unmeasured.is_empty() {
             attention

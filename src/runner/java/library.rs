@@ -152,7 +152,8 @@ fn version(jar: &Path, all: &[PathBuf]) -> String {
     stated().unwrap_or_else(|| {
         let names = all.iter().filter(|link| link.canonicalize().ok() == jar.canonicalize().ok());
         let stems = names.map(|name| name.file_stem().unwrap_or_default().to_string_lossy());
-        let numbers = stems.map(|stem| stem.trim_start_matches(|c: char| !c.is_ascii_digit()).into());
+        let numbers =
+            stems.map(|stem| stem.trim_start_matches(|c: char| !c.is_ascii_digit()).into());
         numbers.max().unwrap_or_default()
     })
 }

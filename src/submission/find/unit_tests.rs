@@ -61,7 +61,8 @@ pub fn rust_tests(
             && file.has(&["#", "[", "test", "]"])
             && (file.mentions.contains(class) || path.contains(&format!("{module}/")))
     };
-    let others = scan(&submission.without_lab_copy()).into_iter().filter(is_test).take(MOST_RUST_FILES);
+    let others =
+        scan(&submission.without_lab_copy()).into_iter().filter(is_test).take(MOST_RUST_FILES);
     [source.files[0].clone()].into_iter().chain(others.map(|file| (file.path, file.text))).collect()
 }
 
