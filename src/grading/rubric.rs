@@ -1,5 +1,7 @@
 //! A rubric line's mark, from the marks of its checks.
 
+use std::collections::BTreeSet;
+
 use crate::lab::{RubricLine, RubricStep};
 use crate::result::{CheckMark, Kind, Points, RubricMark, Status};
 use crate::text;
@@ -79,10 +81,19 @@ fn is_reached(step: &RubricStep, checks: &[&CheckMark], unbuilt: usize) -> bool 
     let checks = only(checks.to_vec(), |check| step.of.is_none_or(|kind| kind == check.kind));
     // A skipped check is not a further fault, but its cause may lie outside the line.
     let skipped = usize::from(!having(&checks, Status::Skipped).is_empty());
-    let failed = skipped.max(unbuilt + having(&checks, Status::Failed).len());
+    let failed = skipped.max(unbuilt + faults(&having(&checks, Status::Failed)));
     let (earned, whole) = (weight(&checks, |c| c.score), weight(&checks, |c| c.max_score));
     step.most_failed.is_none_or(|most| failed <= most)
         && step.least_earned.is_none_or(|least| earned * 100 >= whole * u64::from(least))
+}
+
+/// One wrong package fails the same `source` check in every exercise, and is still one fault.
+fn faults(failed: &[&CheckMark]) -> usize {
+    let faults = failed.iter().map(|check| match (check.kind, check.id.split_once('/')) {
+        (Kind::Source, Some((_, id))) => (id, &check.verdict.cause),
+        _ => (check.id.as_str(), &None),
+    });
+    faults.collect::<BTreeSet<_>>().len()
 }
 
 /// A sentence on the step that the line's `style` checks without points suggest, or nothing.

@@ -69,7 +69,8 @@ fn standards_and_correctness_go_down_in_steps() {
             crate::changed(WAR, "    one = new Stack<>();\n", ""),
             [1.0, 3.0],
         ),
-        (elsewhere(STACK), elsewhere(&war("logic/java-ace-is-low")), [0.5, 2.0]),
+        (elsewhere(STACK), elsewhere(&crate::changed(WAR, "lead > 0", "lead < 0")), [1.0, 2.0]),
+        (elsewhere(&stack("source/java-wraps-a-list")), elsewhere(WAR), [0.5, 4.0]),
         (STACK.into(), "class GameOfWar {".into(), [1.0, 1.0]),
         ("class Stack {".into(), WAR.into(), [0.0, 0.0]),
     ] {
