@@ -30,4 +30,5 @@ mod text;
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use harness::{Checker, CheckerError, Report};
+pub use judge::protocol::serve;
 pub use judge::{Dice, Fault, Line, Referee, RefereeError, Run};

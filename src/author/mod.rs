@@ -7,3 +7,4 @@ pub mod mutants;
 pub mod new;
 pub mod starter;
 mod tools;
+pub mod verify;

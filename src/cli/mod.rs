@@ -13,7 +13,9 @@ mod new;
 mod options;
 mod output;
 mod run;
+mod schema;
 mod starter;
+mod verify;
 mod watch;
 
 use std::process::ExitCode;
@@ -62,6 +64,10 @@ enum Command {
     New(new::Args),
     /// Record what the reference prints for each case
     Bless(bless::Args),
+    /// Test a lab itself, with its reference, its solutions and mutants
+    Verify(verify::Args),
+    /// Print the JSON Schema of lab.toml, for editors
+    Schema,
     /// Write a repository for students to start from
     Starter(starter::Args),
     /// Write a Gradescope autograder
@@ -90,6 +96,8 @@ pub fn main() -> ExitCode {
         Command::Judge(args) => judge::run(args),
         Command::New(args) => new::run(args),
         Command::Bless(args) => bless::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Schema => schema::run(),
         Command::Watch(args) => watch::run(args),
         Command::Starter(args) => starter::run(args),
         Command::Gradescope(args) => gradescope::run(args),

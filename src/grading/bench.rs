@@ -10,7 +10,7 @@ use crate::judge::wording::WordingJudge;
 use crate::judge::{Fault, Referee, Run, Trial};
 use crate::lab::{Case, Check, Exercise, Judge, Snapshot};
 use crate::language::Language;
-use crate::result::Kind;
+use crate::result::{Evidence, Kind};
 use crate::text;
 
 /// Any run of choices can really happen, but a longer one would blame a sensible retry loop.
@@ -146,6 +146,9 @@ impl<'a> Bench<'a> {
             shows_result: false,
         };
         self.compare_and_end(&mut outcome, case)?;
+        for fault in &mut outcome.said.faults {
+            fault.evidence.splice(..0, case.into_iter().flat_map(given_to));
+        }
         self.charge(&mut outcome, case);
         Ok(outcome)
     }
@@ -289,6 +292,19 @@ impl<'a> Bench<'a> {
             }
         }
     }
+}
+
+/// What a case gives its run besides typed input, which a student needs to repeat it.
+fn given_to(case: &Case) -> Vec<Evidence> {
+    let args: Vec<String> = case.spec.args.iter().map(|arg| text::shell_word(arg)).collect();
+    let args = (!args.is_empty()).then(|| ("Arguments".to_string(), args.join(" ")));
+    let files = case.files.iter().take(3).map(|(name, bytes)| {
+        let content = text::decode(&bytes[..bytes.len().min(4096)]);
+        let mut lines: Vec<_> = content.lines().take(11).map(|it| text::clip(it, 200)).collect();
+        lines.iter_mut().skip(10).for_each(|line| *line = "...".into());
+        (format!("The file {name}"), lines.join("\n"))
+    });
+    args.into_iter().chain(files).map(|(caption, text)| Evidence::Text { caption, text }).collect()
 }
 
 fn compare_files(comparer: &Comparer, case: &Case, run: &Transcript) -> Option<Mismatch> {

@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use super::bench::Bench;
+use super::reference::referee;
 use super::{Settings, each_exercise, handin, judge_runs, settle, tools};
-use crate::error::{Error, Result};
-use crate::exercises;
+use crate::error::Result;
 use crate::judge::exchange::Program;
-use crate::judge::{Referee, source};
+use crate::judge::source;
 use crate::lab::{BUILD, Exercise, Lab};
 use crate::language::Language;
 use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Verdict};
@@ -185,18 +185,7 @@ pub fn bench<'a>(
         exercise,
         language,
         program,
-        referee(exercise)?,
+        referee(exercise, machine)?,
         settings.answers.oracle(exercise, machine),
     )
-}
-
-fn referee(exercise: &Exercise) -> Result<Option<Box<dyn Referee>>> {
-    let built_in = exercise
-        .spec
-        .referee
-        .as_ref()
-        .and_then(|spec| Some((spec.builtin.as_ref()?, &spec.settings)));
-    built_in
-        .map(|(name, settings)| exercises::referee(name, settings).map_err(Error::Lab))
-        .transpose()
 }

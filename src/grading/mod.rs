@@ -41,6 +41,8 @@ pub use ending::describe_ending;
 #[cfg(feature = "cli")]
 pub use examine::{bench, examine, prepare};
 pub use marks::mark;
+#[cfg(feature = "cli")]
+pub use plan::fails_a_run;
 pub use plan::{DEFAULT_RUNS, Plan, judge_runs};
 #[cfg(feature = "cli")]
 pub use reference::{Answers, build_reference, lab_source};

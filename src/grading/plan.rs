@@ -49,6 +49,8 @@ pub struct Plan<'a> {
     /// Trials were left out after too many limits.
     pub(super) cut_short: bool,
     pub(super) shrinks: bool,
+    /// One fault is all that is wanted.
+    is_hasty: bool,
     patience: Patience,
     has_retried: bool,
     notes: Vec<String>,
@@ -67,6 +69,16 @@ pub fn judge_runs(
     verdicts::decide(&mut plan, files, findings)
 }
 
+/// Whether any check of runs fails. It stops at the first fault, and shrinks nothing.
+#[cfg(feature = "cli")]
+pub fn fails_a_run(bench: Bench, settings: &Settings) -> Result<bool> {
+    let mut findings = ExerciseFindings::new(&bench.exercise.name, bench.language);
+    let mut plan = Plan { is_hasty: true, shrinks: false, ..Plan::new(bench, settings.seed)? };
+    plan.run_all(settings.runs)?;
+    verdicts::decide(&mut plan, &[], &mut findings)?;
+    Ok(findings.verdicts.values().any(|verdict| verdict.status == crate::result::Status::Failed))
+}
+
 impl<'a> Plan<'a> {
     pub fn new(bench: Bench<'a>, seed: u64) -> Result<Plan<'a>> {
         let generator = bench.exercise.spec.generate.as_ref().map(Generator::new).transpose();
@@ -78,6 +90,7 @@ impl<'a> Plan<'a> {
             repeats: true,
             cut_short: false,
             shrinks: true,
+            is_hasty: false,
             patience: Patience::default(),
             has_retried: false,
             notes: Vec::new(),
@@ -139,12 +152,19 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn may_go_on(&self) -> bool {
-        !self.patience.is_out()
+        !self.patience.is_out() && !self.has_seen_enough()
+    }
+
+    fn has_seen_enough(&self) -> bool {
+        self.is_hasty && self.tally.checks.values().any(|tally| !tally.failures.is_empty())
     }
 
     fn run_all(&mut self, runs: Option<u32>) -> Result<()> {
         let exercise = self.bench.exercise;
         for case in &exercise.cases {
+            if self.has_seen_enough() {
+                return Ok(());
+            }
             // A case with points of its own must get its run, whatever the others did.
             if self.may_go_on() || exercise.checks_of(case).any(|check| check.case.is_some()) {
                 self.judge(&case.trial(), 0)?;

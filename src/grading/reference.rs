@@ -1,4 +1,4 @@
-//! The lab's reference, as a program and as the source of expected output.
+//! The lab's own programs: its referee, and its reference, which is the source of expected output.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -10,8 +10,9 @@ use crate::exercises;
 use crate::judge::compare::Printout;
 use crate::judge::exchange::Program;
 use crate::judge::transcript::Ending;
-use crate::lab::Exercise;
-use crate::runner::{Machine, Unbuilt};
+use crate::judge::{Referee, protocol::Caller};
+use crate::lab::{Exercise, Spec};
+use crate::runner::{Machine, REFEREE_LIMITS, RefereeProcess, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
@@ -35,7 +36,22 @@ pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn
     }
 }
 
-pub(super) fn broken(role: &str, name: &str, Unbuilt { message, printed }: Unbuilt) -> Error {
+pub(super) fn referee(exercise: &Exercise, machine: &Machine) -> Result<Option<Box<dyn Referee>>> {
+    let Some(spec) = &exercise.spec.referee else { return Ok(None) };
+    let Some(name) = &spec.program else {
+        let name = spec.builtin.as_deref().unwrap_or_default();
+        return exercises::referee(name, &spec.settings).map(Some).map_err(Error::Lab);
+    };
+    // It is a program of its own, so what the lab asks of students' files is not asked of it.
+    let referee = Some(spec.clone());
+    let own = Spec { limits: REFEREE_LIMITS, referee, ..Spec::default() };
+    let own = Exercise { spec: own, ..exercise.clone() };
+    let built = machine.build(&lab_source(&own, "referee", name)?, &own)?;
+    let process = RefereeProcess::new(built.map_err(|unbuilt| broken("referee", name, unbuilt))?);
+    Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))
+}
+
+fn broken(role: &str, name: &str, Unbuilt { message, printed }: Unbuilt) -> Error {
     let why = format!("{message}\n{printed}");
     Error::Lab(format!("the {role} {name} cannot be built.\n{}", why.trim()))
 }

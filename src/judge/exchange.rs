@@ -159,11 +159,16 @@ impl<'a> Exchange<'a> {
 
     /// The next whole line, or `None` if the program waits or ends first.
     pub fn read_line(&mut self) -> Result<Option<String>> {
+        Ok(self.read_whole_line()?.map(|line| line.trim_end().into()))
+    }
+
+    /// The same, with any spaces at its end.
+    pub fn read_whole_line(&mut self) -> Result<Option<String>> {
         let mut searched = self.read;
         loop {
             let rest = self.transcript.output.get(searched..).unwrap_or_default();
             if let Some(length) = rest.iter().position(|&byte| byte == b'\n') {
-                return Ok(Some(self.take(searched + length + 1).trim_end().to_string()));
+                return Ok(self.take(searched + length + 1).lines().next().map(String::from));
             } else if self.waiting || self.ended {
                 return Ok(None);
             }

@@ -4,6 +4,7 @@ pub mod compare;
 mod dice;
 pub mod exchange;
 pub mod fairness;
+pub mod protocol;
 pub mod referee;
 #[cfg(feature = "cli")]
 pub mod rust_tests;

@@ -148,9 +148,60 @@ impl Observations {
     }
 }
 
+/// The way to a run: direct, or from a referee program through labcheck.
+pub(crate) trait Link {
+    fn send(&mut self, text: &str) -> Result<()>;
+    fn read(&mut self) -> Result<String>;
+    fn read_line(&mut self) -> Result<Option<String>>;
+    fn finish(&mut self) -> Result<()>;
+    fn ended(&self) -> bool;
+    fn cut_off(&self) -> bool;
+    fn hit_limit(&self) -> bool;
+    fn lines(&self) -> Vec<Line<'_>>;
+    fn close(self: Box<Self>) -> Result<Transcript>;
+}
+
+impl Link for Exchange<'_> {
+    fn send(&mut self, text: &str) -> Result<()> {
+        Exchange::send(self, text)
+    }
+
+    fn read(&mut self) -> Result<String> {
+        Exchange::read(self)
+    }
+
+    fn read_line(&mut self) -> Result<Option<String>> {
+        Exchange::read_line(self)
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Exchange::finish(self)
+    }
+
+    fn ended(&self) -> bool {
+        Exchange::ended(self)
+    }
+
+    fn cut_off(&self) -> bool {
+        self.transcript().cut_off()
+    }
+
+    fn hit_limit(&self) -> bool {
+        matches!(self.transcript().ending, Ending::Limit(_))
+    }
+
+    fn lines(&self) -> Vec<Line<'_>> {
+        self.transcript().whole_lines()
+    }
+
+    fn close(mut self: Box<Self>) -> Result<Transcript> {
+        Exchange::finish(&mut self).map(|()| self.into_transcript())
+    }
+}
+
 /// One run of a student's program, in a referee's hands.
 pub struct Run<'a> {
-    exchange: Exchange<'a>,
+    exchange: Box<dyn Link + 'a>,
     trial: &'a Trial,
     language: Language,
     observations: Observations,
@@ -159,23 +210,23 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(exchange: Exchange<'a>, trial: &'a Trial, language: Language) -> Run<'a> {
+    pub(crate) fn new(link: impl Link + 'a, trial: &'a Trial, language: Language) -> Run<'a> {
+        let exchange = Box::new(link);
         Run { exchange, trial, language, observations: Observations::default(), error: None }
     }
 
-    pub(crate) fn close(mut self) -> Result<(Transcript, Observations)> {
-        self.attempt(Exchange::finish);
+    pub(crate) fn close(self) -> Result<(Transcript, Observations)> {
         match self.error {
             Some(error) => Err(error),
-            None => Ok((self.exchange.into_transcript(), self.observations)),
+            None => Ok((self.exchange.close()?, self.observations)),
         }
     }
 
-    fn attempt<T: Default>(&mut self, step: impl FnOnce(&mut Exchange<'a>) -> Result<T>) -> T {
+    fn attempt<T: Default>(&mut self, step: impl FnOnce(&mut dyn Link) -> Result<T>) -> T {
         if self.error.is_some() {
             return T::default();
         }
-        step(&mut self.exchange).unwrap_or_else(|error| {
+        step(&mut *self.exchange).unwrap_or_else(|error| {
             self.error = Some(error);
             T::default()
         })
@@ -203,12 +254,12 @@ impl<'a> Run<'a> {
 
     /// What the program prints until it next waits for input, or ends.
     pub fn read(&mut self) -> String {
-        self.attempt(Exchange::read)
+        self.attempt(|exchange| exchange.read())
     }
 
     /// The next whole line, or `None` if the program waits for input or ends first.
     pub fn read_line(&mut self) -> Option<String> {
-        self.attempt(Exchange::read_line)
+        self.attempt(|exchange| exchange.read_line())
     }
 
     /// Whether the program is known to have ended.
@@ -218,19 +269,19 @@ impl<'a> Run<'a> {
 
     /// Ends the input, waits for the program to end, and gives all of its output.
     pub fn finish(&mut self) -> Vec<Line<'_>> {
-        self.attempt(Exchange::finish);
-        self.exchange.transcript().whole_lines()
+        self.attempt(|exchange| exchange.finish());
+        self.exchange.lines()
     }
 
     /// Whether the program crashed or was stopped. labcheck charges that itself, so a referee
     /// should not also blame the program for output that is missing.
     pub fn cut_off(&self) -> bool {
-        self.exchange.transcript().cut_off()
+        self.exchange.cut_off()
     }
 
     /// Whether the program was stopped at a limit, such as time or output.
     pub fn hit_limit(&self) -> bool {
-        matches!(self.exchange.transcript().ending, Ending::Limit(_))
+        self.exchange.hit_limit()
     }
 
     /// This run kept the check's rule. A check that no run keeps or breaks is skipped.

@@ -7,7 +7,7 @@ use super::spec::CaseSpec;
 use crate::judge::Trial;
 use crate::text;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Case {
     pub name: String,
     pub spec: CaseSpec,

@@ -27,7 +27,7 @@ pub struct Check {
     pub hint: Option<String>,
     /// Students learn whether it passed, and nothing else.
     pub hidden: bool,
-    /// The check is skipped unless these earlier checks pass.
+    /// The check is skipped unless these checks pass.
     pub needs: Vec<String>,
     /// The check exists only for these languages. The default is all of them.
     pub languages: Vec<Language>,

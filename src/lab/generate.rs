@@ -33,21 +33,53 @@ pub struct Value {
     pub max: Option<f64>,
     /// How many digits a number has after the point.
     pub decimals: u8,
-    /// Simplest first, since shrinking moves toward the first.
+    /// Simplest first, since shrinking moves toward the first. A choice may hold `{name}`s.
+    #[serde(deserialize_with = "texts_or_numbers")]
+    #[cfg_attr(feature = "cli", schemars(with = "Vec<Scalar>"))]
     pub choices: Vec<String>,
-    /// Regular expressions, simplest first. Write `[0-9]`: `\d` takes digits of every script.
+    /// Regular expressions, simplest first.
     pub patterns: Vec<String>,
     /// A template, whose values are drawn afresh for each item of a list.
     pub text: Option<String>,
-    /// The name of the whole-number value that gives this list's length.
-    pub count: Option<String>,
+    /// This list's length: a number, or the name of a whole-number value.
+    pub count: Option<Count>,
     /// Stands between a list's items. The default is a space; "\n" gives a line each.
     pub separator: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "a count is a whole number, or the name of a value")]
+pub enum Count {
+    Fixed(u32),
+    Named(String),
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "write a whole number, or text in quotes")]
+pub(super) enum Scalar {
+    Text(String),
+    Whole(i64),
+}
+
+/// A fraction needs quotes, since TOML would not keep its spelling.
+pub(super) fn texts_or_numbers<'de, D>(from: D) -> Result<Vec<String>, D::Error>
+where
+    D: serde::Deserializer<'de>,
+{
+    let spelt = Vec::deserialize(from)?.into_iter().map(|scalar| match scalar {
+        Scalar::Text(text) => text,
+        Scalar::Whole(number) => number.to_string(),
+    });
+    Ok(spelt.collect())
 }
 
 #[derive(Clone, Debug)]
 enum Drawn {
     Text(String),
+    /// Which choice, and its own values.
+    Choice(usize, Box<Drawn>),
     List(Vec<Drawn>),
     Template(BTreeMap<String, Drawn>),
 }
@@ -74,14 +106,17 @@ impl Generator {
     }
 
     pub fn input(&self, dice: &mut Dice) -> Result<Input<'_>, String> {
-        let seed = [(); 4].map(|()| dice.next_u64().to_le_bytes()).concat();
-        // Stated here, because the defaults come from the environment.
-        let config =
-            Config { max_local_rejects: 65_536, failure_persistence: None, ..Config::default() };
-        let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
-        let tree = self.strategy.new_tree(&mut TestRunner::new_with_rng(config, rng));
+        let tree = self.strategy.new_tree(&mut runner(dice));
         Ok(Input { spec: &self.spec, tree: tree.map_err(|reason| reason.to_string())? })
     }
+}
+
+fn runner(dice: &mut Dice) -> TestRunner {
+    let seed = [(); 4].map(|()| dice.next_u64().to_le_bytes()).concat();
+    // Stated here, because the defaults come from the environment.
+    let config =
+        Config { max_local_rejects: 65_536, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &seed))
 }
 
 impl Input<'_> {
@@ -108,7 +143,9 @@ type Built = Result<(BoxedStrategy<Drawn>, f64), (String, String)>;
 
 impl Generate {
     fn is_count(&self, name: &str) -> bool {
-        self.values.values().any(|value| value.count.as_deref() == Some(name))
+        self.values
+            .values()
+            .any(|value| matches!(&value.count, Some(Count::Named(count)) if count == name))
     }
 
     fn lookup(&self, name: &str, owner: &str) -> Result<&Value, (String, String)> {
@@ -146,14 +183,17 @@ impl Generate {
                 (number(min, max, value.decimals).map_err(mistake)?, 1.0)
             }
             (None, (false, true), None) => {
-                (prop::sample::select(value.choices.clone()).prop_map(Drawn::Text).boxed(), 1.0)
+                let (mut choices, mut size) = (Vec::new(), 1f64);
+                for (index, choice) in value.choices.iter().enumerate() {
+                    let (values, most) = self.template(choice, name, depth + 1)?;
+                    choices.push(values.prop_map(move |drawn| Drawn::Choice(index, drawn.into())));
+                    size = size.max(most);
+                }
+                (Union::new(choices).boxed(), size)
             }
             (None, (true, false), None) => {
-                let patterns =
-                    value.patterns.iter().map(|pattern| prop::string::string_regex(pattern));
-                let patterns: Result<Vec<_>, _> = patterns.collect();
-                let patterns = patterns.map_err(|error| mistake(error.to_string()))?;
-                (Union::new(patterns).prop_map(Drawn::Text).boxed(), 1.0)
+                let patterns: Result<Vec<_>, _> = value.patterns.iter().map(pattern).collect();
+                (Union::new(patterns.map_err(mistake)?).prop_map(Drawn::Text).boxed(), 1.0)
             }
             (None, (true, true), Some(text)) => self.template(text, name, depth + 1)?,
             _ => {
@@ -162,7 +202,14 @@ impl Generate {
                 ));
             }
         };
-        let Some(count) = &value.count else { return Ok((item, size)) };
+        let count = match &value.count {
+            None => return Ok((item, size)),
+            Some(Count::Fixed(count)) => {
+                let list = prop::collection::vec(item, *count as usize);
+                return Ok((list.prop_map(Drawn::List).boxed(), size * f64::from(*count)));
+            }
+            Some(Count::Named(count)) => count,
+        };
         let length = self.lookup(count, name)?;
         match length.min.zip(length.max).filter(|_| length.decimals == 0) {
             Some((min, max)) if 0.0 <= min && min <= max && max <= MOST_VALUES => {
@@ -192,13 +239,18 @@ impl Generate {
             };
             let item = |item: &Drawn, lengths: &mut _| match item {
                 Drawn::Text(text) => text.clone(),
+                Drawn::Choice(index, drawn) => self.render(&value.choices[*index], drawn, lengths),
                 _ => self.render(value.text.as_deref().unwrap_or(""), item, lengths),
             };
             match (drawn.get(name), &value.count) {
                 (Some(Drawn::List(items)), Some(count)) => {
-                    let length = lengths.entry(count.clone()).or_insert(items.len());
-                    *length = if items.is_empty() { 0 } else { *length };
-                    let items = items.iter().cycle().take(*length);
+                    let mut length = items.len();
+                    if let Count::Named(count) = count {
+                        let shared = lengths.entry(count.clone()).or_insert(length);
+                        *shared = if items.is_empty() { 0 } else { *shared };
+                        length = *shared;
+                    }
+                    let items = items.iter().cycle().take(length);
                     let items: Vec<String> = items.map(|each| item(each, lengths)).collect();
                     let separator = value.separator.as_deref().unwrap_or(" ");
                     out += &items.join(separator);
@@ -212,6 +264,28 @@ impl Generate {
             }
         }
         out
+    }
+}
+
+/// Text that matches. It keeps to what a person would type: `\d` alone takes every script's digits.
+fn pattern(written: &String) -> Result<BoxedStrategy<String>, String> {
+    let in_ascii = |part: &str| {
+        part.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]").replace(r"\s", r"[\x20]")
+    };
+    let ascii: Vec<String> = written.split(r"\\").map(in_ascii).collect();
+    let strategy = prop::string::string_regex(&ascii.join(r"\\"))
+        .map_err(|error| format!("`{written}` cannot be generated: {error}"))?;
+    let mut runner = runner(&mut Dice::new(0));
+    let samples = (0..40).filter_map(|_| Some(strategy.new_tree(&mut runner).ok()?.current()));
+    let is_stray = |c: char| match c.is_ascii() {
+        true => c.is_control() && !"\n\t".contains(c),
+        false => written.is_ascii() && !written.contains(r"\u") && !written.contains(r"\p"),
+    };
+    match samples.into_iter().any(|sample| sample.contains(is_stray)) {
+        true => Err(format!(
+            "`{written}` gives characters that nobody types; list those you want, as in `[a-z ]`"
+        )),
+        false => Ok(strategy.boxed()),
     }
 }
 
@@ -233,50 +307,4 @@ fn number(min: f64, max: f64, decimals: u8) -> Result<BoxedStrategy<Drawn>, Stri
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn generator(spec: &str) -> Result<Generator, (String, String)> {
-        Generator::new(&toml::from_str(spec).unwrap())
-    }
-
-    #[test]
-    fn a_grid_has_the_size_that_its_first_line_gives() {
-        let generator = generator(
-            r#"input = ["{r} {c}", "{rows}", "end"]
-               values.r = { min = 0, max = 4 }
-               values.c = { min = 1, max = 5 }
-               values.rows = { text = "{row}", count = "r", separator = "\n" }
-               values.row = { min = -1, max = 1, decimals = 1, count = "c" }"#,
-        );
-        for seed in 0..100 {
-            let lines = generator.as_ref().unwrap().input(&mut Dice::new(seed)).unwrap().lines();
-            let size: Vec<usize> = lines[0].split(' ').map(|n| n.parse().unwrap()).collect();
-            assert_eq!(lines.len(), size[0] + 2, "{lines:?}");
-            assert!(lines[1..=size[0]].iter().all(|row| row.split(' ').count() == size[1]));
-        }
-    }
-
-    #[test]
-    fn a_list_shrinks_with_its_count() {
-        let spec = r#"input = ["{n}", "{xs}"]
-                      values = { n = { min = 1, max = 30 }, xs = { min = -99, max = 99, count = "n" } }"#;
-        let generator = generator(spec).unwrap();
-        let mut input = generator.input(&mut Dice::new(3)).unwrap();
-        let mut smallest = Vec::new();
-        loop {
-            let failed = input.lines()[1].contains('-');
-            smallest = if failed { input.lines() } else { smallest };
-            if !input.step(failed) {
-                break;
-            }
-        }
-        assert_eq!(smallest, ["1", "-1"]);
-    }
-
-    #[test]
-    fn a_value_that_holds_itself_is_a_mistake() {
-        let mistake = generator("input = ['{a}']\nvalues.a = { text = '{a}' }").err().unwrap();
-        assert!(mistake.1.contains("holds itself"));
-    }
-}
+mod tests;

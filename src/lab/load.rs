@@ -123,9 +123,10 @@ impl Loader {
         }
         let checks = all_checks(&spec, &cases);
         let (folder, recorded) = (self.folder.clone(), self.recorded());
-        let exercise =
+        let mut exercise =
             Exercise { name, folder, spec, checks, cases, files, base, inherited_tasks, recorded };
         validate::exercise(&exercise, inherited, &mut self.mistakes);
+        exercise.checks = needed_first(exercise.checks);
         Ok(exercise)
     }
 
@@ -283,6 +284,21 @@ fn extend(parent: Spec, child: &Spec) -> Result<Spec> {
     merged.extend(table(child)?.into_iter().filter(|(key, value)| unset.get(key) != Some(value)));
     let merged: Spec = merged.try_into().map_err(|error| internal(&error))?;
     Ok(Spec { check: [parent.check, child.check.clone()].concat(), ..merged })
+}
+
+/// Keeps the order, but for making each check wait for those that it needs.
+fn needed_first(checks: Vec<Check>) -> Vec<Check> {
+    let mut waiting: BTreeSet<String> = checks.iter().map(|check| check.id.clone()).collect();
+    let (mut checks, mut ordered) = (std::collections::VecDeque::from(checks), Vec::new());
+    let is_ready =
+        |check: &Check, waiting: &BTreeSet<_>| !check.needs.iter().any(|id| waiting.contains(id));
+    while let Some(check) =
+        checks.remove(checks.iter().position(|it| is_ready(it, &waiting)).unwrap_or(0))
+    {
+        waiting.remove(&check.id);
+        ordered.push(check);
+    }
+    ordered
 }
 
 fn all_checks(spec: &Spec, cases: &[Case]) -> Vec<Check> {

@@ -174,6 +174,8 @@ pub struct CaseSpec {
     /// The case is skipped unless these checks pass.
     pub needs: Vec<String>,
     /// Command-line arguments.
+    #[serde(deserialize_with = "super::generate::texts_or_numbers")]
+    #[cfg_attr(feature = "cli", schemars(with = "Vec<super::generate::Scalar>"))]
     pub args: Vec<String>,
     /// Files of the lab's that the program finds in its working folder.
     pub files: Vec<String>,

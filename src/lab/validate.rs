@@ -19,9 +19,21 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
     if exercise.languages().is_empty() {
         mistakes.at("languages", "none of these languages has a driver");
     }
+    let is_compared = |check: &Check| {
+        check.is_judged_by(Judge::Generated) && exercise.compare(check, None).patterns.is_empty()
+    };
+    if spec.reference.is_none() && exercise.checks.iter().any(is_compared) {
+        mistakes.at("generate/input", "generated inputs need a `reference` to give their output");
+    }
     for (name, case) in &spec.cases {
         compare(case.compare.as_ref(), &format!("cases/{name}/compare"), mistakes);
         needs(&case.needs, name, exercise, &format!("cases/{name}/needs"), mistakes);
+        let is_own_check = exercise.checks.iter().any(|check| check.case.as_ref() == Some(name));
+        let is_marked = case.points.is_some() || case.hint.is_some() || !case.needs.is_empty();
+        if is_marked && !is_own_check {
+            let mistake = "a check is judged by all the cases, so points, hints and needs go there";
+            mistakes.at(&format!("cases/{name}"), mistake);
+        }
         if name.contains(['/', '\\']) || case.output_files.iter().any(|f| f.contains(['/', '\\'])) {
             mistakes.at(&format!("cases/{name}"), "give plain names, with no folder in them");
         }
@@ -121,6 +133,14 @@ fn compare(rules: Option<&Compare>, key: &str, mistakes: &mut Mistakes) {
     {
         mistakes.at(key, "a tolerance is a number from 0 up");
     }
+    let picks = rules.result_lines.is_some() || rules.result_values.is_some();
+    let is_numeric = tolerances.iter().any(Option::is_some);
+    if !rules.patterns.is_empty()
+        && (picks || is_numeric || rules.ignore_order || rules.last.is_some())
+    {
+        let mistake = "`patterns` stand alone: only `ignore_case` and `partial` change them";
+        mistakes.at(&format!("{key}/patterns"), mistake);
+    }
     if rules.last == Some(0) {
         mistakes.at(&format!("{key}/last"), "`last = 0` would compare nothing");
     }
@@ -132,15 +152,18 @@ fn unknown_check(id: &str, exercise: &Exercise) -> String {
 }
 
 fn needs(needed: &[String], id: &str, exercise: &Exercise, key: &str, mistakes: &mut Mistakes) {
-    let place = |id: &str| exercise.checks.iter().position(|check| check.id == id);
     for other in needed {
-        match place(other) {
-            None => mistakes.at(key, unknown_check(other, exercise)),
-            found if found >= place(id) => {
-                mistakes
-                    .at(key, format!("`{id}` can need only earlier checks, and `{other}` is not"));
-            }
-            Some(_) => {}
+        let mut reached = vec![other];
+        for index in 0.. {
+            let Some(next) = reached.get(index) else { break };
+            let further = exercise.check(next).into_iter().flat_map(|check| &check.needs);
+            let further: Vec<&String> = further.filter(|id| !reached.contains(id)).collect();
+            reached.extend(further);
+        }
+        if exercise.check(other).is_none() {
+            mistakes.at(key, unknown_check(other, exercise));
+        } else if reached.iter().any(|reached| *reached == id) {
+            mistakes.at(key, format!("`{id}` needs `{other}`, which leads back to `{id}`"));
         }
     }
 }

@@ -21,6 +21,8 @@ mod native;
 mod portable;
 #[cfg(feature = "cli")]
 mod python;
+#[cfg(feature = "cli")]
+mod referee;
 mod sandbox;
 mod scratch;
 #[cfg(feature = "cli")]
@@ -37,6 +39,8 @@ pub use java::{Junit, Library};
 pub use linux::{SUPERVISE, supervise};
 #[cfg(feature = "cli")]
 pub use machine::{Machine, Options};
+#[cfg(feature = "cli")]
+pub use referee::{REFEREE_LIMITS, RefereeProcess};
 pub use sandbox::Confinement;
 pub use scratch::walk;
 pub use stage::ready_made;

@@ -1,0 +1,140 @@
+//! Marks each mutant of a correct solution. One that passes shows a gap in the lab.
+
+use std::collections::BTreeMap;
+
+use super::excuses::{self, Excuse};
+use super::solutions::{CORRECT, Solution};
+use super::{Step, Verifier};
+use crate::author::mutants::{Mutant, mutants};
+use crate::error::{Error, Result};
+use crate::grading;
+use crate::language::Language;
+use crate::result::{Status, Verdict};
+use crate::submission::{self, Source, Submission};
+use crate::text;
+
+enum Fate {
+    Unbuilt,
+    Caught,
+    Excused,
+    /// With what would catch it, if a search found that.
+    Survived(Option<String>),
+    BrokeLab(String),
+}
+
+impl Verifier<'_> {
+    /// The reference, or else the first correct solution, and one in Java before any other.
+    fn source_to_mutate(&self, solutions: &[Solution]) -> Result<Option<Source>> {
+        let mut sources: Vec<Source> = self.reference_source()?.into_iter().collect();
+        sources.retain(|source| source.language != Language::Executable);
+        if sources.is_empty() {
+            for solution in solutions.iter().filter(|solution| solution.verdict == CORRECT) {
+                let found =
+                    submission::find(&Submission::read(&solution.path)?, self.exercise(), &[]);
+                sources.extend(found.into_iter().flatten().take(1));
+            }
+        }
+        let source = sources.into_iter().min_by_key(|source| source.language);
+        Ok(source.filter(|source| source.language != Language::Executable))
+    }
+
+    pub(super) fn mutants(&self, solutions: &[Solution], excuses: &[Excuse]) -> Result<Step> {
+        let Some(original) = self.source_to_mutate(solutions)? else {
+            return Ok(Step::skipped(
+                "there is no source to mutate; give one in solutions/correct/",
+            ));
+        };
+        if self.is_caught(&original)? != Some(false) {
+            return Ok(Step::skipped(format!("{} must pass first", original.main())));
+        }
+        // The other files are the earlier exercise's, and are tried there.
+        let files = if self.exercise().base.is_some() { 1 } else { original.files.len() };
+        let mut all: Vec<(usize, Mutant)> = Vec::new();
+        for (file, (_, text)) in original.files.iter().enumerate().take(files) {
+            all.extend(mutants(original.language, text)?.into_iter().map(|mutant| (file, mutant)));
+        }
+        let fates = self.each(&all, |(file, mutant)| {
+            let mut source = original.clone();
+            source.files[*file].1 = mutant.source.clone();
+            Ok(match self.is_caught(&source) {
+                Ok(None) => Fate::Unbuilt,
+                Ok(Some(true)) => Fate::Caught,
+                Ok(_) if excuses.iter().any(|excuse| excuse.covers(mutant)) => Fate::Excused,
+                Ok(_) => Fate::Survived(self.search(&original, &source, mutant)?),
+                Err(Error::Lab(why)) => Fate::BrokeLab(why),
+                Err(error) => return Err(error),
+            })
+        })?;
+
+        let (mut step, mut unused) = (Step::default(), Vec::from_iter(excuses));
+        let (mut caught, mut excused, mut needs_advice) = (0, 0, false);
+        for ((file, mutant), fate) in all.iter().zip(fates) {
+            let Mutant { line, original_line, changed_line, .. } = mutant;
+            let change = format!("{}:{line}", original.files[*file].0);
+            let lines = format!("  from: {original_line}\n  to:   {changed_line}");
+            match fate {
+                Fate::Unbuilt => {}
+                Fate::Caught => caught += 1,
+                Fate::Excused => {
+                    excused += 1;
+                    unused.retain(|excuse| !excuse.covers(mutant));
+                }
+                Fate::Survived(catch) => {
+                    needs_advice |= catch.is_none();
+                    let catch = catch.unwrap_or("No input was found that would catch it.".into());
+                    let catch = textwrap::indent(&catch, "  ");
+                    step.faults.push(format!("{change} survived:\n{lines}\n{catch}"));
+                }
+                Fate::BrokeLab(why) => {
+                    step.faults.push(format!("{change}\n{lines}\nOn this, {why}"))
+                }
+            }
+        }
+        step.summary = format!("{caught} of {} caught", caught + step.faults.len());
+        step.summary.extend((excused > 0).then(|| format!(", and {excused} more excused")));
+        let file = self.exercise().folder.join(excuses::FILE);
+        step.notes.extend(needs_advice.then(|| {
+            format!(
+                "If a mutant is still a correct program, excuse it in {file}:\n  [[mutant]]\n  \
+                 from = 'the line'\n  to = 'the changed line'\n  why = 'the reason'"
+            )
+        }));
+        step.notes.extend(unused.iter().map(|excuse| {
+            format!(
+                "{file} need not excuse `{}`: no such mutant survives.",
+                text::clip(&excuse.to, 100)
+            )
+        }));
+        Ok(step)
+    }
+
+    /// `None` if it does not build.
+    fn is_caught(&self, source: &Source) -> Result<Option<bool>> {
+        let (exercise, settings) = (self.exercise(), &self.settings);
+        let Ok(mut program) = self.machine.build(source, exercise)? else { return Ok(None) };
+        let bench =
+            grading::bench(exercise, source.language, &mut *program, settings, self.machine)?;
+        let fails = |verdict: &Verdict| verdict.status == Status::Failed;
+        Ok(Some(
+            grading::fails_a_run(bench, settings)?
+                || self.suite_verdicts(source)?.values().any(fails),
+        ))
+    }
+
+    /// The verdicts of the checks that an instructor's JUnit tests decide.
+    pub(super) fn suite_verdicts(&self, source: &Source) -> Result<BTreeMap<String, Verdict>> {
+        if self.exercise().checks.iter().all(|check| check.suite.is_none()) {
+            return Ok(BTreeMap::new());
+        }
+        let (mut lab, mut submission) = (self.lab.clone(), Submission::default());
+        let exercise = &mut lab.exercises[0];
+        exercise.checks.retain(|check| check.suite.is_some() || check.id == crate::lab::BUILD);
+        exercise.cases.clear();
+        (exercise.spec.generate, exercise.spec.referee, exercise.base) = (None, None, None);
+        for (path, text) in &source.files {
+            submission.add(path, &mut text.as_bytes(), false);
+        }
+        let findings = grading::examine(&lab, &submission, &self.settings, self.machine)?;
+        Ok(findings.exercises.into_iter().flat_map(|found| found.verdicts).collect())
+    }
+}

@@ -1,0 +1,209 @@
+//! Looks for an input that tells a surviving mutant from the solution that it came from.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::Verifier;
+use crate::author::mutants::Mutant;
+use crate::error::{Error, Result};
+use crate::grading::{self, Plan};
+use crate::judge::compare::{Comparer, Printout};
+use crate::judge::exchange::Program;
+use crate::judge::transcript::{Ending, Transcript};
+use crate::judge::{Dice, Trial};
+use crate::lab::Case;
+use crate::language::Language;
+use crate::submission::Source;
+use crate::text;
+
+const MORE_TRIALS: usize = 200;
+const MOST_VARIANTS: usize = 400;
+/// A variant may be no legal input, and then the solution itself can run to its time limit.
+const MOST_LIMITS: usize = 2;
+
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"-?\b[0-9]{1,15}(\.[0-9]+)?\b").expect("it is valid"));
+
+impl Verifier<'_> {
+    pub(super) fn search(
+        &self,
+        original: &Source,
+        changed: &Source,
+        mutant: &Mutant,
+    ) -> Result<Option<String>> {
+        let build = |source| self.machine.build(source, self.exercise());
+        let Ok(mut program) = build(changed)? else { return Ok(None) };
+        let mut starts = self.exercise().cases.clone();
+        match self.more_trials(&mut *program, changed.language, &mut starts) {
+            Ok(None) => {}
+            Err(Error::Lab(why)) => return Ok(Some(format!("With more runs, {why}"))),
+            found => return found,
+        }
+        // A referee's script is not what is typed, so only the referee can vary it.
+        if self.exercise().spec.referee.is_some() {
+            return Ok(None);
+        }
+        let Ok(mut solution) = build(original)? else { return Ok(None) };
+        let numbers = telling_numbers(&mutant.original_line, &original.files[0].1);
+        self.try_variants(&mut *solution, &mut *program, variants(&starts, &numbers))
+    }
+
+    /// Generated trials beyond the lab's own. The first few are added to `starts`.
+    fn more_trials(
+        &self,
+        program: &mut dyn Program,
+        language: Language,
+        starts: &mut Vec<Case>,
+    ) -> Result<Option<String>> {
+        let exercise = self.exercise();
+        if exercise.spec.generate.is_none() && exercise.spec.referee.is_none() {
+            return Ok(None);
+        }
+        let bench = grading::bench(exercise, language, program, &self.settings, self.machine)?;
+        let mut plan = Plan::new(bench, !self.settings.seed)?;
+        let mut shortest: Option<Vec<String>> = None;
+        for index in 0..MORE_TRIALS {
+            let trial = plan.trial(index)?;
+            let outcome = plan.bench.run(&trial)?;
+            let size = |script: &Vec<String>| script.concat().len();
+            if !outcome.faults.is_empty() {
+                shortest = shortest.into_iter().chain([trial.script]).min_by_key(size);
+            } else if index < 3 {
+                starts.push(Case { input: trial.script, ..Case::default() });
+            }
+            if shortest.is_some() && matches!(outcome.transcript.ending, Ending::Limit(_)) {
+                break;
+            }
+        }
+        Ok(shortest.map(|script| match script.is_empty() {
+            true => "More `runs` would catch it.".into(),
+            false => {
+                format!("More `runs` would catch it, as would this input:\n{}", shown(&script))
+            }
+        }))
+    }
+
+    fn try_variants(
+        &self,
+        solution: &mut dyn Program,
+        mutant: &mut dyn Program,
+        variants: Vec<Case>,
+    ) -> Result<Option<String>> {
+        let (mut exercise, mut limits) = (self.exercise().clone(), 0);
+        for case in variants {
+            let rules = case.spec.compare.as_ref().unwrap_or(&self.exercise().spec.compare);
+            // Patterns are written for one input.
+            let rules = crate::judge::compare::Compare { patterns: Vec::new(), ..rules.clone() };
+            let comparer = Comparer::new(&rules).map_err(Error::Lab)?;
+            let trial: Trial = case.trial();
+            exercise.cases = vec![case];
+            let case = &exercise.cases[0];
+            let right = grading::play(solution, &exercise, &trial)?;
+            limits += usize::from(matches!(right.ending, Ending::Limit(_)));
+            if limits == MOST_LIMITS {
+                break;
+            } else if !seems_legal(&right, case) {
+                continue;
+            }
+            let run = grading::play(mutant, &exercise, &trial)?;
+            if comparer.compare(&Printout::of_reference(&right), &run).is_some()
+                || (&run.ending, &run.files) != (&right.ending, &right.files)
+            {
+                let mut found = "If the task allows it, this input would catch it:".to_string();
+                if !case.spec.args.is_empty() || !case.spec.files.is_empty() {
+                    found +=
+                        &format!("\n  args = {:?}, files = {:?}", case.spec.args, case.spec.files);
+                }
+                return Ok(Some(format!("{found}\n{}", shown(&case.input)).trim_end().into()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The solution ended as the case expects, having read all of the input.
+fn seems_legal(run: &Transcript, case: &Case) -> bool {
+    let ending = if case.spec.exit == 0 { Ending::Normal } else { Ending::Status(case.spec.exit) };
+    run.ending == ending && run.typed.len() == case.input.len()
+}
+
+fn shown(lines: &[String]) -> String {
+    text::clip(&lines.iter().map(|line| format!("  | {line}")).collect::<Vec<_>>().join("\n"), 1500)
+}
+
+/// The numbers at which a comparison could turn, with those of the changed line first.
+fn telling_numbers(line: &str, source: &str) -> Vec<String> {
+    let mut numbers: Vec<String> = Vec::new();
+    let written = [line, "0 1", source].into_iter().flat_map(|text| NUMBER.find_iter(text));
+    for number in written.filter_map(|number| number.as_str().parse::<f64>().ok()).take(60) {
+        for near in [number, number - 1.0, number + 1.0].map(|near| near.to_string()) {
+            if !numbers.contains(&near) {
+                numbers.push(near);
+            }
+        }
+    }
+    numbers
+}
+
+/// The cases with small changes, the likeliest first.
+fn variants(starts: &[Case], numbers: &[String]) -> Vec<Case> {
+    let is_small =
+        |case: &&Case| case.input.iter().map(|line| line.len() + 1).sum::<usize>() < 2000;
+    let mut starts: Vec<&Case> = starts.iter().filter(is_small).collect();
+    starts.sort_by_key(|case| case.input.concat().len());
+    let mut changes = Vec::new();
+    // One number, or each number from some place on, since a sum or a mean needs them all.
+    for number in numbers {
+        for case in starts.iter().take(4) {
+            let texts = case.input.iter().chain(&case.spec.args);
+            let places = texts.map(|text| NUMBER.find_iter(text).count()).sum::<usize>();
+            for place in 0..places.min(8) {
+                changes.push((case, place..place + 1, number));
+                changes.extend((place < 3 && place + 1 < places).then_some((
+                    case,
+                    place..places,
+                    number,
+                )));
+            }
+        }
+    }
+    let changes = changes.into_iter().take(MOST_VARIANTS * 3 / 4);
+    let mut variants: Vec<Case> = changes
+        .map(|(case, places, number)| {
+            with_numbers(case, |at| places.contains(&at).then_some(number))
+        })
+        .collect();
+    let mut dice = Dice::new(0);
+    for case in starts.iter().cycle().take(MOST_VARIANTS - variants.len()) {
+        let mut case = with_numbers(case, |_| {
+            (dice.below(3) == 0).then(|| &numbers[dice.below(numbers.len())])
+        });
+        if let lines @ 1.. = case.input.len() {
+            let (one, other) = (dice.below(lines), dice.below(lines));
+            match dice.below(6) {
+                0 => drop(case.input.remove(one)),
+                1 => case.input[one] = case.input[other].clone(),
+                2 => case.input.swap(one, other),
+                3 => case.input[one] = case.input[one].to_uppercase(),
+                _ => {}
+            }
+        }
+        variants.push(case);
+    }
+    variants
+}
+
+/// `replacement` is asked about each number in turn, by its place from 0.
+fn with_numbers<'a>(case: &Case, mut replacement: impl FnMut(usize) -> Option<&'a String>) -> Case {
+    let (name, spec, files) = (case.name.clone(), case.spec.clone(), case.files.clone());
+    let (mut case, mut places) =
+        (Case { name, spec, files, input: case.input.clone(), ..Case::default() }, 0..);
+    for text in case.input.iter_mut().chain(&mut case.spec.args) {
+        let new = |old: &regex_lite::Captures| {
+            places.next().and_then(&mut replacement).cloned().unwrap_or_else(|| old[0].into())
+        };
+        *text = NUMBER.replace_all(text, new).into_owned();
+    }
+    case
+}
