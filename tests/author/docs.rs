@@ -1,0 +1,81 @@
+//! The manual's steps are run as they are written.
+
+use std::fs;
+
+use crate::Desk;
+
+fn page(name: &str) -> String {
+    let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));
+    fs::read_to_string(path).unwrap().replace("\r\n", "\n")
+}
+
+/// Each fenced block's language and text, after the prose that leads to it.
+fn blocks(page: &str) -> Vec<(&str, &str, &str)> {
+    let parts: Vec<&str> = page.split("```").collect();
+    let blocks = parts.chunks_exact(2).map(|pair| (pair[0], pair[1].split_once('\n').unwrap()));
+    blocks.map(|(prose, (language, text))| (prose, language, text)).collect()
+}
+
+/// A block goes to the file that was named last. A command must print the lines under it, in order.
+fn follow(name: &str) -> usize {
+    let (desk, mut commands) = (Desk::with(&[]), 0);
+    for (prose, language, text) in blocks(&page(name)) {
+        if language != "console" {
+            let path = prose.rsplit('`').nth(1).unwrap();
+            let before = if desk.path(path).exists() { desk.read(path) } else { String::new() };
+            desk.write(path, &(before + text));
+            continue;
+        }
+        for step in text.split("$ labcheck ").skip(1) {
+            let (words, shown) = step.split_once('\n').unwrap();
+            let (status, printed) = desk.run(words);
+            let mut lines = printed.lines();
+            for line in shown.lines() {
+                assert!(lines.any(|it| it == line), "{words}: no `{line}` in\n{printed}");
+            }
+            assert!(status < 2, "{words}\n{printed}");
+            commands += 1;
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_tutorial_works_step_by_step() {
+    assert_eq!(follow("author.md"), 9);
+}
+
+#[test]
+fn the_referee_in_the_manual_works() {
+    assert_eq!(follow("referees.md"), 1);
+}
+
+#[test]
+fn each_example_of_lab_toml_is_free_of_mistakes() {
+    let page = page("lab-toml.md");
+    let spec: String = blocks(&page).iter().map(|(_, _, text)| *text).collect();
+    // The last example puts the visible cases under one check.
+    let spec = spec.replacen("points = 2\n", "hidden = true\n", 1);
+    let desk = Desk::with(&[
+        ("lab/lab.toml", &format!("reference = 'a.py'\n{spec}")),
+        ("lab/a.py", "print(1)"),
+        ("lab/data/marks.csv", ""),
+        ("lab/cases/one.in", ""),
+    ]);
+    desk.expect("check lab lab/a.py", 2, &["snapshots of lab are not up to date"]);
+}
+
+#[test]
+fn the_published_schema_is_current_and_the_manual_names_its_keys() {
+    let schema = Desk::with(&[]).expect("schema", 0, &[]);
+    assert!(schema == page("lab.schema.json"), "run `labcheck schema > docs/lab.schema.json`");
+    let schema: serde_json::Value = serde_json::from_str(&schema).unwrap();
+    let manual = page("lab-toml.md") + &page("referees.md");
+    let tables = ["CaseSpec", "Check", "Compare", "Limits", "ProgramSpec", "RefereeSpec", "Value"];
+    for table in tables.map(|name| &schema["definitions"][name]).into_iter().chain([&schema]) {
+        for key in table["properties"].as_object().unwrap().keys() {
+            let forms = [format!("`{key}`"), format!("[{key}]"), format!("[{key}.")];
+            assert!(forms.iter().any(|form| manual.contains(form)), "the manual lacks `{key}`");
+        }
+    }
+}

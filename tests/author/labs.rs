@@ -1,0 +1,204 @@
+//! First-year labs, each answered rightly and wrongly in every language.
+
+use crate::Desk;
+use crate::common::{ids, named};
+
+/// A till: `add` asks for a price, and the end of input prints the total. Each prompts in its own way.
+const TILLS: [(&str, &str); 5] = [
+    (
+        "till.py",
+        "total = 0.0
+try:
+    while True:
+        if input('Command> ') == 'add':
+            total += float(input('Price '))
+        else:
+            print('Unknown')
+except EOFError:
+    print(f'Total: {total:.2f}')",
+    ),
+    (
+        "Till.java",
+        r#"import java.util.Scanner;
+public class Till { public static void main(String[] args) {
+    double total = 0;
+    while (true) {
+        System.out.println("Command>");
+        Scanner in = new Scanner(System.in);
+        if (!in.hasNextLine()) break;
+        if (!in.nextLine().equals("add")) { System.out.println("Unknown"); continue; }
+        System.out.println("Price");
+        total += new Scanner(System.in).nextDouble();
+    }
+    System.out.println("Total: " + total);
+} }"#,
+    ),
+    (
+        "till.c",
+        r#"#include <stdio.h>
+#include <string.h>
+int main(void) {
+    char word[20]; double total = 0, price;
+    while (printf("Command> "), scanf("%19s", word) == 1) {
+        if (strcmp(word, "add")) { puts("Unknown"); continue; }
+        printf("Price "); scanf("%lf", &price); total += price;
+    }
+    printf("\nTotal: %f\n", total);
+}"#,
+    ),
+    (
+        "till.cpp",
+        r#"#include <iostream>
+int main() {
+    std::string word; double total = 0, price;
+    while (std::cout << "Command>" && std::cin >> word) {
+        if (word != "add") { std::cout << "Unknown\n"; continue; }
+        std::cout << "Price" << std::endl; std::cin >> price; total += price;
+    }
+    std::cout << "Total: " << total;
+}"#,
+    ),
+    (
+        "till.rs",
+        r#"fn main() {
+    let (mut total, mut lines) = (0.0, std::io::stdin().lines());
+    loop {
+        print!("Command> ");
+        let Some(word) = lines.next() else { break };
+        if word.unwrap() != "add" { println!("Unknown"); continue; }
+        print!("Price ");
+        std::io::Write::flush(&mut std::io::stdout()).unwrap();
+        total += lines.next().unwrap().unwrap().parse::<f64>().unwrap();
+    }
+    println!("Total: {total}");
+}"#,
+    ),
+];
+
+const TILL: &str = r#"
+runs = 8
+compare.tolerance = 0.005
+[generate]
+input = ["{moves}"]
+values.n = { min = 1, max = 6 }
+values.moves = { choices = ["help", "add\n{price}"], count = "n", separator = "\n" }
+values.price = { min = 1, max = 99, decimals = 2 }
+"#;
+
+#[test]
+fn a_menu_is_marked_alike_whatever_the_language_of_the_reference() {
+    for (index, (name, source)) in TILLS.into_iter().enumerate() {
+        let desk = Desk::with(&[(name, source), ("lab/cases/two.in", "add\n1.5\nx\nadd\n2")]);
+        desk.expect(&format!("new lab --reference {name}"), 0, &[]);
+        desk.write("lab/lab.toml", &(desk.read("lab/lab.toml") + TILL));
+        desk.expect("bless lab", 0, &[]);
+        for (name, source) in [1, 2].map(|step| TILLS[(index + step) % TILLS.len()]) {
+            desk.fails(name, source, &[]);
+        }
+        let result =
+            desk.fails(name, &source.replace("total +=", "total ="), &["two", "generated"]);
+        assert_eq!(named(&result, "generated")["input"], "add\n1.00\nadd\n1.00", "{name}");
+    }
+}
+
+/// Copies the file that the argument names to `out.txt` in capitals, or exits with status 3.
+const SHOUTS: [(&str, &str); 5] = [
+    (
+        "shout.py",
+        "import os, sys
+if not os.path.exists(sys.argv[1]):
+    print('No such file'); sys.exit(3)
+open('out.txt', 'w').write(open(sys.argv[1]).read().upper())",
+    ),
+    (
+        "Shout.java",
+        r#"import java.nio.file.*;
+public class Shout { public static void main(String[] args) throws Exception {
+    if (!new java.io.File(args[0]).exists()) { System.out.println("No such file"); System.exit(3); }
+    Files.writeString(Path.of("out.txt"), Files.readString(Path.of(args[0])).toUpperCase());
+} }"#,
+    ),
+    (
+        "shout.c",
+        r#"#include <ctype.h>
+#include <stdio.h>
+int main(int count, char **args) {
+    FILE *in = fopen(args[1], "r"), *out = fopen("out.txt", "w");
+    if (!in) { puts("No such file"); return 3; }
+    for (int c; (c = getc(in)) != EOF;) putc(toupper(c), out);
+}"#,
+    ),
+    (
+        "shout.cpp",
+        r#"#include <fstream>
+#include <iostream>
+int main(int count, char **args) {
+    std::ifstream in(args[1]); std::ofstream out("out.txt");
+    if (!in) { std::cout << "No such file"; return 3; }
+    for (char c; in.get(c);) out.put(toupper(c));
+}"#,
+    ),
+    (
+        "shout.rs",
+        r#"fn main() {
+    let Ok(text) = std::fs::read_to_string(std::env::args().nth(1).unwrap()) else {
+        println!("No such file"); std::process::exit(3)
+    };
+    std::fs::write("out.txt", text.to_uppercase()).unwrap();
+}"#,
+    ),
+];
+
+const SHOUT: &str = r#"
+reference = "shout.py"
+[cases.copy]
+args = ["my poem.txt"]
+files = ["data/my poem.txt"]
+output_files = ["out.txt"]
+[cases.again]
+args = ["other.txt", ""]
+files = ["data/other.txt"]
+output_files = ["out.txt"]
+hidden = true
+needs = ["copy"]
+[cases.missing]
+args = ["my poem.txt"]
+exit = 3
+"#;
+
+#[test]
+fn arguments_files_and_exit_status_work_in_every_language() {
+    let desk = Desk::with(&[
+        ("lab/lab.toml", SHOUT),
+        ("lab/shout.py", SHOUTS[0].1),
+        ("lab/data/my poem.txt", "roses\r\nare red\r\n"),
+        ("lab/data/other.txt", "violets"),
+    ]);
+    desk.expect("bless lab", 0, &["copy@out.txt.snap"]);
+    for (name, source) in SHOUTS {
+        desk.fails(name, source, &[]);
+        let wrong = source.replace('3', "0").replace("out.txt", "other-out.txt");
+        assert_eq!(ids(&desk.fails(name, &wrong, &["copy", "missing"]), "skipped"), ["again"]);
+    }
+    desk.write("shout.py", &SHOUTS[0].1.replace("upper", "title"));
+    let shown = ["'my poem.txt'", "are red", "out.txt, line 1", "ROSES"];
+    assert!(!desk.expect("check lab shout.py", 1, &shown).contains("violets"));
+}
+
+#[test]
+fn a_result_is_marked_apart_from_its_prompts() {
+    let desk = Desk::with(&[
+        ("lab/lab.toml", "reference = 'a.py'\ncompare.result_lines = '(not )?even'"),
+        ("lab/a.py", "print('not even' if int(input('Number: ')) % 2 else 'even')"),
+        ("lab/cases/2.in", "2"),
+        ("lab/cases/3.in", "3"),
+    ]);
+    desk.expect("bless lab", 0, &[]);
+    desk.fails(
+        "b.py",
+        "print('Hi!')\nprint('not ' * (int(input('Your pick ')) % 2) + 'even')",
+        &[],
+    );
+    desk.fails("b.py", "input('Number: ')\nprint('not even')", &["2"]);
+    desk.fails("b.py", "input('Number: ')", &["2", "3"]);
+}
