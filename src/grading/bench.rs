@@ -237,7 +237,9 @@ impl<'a> Bench<'a> {
         for check in compared {
             let comparer = self.comparer(exercise.compare(check, case))?;
             let shows_result = comparer.shows_result(transcript);
-            outcome.shows_result |= shows_result;
+            // Some tasks' whole result is a file, or an exit status.
+            let has_status = expected.exit != 0 && ended_badly.is_none();
+            outcome.shows_result |= shows_result || has_status || !transcript.files.is_empty();
             let mismatch = comparer.compare(&expected.output, transcript);
             let mismatch = mismatch
                 .or_else(|| case.and_then(|case| compare_files(comparer, case, transcript)));

@@ -180,6 +180,9 @@ fn arguments_files_and_exit_status_work_in_every_language() {
         let wrong = source.replace('3', "0").replace("out.txt", "other-out.txt");
         assert_eq!(ids(&desk.fails(name, &wrong, &["copy", "missing"]), "skipped"), ["again"]);
     }
+    // It prints nothing, and still earns the cases whose files are right.
+    let silent = desk.fails("shout.py", &SHOUTS[0].1.replace("'No such file'", "''"), &["missing"]);
+    assert_eq!(silent["score"], 2);
     desk.write("shout.py", &SHOUTS[0].1.replace("upper", "title"));
     let shown = ["'my poem.txt'", "are red", "out.txt, line 1", "ROSES"];
     assert!(!desk.expect("check lab shout.py", 1, &shown).contains("violets"));

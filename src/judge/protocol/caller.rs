@@ -6,7 +6,7 @@ use super::{CRASHED, ENDED, GREETING, RUNNING, STOPPED, split};
 use crate::judge::{Dice, Fault, Referee, RefereeError, Run};
 use crate::text;
 
-const COMMANDS: [&str; 18] = [
+const COMMANDS: [&str; 19] = [
     "send",
     "read",
     "read-line",
@@ -19,6 +19,7 @@ const COMMANDS: [&str; 18] = [
     "in-source",
     "input",
     "cards",
+    "or-charge",
     "situation",
     "chance",
     "sample",
@@ -145,6 +146,7 @@ fn number<T: FromStr>(word: &str) -> Result<T, RefereeError> {
 fn detail(fault: &mut Fault, command: &str, rest: &str) -> Result<bool, RefereeError> {
     match command {
         "message" => fault.message = rest.into(),
+        "or-charge" => fault.payer = Some(rest.trim().into()),
         "at-line" => fault.line = Some(number(rest)?),
         "in-source" => fault.place = Some((split(rest).1.into(), number(split(rest).0)?)),
         "input" => match &mut fault.input {

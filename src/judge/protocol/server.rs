@@ -75,8 +75,9 @@ fn report(said: Observations) -> Vec<String> {
 }
 
 fn fault_commands(fault: &Fault) -> Vec<String> {
-    let Fault { check, cause, message, line, place, input, evidence, .. } = fault;
+    let Fault { check, cause, message, line, place, input, evidence, payer, .. } = fault;
     let mut commands = vec![format!("fault {check} {cause}"), format!("message {message}")];
+    commands.extend(payer.iter().map(|check| format!("or-charge {check}")));
     commands.extend(line.map(|line| format!("at-line {line}")));
     commands.extend(place.iter().map(|(file, line)| format!("in-source {line} {file}")));
     commands.extend(input.iter().flat_map(|all| all.split('\n')).map(|it| format!("input {it}")));
