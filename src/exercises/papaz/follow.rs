@@ -212,6 +212,8 @@ impl Follower<'_, '_> {
         let before = self.hands;
         match step {
             Some(Step::Tidy) => {}
+            // A lone King with no label could be read as moving to the empty hand.
+            Some(Step::Draw(_)) if !show.certain && self.over() => return,
             Some(Step::Draw(draw)) => self.draw(line, draw),
             None if show.certain => self.wrong_hands(line, &shown),
             None => return,

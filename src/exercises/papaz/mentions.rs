@@ -29,6 +29,9 @@ pub struct Mention {
 
 pub fn mentions(lines: &[TokenLine]) -> Vec<Mention> {
     let mut found: Vec<Mention> = Vec::with_capacity(lines.len());
+    // Where the dealt hands are two words on a line, the hands of `K | 9` are two as well.
+    let packed =
+        lines.iter().any(|line| line.tokens.iter().filter(|token| is_long(token)).count() == 2);
     for (index, line) in lines.iter().enumerate() {
         let tokens = line.tokens;
         let mut labels = tokens.iter().enumerate().filter_map(|(at, token)| match token {
@@ -37,12 +40,17 @@ pub fn mentions(lines: &[TokenLine]) -> Vec<Mention> {
         });
         let mut label = labels.next();
         if label.is_none() {
-            add_unlabelled(index, tokens, &mut found);
+            add_unlabelled(index, tokens, packed, &mut found);
         }
         while let Some((start, player)) = label {
             label = labels.next();
             let end = label.map_or(tokens.len(), |(at, _)| at);
-            found.push(labelled(index, tokens, start..end, player));
+            let mention = labelled(index, tokens, start..end, player);
+            // The label that ends "... draws from Player 1" is not an empty hand.
+            let is_bare = mention.cards.is_empty() && !mention.has_colon && !mention.says_hand;
+            if !(is_bare && tokens[..start].iter().any(|token| token.means(Meaning::Draws))) {
+                found.push(mention);
+            }
         }
     }
     found
@@ -78,15 +86,15 @@ fn labelled(line: usize, all: &[Token], range: Range<usize>, player: usize) -> M
 }
 
 /// Adds the cards that end a line with no label, to the label before them if that has none.
-fn add_unlabelled(line: usize, tokens: &[Token], found: &mut Vec<Mention>) {
+fn add_unlabelled(line: usize, tokens: &[Token], packed: bool, found: &mut Vec<Mention>) {
     let text_ends = tokens.iter().rposition(|token| matches!(token, Token::Word(..)));
     let alone = text_ends.is_none();
     let mut from = text_ends.map_or(0, |last| last + 1);
     // A count such as "(51 cards)" may follow the cards, so a long run is taken wherever it is.
-    let long = |token: &Token| matches!(token, Token::Cards(word) if word.len() > 15);
-    from = tokens.iter().position(long).map_or(from, |at| at.min(from));
+
+    from = tokens.iter().position(is_long).map_or(from, |at| at.min(from));
     while let Some(start) = (from..tokens.len()).find(|&at| is_cards(tokens, at)) {
-        let (cards, end) = run(tokens, start);
+        let (cards, end) = run(if packed { &tokens[..=start] } else { tokens }, start);
         from = end;
         let numeric = is_numeric(&cards);
         match found.last_mut() {
@@ -110,10 +118,15 @@ fn add_unlabelled(line: usize, tokens: &[Token], found: &mut Vec<Mention>) {
     }
 }
 
+fn is_long(token: &Token) -> bool {
+    matches!(token, Token::Cards(word) if word.len() > 15)
+}
+
 /// Whether the token is cards, and not a number in other text.
 pub fn is_cards(tokens: &[Token], at: usize) -> bool {
     let Token::Cards(word) = tokens[at] else { return false };
-    let before = at.checked_sub(1).map(|before| tokens[before]);
+    let is_value = word.len() <= 2 && matches!(tokens[..at].last(), Some(Token::Mark(':' | '=')));
+    let before = at.checked_sub(1 + usize::from(is_value)).map(|before| tokens[before]);
     let counted = before.is_some_and(|t| t.means(Meaning::Counter) || t == Token::Mark('#'));
     let has_unit = tokens.get(at + 1).is_some_and(|token| token.means(Meaning::Unit));
     let number = word.bytes().all(|letter| letter.is_ascii_digit());
@@ -140,7 +153,7 @@ fn run(tokens: &[Token], start: usize) -> (Vec<Card>, usize) {
             }
             // "[5] [8]" goes on, but "58 [2]" and "[5, 8] [5, 8, K]" do not.
             Token::Mark('[' | '(' | '{' | '<') => {
-                let single = matches!(tokens[start], Token::Cards(word) if word.len() <= 2)
+                let single = matches!(tokens[start], Token::Cards(word) if cards::spelled(word).count() == 1)
                     && matches!(tokens.get(start + 1), Some(Token::Mark(']' | ')' | '}' | '>')));
                 if !single || opener != Some(*token) {
                     break;

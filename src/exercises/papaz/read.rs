@@ -238,9 +238,9 @@ fn claim(tokens: &[Token]) -> Option<Claim> {
     if names_players || tokens.iter().any(|token| token.means(Meaning::Unit)) {
         for at in (verb..tokens.len()).filter(|&at| is_cards(tokens, at)) {
             let colon = tokens[at - 1] == Token::Mark(':');
-            let counted = colon && at > 1 && tokens[at - 2].means(Meaning::Counter);
+
             let Token::Cards(word) = tokens[at] else { continue };
-            if !counted && cards::spelled(word).count() == 1 {
+            if cards::spelled(word).count() == 1 {
                 claim.cards.extend(cards::spelled(word));
                 claim.after_colon |= colon;
             }

@@ -42,7 +42,15 @@ fn reworded(game: &str, replacements: &[(&str, &str)]) -> String {
     replacements.iter().fold(game.into(), replace)
 }
 
-const WORDINGS: [&[(&str, &str)]; 12] = [
+const WORDINGS: [&[(&str, &str)]; 20] = [
+    &[(r"Player-\d hand: ?", "")],
+    &[(r"Player-1 hand: ?(\w*)\n\t?Player-2 hand: ?", "$1 | ")],
+    &[(r"Player-1 hand: ?(\w*)\n\t?Player-2 hand: ?(\w*)", "[$1] [$2]")],
+    &[(" hand:", " ->"), (r"Player-(\d) Wins!", "Winner: $1")],
+    &[("Player-1", "Player A"), ("Player-2", "Player B")],
+    &[(r"\n\t?(Player-2 hand)", "$1")],
+    &[(r"(hand:.*)", "$1 size: 12")],
+    &[(r"(Player-\d) hand: (\w+)", "\x1b[32m$1\x1b[0m hand: \x1b[1m$2\x1b[0m")],
     &[("Player-", "PLAYER"), ("hand", "HAND")],
     &[
         (r"Player-(\d) hand:", "P$1 ="),

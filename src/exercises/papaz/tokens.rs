@@ -106,6 +106,12 @@ impl Vocabulary {
         let first = tokens.len();
         let mut rest = line;
         while let Some(letter) = rest.chars().next() {
+            if let Some((_, after)) =
+                rest.strip_prefix("\x1b[").and_then(|colour| colour.split_once('m'))
+            {
+                rest = after;
+                continue;
+            }
             let length = word_length(rest);
             let (word, after) = rest.split_at(length.max(letter.len_utf8()));
             rest = after;
@@ -123,6 +129,18 @@ impl Vocabulary {
         } else {
             Token::Word(word, self.meaning(word))
         };
+        // A missing line break joins cards to the next word, as in "9KPlayer".
+        let (cards, next) =
+            word.split_at(word.bytes().take_while(|&letter| is_card_letter(letter)).count());
+        let starts_word =
+            next.starts_with(char::is_uppercase) && next.ends_with(char::is_lowercase);
+        if token.means(Meaning::Other)
+            && !cards.is_empty()
+            && (starts_word || self.meaning(next) == Meaning::Player)
+        {
+            self.add_word(cards, tokens, first);
+            return self.add_word(next, tokens, first);
+        }
         let digit = |letter: char| letter.is_ascii_digit();
         if token.means(Meaning::Other)
             && let Some(change) = word.find(|letter| digit(letter) != word.starts_with(digit))
@@ -137,13 +155,18 @@ impl Vocabulary {
         let gap = usize::from(matches!(line.last(), Some(Token::Mark('-' | '_' | '#' | '.'))));
         let before = line.len().checked_sub(gap + 1).map(|at| line[at]);
         let player = match (before, token) {
-            (Some(Token::Word(_, Meaning::Player)), Token::Cards("1")) => 0,
-            (Some(Token::Word(_, Meaning::Player)), Token::Cards("2")) => 1,
+            (Some(Token::Word(_, Meaning::Player)), Token::Cards("1" | "A")) => 0,
+            (Some(Token::Word(_, Meaning::Player)), Token::Cards("2") | Token::Word("B", _)) => 1,
             (Some(Token::Word(_, Meaning::Player)), Token::Word(_, Meaning::Number(player)))
             | (Some(Token::Word(_, Meaning::Number(player))), Token::Word(_, Meaning::Player)) => {
                 player
             }
             (_, Token::Word(_, Meaning::Name(player))) => return tokens.push(Token::Label(player)),
+            (_, Token::Cards(number @ ("1" | "2")))
+                if matches!(line, [Token::Word(_, Meaning::Wins), Token::Mark(':')]) =>
+            {
+                return tokens.push(Token::Label(usize::from(number == "2")));
+            }
             _ => return tokens.push(token),
         };
         tokens.truncate(tokens.len() - gap - 1);
