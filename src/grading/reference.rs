@@ -16,7 +16,7 @@ use crate::runner::{Machine, REFEREE_LIMITS, RefereeProcess, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
-const MOST_KEPT_BYTES: usize = 32 << 20;
+const MOST_KEPT_BYTES: usize = 8 << 20;
 
 /// The reference's outputs so far, so that a class does not build and run it for every student.
 #[derive(Default)]

@@ -64,6 +64,10 @@ pub(super) fn decide(
             text::thousands(tally.unreadable_runs)
         ));
     }
+    let printed = |of: &CheckTally| of.failures.iter().any(|failure| !failure.transcript.cut_off());
+    if plan.bench.referee.is_none() && !tally.followed && tally.checks.values().any(printed) {
+        findings.attention.push("No run printed anything that could be read as a result.".into());
+    }
     (findings.runs, findings.situations) = (tally.runs, tally.situations);
     Ok(())
 }

@@ -33,6 +33,8 @@ pub struct Compare {
     pub relative_tolerance: Option<f64>,
     /// Compare only the lines that this pattern matches whole, and leave the wording alone.
     pub result_lines: Option<String>,
+    /// A blank line between two result lines counts, as it does in a drawing.
+    pub count_gaps: bool,
     /// Compare only the values that this pattern finds (its first group, if it has one).
     pub result_values: Option<String>,
     /// Of the result lines or values, compare only this many from the end.
@@ -144,7 +146,9 @@ impl Comparer {
     /// The part of the output that is compared.
     fn results<'a>(&self, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
         if let Some(pattern) = &self.result_lines {
-            lines.retain(|line| self.is_result_line(pattern, &line.text));
+            let is_result = |line: &Line| self.is_result_line(pattern, &line.text);
+            lines.drain(..lines.iter().position(is_result).unwrap_or(lines.len()));
+            lines.retain(|line| is_result(line) || (self.rules.count_gaps && line.text.is_empty()));
         }
         if let Some(pattern) = &self.result_values {
             let part = if self.rules.partial { Part::Take } else { Part::Widen };

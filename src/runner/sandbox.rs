@@ -75,8 +75,8 @@ impl Command {
 pub trait Process: Session + Send {
     /// Gives a host its full time again, for its next run.
     fn restart_clock(&mut self);
-    /// Whether it is known to have started another process, which could outlive a host's run.
-    fn forked(&self) -> bool {
+    /// Whether a process that it started is known to be still there, and so to outlive a host's run.
+    fn has_others(&self) -> bool {
         false
     }
 }

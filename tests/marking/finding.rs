@@ -50,6 +50,16 @@ fn a_program_that_does_nothing_earns_nothing_for_logic() {
 }
 
 #[test]
+fn blank_lines_spoil_the_grid_only_inside_it() {
+    let stars = include_str!("../../fixtures/solutions/falling-stars/correct/python/stars.py");
+    let padded = format!("print()\n{stars}\nprint()");
+    assert_eq!(check_files("falling-stars", &[("a.py", &padded)], &[])["score"], 26);
+    let spaced =
+        format!("import functools\nprint = functools.partial(print, end='\\n\\n')\n{stars}");
+    assert_eq!(ids(&check_files("falling-stars", &[("a.py", &spaced)], &[]), "failed"), ["grid"]);
+}
+
+#[test]
 fn a_c_program_of_several_files_is_built_whole() {
     let main = "#include <stdio.h>\n#include \"rows.h\"\nvoid main() { char s[999]; scanf(\"%s\", s); rows(s); }";
     let rows = "#include <stdio.h>\nvoid rows(char *s) { for (char r = '0'; r < '9'; r++) {\n\

@@ -46,7 +46,11 @@ fn the_readme_opens_with_a_real_failing_check() {
     let (command, shown) = block.split_once('\n').unwrap();
     let submission = solution("papaz-kacti/edge/java-draws-before-looking");
     let report = stdout(labcheck().current_dir(submission).args(command.split(' ')));
-    assert!(shown.contains("FAILED") && report.starts_with(shown), "{report}");
+    // Each JDK has its own words for the exception, and the lines wrap around them.
+    let detail = regex_lite::Regex::new(r"Exception: [^.]*").unwrap();
+    let words =
+        |text: &str| detail.replace(text, "").split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(shown.contains("FAILED") && words(&report).starts_with(&words(shown)), "{report}");
 }
 
 #[test]

@@ -112,7 +112,7 @@ impl Running<'_> {
     fn end(&mut self, line: &str) -> Ending {
         let mut words = line.split(' ');
         let fit = words.next() == Some("ended") && self.held.is_empty();
-        *self.idle = self.process.take().filter(|process| fit && !process.forked());
+        *self.idle = self.process.take().filter(|process| fit && !process.has_others());
         let status = words.next().and_then(|status| status.parse().ok()).unwrap_or(1);
         let errors = STANDARD.decode(words.next().unwrap_or("")).unwrap_or_default();
         self.errors = text::decode(&errors).into_owned();

@@ -47,7 +47,7 @@ impl Runtime {
         }
         let mut key: Vec<&str> = SOURCES.files().filter_map(|file| file.contents_utf8()).collect();
         key.extend([&jdk.version, OPTIONS]);
-        let folder = machine.cache.folder("java", &key, |folder| make_jar(jdk, folder))?;
+        let folder = machine.cache.folder("java", &key, |folder| make_jar(jdk, feature, folder))?;
         let readable = [&jdk.readable[..], std::slice::from_ref(&folder)].concat();
         Ok(Runtime {
             java: jdk.program.clone(),
@@ -78,8 +78,14 @@ pub fn joined(jars: &[PathBuf]) -> String {
     std::env::join_paths(jars).unwrap_or_default().to_string_lossy().into_owned()
 }
 
-fn make_jar(jdk: &Toolchain, folder: &Path) -> Result<()> {
-    SOURCES.extract(folder).doing("write to the cache")?;
+fn make_jar(jdk: &Toolchain, feature: u32, folder: &Path) -> Result<()> {
+    for file in SOURCES.files() {
+        let mut source = file.contents_utf8().unwrap_or_default().to_string();
+        if feature < 17 {
+            source = source.replace("super.nextInt(origin, bound)", "ints(1, origin, bound).sum()");
+        }
+        fs::write(folder.join(file.path()), source).doing("write to the cache")?;
+    }
     let mut javac = std::process::Command::new(jdk.beside("javac"));
     javac.current_dir(folder).args([
         "-J-XX:TieredStopAtLevel=1",

@@ -14,6 +14,7 @@ pub struct Members {
 pub struct Usage {
     pub cpu: Duration,
     pub memory_bytes: u64,
+    pub processes: u64,
     /// Processes and threads.
     pub tasks: u64,
     pub all_asleep: bool,
@@ -37,6 +38,7 @@ impl Members {
         (session == u64::from(self.supervisor) && group != session).then(|| Usage {
             cpu: Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second()),
             memory_bytes: field(24) * rustix::param::page_size() as u64,
+            processes: 1,
             tasks: field(20),
             all_asleep: fields[0] == "S",
         })
@@ -50,6 +52,7 @@ impl Members {
             |sum, one| Usage {
                 cpu: sum.cpu + one.cpu,
                 memory_bytes: sum.memory_bytes + one.memory_bytes,
+                processes: sum.processes + one.processes,
                 tasks: sum.tasks + one.tasks,
                 all_asleep: sum.all_asleep && one.all_asleep,
             },

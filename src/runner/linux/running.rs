@@ -224,8 +224,9 @@ impl Running {
 
     fn end(&mut self, exit: Exit, output: &mut Vec<u8>) -> Result<Event> {
         self.ended = true;
-        // The server's own fork is one. Any other process may still be there, in its group.
-        if self.forks > 1 || self.hit.is_some() {
+        // The server's own fork is one. Any other that is still there is in the server's group.
+        if (self.forks > 1 && self.supervisor.is_busy() && self.has_others()) || self.hit.is_some()
+        {
             self.supervisor.stop()?;
         }
         self.drain(0, output);
@@ -323,8 +324,8 @@ impl Process for Running {
         self.clock = Clock::default();
     }
 
-    fn forked(&self) -> bool {
-        self.forks > 0
+    fn has_others(&self) -> bool {
+        self.forks > 0 && self.supervisor.members.usage().processes > 1
     }
 }
 

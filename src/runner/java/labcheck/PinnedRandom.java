@@ -72,9 +72,9 @@ public class PinnedRandom extends Random {
     if (origin >= bound) {
       throw new IllegalArgumentException("bound must be greater than origin");
     }
-    // The library's own method, so that a fixed seed gives the numbers that it gives elsewhere.
     inside = true;
-    long fair = ints(1, origin, bound).sum();
+    // runtime.rs replaces this call for a JDK that lacks it.
+    long fair = super.nextInt(origin, bound);
     inside = false;
     return (int) (origin + below((long) bound - origin, fair - origin));
   }
