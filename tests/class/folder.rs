@@ -100,3 +100,18 @@ fn a_missing_compiler_is_no_mark_and_is_not_remembered() {
     course.run(&arguments).success();
     assert_eq!(course.scores(), "101=10 102=10");
 }
+
+#[test]
+fn a_missing_tool_holds_back_its_points_and_says_how_to_install_it() {
+    let course = Course::new();
+    let stack = include_str!("../../fixtures/solutions/stack/correct/java/Stack.java");
+    let tests = include_str!("../../fixtures/solutions/stack/correct/java/StackTest.java");
+    course.write("class/ada/Stack.java", stack);
+    course.write("class/ada/StackTest.java", tests);
+    let arguments = ["grade", "stack", "class", "--out", "out", "--unconfined", "--runs", "5"];
+    let mut grade = course.command(&arguments);
+    grade.envs(["LABCHECK_JUNIT", "LABCHECK_CHECKSTYLE"].map(|name| (name, course.path("none"))));
+    let summary = printed(&assert_cmd::assert::OutputAssertExt::assert(&mut grade).success());
+    assert_holds(&summary, &["Waits for marks", "apt install junit4", "- Checkstyle (in"]);
+    assert_eq!(course.grades()["ada"]["status"], "waits for marks");
+}

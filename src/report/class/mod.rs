@@ -12,7 +12,7 @@ use super::upload::{self, Uploads};
 use crate::class::{Class, Marked, Marker, Outcomes, Shard, Standing, Store, Student};
 use crate::error::{Doing, Result};
 use crate::lab::Lab;
-use crate::result::{FORMAT, Status};
+use crate::result::{FORMAT, Kind, Marks, Points, Status};
 
 pub struct Row<'a> {
     pub student: &'a Student,
@@ -61,6 +61,7 @@ impl<'a> ClassReport<'a> {
                 let row = Row { student, standing, failed: failed_titles(marked.as_ref()) };
                 if let Some(marked) = marked {
                     store.write(&row.page(), html::student_page(&row, &marked)?.as_bytes())?;
+                    report.note_missing_tools(&marked.marks);
                     tally.add(report.rows.len(), &marked.marks);
                     write!(json, "{separator}").doing(&writing)?;
                     results::write_student(json, &row, marked.marks).doing(&writing)?;
@@ -80,6 +81,16 @@ impl<'a> ClassReport<'a> {
         store.write("index.html", html::class_page(&report, &tally)?.as_bytes())?;
         marker.finish()?;
         Ok(report)
+    }
+
+    /// A check worth no points holds back no mark, so nothing else would say that it did not run.
+    fn note_missing_tools(&mut self, marks: &Marks) {
+        let free = marks.checks.iter().filter(|check| check.max_score == Points::ZERO);
+        for verdict in free.filter(|check| check.kind != Kind::Manual).map(|check| &check.verdict) {
+            if verdict.status == Status::Pending && !self.notices.contains(&verdict.message) {
+                self.notices.push(verdict.message.clone());
+            }
+        }
     }
 
     pub fn unmarked(&self) -> impl Iterator<Item = (&Student, &str)> {
