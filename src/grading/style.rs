@@ -4,7 +4,7 @@
 //! A file counts in the first of them that has it, and the step comes from all their findings.
 
 use crate::error::Result;
-use crate::judge::style::{self, Linted};
+use crate::judge::style::{self, Finding, Linted};
 use crate::lab::{CHECKSTYLE, Check, Lab, Style};
 use crate::result::{ExerciseFindings, Points, Status, Verdict};
 use crate::runner::Machine;
@@ -77,8 +77,11 @@ fn verdict(check: &Check, style: &Style, linted: &Linted, files: &Files) -> Verd
     let rules = style::by_rule(linted.findings.iter()).len();
     if let Some(percent) = style.percent(rules).filter(|_| verdict.status == Status::Failed) {
         let verb = if check.points == Points::ZERO { "suggests" } else { "earns" };
-        let rules = text::count(rules as u64, "rule");
-        verdict.message += &format!(" With {rules} broken in all, the style {verb} {percent}%.");
+        let is_here = |finding: &&Finding| files.iter().any(|(path, _)| *path == finding.file);
+        verdict.message += &match style::by_rule(linted.findings.iter().filter(is_here)).len() {
+            here if here == rules => format!(" That {verb} {percent}%."),
+            _ => format!(" With your other files it is {rules} rules, which {verb} {percent}%."),
+        };
         verdict.percent = Some(percent);
     }
     verdict

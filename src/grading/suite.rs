@@ -25,15 +25,17 @@ pub fn judge(
         let files = [(text::file_name(file).to_string(), exercise.text(file))];
         let tried =
             super::tools::pending_without_tool(junit.try_out(source, exercise, &files, &[]))?;
-        // The lab's driver compiles with the same classes, so the fault may well be the suite's.
-        let tried = tried.and_then(|tried| {
-            tried.map_err(|unbuilt| {
+        let tried = match tried {
+            Ok(Ok(tried)) => Ok(tried),
+            // The lab's driver compiles with the same classes, so the fault may be the suite's.
+            Ok(Err(unbuilt)) => {
                 let message = format!("{} does not compile with these classes.", files[0].0);
                 findings.attention.push(message.clone());
-                Verdict::new(Status::Pending, message + " A person will mark this.")
-                    .with(super::examine::compiler_says(&unbuilt.printed))
-            })
-        });
+                Err(Verdict::new(Status::Pending, message + " A person will mark this.")
+                    .with(super::examine::compiler_says(&unbuilt.printed)))
+            }
+            Err(pending) => Err(pending),
+        };
         for (id, suite) in suites.iter().filter(|(_, suite)| suite.file == *file) {
             let verdict = match &tried {
                 Ok(tried) => verdict(suite, &tried.own, &files)?,

@@ -91,7 +91,7 @@ pub fn judge(linter: &str, findings: &[Finding], files: &[(String, String)]) -> 
     };
     let places = count(rules.values().map(|all| all.len() as u64).sum(), "place");
     let message = format!(
-        "{linter} finds {} broken, in {places}. The first place of each is shown.",
+        "{linter} finds {} broken, in {places}; each rule's first place is shown.",
         count(rules.len() as u64, "rule")
     );
     Verdict::failed(format!("Style: {commonest}"), message)

@@ -83,6 +83,16 @@ fn checkstyle_is_found_where_the_user_says_and_where_homebrew_puts_it() {
 }
 
 #[test]
+#[ignore = "needs Debian's checkstyle"]
+fn debians_checkstyle_gives_the_same_findings() {
+    let work = folder(&[("Stack.java", &changed(STACK, "top = ", "top="))]);
+    let mut command = labcheck();
+    command.env("LABCHECK_CHECKSTYLE", "/usr/share/java").args(["check", "stack", "--runs", "1"]);
+    let words = said(&result_of(command.arg(work.path())), "style");
+    assert!(words.contains("1 rule broken, in 4 places"), "{words}");
+}
+
+#[test]
 #[ignore = "needs ruff"]
 fn ruff_is_named_in_the_same_way_and_a_student_cannot_silence_it() {
     let lab = lab_with(&example("\"ruff\""), &[]);

@@ -19,6 +19,10 @@ const JUNIT_PARTS: [&str; 9] = [
     "apiguardian-api",
 ];
 
+/// Debian's Checkstyle needs these beside it. Other builds have them inside.
+const CHECKSTYLE_PARTS: &str = "antlr antlr4-runtime commons-beanutils commons-collections3 \
+    commons-lang3 commons-logging guava picocli reflections Saxon-HE";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Library {
     Junit,
@@ -136,7 +140,10 @@ fn junit(jars: &[PathBuf]) -> Option<Jars> {
 
 fn checkstyle(jars: &[PathBuf]) -> Option<Jars> {
     let jar = named(jars, "checkstyle")?;
-    Some(Jars { version: format!("Checkstyle {}", version(&jar, jars)), paths: vec![jar] })
+    let version = format!("Checkstyle {}", version(&jar, jars));
+    let parts = CHECKSTYLE_PARTS.split_whitespace().filter_map(|part| named(jars, part));
+    let parts: Vec<PathBuf> = parts.filter(|part| part.parent() == jar.parent()).collect();
+    Some(Jars { version, paths: [vec![jar], parts].concat() })
 }
 
 /// From the jar's manifest, or else from its name or that of a link to it among `all`.
