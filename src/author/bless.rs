@@ -221,9 +221,10 @@ impl Recorder<'_> {
     }
 
     fn note_hazards(&mut self, case: &Case, run: &Transcript, rules: &[&Compare]) {
-        let (name, unread) = (&case.name, &case.input[run.typed.len().min(case.input.len())..]);
+        let read: usize = run.typed.iter().map(|typed| typed.text.split('\n').count()).sum();
+        let (name, unread) = (&case.name, &case.input[read.min(case.input.len())..]);
         if unread.iter().any(|line| !line.trim().is_empty()) {
-            let line = run.typed.len() + 1;
+            let line = read + 1;
             self.warn(format!("The reference ends without reading line {line} of case `{name}`."));
         }
         if !run.errors.trim().is_empty() && case.spec.exit == 0 {

@@ -16,6 +16,9 @@ use crate::text;
 /// Any run of choices can really happen, but a longer one would blame a sensible retry loop.
 pub const MOST_TRUSTED_CALLS: u32 = 64;
 
+/// Later lines are sent at once, or waiting for each would use up a correct program's time.
+const MOST_TYPED_LINES: usize = 2000;
+
 /// What the reference did on a generated input.
 #[derive(Clone, Debug, Default)]
 pub struct Expected {
@@ -73,8 +76,13 @@ fn begin<'a>(
 /// Types the trial's lines, or its case's, and judges nothing.
 pub fn play(program: &mut dyn Program, exercise: &Exercise, trial: &Trial) -> Result<Transcript> {
     let mut exchange = begin(program, exercise, trial)?;
-    for line in case_of(exercise, trial)?.map_or(&trial.script, |case| &case.input) {
+    let lines = case_of(exercise, trial)?.map_or(&trial.script, |case| &case.input);
+    let (typed, pasted) = lines.split_at(lines.len().min(MOST_TYPED_LINES));
+    for line in typed {
         exchange.send(line)?;
+    }
+    if !pasted.is_empty() {
+        exchange.send(&pasted.join("\n"))?;
     }
     exchange.await_last_prompt()?;
     exchange.finish()?;

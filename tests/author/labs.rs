@@ -64,6 +64,7 @@ int main() {
     let (mut total, mut lines) = (0.0, std::io::stdin().lines());
     loop {
         print!("Command> ");
+        std::io::Write::flush(&mut std::io::stdout()).unwrap();
         let Some(word) = lines.next() else { break };
         if word.unwrap() != "add" { println!("Unknown"); continue; }
         print!("Price ");
@@ -204,4 +205,20 @@ fn a_result_is_marked_apart_from_its_prompts() {
     );
     desk.fails("b.py", "input('Number: ')\nprint('not even')", &["2"]);
     desk.fails("b.py", "input('Number: ')", &["2", "3"]);
+}
+
+#[test]
+fn a_long_input_does_not_use_up_a_correct_programs_time() {
+    let input = "7\n".repeat(200_000);
+    let desk = Desk::with(&[
+        ("lab/lab.toml", ""),
+        ("lab/cases/a.in", &input),
+        ("lab/cases/a.ans", "1400000"),
+    ]);
+    desk.fails("a.py", "print(sum(int(input()) for _ in range(200_000)))", &[]);
+    let java = "public class A { public static void main(String[] args) throws Exception {
+        var in = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
+        System.out.println(in.lines().mapToInt(Integer::parseInt).sum());
+    } }";
+    desk.fails("A.java", java, &[]);
 }

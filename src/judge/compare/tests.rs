@@ -103,6 +103,8 @@ fn a_prompt_is_known_where_the_program_did_not_wait() {
     assert!(agrees("", "Enter a: |Enter b: Sum 5", "Enter a:\n|Enter b:\nSum 5"));
     assert!(agrees("", "Enter a:\n|Enter b:\nSum 5", "Enter a: |Enter b: Sum 5"));
     assert!(agrees("", "Width |Height |Area 5", "||Width\nHeight\nArea 5"));
+    // A Rust program that never flushes.
+    assert!(agrees("", "A:\n|B:\n|Sum 5", "||A: B: Sum 5"));
     let unplaced = |text| Transcript { typing_placed: false, ..run(text) };
     assert_eq!(mismatch("", "A:\n|B:\n|Sum 5", &unplaced("||A: B: Sum 5")), None);
     assert_eq!(mismatch("result_lines = 'Sum .*'", "A: |Sum 5", &unplaced("|Give: Sum 5")), None);
