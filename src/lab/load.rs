@@ -114,6 +114,8 @@ impl Loader {
             && let Some(mut parent) = self.other("extends", &parent)?
         {
             parent.spec.check.retain(|old| spec.check.iter().all(|new| new.id != old.id));
+            let is_used = |old: &Check| spec.languages.iter().any(|&it| old.applies_to(it));
+            parent.spec.check.retain(|old| spec.languages.is_empty() || is_used(old));
             inherited = parent.spec.check.len();
             inherited_tasks = parent.tasks();
             spec = extend(parent.spec, &spec)?;

@@ -20,9 +20,14 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         mistakes.at("languages", "none of these languages has a driver");
     }
     let is_compared = |check: &Check| {
-        check.is_judged_by(Judge::Generated) && exercise.compare(check, None).patterns.is_empty()
+        check.withheld.is_none()
+            && check.is_judged_by(Judge::Generated)
+            && exercise.compare(check, None).patterns.is_empty()
     };
-    if spec.reference.is_none() && exercise.checks.iter().any(is_compared) {
+    if spec.reference.is_none()
+        && spec.recorded.is_none()
+        && exercise.checks.iter().any(is_compared)
+    {
         mistakes.at("generate/input", "generated inputs need a `reference` to give their output");
     }
     for (name, case) in &spec.cases {
