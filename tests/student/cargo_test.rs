@@ -1,0 +1,125 @@
+//! `cargo test` and `cargo nextest` in a Rust starter.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::common::{ids, named};
+use crate::desk::*;
+use crate::starters::LABS;
+
+const LAB_TESTS: [&str; 3] = ["test", "--test", "labcheck"];
+
+/// Each test's name, with `ok`, `FAILED` or `ignored`.
+fn outcomes(printed: &str) -> BTreeMap<String, String> {
+    let outcome = |line: &str| {
+        let (name, outcome) = line.strip_prefix("test ")?.split_once(" ... ")?;
+        Some((name.trim().into(), outcome.split(' ').next()?.into()))
+    };
+    printed.lines().filter_map(outcome).collect()
+}
+
+/// Runs both, and gives the command's result and what Cargo printed.
+fn assert_both_agree(desk: &Desk) -> (Value, String) {
+    let ((passed, printed), result) = (desk.cargo(&LAB_TESTS), desk.check(&[]));
+    let (outcomes, checks) = (outcomes(&printed), result["checks"].as_array().unwrap());
+    assert_eq!(outcomes.len(), checks.len(), "{printed}");
+    let mut any_failed = false;
+    for check in checks {
+        let expected = match check["status"].as_str().unwrap() {
+            _ if ["tests", "source", "style"].contains(&check["kind"].as_str().unwrap()) => {
+                "ignored"
+            }
+            "passed" => "ok",
+            "failed" => "FAILED",
+            _ => "ignored",
+        };
+        any_failed |= expected == "FAILED";
+        assert_eq!(outcomes[check["id"].as_str().unwrap()], expected, "{check:#}\n{printed}");
+    }
+    assert_eq!(passed, !any_failed, "{printed}");
+    (result, printed)
+}
+
+#[test]
+#[ignore = "builds a starter's crates"]
+fn every_rust_skeleton_fails_and_a_solution_passes_as_on_the_command_line() {
+    let _turn = take_turn();
+    for (lab, solutions) in LABS.into_iter().filter(|(lab, _)| *lab != "cs101-lab5") {
+        let desk = Desk::new(lab, "rust");
+        let (skeleton, printed) = assert_both_agree(&desk);
+        assert!(
+            ids(&skeleton, "passed").contains(&"build") && printed.contains("FAILED"),
+            "{printed}"
+        );
+        solutions.iter().for_each(|name| desk.solve(&format!("{name}/correct/rust")));
+        let (solved, _) = assert_both_agree(&desk);
+        assert_eq!([ids(&solved, "failed"), ids(&solved, "skipped")], [[""; 0]; 2], "{solved:#}");
+        let (passed, printed) = desk.cargo(&["test"]);
+        assert!(passed, "{printed}");
+    }
+}
+
+#[test]
+#[ignore = "builds a starter's crates"]
+fn a_failure_is_explained_as_on_the_command_line() {
+    let _turn = take_turn();
+    let desk = Desk::new("stack", "rust");
+    desk.solve("stack/logic/rust-pop-drops-the-rest");
+    let (_, by_cargo) = assert_both_agree(&desk);
+    let report = printed(&desk.labcheck().arg("check").output().unwrap());
+    let (_, failure) = report.split_once("FAILED  stack/").unwrap();
+    let explanation = failure.split_once('\n').unwrap().1.split("\n\n").next().unwrap();
+    assert!(
+        explanation.contains("See this run again") && by_cargo.contains(explanation),
+        "{by_cargo}\n{report}"
+    );
+}
+
+#[test]
+#[ignore = "builds a starter's crates"]
+fn filters_work_and_what_cannot_run_says_why() {
+    let _turn = take_turn();
+    let lab = double();
+    let desk = Desk::new(lab.path(), "rust");
+    desk.write("src/main.rs", &doubler("n.abs() * 2"));
+    let (result, printed) = assert_both_agree(&desk);
+    assert_eq!(ids(&result, "failed"), ["generated"]);
+    assert!(printed.contains(named(&result, "large")["message"].as_str().unwrap()), "{printed}");
+    let (passed, printed) = desk.cargo(&["test", "small"]);
+    assert!(passed && outcomes(&printed).into_keys().eq(["double/small"]), "{printed}");
+
+    let desk = Desk::new("cs101-lab5", "rust");
+    desk.solve("papaz-kacti/correct/rust");
+    let (passed, printed) = desk.cargo(&["test", "papaz-kacti/"]);
+    assert!(passed && printed.contains("cannot be replayed"), "{printed}");
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn under_nextest_the_program_is_marked_once() {
+    let _turn = take_turn();
+    let lab = double();
+    let desk = Desk::new(lab.path(), "rust");
+    let counts = format!(
+        "{{ std::io::Write::write_all(&mut std::fs::File::options().create(true).append(true).open({:?}).unwrap(), b\".\").unwrap(); n * 2 }}",
+        desk.path("runs")
+    );
+    desk.write("src/main.rs", &doubler(&counts));
+    let (passed, printed) = desk.cargo(&["nextest", "run"]);
+    assert!(passed && printed.contains("3 passed, 1 skipped"), "{printed}");
+    // A case, 12 generated runs, and two repeats to see whether runs can be replayed.
+    assert_eq!(desk.read("runs").len(), 15);
+
+    desk.write("src/main.rs", &doubler("n * 3"));
+    let (passed, printed) = desk.cargo(&["nextest", "run", "--no-fail-fast"]);
+    assert!(
+        !passed && printed.contains("2 failed") && printed.contains("expected  8"),
+        "{printed}"
+    );
+}
+
+fn doubler(answer: &str) -> String {
+    let read = "let n: i64 = std::io::stdin().lines().next().unwrap().unwrap().parse().unwrap();";
+    format!("fn main() {{ {read} println!(\"{{}}\", {answer}); }}")
+}

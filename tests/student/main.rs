@@ -1,0 +1,13 @@
+//! What students and their CI do: starters, `cargo test`, workflows, Gradescope and installing.
+#![cfg(unix)]
+
+mod api;
+mod cargo_test;
+mod ci;
+#[path = "../common/mod.rs"]
+mod common;
+mod desk;
+mod docs;
+mod gradescope;
+mod install;
+mod starters;
