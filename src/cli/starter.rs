@@ -44,8 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (origin, machine) = (Origin::find(&source)?, args.machine.machine()?);
     let notes = starter::write(&lab, args.language, &origin, &args.dir, &machine)?;
     let mut said = format!(
-        "Wrote a starter for {} in {}. Try it as a student would:\n    cd {}\n    {}\n",
-        lab.title,
+        "Wrote a starter in {}. Try it as a student would:\n    cd {}\n    {}\n",
         args.language,
         text::shell_word(&args.dir.to_string_lossy()),
         if args.language == Language::Rust { "cargo test" } else { "labcheck check" },

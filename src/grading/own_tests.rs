@@ -36,8 +36,8 @@ pub fn judge(
     };
     let faulty =
         spec.faulty.iter().map(|faulty| spec.text_of(faulty, exercise).map_err(Error::Lab));
-    let versions: Vec<String> =
-        [Ok(exercise.text(&spec.correct))].into_iter().chain(faulty).collect::<Result<_>>()?;
+    let correct = (!spec.correct.is_empty()).then(|| Ok(exercise.text(&spec.correct)));
+    let versions: Vec<String> = correct.into_iter().chain(faulty).collect::<Result<_>>()?;
     let tried = match is_java {
         _ if files.is_empty() => Ok(Ok(Tried::default())),
         true => junit.try_out(source, exercise, &files, &versions),

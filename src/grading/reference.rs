@@ -31,7 +31,9 @@ pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn
         Some(program) => Ok(program),
         None => {
             let source = lab_source(exercise, "reference", name)?;
-            machine.build(&source, exercise)?.map_err(|unbuilt| broken("reference", name, unbuilt))
+            machine
+                .build_for_lab(&source, exercise)?
+                .map_err(|unbuilt| broken("reference", name, unbuilt))
         }
     }
 }

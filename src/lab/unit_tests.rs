@@ -11,7 +11,7 @@ use super::Exercise;
 pub struct OwnTests {
     /// In Java, the JUnit class that students write. The default is the driver's `class` and `Test`.
     pub class: Option<String>,
-    /// A file with a correct version of the driver's `class`.
+    /// A file with a correct version of the driver's `class`. It is empty in a starter.
     pub correct: String,
     /// Wrong versions, on which good tests fail.
     #[serde(default)]
@@ -61,10 +61,20 @@ pub struct Suite {
     pub only: Vec<String>,
 }
 
+impl Demand {
+    /// Whether the tests are run on the lab's versions, and not only on the student's own.
+    pub fn needs_versions(self) -> bool {
+        !matches!(self, Demand::Exist | Demand::PassOwn)
+    }
+}
+
 impl OwnTests {
     /// The lab's files that it names.
     pub fn files(&self) -> impl Iterator<Item = &String> {
-        [&self.correct].into_iter().chain(self.faulty.iter().flat_map(|faulty| &faulty.file))
+        [&self.correct]
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .chain(self.faulty.iter().flat_map(|faulty| &faulty.file))
     }
 
     /// A faulty version's text. The error is the author's mistake.

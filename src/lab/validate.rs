@@ -228,6 +228,7 @@ fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'stat
     let languages = exercise.languages().into_iter().filter(|&l| check.applies_to(l));
     let tests: Option<Vec<_>> = languages.map(|language| spec.tests.get(&language)).collect();
     let catches = matches!(check.tests, Some(Demand::CatchOne | Demand::CatchAll));
+    let needs_versions = check.tests.is_some_and(Demand::needs_versions);
     Some(match check.kind {
         _ if check.withheld.is_some() => return None,
         Kind::Build => "cannot be of kind `build`: every exercise has that check already",
@@ -235,6 +236,9 @@ fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'stat
         Kind::Style if check.style.is_none() => "needs `style`, which names a linter",
         Kind::Tests if check.tests.is_none() => "needs `tests`, which says what it asks",
         Kind::Tests if tests.is_none() => "needs `[tests.LANGUAGE]` for each of its `languages`",
+        Kind::Tests if needs_versions && tests.iter().flatten().any(|t| t.correct.is_empty()) => {
+            "needs a `correct` version in `[tests.LANGUAGE]`"
+        }
         Kind::Tests if catches && tests.iter().flatten().any(|tests| tests.faulty.is_empty()) => {
             "needs `faulty` versions in `[tests.LANGUAGE]`"
         }

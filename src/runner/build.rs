@@ -57,6 +57,8 @@ pub struct Job<'a> {
     pub machine: &'a Machine,
     pub source: &'a Source,
     pub exercise: &'a Exercise,
+    /// The program is the lab's reference or referee.
+    pub is_the_labs: bool,
     folder: TempDir,
 }
 
@@ -66,7 +68,7 @@ impl<'a> Job<'a> {
         source: &'a Source,
         exercise: &'a Exercise,
     ) -> Result<Job<'a>> {
-        Ok(Job { machine, source, exercise, folder: private_folder()? })
+        Ok(Job { machine, source, exercise, is_the_labs: false, folder: private_folder()? })
     }
 
     pub fn folder(&self) -> &Path {
@@ -95,6 +97,7 @@ impl<'a> Job<'a> {
             readable: readable.into(),
             building: Some(self.folder().into()),
             limits: BUILD_LIMITS,
+            is_the_labs: self.is_the_labs,
         };
         let run = Sandbox::new(self.machine.confinement, policy)?.run(command)?;
         self.outcome(run)
@@ -136,10 +139,13 @@ impl<'a> Job<'a> {
 
     /// Where the built program runs. It can read its own folder and `readable`.
     pub fn stage(&self, readable: &[PathBuf], limits: Limits) -> Result<Stage> {
-        let user =
-            (self.machine.confinement == Confinement::User).then(super::portable::unused_user_id);
+        let (confinement, is_the_labs) = (self.machine.confinement, self.is_the_labs);
+        let user = (confinement == Confinement::User)
+            .then(|| super::portable::unused_user_id(is_the_labs));
         scratch::hand_over(self.folder(), user);
-        let sandbox = self.machine.sandbox([readable, &[self.folder().into()]].concat(), limits)?;
+        let readable = [readable, &[self.folder().into()]].concat();
+        let sandbox =
+            Sandbox::new(confinement, Policy { readable, building: None, limits, is_the_labs })?;
         let files = self.source.files.iter().map(|(path, _)| path.clone()).collect();
         Ok(Stage::new(sandbox, files, self.folder()))
     }

@@ -60,6 +60,7 @@ impl Machine {
             readable: linter.readable,
             building: Some(folder.path().into()),
             limits: LINT_LIMITS,
+            is_the_labs: false,
         };
         let command = command.args(arguments(style, settings.as_deref(), files));
         let run = Sandbox::new(self.confinement, policy)?.run(command)?;

@@ -145,8 +145,22 @@ impl Machine {
 
     /// A program that does not build is the student's fault, and so is the inner error.
     pub fn build(&self, source: &Source, exercise: &Exercise) -> Result<Result<Built, Unbuilt>> {
-        let job = Job::new(self, source, exercise)?;
-        match source.language {
+        Self::build_job(Job::new(self, source, exercise)?)
+    }
+
+    /// Builds a program of the lab's own, out of the reach of students' programs.
+    pub fn build_for_lab(
+        &self,
+        source: &Source,
+        exercise: &Exercise,
+    ) -> Result<Result<Built, Unbuilt>> {
+        let mut job = Job::new(self, source, exercise)?;
+        job.is_the_labs = true;
+        Self::build_job(job)
+    }
+
+    fn build_job(job: Job) -> Result<Result<Built, Unbuilt>> {
+        match job.source.language {
             Language::Java => java::build(job),
             Language::Python => python::build(job),
             _ => native::build(job),
@@ -154,7 +168,7 @@ impl Machine {
     }
 
     pub(super) fn sandbox(&self, readable: Vec<PathBuf>, limits: Limits) -> Result<Sandbox> {
-        Sandbox::new(self.confinement, Policy { readable, building: None, limits })
+        Sandbox::new(self.confinement, Policy { readable, limits, ..Policy::default() })
     }
 }
 

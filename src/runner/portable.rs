@@ -20,9 +20,10 @@ const TICK: Duration = Duration::from_millis(5);
 /// printing nothing.
 const QUIET: [Duration; 2] = [Duration::from_millis(40), Duration::from_millis(1000)];
 
-/// Above every range that distributions give to people, and one per labcheck process.
-pub fn unused_user_id() -> u32 {
-    2_000_000_000 + std::process::id()
+/// Above every range that distributions give to people, and two per labcheck process: under the
+/// student's id, a program could read the reference's source in the folder where it is built.
+pub fn unused_user_id(is_the_labs: bool) -> u32 {
+    2_000_000_000 + 2 * std::process::id() + u32::from(is_the_labs)
 }
 
 struct Running {

@@ -39,6 +39,8 @@ pub struct Policy {
     /// A build's folder, which is written in place of a scratch folder.
     pub building: Option<PathBuf>,
     pub limits: Limits,
+    /// It handles the lab's own code, such as the reference, and runs none of a student's.
+    pub is_the_labs: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -98,7 +100,8 @@ pub(super) enum Backend {
 impl Sandbox {
     pub fn new(confinement: Confinement, policy: Policy) -> Result<Sandbox> {
         let limits = policy.limits;
-        let user = (confinement == Confinement::User).then(portable::unused_user_id);
+        let user = (confinement == Confinement::User)
+            .then(|| portable::unused_user_id(policy.is_the_labs));
         let scratch = Scratch::new(policy.building.clone(), limits.scratch_mb, user)?;
         #[cfg(all(feature = "cli", target_os = "linux"))]
         if confinement >= Confinement::Landlock {

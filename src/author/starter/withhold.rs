@@ -84,7 +84,9 @@ fn visible(
     spec.reference.take_if(|name| !name.starts_with("builtin:"));
     spec.task = None;
     spec.skeleton.clear();
-    spec.tests.clear();
+    for tests in spec.tests.values_mut() {
+        (tests.correct, tests.faulty) = Default::default();
+    }
     let drivers = spec.driver.values().flat_map(|driver| driver.files());
     let kept: Vec<&String> = drivers
         .chain(spec.referee.iter().flat_map(|referee| &referee.program))
@@ -125,7 +127,11 @@ fn withhold(check: &mut Check) {
         let patterns = check.compare.iter_mut().flat_map(|compare| &mut compare.patterns);
         patterns.for_each(String::clear);
     }
-    let reason = if check.hidden { Some(HIDDEN) } else { check.tests.map(|_| NEEDS_ANSWERS) };
+    let reason = if check.hidden {
+        Some(HIDDEN)
+    } else {
+        check.tests.filter(|demand| demand.needs_versions()).map(|_| NEEDS_ANSWERS)
+    };
     if let Some(reason) = reason {
         (check.withheld, check.hidden, check.tests) = (Some(reason.into()), false, None);
     }

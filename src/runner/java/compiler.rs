@@ -14,7 +14,7 @@ use crate::judge::exchange::Event;
 use crate::judge::transcript::Ending;
 use crate::runner::build::{BUILD_LIMITS, Unbuilt};
 use crate::runner::machine::Machine;
-use crate::runner::sandbox::{Command, Process, Sandbox};
+use crate::runner::sandbox::{Command, Policy, Process, Sandbox};
 use crate::text;
 
 /// Compiled once, to learn which of the compiler's classes to keep ready.
@@ -127,8 +127,10 @@ impl Compiler {
         let command =
             command(format!("-XX:SharedArchiveFile={}", shared.join("classes.jsa").display()));
         let command = jars.iter().fold(command, |command, jar| command.path(jar));
-        let sandbox =
-            machine.sandbox([&runtime.readable, jars, &[shared]].concat(), BUILD_LIMITS)?;
+        let readable = [&runtime.readable, jars, &[shared]].concat();
+        // It compiles the reference too.
+        let policy = Policy { readable, building: None, limits: BUILD_LIMITS, is_the_labs: true };
+        let sandbox = Sandbox::new(machine.confinement, policy)?;
         let process = sandbox.start(Command { host: true, ..command })?;
         Ok(Compiler { process, jars: jars.into(), _sandbox: sandbox })
     }

@@ -98,8 +98,11 @@ impl Lines {
 
     fn look_up(&self, frames: &[String]) -> Option<String> {
         let command = Command::new(which::which("addr2line").ok()?).args(["-s", "-e"]);
-        let policy =
-            Policy { readable: vec![self.program.clone()], building: None, limits: BUILD_LIMITS };
+        let policy = Policy {
+            readable: vec![self.program.clone()],
+            limits: BUILD_LIMITS,
+            ..Policy::default()
+        };
         let run = Sandbox::new(self.confinement, policy)
             .ok()?
             .run(command.path(&self.program).args(frames))
