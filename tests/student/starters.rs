@@ -76,7 +76,7 @@ fn the_stack_starter_has_no_working_stack() {
     for file in files(&desk.path(".labcheck")) {
         let text = fs::read_to_string(&file).unwrap();
         assert!(
-            !["class Stack<", "struct Stack<", "faulty ="].iter().any(|sign| text.contains(sign)),
+            !["class Stack<", "struct Stack<", "fault ="].iter().any(|sign| text.contains(sign)),
             "{file:?}"
         );
     }
