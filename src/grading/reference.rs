@@ -48,7 +48,7 @@ pub(super) fn referee(exercise: &Exercise, machine: &Machine) -> Result<Option<B
     let referee = Some(spec.clone());
     let own = Spec { limits: REFEREE_LIMITS, referee, ..Spec::default() };
     let own = Exercise { spec: own, ..exercise.clone() };
-    let built = machine.build(&lab_source(&own, "referee", name)?, &own)?;
+    let built = machine.build_for_lab(&lab_source(&own, "referee", name)?, &own)?;
     let process = RefereeProcess::new(built.map_err(|unbuilt| broken("referee", name, unbuilt))?);
     Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))
 }

@@ -113,7 +113,8 @@ impl Checker {
     /// All that decides the marks: the lab, the programs, and the labcheck that is in this test.
     fn key(&self, lab: &Lab) -> u64 {
         let this_test = std::env::current_exe().ok();
-        let programs = self.programs.iter().map(|(_, program)| program);
+        let programs =
+            self.programs.iter().map(|(_, program)| program).chain(self.referees.values());
         let stamps = programs.chain(&self.reference).chain(&this_test).map(|program| {
             fs::metadata(program).map(|file| (file.len(), file.modified().ok())).ok()
         });

@@ -1,6 +1,7 @@
 //! The library's way in: marks programs that Cargo has built, on the portable runner.
 
 mod cargo_test;
+mod referee;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +15,7 @@ use crate::lab::{BUILD, Check, Driver, Exercise, Judge, Lab, STARTER_FOLDER};
 use crate::language::Language;
 use crate::report::terminal;
 use crate::result::{Environment, ExerciseFindings, Findings, Kind, Marks, Status, Verdict};
-use crate::{exercises, runner, text};
+use crate::{runner, text};
 
 /// Marks a program that is already built against a lab, from a Rust test.
 ///
@@ -36,6 +37,7 @@ pub struct Checker {
     lab: PathBuf,
     /// Each with its exercise's name, or with none if it is for every exercise.
     programs: Vec<(Option<String>, PathBuf)>,
+    referees: BTreeMap<String, PathBuf>,
     reference: Option<PathBuf>,
     seed: Option<u64>,
     runs: Option<u32>,
@@ -52,7 +54,14 @@ pub struct Report(Marks);
 impl Checker {
     /// `lab` is a folder that holds a `lab.toml`.
     pub fn new(lab: impl Into<PathBuf>) -> Checker {
-        Checker { lab: lab.into(), programs: Vec::new(), reference: None, seed: None, runs: None }
+        Checker {
+            lab: lab.into(),
+            programs: Vec::new(),
+            referees: BTreeMap::new(),
+            reference: None,
+            seed: None,
+            runs: None,
+        }
     }
 
     /// The executable to mark, such as `env!("CARGO_BIN_EXE_adder")`.
@@ -64,6 +73,13 @@ impl Checker {
     /// The executable for one of an assignment's exercises.
     pub fn program_for(mut self, exercise: &str, program: impl Into<PathBuf>) -> Checker {
         self.programs.insert(0, (Some(exercise.into()), program.into()));
+        self
+    }
+
+    /// The executable that was built from an exercise's referee program. A referee that is one
+    /// Python file needs none, if Python is installed.
+    pub fn referee_for(mut self, exercise: &str, referee: impl Into<PathBuf>) -> Checker {
+        self.referees.insert(exercise.into(), referee.into());
         self
     }
 
@@ -154,10 +170,7 @@ impl Checker {
             };
             Ok(Some(Expected { output: Printout::of_reference(&run), exit }))
         });
-        let referee = exercise.spec.referee.as_ref().and_then(|referee| {
-            Some(exercises::referee(referee.builtin.as_ref()?, &referee.settings))
-        });
-        let referee = referee.transpose().map_err(Error::Lab)?;
+        let referee = self.referee(exercise)?;
         let language = language_of(exercise);
         let bench = Bench::new(exercise, language, &mut program, referee, oracle)?;
         let mut findings = ExerciseFindings::new(&exercise.name, language);
@@ -170,7 +183,8 @@ impl Checker {
 
     /// Why this check is beyond a `Checker`. It is known without running anything.
     fn cannot_judge(&self, exercise: &Exercise, check: &Check) -> Option<String> {
-        let referee = exercise.spec.referee.as_ref();
+        let lacks_referee = exercise.spec.referee.iter().any(|referee| referee.program.is_some())
+            && self.referee_command(exercise).is_none();
         let needs_reference = check.is_judged_by(Judge::Generated)
             && exercise.compare(check, None).patterns.is_empty()
             && exercise.recorded.is_none();
@@ -179,10 +193,8 @@ impl Checker {
             Kind::Build => return None,
             Kind::Manual => "A person will mark this.",
             _ if !check.is_of_runs() => "It reads the source, so only `labcheck check` judges it.",
-            _ if referee.is_some_and(|referee| referee.program.is_some())
-                && check.case.is_none() =>
-            {
-                "Its referee is a program, which only `labcheck check` runs."
+            _ if lacks_referee && check.case.is_none() => {
+                "Its referee needs another language's tools, so only `labcheck check` judges it."
             }
             _ if needs_reference && self.reference.is_none() => "It needs the lab's reference.",
             _ => return None,

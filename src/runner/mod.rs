@@ -21,7 +21,6 @@ mod native;
 mod portable;
 #[cfg(feature = "cli")]
 mod python;
-#[cfg(feature = "cli")]
 mod referee;
 mod sandbox;
 mod scratch;
@@ -39,7 +38,7 @@ pub use java::{Junit, Library};
 pub use linux::{SUPERVISE, supervise};
 #[cfg(feature = "cli")]
 pub use machine::{Machine, Options};
-#[cfg(feature = "cli")]
+pub use portable::installed_python;
 pub use referee::{REFEREE_LIMITS, RefereeProcess};
 pub use sandbox::Confinement;
 pub use scratch::walk;

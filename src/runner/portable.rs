@@ -3,9 +3,10 @@
 //! It cannot see when a program waits for input, so lines are typed ahead.
 
 use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,18 @@ const QUIET: [Duration; 2] = [Duration::from_millis(40), Duration::from_millis(1
 /// student's id, a program could read the reference's source in the folder where it is built.
 pub fn unused_user_id(is_the_labs: bool) -> u32 {
     2_000_000_000 + 2 * std::process::id() + u32::from(is_the_labs)
+}
+
+/// Python itself, since a version manager's stand-in needs the user's environment.
+pub fn installed_python() -> Option<&'static Path> {
+    static FOUND: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        let script = "import sys; assert sys.version_info >= (3, 9); print(sys.executable)";
+        ["python3", "python", "py"].into_iter().find_map(|name| {
+            let done = std::process::Command::new(name).args(["-I", "-c", script]).output().ok()?;
+            done.status.success().then(|| crate::text::decode(&done.stdout).trim().into())
+        })
+    });
+    FOUND.as_deref()
 }
 
 struct Running {

@@ -4,9 +4,8 @@ use std::time::{Duration, Instant};
 
 use self_cell::{MutBorrow, self_cell};
 
-use super::build::Built;
 use crate::error::Result;
-use crate::judge::exchange::{Exchange, Launch};
+use crate::judge::exchange::{Exchange, Launch, Program};
 use crate::judge::protocol::Wire;
 use crate::judge::transcript::{Ending, Limit};
 use crate::judge::{RefereeError, Trial};
@@ -28,7 +27,7 @@ const WORN_BYTES: usize = 8 << 20;
 
 self_cell!(
     struct Process {
-        owner: MutBorrow<Built>,
+        owner: MutBorrow<Box<dyn Program>>,
         #[not_covariant]
         dependent: Exchange,
     }
@@ -36,7 +35,7 @@ self_cell!(
 
 pub struct RefereeProcess {
     /// The program, while it is not running.
-    idle: Option<Built>,
+    idle: Option<Box<dyn Program>>,
     process: Option<Process>,
     time: Duration,
     bytes: usize,
@@ -44,7 +43,7 @@ pub struct RefereeProcess {
 
 impl RefereeProcess {
     /// The program must have been built with [`REFEREE_LIMITS`].
-    pub fn new(program: Built) -> RefereeProcess {
+    pub fn new(program: Box<dyn Program>) -> RefereeProcess {
         RefereeProcess { idle: Some(program), process: None, time: Duration::ZERO, bytes: 0 }
     }
 

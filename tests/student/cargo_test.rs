@@ -119,6 +119,40 @@ fn under_nextest_the_program_is_marked_once() {
     );
 }
 
+#[test]
+#[ignore = "builds a starter's crates"]
+fn a_referee_in_rust_or_python_judges_the_program() {
+    let _turn = take_turn();
+    let rust = r#"fn main() {
+        println!("referee 1");
+        let mut lines = std::io::stdin().lines().map(Result::unwrap);
+        while lines.any(|line| line.starts_with("judge ")) {
+            println!("send 21\nread-line");
+            let is_right = lines.nth(1).unwrap() == "42";
+            println!("{}\ndone", if is_right { "pass doubles" } else { "fault doubles Not 42" });
+        }
+    }"#;
+    let python = r#"import sys
+print("referee 1", flush=True)
+for line in sys.stdin:
+    if line.startswith("judge "):
+        print("send 21\nread-line", flush=True)
+        is_right = [next(sys.stdin), next(sys.stdin)][1].strip() == "42"
+        print("pass doubles" if is_right else "fault doubles Not 42", "done", sep="\n", flush=True)
+"#;
+    for (name, referee) in [("referee.rs", rust), ("referee.py", python)] {
+        let spec = format!(
+            "name = 'twice'\nruns = 2\nreferee.program = '{name}'\ncheck = [{{ id = 'doubles' }}]"
+        );
+        let lab = crate::common::folder(&[("lab.toml", &spec), (name, referee)]);
+        let desk = Desk::new(lab.path(), "rust");
+        for (answer, status) in [("n * 2", "passed"), ("n * 3", "failed")] {
+            desk.write("src/main.rs", &doubler(answer));
+            assert_eq!(named(&assert_both_agree(&desk).0, "doubles")["status"], status);
+        }
+    }
+}
+
 fn doubler(answer: &str) -> String {
     let read = "let n: i64 = std::io::stdin().lines().next().unwrap().unwrap().parse().unwrap();";
     format!("fn main() {{ {read} println!(\"{{}}\", {answer}); }}")

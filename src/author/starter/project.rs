@@ -152,6 +152,16 @@ fn add_cargo(
         binaries += &format!("[[bin]]\nname = \"{name}\"\npath = {}\n\n", quoted(main));
         programs +=
             &format!("        .program_for({:?}, env!(\"CARGO_BIN_EXE_{name}\"))\n", exercise.name);
+        if let Some(source) = rust_referee(exercise) {
+            let path = format!("{STARTER_FOLDER}/referees/{name}.rs");
+            binaries +=
+                &format!("[[bin]]\nname = \"{name}-referee\"\npath = \"{path}\"\ntest = false\n\n");
+            programs += &format!(
+                "        .referee_for({:?}, env!(\"CARGO_BIN_EXE_{name}-referee\"))\n",
+                exercise.name
+            );
+            starter.fixed.insert(path, source.into());
+        }
         let is_random = exercise.checks.iter().any(|check| check.kind == Kind::Chance)
             || exercise.cases.iter().any(|case| case.spec.seed != 0);
         let usual = ["rand", "rand_chacha"].into_iter().filter(|_| is_random).map(String::from);
@@ -176,6 +186,14 @@ fn add_cargo(
         .insert("Cargo.toml".into(), fill(include_str!("templates/manifest.toml"), &values).into());
     let tests = fill(include_str!("templates/checks.rs.txt"), &values);
     starter.fixed.insert(format!("{STARTER_FOLDER}/checks.rs"), tests.into());
+}
+
+/// The referee's source, if it is one Rust file that Cargo can build without a crate.
+fn rust_referee(exercise: &Exercise) -> Option<String> {
+    let name = exercise.spec.referee.as_ref()?.program.as_ref()?;
+    let source = exercise.text(name);
+    let uses_crate = ["labcheck::", "rand::", "rand_chacha::"].iter().any(|it| source.contains(it));
+    (name.ends_with(".rs") && !uses_crate).then_some(source)
 }
 
 /// VS Code's Java extension reads Eclipse's files.
