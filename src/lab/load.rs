@@ -119,6 +119,14 @@ impl Loader {
             inherited = parent.spec.check.len();
             inherited_tasks = parent.tasks();
             spec = extend(parent.spec, &spec)?;
+            // A key that was replaced takes its files with it.
+            let of_cases = parent.cases.iter().flat_map(|case| &case.spec.files);
+            let named = named_files(&spec).into_iter().map(|(_, name)| name).chain(of_cases);
+            let named: Vec<_> =
+                named.map(|name| format!("{}/", name.trim_end_matches('/'))).collect();
+            parent
+                .files
+                .retain(|path, _| named.iter().any(|it| format!("{path}/").starts_with(it)));
             files = parent.files.into_iter().chain(files).collect();
             cases.splice(..0, parent.cases);
             base = base.or(parent.base);
@@ -145,28 +153,7 @@ impl Loader {
     }
 
     fn read_named_files(&mut self) {
-        let spec = self.spec.clone();
-        let mut named: Vec<(String, &String)> = Vec::new();
-        named.extend(spec.task.iter().map(|task| ("task".into(), task)));
-        named.extend(spec.skeleton.iter().map(|name| ("skeleton".into(), name)));
-        let reference = spec.reference.iter().filter(|name| !name.starts_with("builtin:"));
-        named.extend(reference.map(|name| ("reference".into(), name)));
-        let referee = spec.referee.iter().flat_map(|referee| &referee.program);
-        named.extend(referee.map(|name| ("referee/program".into(), name)));
-        for driver in spec.driver.values() {
-            let files = [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers);
-            named.extend(files.map(|name| ("driver".into(), name)));
-        }
-        named.extend(spec.tests.values().flat_map(OwnTests::files).map(|n| ("tests".into(), n)));
-        for (index, check) in spec.check.iter().enumerate() {
-            let config = check.style.iter().flat_map(|style| &style.config);
-            let files = config.chain(check.suite.iter().map(|suite| &suite.file));
-            named.extend(files.map(|name| (format!("check/{index}"), name)));
-        }
-        for (name, case) in &spec.cases {
-            named.extend(case.files.iter().map(|file| (format!("cases/{name}/files"), file)));
-        }
-        for (key, name) in named {
+        for (key, name) in named_files(&self.spec.clone()) {
             self.read(&key, name.trim_end_matches('/'));
         }
     }
@@ -276,6 +263,31 @@ impl Loader {
             Err(why) => self.mistakes.at(key, format!("{path} cannot be read: {why}")),
         }
     }
+}
+
+/// Each file or folder that a spec names, after the key that names it.
+fn named_files(spec: &Spec) -> Vec<(String, &String)> {
+    let mut named: Vec<(String, &String)> = Vec::new();
+    named.extend(spec.task.iter().map(|task| ("task".into(), task)));
+    named.extend(spec.skeleton.iter().map(|name| ("skeleton".into(), name)));
+    let reference = spec.reference.iter().filter(|name| !name.starts_with("builtin:"));
+    named.extend(reference.map(|name| ("reference".into(), name)));
+    let referee = spec.referee.iter().flat_map(|referee| &referee.program);
+    named.extend(referee.map(|name| ("referee/program".into(), name)));
+    for driver in spec.driver.values() {
+        let files = [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers);
+        named.extend(files.map(|name| ("driver".into(), name)));
+    }
+    named.extend(spec.tests.values().flat_map(OwnTests::files).map(|n| ("tests".into(), n)));
+    for (index, check) in spec.check.iter().enumerate() {
+        let config = check.style.iter().flat_map(|style| &style.config);
+        let files = config.chain(check.suite.iter().map(|suite| &suite.file));
+        named.extend(files.map(|name| (format!("check/{index}"), name)));
+    }
+    for (name, case) in &spec.cases {
+        named.extend(case.files.iter().map(|file| (format!("cases/{name}/files"), file)));
+    }
+    named
 }
 
 /// The parent's spec with each key that the child sets, and the checks of both.
