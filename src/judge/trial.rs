@@ -121,7 +121,7 @@ fn parse<'a>(mut parts: impl Iterator<Item = &'a str>) -> Option<Trial> {
             ("i", script) => trial.script = text(script)?.split('\n').map(String::from).collect(),
             (letter, numbers) => {
                 let numbers: Option<Vec<u16>> =
-                    numbers.split('-').map(|number| number.parse().ok()).collect();
+                    numbers.split('-').map(|number| number.parse::<u16>().ok()).collect();
                 let [value, start, length] = numbers?[..] else { return None };
                 let strategy = match letter {
                     "r" => Strategy::Repeat(value),
