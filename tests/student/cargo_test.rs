@@ -128,7 +128,7 @@ fn a_referee_in_rust_or_python_judges_the_program() {
         let mut lines = std::io::stdin().lines().map(Result::unwrap);
         while lines.any(|line| line.starts_with("judge ")) {
             println!("send 21\nread-line");
-            let is_right = lines.nth(1).unwrap() == "42";
+            let is_right = lines.nth(2).unwrap() == "42";
             println!("{}\ndone", if is_right { "pass doubles" } else { "fault doubles Not 42" });
         }
     }"#;
@@ -137,7 +137,7 @@ print("referee 1", flush=True)
 for line in sys.stdin:
     if line.startswith("judge "):
         print("send 21\nread-line", flush=True)
-        is_right = [next(sys.stdin), next(sys.stdin)][1].strip() == "42"
+        is_right = [next(sys.stdin) for _ in range(3)][2].strip() == "42"
         print("pass doubles" if is_right else "fault doubles Not 42", "done", sep="\n", flush=True)
 "#;
     for (name, referee) in [("referee.rs", rust), ("referee.py", python)] {
