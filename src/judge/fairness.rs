@@ -39,13 +39,8 @@ impl EventTally {
         (excess >= 0.0).then_some(excess)
     }
 
-    /// "never", "too seldom" or "too often".
     pub fn direction(&self) -> &'static str {
-        match self.hits {
-            0 => "never",
-            hits if (hits as f64) < self.expected => "too seldom",
-            _ => "too often",
-        }
+        if (self.hits as f64) < self.expected { "too seldom" } else { "too often" }
     }
 
     /// "the last card was drawn 0 times in 2,214 draws; about 610 were expected"

@@ -141,7 +141,7 @@ impl Transcript {
         let screen = self.screen();
         let lines: Vec<&str> = screen.trim_end().lines().collect();
         let (caption, last) = match faulty {
-            Some(faulty) => ("Your program's run", faulty + 1),
+            Some(faulty) => ("The run", faulty + 1),
             None if matches!(self.ending, Ending::Limit(_)) => ("The start of the run", SHOWN),
             None => ("The end of the run", lines.len()),
         };

@@ -30,7 +30,7 @@ struct Follower<'a, 'b> {
     hands: Hands,
     /// Each hand in the order last shown.
     orders: [Vec<Card>; 2],
-    dealt: [usize; 2],
+    dealt: Hands,
     /// `None` after a deal so wrong that either player may start.
     turn: Option<usize>,
     draws: usize,
@@ -61,7 +61,7 @@ pub fn follow(game: Game, run: &mut Run) {
     let mut follower = Follower {
         run,
         hands: [Hand::of(&one), Hand::of(&two)],
-        dealt: [one.len(), two.len()],
+        dealt: [Hand::of(&one), Hand::of(&two)],
         turn: (one.len() != two.len()).then_some(usize::from(two.len() < one.len())),
         orders: [one, two],
         draws: 0,
@@ -161,7 +161,7 @@ impl Follower<'_, '_> {
             None if shown.is_some() || against_deck(&all).is_none() => self.keep("deck"),
             None => {}
         }
-        let [one, two] = self.dealt;
+        let [one, two] = self.dealt.map(|hand| hand.len());
         match against_deck(&all) {
             // Dealing a wrong deck faithfully is not a second fault.
             Some(wrong) if shown.is_none_or(|(_, deck)| deck != all) => {
@@ -272,9 +272,10 @@ impl Follower<'_, '_> {
         if self.turn.is_none_or(|turn| turn == taker) {
             self.keep("turns");
         } else if self.draws == 0 {
-            let fewer = self.dealt[1 - taker];
+            let fewer = self.dealt[1 - taker].len();
             let message = format!("{name} drew first, but {other} was dealt fewer cards ({fewer})");
-            self.fault("turns", line, "The wrong player draws first", message);
+            let fault = Fault::new("turns", "The wrong player draws first", message).at_line(line);
+            self.charge("turns", with_hands(fault, "as dealt", &self.dealt));
         } else {
             let message = format!("{name} drew twice in a row; it was {other}'s turn");
             self.fault("turns", line, "A player draws twice in a row", message);
