@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use self::scripts::{Call, Method, SHALLOW};
 use super::driver::Reply;
 use crate::judge::{Dice, Referee, RefereeError, Run};
+use crate::language::Language;
 
 pub struct StackReferee;
 
@@ -57,6 +58,9 @@ impl Referee for StackReferee {
             let should = match &expected {
                 _ if call.method == Method::New => "make an empty stack".into(),
                 Some(value) => format!("return {value}"),
+                None if run.language() == Language::Rust => {
+                    "return None, because the stack is empty".into()
+                }
                 None => "throw EmptyStackException, because the stack is empty".into(),
             };
             if let Some(fault) = reply.fault(run, check, call.method.name(), &should) {

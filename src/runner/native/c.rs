@@ -30,32 +30,24 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     // A file named `Main.C` is C to its author, and C++ to the compiler.
     let dialect = if job.source.language == Language::C { "c" } else { "c++" };
     command = command.args(["-x", dialect]).args(units).args(["-x", "none"]);
-    let mut readable = compiler.readable.clone();
-    if cfg!(unix) {
-        let pins = super::pins(job.machine, "pins.o", &["-c"])?;
-        command = command.path(&pins).args(["-pthread", "-ldl"]);
-        readable.push(pins);
-    }
-    if cfg!(target_os = "linux") {
-        // Fixed addresses can be looked up in the file as they are.
-        command = command.args(["-no-pie"]);
-        // Loading a library that the program does not use would take a tenth of a run.
-        command = command.args(["-Wl,--as-needed"]);
-    }
-    command = command.args(["-lm"]);
-    let mut compiled = job.compile(command.clone(), &readable)?;
-    if compiled.is_err() && job.source.language == Language::Cpp {
-        compiled = job.compile(command.args(["-std=gnu++20"]), &readable)?.or(compiled);
+    let mentions = |pattern: &str| {
+        let pattern = Regex::new(pattern).expect("a valid pattern");
+        job.source.files.iter().any(|(_, text)| pattern.is_match(text))
+    };
+    // A static program starts a third sooner. Wrapping would also catch a call from one of the
+    // student's files to another, and older C libraries lose threads when they are linked so.
+    let may_be_static =
+        cfg!(target_os = "linux") && job.source.units().count() == 1 && !mentions("thread|future");
+    let mut compiled = compile(&job, command.clone(), may_be_static)?;
+    // Not every system has the static libraries.
+    if may_be_static && compiled.as_ref().is_err_and(|unbuilt| unbuilt.printed.contains("ld: ")) {
+        compiled = compile(&job, command, false)?;
     }
     if let Err(unbuilt) = compiled {
         return Ok(Err(unbuilt));
     }
 
     let program = job.folder().join(name);
-    let mentions = |pattern: &str| {
-        let pattern = Regex::new(pattern).expect("a valid pattern");
-        job.source.files.iter().any(|(_, text)| pattern.is_match(text))
-    };
     let mut command = super::command(&job, program.clone());
     if !mentions(r"\b(v?fork|kill|getppid)\s*\(") {
         command = command.env("LABCHECK_PIN_PID", "1");
@@ -76,6 +68,34 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     job.done(Cold { stage, command })
 }
 
+/// Adds the pins and the libraries to the command, and runs it.
+fn compile(job: &Job, mut command: Command, is_static: bool) -> Result<Result<(), Unbuilt>> {
+    let mut readable = job.machine.toolchain(job.source.language)?.readable.clone();
+    if cfg!(unix) {
+        let pins = match is_static {
+            true => super::pins(job.machine, "wrapped.o", &["-c", "-DWRAPPED"])?,
+            false => super::pins(job.machine, "pins.o", &["-c"])?,
+        };
+        command = command.path(&pins).args(["-pthread", "-ldl"]);
+        readable.push(pins);
+    }
+    if is_static {
+        let pinned = super::PINS.split(" PIN(").filter_map(|rest| Some(rest.split_once(")(")?.0));
+        let pinned = pinned.filter(|name| !name.contains(' '));
+        command = command.args(["-static"]).args(pinned.map(|name| format!("-Wl,--wrap={name}")));
+    }
+    if cfg!(target_os = "linux") {
+        // Fixed addresses can be looked up in the file as they are.
+        command = command.args(["-no-pie"]);
+    }
+    command = command.args(["-lm"]);
+    let compiled = job.compile(command.clone(), &readable)?;
+    if compiled.is_err() && job.source.language == Language::Cpp {
+        return Ok(job.compile(command.args(["-std=gnu++20"]), &readable)?.or(compiled));
+    }
+    Ok(compiled)
+}
+
 struct Lines {
     program: PathBuf,
     confinement: Confinement,
@@ -88,7 +108,7 @@ impl Lines {
         // Libraries are loaded high up, and somewhere else each time.
         let in_program = |frame: &&str| frame.starts_with("0x") && frame.len() <= 10;
         let frames =
-            frames.split_whitespace().filter(in_program).take(8).map(String::from).collect();
+            frames.split_whitespace().filter(in_program).take(16).map(String::from).collect();
         let mut known = self.known.borrow_mut();
         known
             .entry(frames)

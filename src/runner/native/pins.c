@@ -1,7 +1,8 @@
 /* Pins the clock and the sources of randomness of an unmodified native program.
  *
- * It is linked into C and C++ programs, and preloaded into Rust programs and executables. Every
- * function is weak, so a student's own function of the same name wins. */
+ * It is PRELOADED into Rust programs and executables, and linked into C and C++ programs. There the
+ * functions are weak, so a student's own of the same name wins; or in a static program, the linker
+ * has each one WRAPPED. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <signal.h>
@@ -18,8 +19,13 @@
 #include <execinfo.h>
 #endif
 
-#define WEAK __attribute__((weak))
+#ifdef WRAPPED
+#define PIN(name) __wrap_##name
+#define REAL(name) ({ extern __typeof__(name) __real_##name; __real_##name; })
+#else
+#define PIN(name) __attribute__((weak)) name
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
+#endif
 #define SECOND 1000000000ull
 
 static uint64_t state, wall_base, steady_base, passed;
@@ -60,19 +66,19 @@ static void fill(void *buffer, size_t length) {
     for (size_t i = 0; i < length; i++) ((unsigned char *)buffer)[i] = (unsigned char)draw();
 }
 
-WEAK time_t time(time_t *out) {
+time_t PIN(time)(time_t *out) {
     time_t now = (time_t)(read_clock(0) / SECOND);
     if (out) *out = now;
     return now;
 }
 
-WEAK int clock_gettime(clockid_t clock_id, struct timespec *out) {
+int PIN(clock_gettime)(clockid_t clock_id, struct timespec *out) {
     uint64_t now = read_clock(clock_id != CLOCK_REALTIME);
     *out = (struct timespec){.tv_sec = (time_t)(now / SECOND), .tv_nsec = (long)(now % SECOND)};
     return 0;
 }
 
-WEAK int gettimeofday(struct timeval *restrict out, void *restrict zone) {
+int PIN(gettimeofday)(struct timeval *restrict out, void *restrict zone) {
     (void)zone;
     uint64_t now = read_clock(0);
     out->tv_sec = (time_t)(now / SECOND);
@@ -80,28 +86,28 @@ WEAK int gettimeofday(struct timeval *restrict out, void *restrict zone) {
     return 0;
 }
 
-WEAK clock_t clock(void) { return (clock_t)(read_clock(1) / (SECOND / CLOCKS_PER_SEC)); }
+clock_t PIN(clock)(void) { return (clock_t)(read_clock(1) / (SECOND / CLOCKS_PER_SEC)); }
 
 /* A pause for effect passes at once, on the pinned clock. A longer one is a hang. */
-WEAK int nanosleep(const struct timespec *length, struct timespec *left) {
+int PIN(nanosleep)(const struct timespec *length, struct timespec *left) {
     if (length->tv_sec >= 10) return REAL(nanosleep)(length, left);
     __atomic_add_fetch(&passed, (uint64_t)length->tv_sec * SECOND + (uint64_t)length->tv_nsec, __ATOMIC_RELAXED);
     return 0;
 }
 
-WEAK int usleep(useconds_t length) {
+int PIN(usleep)(useconds_t length) {
     return nanosleep(&(struct timespec){length / 1000000, length % 1000000 * 1000L}, NULL);
 }
 
-WEAK unsigned sleep(unsigned length) { return (unsigned)nanosleep(&(struct timespec){length, 0}, NULL); }
+unsigned PIN(sleep)(unsigned length) { return (unsigned)nanosleep(&(struct timespec){length, 0}, NULL); }
 
 /* A generator with a fixed seed keeps its true sequence: no other could really happen. */
-WEAK void srand(unsigned seed) {
+void PIN(srand)(unsigned seed) {
     steerable = read_the_world;
     REAL(srand)(seed);
 }
 
-WEAK void srandom(unsigned seed) {
+void PIN(srandom)(unsigned seed) {
     steerable = read_the_world;
     REAL(srandom)(seed);
 }
@@ -116,48 +122,48 @@ static long steer(long fair) {
     return answer >= 65536 ? answer - 65536 : answer == 0 ? 0 : answer * 32768 + 16384;
 }
 
-WEAK int rand(void) {
+int PIN(rand)(void) {
     static int (*real)(void);
     if (!real) real = REAL(rand);
     return (int)steer(real());
 }
 
-WEAK long random(void) {
+long PIN(random)(void) {
     static long (*real)(void);
     if (!real) real = REAL(random);
     return steer(real());
 }
 
-WEAK int getentropy(void *buffer, size_t length) {
+int PIN(getentropy)(void *buffer, size_t length) {
     fill(buffer, length);
     return 0;
 }
 
-WEAK uint32_t arc4random(void) {
+uint32_t PIN(arc4random)(void) {
     uint32_t value;
     fill(&value, sizeof value);
     return value;
 }
 
 #ifdef __linux__
-WEAK ssize_t getrandom(void *buffer, size_t length, unsigned flags) {
+ssize_t PIN(getrandom)(void *buffer, size_t length, unsigned flags) {
     (void)flags;
     fill(buffer, length);
     return (ssize_t)length;
 }
 
-WEAK int clock_nanosleep(clockid_t clock_id, int flags, const struct timespec *length, struct timespec *left) {
+int PIN(clock_nanosleep)(clockid_t clock_id, int flags, const struct timespec *length, struct timespec *left) {
     return flags ? REAL(clock_nanosleep)(clock_id, flags, length, left) : nanosleep(length, left);
 }
 
 /* libstdc++'s std::random_device. */
-WEAK unsigned _ZNSt13random_device9_M_getvalEv(void *device) {
+unsigned PIN(_ZNSt13random_device9_M_getvalEv)(void *device) {
     (void)device;
     return arc4random();
 }
 
 /* Rust's older getrandom crates go round the C function. */
-WEAK long syscall(long number, ...) {
+long PIN(syscall)(long number, ...) {
     static long (*real)(long, ...);
     if (!real) real = REAL(syscall);
     long a[6];
@@ -165,12 +171,12 @@ WEAK long syscall(long number, ...) {
     va_start(list, number);
     for (int i = 0; i < 6; i++) a[i] = va_arg(list, long);
     va_end(list);
-    if (number == SYS_getrandom) return getrandom((void *)a[0], (size_t)a[1], 0);
+    if (number == SYS_getrandom) return fill((void *)a[0], (size_t)a[1]), a[1];
     return real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
 /* Set only for programs that use their id for nothing but a seed. */
-WEAK pid_t getpid(void) {
+pid_t PIN(getpid)(void) {
     if (!getenv("LABCHECK_PIN_PID")) return (pid_t)syscall(SYS_getpid);
     start();
     read_the_world = 1;
