@@ -162,13 +162,12 @@ impl Table<'_, '_> {
                         self.run.pass("war");
                     }
                     let lost_track = fault.check == "conserved";
-                    self.fault(fault);
+                    self.fault(*fault);
                     (!lost_track).then_some(())?;
                 }
             }
-            if battle.winner.is_none() {
-                return None;
-            }
+            // What follows a short war depends on a rule that the handout leaves open.
+            battle.winner?;
             stacks = after;
         }
         Some(())

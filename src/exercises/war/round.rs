@@ -52,7 +52,7 @@ impl Battle {
         before: &Stacks,
         after: &Stacks,
         returned: &str,
-    ) -> Result<&'static [&'static str], Fault> {
+    ) -> Result<&'static [&'static str], Box<Fault>> {
         let short = |player: usize| before[player].len() < self.cards + 2;
         if self.winner.is_none() && short(0) && short(1) {
             return Ok(&[]);
@@ -94,7 +94,7 @@ impl Battle {
                 fault = fault.with_cards(label, names(&cards));
             }
         }
-        Err(fault)
+        Err(fault.into())
     }
 
     /// What is wrong, if `winner` should have taken the cards that the players `played`.
