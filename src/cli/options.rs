@@ -39,6 +39,6 @@ pub struct GradingArgs {
 
 impl GradingArgs {
     pub fn settings(&self, lab: &Lab) -> Settings {
-        Settings { seed: self.seed.unwrap_or(lab.seed), runs: self.runs, ..Settings::default() }
+        Settings::new(self.seed.unwrap_or(lab.seed), self.runs)
     }
 }

@@ -48,7 +48,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         &lab.exercises
     };
     let submission = args.submission.as_deref().map(Submission::read).transpose()?;
-    let (settings, seed, mut failed) = (Settings::default(), args.seed.unwrap_or(lab.seed), false);
+    let seed = args.seed.unwrap_or(lab.seed);
+    let (settings, mut failed) = (Settings::new(seed, None), false);
     for exercise in exercises {
         if exercises.len() > 1 {
             print(&format!("== {} ==\n", exercise.name))?;

@@ -51,7 +51,6 @@ pub use saved::judge_saved;
 pub use verdicts::settle;
 
 /// What a user may change about a grading.
-#[derive(Default)]
 pub struct Settings {
     pub seed: u64,
     /// In place of the lab's own number of generated runs.
@@ -59,4 +58,15 @@ pub struct Settings {
     /// Shared by every submission that is marked with these settings.
     #[cfg(feature = "cli")]
     pub answers: Answers,
+}
+
+impl Settings {
+    pub fn new(seed: u64, runs: Option<u32>) -> Settings {
+        Settings {
+            seed,
+            runs,
+            #[cfg(feature = "cli")]
+            answers: Answers::default(),
+        }
+    }
 }

@@ -38,7 +38,7 @@ pub fn judge_saved(
     let trial = case.map_or(Trial { script, ..Trial::default() }, |case| case.trial());
 
     let (mut recording, settings, language) =
-        (Recording(output.into()), Settings::default(), exercise.languages()[0]);
+        (Recording(output.into()), Settings::new(lab.seed, None), exercise.languages()[0]);
     let mut plan =
         Plan::new(bench(exercise, language, &mut recording, &settings, machine)?, lab.seed)?;
     let outcome = plan.judge(&trial, 0)?;

@@ -126,11 +126,7 @@ impl Checker {
     }
 
     fn mark(&self, lab: &Lab) -> Result<Marks> {
-        let settings = Settings {
-            seed: self.seed.unwrap_or(lab.seed),
-            runs: self.runs,
-            ..Settings::default()
-        };
+        let settings = Settings::new(self.seed.unwrap_or(lab.seed), self.runs);
         let exercises =
             grading::each_exercise(lab, |exercise, _| self.examine(exercise, &settings))?;
         let environment = Environment {

@@ -24,7 +24,7 @@ pub fn for_students(
     machine: &Machine,
     notes: &mut Vec<String>,
 ) -> Result<Lab> {
-    let settings = Settings { seed: lab.seed, ..Settings::default() };
+    let settings = Settings::new(lab.seed, None);
     let exercises =
         lab.exercises.iter().map(|exercise| visible(exercise, language, &settings, machine));
     let mut copy = Lab { exercises: exercises.collect::<Result<_>>()?, ..lab.clone() };

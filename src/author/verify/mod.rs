@@ -76,7 +76,7 @@ pub fn verify(
     exercise.checks.retain(|check| !matches!(check.kind, Kind::Style | Kind::Tests | Kind::Manual));
     let mut lab = Lab { exercises: vec![exercise], own_checks: Vec::new(), ..lab.clone() };
     lab.spec.rubric.clear();
-    let settings = Settings { seed: options.seed, runs: options.runs, ..Settings::default() };
+    let settings = Settings::new(options.seed, options.runs);
     let verifier = Verifier { lab, options, settings, machine };
     let solutions = verifier.find_solutions()?;
     let excuses = excuses::read(verifier.exercise())?;
@@ -149,7 +149,7 @@ impl Verifier<'_> {
         let (mut faults, mut passed) = (Vec::new(), Vec::new());
         for step in 0..SEEDS {
             let seed = self.settings.seed.wrapping_add(step);
-            let other = Settings { seed, runs: self.settings.runs, ..Settings::default() };
+            let other = Settings::new(seed, self.settings.runs);
             let settings = if step == 0 { &self.settings } else { &other };
             let mut found = self.judge_runs(&mut *program, language, settings)?;
             if let Some(source) = source.as_ref().filter(|_| step == 0) {
