@@ -136,7 +136,7 @@ fn check50(folder: &Path) {
     let mut check50 = Command::new("check50");
     check50.args([
         "--dev",
-        concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/check50"),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/benches/speed/checks"),
         "-o",
         "ansi",
         "--log-level",

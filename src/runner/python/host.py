@@ -5,6 +5,8 @@
     host.py serve MAIN          a fork for each request on the socket that is standard input
 """
 
+from __future__ import annotations
+
 import atexit
 import builtins
 import gc
@@ -15,8 +17,8 @@ import signal
 import sys
 import time
 import types
-from collections.abc import Iterator
-from typing import Any, NoReturn, Optional
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
 
 SECOND = 10**9
 # An answer below this is a place in the range, and one from here up is a count.
@@ -24,6 +26,7 @@ COUNT = 65536
 
 true_seed = random.Random.seed
 true_random = random.Random.random
+true_below: Callable[[random.Random, int], int]
 true_below = random.Random._randbelow  # type: ignore[attr-defined]
 true_sleep = time.sleep
 
@@ -59,7 +62,7 @@ class World:
             true_sleep(seconds)
         self.now += int(seconds * SECOND)
 
-    def answer(self, generator: random.Random) -> Optional[int]:
+    def answer(self, generator: random.Random) -> int | None:
         text = next(self.answers, "") if getattr(generator, "_steerable", False) else ""
         return int(text) if text else None
 
@@ -83,7 +86,7 @@ def steered_random(self: random.Random) -> float:
 def steered_below(self: random.Random, bound: int) -> int:
     fair, answer = true_below(self, bound), world.answer(self)
     if answer is None:
-        return int(fair)
+        return fair
     return answer * bound // COUNT if answer < COUNT else (answer - COUNT) % bound
 
 
@@ -158,12 +161,12 @@ def run(code: types.CodeType, args: list[str]) -> NoReturn:
     sys.modules["__main__"] = module
     status = 0
     try:
-        exec(code, module.__dict__)
+        exec(code, module.__dict__)  # noqa: S102
     except SystemExit as stop:
         if stop.code is not None and not isinstance(stop.code, int):
             print(stop.code, file=sys.stderr)
         status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         trace = error.__traceback__ and error.__traceback__.tb_next
         sys.excepthook(type(error), error.with_traceback(trace), trace)
         status = 1
