@@ -48,6 +48,7 @@ pub struct Crash {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has every limit"))]
 pub enum Limit {
     CpuTime,
     WallTime,

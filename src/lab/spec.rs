@@ -151,6 +151,7 @@ impl Limits {
 
     /// The kernel's limit on reserved memory. It is well above the lab's limit on memory in use, so
     /// that a program meets that one first, and it leaves room for each thread's stack.
+    #[cfg(unix)]
     pub fn address_bytes(&self) -> u64 {
         (2 * u64::from(self.memory_mb) + 256 + 8 * u64::from(self.processes)) << 20
     }
