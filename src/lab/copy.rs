@@ -128,7 +128,11 @@ mod tests {
     fn a_copy_of_each_built_in_lab_has_its_checks_cases_and_files() {
         for name in crate::lab::built_in_names() {
             let (lab, folder) = (Lab::open(&name).unwrap(), tempfile::tempdir().unwrap());
-            crate::author::starter::write_files(folder.path(), &lab.to_files().unwrap()).unwrap();
+            for (path, bytes) in lab.to_files().unwrap() {
+                let file = folder.path().join(path);
+                std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+                std::fs::write(file, bytes).unwrap();
+            }
             let copy = Lab::open(folder.path().to_str().unwrap()).unwrap();
             let essence = |lab: &Lab| {
                 let checks = lab.checks().map(|(id, check)| format!("{id} {}", check.points));

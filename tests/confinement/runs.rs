@@ -4,6 +4,7 @@ use std::fs;
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixDatagram;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -144,10 +145,18 @@ fn nothing_outlives_its_run_even_after_setsid_or_when_labcheck_is_killed() {
             assert_eq!(process_named(&name), None, "{mode}");
             for signal in [Signal::INT, Signal::KILL] {
                 let mut labcheck = place.start(mode, "probe.c", &format!("stay {name}"));
+                // A shell's background job, as this test may be, ignores SIGINT and hands that on.
+                // SAFETY: `signal` may be called between `fork` and `exec`.
+                unsafe {
+                    labcheck.pre_exec(|| {
+                        libc::signal(libc::SIGINT, libc::SIG_DFL);
+                        Ok(())
+                    })
+                };
                 let mut labcheck = labcheck.env("TMPDIR", place.path("")).spawn().unwrap();
                 assert!(eventually(|| process_named(&name).is_some()));
                 kill_process(Pid::from_child(&labcheck), signal).unwrap();
-                labcheck.wait().unwrap();
+                assert_eq!(labcheck.wait().unwrap().signal(), Some(signal.as_raw()));
                 assert!(eventually(|| process_named(&name).is_none()), "{mode}");
             }
         }

@@ -79,7 +79,7 @@ pub fn write(
 }
 
 /// A file that starts with `#!` is made executable.
-pub fn write_files(folder: &Path, files: &Files) -> Result<()> {
+fn write_files(folder: &Path, files: &Files) -> Result<()> {
     for (path, bytes) in files {
         let (file, writing) = (folder.join(path), format!("write {}", folder.join(path).display()));
         fs::create_dir_all(file.parent().unwrap_or(folder)).doing(&writing)?;
