@@ -8,7 +8,7 @@ pub type Card = u8;
 
 /// The cards that a word spells, with `10` for `T` and `A` for `1`.
 pub fn spelled(word: &str) -> impl Iterator<Item = Card> {
-    let mut letters = word.bytes().peekable();
+    let mut letters = word.bytes().map(|letter| letter.to_ascii_uppercase()).peekable();
     std::iter::from_fn(move || {
         Some(match letters.next()? {
             b'1' if letters.next_if_eq(&b'0').is_some() => 9,

@@ -47,6 +47,13 @@ pub fn read(lines: &[Line], vocabulary: &Vocabulary) -> Game {
         vocabulary.cut(&line.text, &mut tokens);
         ends.push(tokens.len());
     }
+    // Every game shows a King. Where one is a capital, a lone "q" or "2k" is only text.
+    let has_king = |token: &Token| matches!(token, Token::Cards(word) if word.contains('K'));
+    if !vocabulary.small_cards && !tokens.iter().any(has_king) {
+        let mut wider = vocabulary.clone();
+        wider.small_cards = true;
+        return read(lines, &wider);
+    }
     let token_lines = lines.iter().zip(ends.windows(2));
     let token_lines: Vec<TokenLine> = token_lines
         .map(|(line, span)| TokenLine { number: line.number, tokens: &tokens[span[0]..span[1]] })

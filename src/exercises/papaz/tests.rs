@@ -101,6 +101,12 @@ proptest! {
     }
 
     #[test]
+    fn a_game_is_followed_in_small_letters(seed: u64, wording in prop::sample::select(&WORDINGS[..])) {
+        let game = reworded(&game(seed), wording).replace("...", ", don't look").to_lowercase();
+        prop_assert_eq!(judged(&game), (RULES.map(String::from).to_vec(), vec![]), "{}", game);
+    }
+
+    #[test]
     fn no_output_upsets_the_reader(lines in prop::collection::vec("(Player-[12]|hand|[:(\\[,]| |[1-9TJQK]{1,30}|wins|draws|from|é){0,7}", 0..30)) {
         prop_assert!(!judged(&lines.join("\n")).1.is_empty());
     }

@@ -63,9 +63,13 @@ impl Token<'_> {
     }
 }
 
-/// Words by their length in bytes, which makes a look-up a few comparisons.
 #[derive(Clone, Default)]
-pub struct Vocabulary(Vec<Vec<(String, Meaning)>>);
+pub struct Vocabulary {
+    /// By their length in bytes, which makes a look-up a few comparisons.
+    words: Vec<Vec<(String, Meaning)>>,
+    /// `t`, `j`, `q` and `k` are cards too.
+    pub small_cards: bool,
+}
 
 impl Vocabulary {
     pub fn new(words: Words) -> Vocabulary {
@@ -92,12 +96,12 @@ impl Vocabulary {
 
     /// A later meaning replaces an earlier one.
     pub fn learn(&mut self, word: &str, meaning: Meaning) {
-        self.0.resize(self.0.len().max(word.len() + 1), Vec::new());
-        self.0[word.len()].insert(0, (word.into(), meaning));
+        self.words.resize(self.words.len().max(word.len() + 1), Vec::new());
+        self.words[word.len()].insert(0, (word.into(), meaning));
     }
 
     fn meaning(&self, word: &str) -> Meaning {
-        let mut known = self.0.get(word.len()).into_iter().flatten();
+        let mut known = self.words.get(word.len()).into_iter().flatten();
         known.find(|(known, _)| known.eq_ignore_ascii_case(word)).map_or(Meaning::Other, |w| w.1)
     }
 
@@ -112,6 +116,13 @@ impl Vocabulary {
                 rest = after;
                 continue;
             }
+            if self.small_cards
+                && let Some(cards) = self.small_cards_at(line, line.len() - rest.len())
+            {
+                tokens.push(Token::Cards(cards));
+                rest = &rest[cards.len()..];
+                continue;
+            }
             let length = word_length(rest);
             let (word, after) = rest.split_at(length.max(letter.len_utf8()));
             rest = after;
@@ -121,6 +132,19 @@ impl Vocabulary {
                 tokens.push(Token::Mark(letter));
             }
         }
+    }
+
+    /// Cards in small letters, alone or run into the next line. The `t` of "don't" is none.
+    fn small_cards_at<'a>(&self, line: &'a str, start: usize) -> Option<&'a str> {
+        let (before, text) = line.split_at(start);
+        let is_small = |letter| "tjqk".contains(letter);
+        let is_card = |&letter: &char| is_small(letter) || letter.is_ascii_digit();
+        // A run that is refused is tried again from each digit, so its length has a bound.
+        let (cards, after) = text.split_at(text.chars().take(128).take_while(is_card).count());
+        let next = &after[..word_length(after)];
+        let ends = !next.starts_with(char::is_lowercase) || self.meaning(next) == Meaning::Player;
+        let stem = before.strip_suffix(['\'', '’']).unwrap_or_default();
+        (cards.contains(is_small) && ends && !stem.ends_with(char::is_alphabetic)).then_some(cards)
     }
 
     fn add_word<'a>(&self, word: &'a str, tokens: &mut Vec<Token<'a>>, first: usize) {
