@@ -52,6 +52,20 @@ fn is_accused(exercise: &Exercise, draw: Draw, seed: u64) -> bool {
     chance.any(|check| findings.verdicts[&check.id].status == Status::Failed)
 }
 
+/// In how many gradings, under the seeds from 0, the player is accused.
+fn accused(draw: Draw, gradings: u64) -> u64 {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let share = |first: usize| {
+        let exercise = fair_part();
+        let seeds = (first as u64..gradings).step_by(cores);
+        seeds.filter(|&seed| is_accused(&exercise, draw, seed)).count() as u64
+    };
+    std::thread::scope(|scope| {
+        let shares: Vec<_> = (0..cores).map(|first| scope.spawn(move || share(first))).collect();
+        shares.into_iter().map(|share| share.join().unwrap()).sum()
+    })
+}
+
 #[test]
 fn a_fair_player_is_not_accused_and_a_slightly_rigged_one_is() {
     let exercise = fair_part();
@@ -63,10 +77,6 @@ fn a_fair_player_is_not_accused_and_a_slightly_rigged_one_is() {
 #[ignore = "takes long; GRADINGS sets how many"]
 fn false_alarms_and_power() {
     let gradings = std::env::var("GRADINGS").map_or(20, |count| count.parse().unwrap());
-    let exercise = fair_part();
-    let accused = |draw, gradings| {
-        (0..gradings).filter(|&seed| is_accused(&exercise, draw, seed)).count() as u64
-    };
     for (name, draw) in RIGGED {
         let (caught, tried) = (accused(draw, gradings / 100 + 1), gradings / 100 + 1);
         println!("{name}: caught in {caught} of {tried} gradings");
