@@ -58,6 +58,16 @@ pub fn clip(text: &str, most: usize) -> String {
     }
 }
 
+/// With a full stop, and with a capital unless it starts with a name from the code.
+pub fn sentence(message: &str) -> String {
+    let first = message.split(' ').next().unwrap_or_default();
+    let mut sentence = message.to_string();
+    if first.chars().all(|c| c.is_ascii_lowercase() || c == ',') && !first.is_empty() {
+        sentence[..1].make_ascii_uppercase();
+    }
+    if sentence.ends_with(['.', '?', '!']) { sentence } else { sentence + "." }
+}
+
 /// 2214 as `2,214`.
 pub fn thousands(number: u64) -> String {
     match number {

@@ -184,7 +184,7 @@ impl Recorder<'_> {
             .any(|(rules, comparer)| rules.patterns.is_empty() && !comparer.finds_result(&printout))
             && case.spec.output_files.is_empty()
             && case.spec.exit == 0
-            && exercise.checks_of(case).any(|check| check.case.is_some())
+            && exercise.checks_of(case).any(|check| check.case().is_some())
         {
             let name = &case.name;
             self.warn(format!(

@@ -1,20 +1,18 @@
-//! Runs one trial and judges it, in each of the ways that the lab asks for.
+//! Runs one trial and observes it, in each of the ways that the lab asks for.
 
+use super::charge::{Charger, Comparison, Observed, Outcome};
 use super::ending;
 use crate::error::{Error, Result};
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::{Exchange, Launch, Program};
 use crate::judge::referee::Observations;
-use crate::judge::transcript::{Ending, Transcript};
+use crate::judge::transcript::Transcript;
 use crate::judge::wording::WordingJudge;
-use crate::judge::{Fault, Referee, Run, Trial};
+use crate::judge::{Referee, Run, Trial};
 use crate::lab::{Case, Check, Exercise, Judge, Snapshot};
 use crate::language::Language;
-use crate::result::{Evidence, Kind};
+use crate::result::Evidence;
 use crate::text;
-
-/// Any run of choices can really happen, but a longer one would blame a sensible retry loop.
-pub const MOST_TRUSTED_CALLS: u32 = 64;
 
 /// Later lines are sent at once, or waiting for each would use up a correct program's time.
 const MOST_TYPED_LINES: usize = 2000;
@@ -28,18 +26,6 @@ pub struct Expected {
 
 /// Gives `None` where the reference's output is not to be had.
 pub type Oracle<'a> = Box<dyn FnMut(&Trial) -> Result<Option<Expected>> + 'a>;
-
-/// One judged run.
-#[derive(Clone)]
-pub struct Outcome {
-    pub trial: Trial,
-    pub transcript: Transcript,
-    pub said: Observations,
-    /// Each with the check that pays for it, which is an `edge` check after a rare situation.
-    pub faults: Vec<(String, Fault)>,
-    /// It printed something that could be a result.
-    pub shows_result: bool,
-}
 
 pub struct Bench<'a> {
     pub exercise: &'a Exercise,
@@ -114,13 +100,8 @@ impl<'a> Bench<'a> {
         Ok(Bench { exercise, language, referee, program, oracle, wording, comparers: Vec::new() })
     }
 
-    /// The checks that runs decide, in this language.
-    pub fn checks(&self) -> impl Iterator<Item = &'a Check> + use<'a> {
-        let language = self.language;
-        self.exercise
-            .checks
-            .iter()
-            .filter(move |check| check.is_of_runs() && check.applies_to(language))
+    pub fn charger(&self) -> Charger<'a> {
+        Charger { exercise: self.exercise, language: self.language }
     }
 
     pub fn lab_error(&self, what: impl std::fmt::Display) -> Error {
@@ -142,22 +123,17 @@ impl<'a> Bench<'a> {
                     self.lab_error(format!("{error}\nThe trial is {}", trial.token()))
                 })?;
                 self.check_names(&closed.1)?;
-                closed
+                (closed.0, Some(closed.1))
             }
-            None => (play(self.program, self.exercise, trial)?, Observations::default()),
+            None => (play(self.program, self.exercise, trial)?, None),
         };
-        let mut outcome = Outcome {
-            trial: trial.clone(),
-            transcript,
-            said,
-            faults: Vec::new(),
-            shows_result: false,
-        };
-        self.compare_and_end(&mut outcome, case)?;
-        for fault in &mut outcome.said.faults {
+        let mut observed =
+            Observed { trial: trial.clone(), transcript, said, ..Observed::default() };
+        self.compare(&mut observed, case)?;
+        let mut outcome = self.charger().charge(observed, self.wording.as_ref());
+        for (_, fault) in &mut outcome.faults {
             fault.evidence.splice(..0, case.into_iter().flat_map(given_to));
         }
-        self.charge(&mut outcome, case);
         Ok(outcome)
     }
 
@@ -174,7 +150,11 @@ impl<'a> Bench<'a> {
                 .lab_error(format!("lab.toml has no check `{id}` for a referee to judge{hint}")));
         }
         for (event, _, probability) in &said.chances {
-            if !checks.iter().any(|check| check.events.contains_key(event)) {
+            if !checks
+                .iter()
+                .filter_map(Check::chance)
+                .any(|rules| rules.events.contains_key(event))
+            {
                 return Err(self
                     .lab_error(format!("no check in lab.toml has `{event}` among its `events`")));
             } else if !(*probability > 0.0 && *probability <= 1.0) {
@@ -194,113 +174,36 @@ impl<'a> Bench<'a> {
         Ok(&self.comparers[known.unwrap_or(self.comparers.len() - 1)].1)
     }
 
-    fn compare_and_end(&mut self, outcome: &mut Outcome, case: Option<&'a Case>) -> Result<()> {
+    /// Compares the run's ending and output with the case's, or with the reference's.
+    fn compare(&mut self, observed: &mut Observed<'a>, case: Option<&'a Case>) -> Result<()> {
         let (exercise, language) = (self.exercise, self.language);
         let mut compared: Vec<&Check> = match case {
-            Some(case) => {
-                exercise.checks_of(case).filter(|check| check.applies_to(language)).collect()
+            Some(case) => exercise.checks_of(case).filter(|it| it.applies_to(language)).collect(),
+            None => {
+                self.charger().checks().filter(|it| it.is_judged_by(Judge::Generated)).collect()
             }
-            None => self.checks().filter(|check| check.is_judged_by(Judge::Generated)).collect(),
         };
         let expected = match case {
             Some(case) => {
                 let output = case.snapshots.get(&None).map(Snapshot::printout);
                 Some(Expected { output: output.unwrap_or_default(), exit: case.spec.exit })
             }
-            None if compared
-                .iter()
-                .any(|check| exercise.compare(check, None).patterns.is_empty()) =>
-            {
-                (self.oracle)(&outcome.trial)?
+            None if compared.iter().any(|check| exercise.needs_reference(check)) => {
+                (self.oracle)(&observed.trial)?
             }
             None => Some(Expected::default()),
         };
         compared.retain(|_| expected.is_some());
-        let expected = expected.unwrap_or_default();
-        let Outcome { transcript, said, .. } = outcome;
-        let ended_badly = ending::fault(transcript, expected.exit, &exercise.spec.limits)
-            .filter(|_| !said.ending_explained);
-
-        // A hidden case keeps its own crashes, since any other check would show its input.
-        let for_endings = self.checks().find(|check| check.is_judged_by(Judge::Ending));
-        let for_endings = for_endings.filter(|_| !case.is_some_and(|case| case.spec.hidden));
-        let payers: Vec<&Check> = match for_endings {
-            Some(check) => vec![check],
-            None if !compared.is_empty() => {
-                compared.iter().copied().filter(|check| check.kind != Kind::Wording).collect()
-            }
-            None => self
-                .checks()
-                .filter(|check| check.kind == Kind::Logic && check.case.is_none())
-                .take(1)
-                .collect(),
-        };
-        for check in payers {
-            match &ended_badly {
-                Some(fault) => said.fault(Fault { check: check.id.clone(), ..fault.clone() }),
-                None if for_endings.is_some() && !said.ending_explained => said.pass(&check.id),
-                None => {}
-            }
-        }
+        let (expected, run) = (expected.unwrap_or_default(), &mut observed.transcript);
+        observed.bad_ending = ending::fault(run, expected.exit, &exercise.spec.limits);
         for check in compared {
             let comparer = self.comparer(exercise.compare(check, case))?;
-            let shows_result = comparer.shows_result(transcript);
-            // Some tasks' whole result is a file, or an exit status.
-            let has_status = expected.exit != 0 && ended_badly.is_none();
-            outcome.shows_result |= shows_result || has_status || !transcript.files.is_empty();
-            let mismatch = comparer.compare(&expected.output, transcript);
-            let mismatch = mismatch
-                .or_else(|| case.and_then(|case| compare_files(comparer, case, transcript)));
-            // Output that is short or overlong because of a crash or a flood is that one fault.
-            let is_effect = |mismatch: &Mismatch| {
-                mismatch.only_short || matches!(transcript.ending, Ending::Limit(_))
-            };
-            match mismatch {
-                None if shows_result || !transcript.cut_off() => said.pass(&check.id),
-                Some(mismatch) if !(transcript.cut_off() && is_effect(&mismatch)) => {
-                    let fault = Fault::new(&check.id, mismatch.cause, mismatch.message);
-                    said.fault(Fault {
-                        line: mismatch.line,
-                        evidence: mismatch.evidence.into_iter().collect(),
-                        ..fault
-                    });
-                }
-                _ => {}
-            }
+            let mismatch = comparer.compare(&expected.output, run);
+            let mismatch = mismatch.or_else(|| compare_files(comparer, case?, run));
+            let shows_result = comparer.shows_result(run);
+            observed.comparisons.push(Comparison { check, mismatch, shows_result });
         }
         Ok(())
-    }
-
-    /// Judges the wording, and decides which check pays for each fault.
-    fn charge(&self, outcome: &mut Outcome, case: Option<&Case>) {
-        let Outcome { trial, transcript, said, faults, .. } = outcome;
-        let edge_after = |situations: &[String]| {
-            situations
-                .iter()
-                .rev()
-                .find_map(|name| self.checks().find(|check| check.situation.as_ref() == Some(name)))
-        };
-        // A handout does not show what to print in a rare situation.
-        let is_rare = edge_after(&said.situations).is_some();
-        let is_hidden = case.is_some_and(|case| case.spec.hidden);
-        if let Some(wording) = self.wording.as_ref().filter(|_| !is_rare && !is_hidden) {
-            let unfinished = transcript.cut_off() || !said.faults.is_empty();
-            wording.judge(transcript, unfinished, said);
-        }
-        let (steered, hit_limit) =
-            (trial.steered_calls(), matches!(transcript.ending, Ending::Limit(_)));
-        for fault in std::mem::take(&mut said.faults) {
-            let Some(check) = self.checks().find(|check| check.id == fault.check) else { continue };
-            let counts = steered == 0
-                || (steered <= MOST_TRUSTED_CALLS && !hit_limit && check.kind != Kind::Chance);
-            match edge_after(&said.situations[..fault.after_situations]) {
-                Some(edge) if check.kind != Kind::Chance => faults.push((edge.id.clone(), fault)),
-                _ if counts => {
-                    faults.push((fault.payer.clone().unwrap_or(check.id.clone()), fault))
-                }
-                _ => {}
-            }
-        }
     }
 }
 

@@ -20,7 +20,7 @@ pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> 
     let mut fault = match &run.ending {
         Ending::Normal if exit == 0 => return None,
         Ending::Status(given) if *given == exit => {
-            run.ending = Ending::Normal;
+            (run.ending, run.ended_with_status) = (Ending::Normal, true);
             return None;
         }
         Ending::Normal => status(0),
@@ -106,6 +106,5 @@ fn stopped(limit: Limit, limits: &Limits) -> Fault {
 /// How a run ended, as a sentence, unless it ended normally.
 #[cfg(feature = "cli")]
 pub fn describe_ending(run: &Transcript, exercise: &crate::lab::Exercise) -> Option<String> {
-    fault(&mut run.clone(), 0, &exercise.spec.limits)
-        .map(|fault| super::explain::sentence(&fault.message))
+    fault(&mut run.clone(), 0, &exercise.spec.limits).map(|fault| text::sentence(&fault.message))
 }

@@ -8,7 +8,7 @@ use super::{Settings, each_exercise, handin, judge_runs, settle, tools};
 use crate::error::Result;
 use crate::judge::exchange::Program;
 use crate::judge::source;
-use crate::lab::{BUILD, Exercise, Lab};
+use crate::lab::{BUILD, Decider, Exercise, Lab};
 use crate::language::Language;
 use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Verdict};
 use crate::runner::{Machine, Unbuilt};
@@ -65,13 +65,7 @@ fn examine_one(
                 files,
                 &mut findings,
             )?;
-            for check in exercise.checks.iter().filter(|check| check.applies_to(language)) {
-                if let Some(rules) = &check.source {
-                    findings
-                        .verdicts
-                        .insert(check.id.clone(), source::judge(rules, language, files)?);
-                }
-            }
+            source.iter().try_for_each(|source| judge_source(exercise, source, &mut findings))?;
             Verdict::passed()
         }
         Err(verdict) => verdict,
@@ -79,6 +73,21 @@ fn examine_one(
     findings.verdicts.insert(BUILD.into(), build);
     settle(exercise, &mut findings);
     Ok(findings)
+}
+
+/// Decides the checks of source rules.
+pub fn judge_source(
+    exercise: &Exercise,
+    source: &Source,
+    findings: &mut ExerciseFindings,
+) -> Result<()> {
+    for check in exercise.checks.iter().filter(|check| check.applies_to(source.language)) {
+        if let Decider::Source(rules) = &check.decider {
+            let verdict = source::judge(rules, source.language, &source.files)?;
+            findings.verdicts.insert(check.id.clone(), verdict);
+        }
+    }
+    Ok(())
 }
 
 /// The outcome of finding and building an exercise's program.

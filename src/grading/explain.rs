@@ -1,28 +1,19 @@
 //! A failing run as a verdict: the sentence, the input, and what to look at.
 
-use super::tally::Failure;
+use super::charge::Failure;
 use crate::result::{Evidence, Verdict};
 use crate::text;
 
 const MOST_INPUT_CHARACTERS: usize = 4000;
-
-/// With a full stop, and with a capital unless it starts with a name from the code.
-pub fn sentence(message: &str) -> String {
-    let first = message.split(' ').next().unwrap_or_default();
-    let mut sentence = message.to_string();
-    if first.chars().all(|c| c.is_ascii_lowercase() || c == ',') && !first.is_empty() {
-        sentence[..1].make_ascii_uppercase();
-    }
-    if sentence.ends_with(['.', '?', '!']) { sentence } else { sentence + "." }
-}
 
 pub fn verdict(
     Failure { trial, fault, transcript, .. }: &Failure,
     files: &[(String, String)],
 ) -> Verdict {
     let message = text::clip(&fault.message, 2000);
-    let message =
-        sentence(&fault.line.map_or(message.clone(), |line| format!("line {line}: {message}")));
+    let message = text::sentence(
+        &fault.line.map_or(message.clone(), |line| format!("line {line}: {message}")),
+    );
     let typed: Vec<&str> = transcript.typed.iter().map(|typed| typed.text.as_str()).collect();
     let script = if typed.len() < trial.script.len() || typed == trial.script {
         trial.script.join("\n")

@@ -5,6 +5,8 @@
 
 mod assignment;
 mod bench;
+mod charge;
+mod conclude;
 mod ending;
 #[cfg(feature = "cli")]
 mod examine;
@@ -20,6 +22,7 @@ mod reference;
 mod rubric;
 #[cfg(feature = "cli")]
 mod saved;
+mod schedule;
 mod shrink;
 #[cfg(all(test, feature = "cli"))]
 mod simulation;
@@ -28,27 +31,26 @@ mod steer;
 mod style;
 #[cfg(feature = "cli")]
 mod suite;
-mod tally;
 #[cfg(feature = "cli")]
 mod tools;
-mod verdicts;
 
 pub use assignment::each_exercise;
-pub use bench::{Bench, Expected, Oracle, Outcome, play};
+pub use bench::{Bench, Expected, Oracle, play};
+pub use charge::{Outcome, settle};
+#[cfg(feature = "cli")]
+pub use conclude::fails_a_run;
+pub use conclude::judge_runs;
 pub use ending::DOES_NOT_STOP;
 #[cfg(feature = "cli")]
 pub use ending::describe_ending;
 #[cfg(feature = "cli")]
-pub use examine::{bench, examine, prepare};
+pub use examine::{bench, examine, judge_source, prepare};
 pub use marks::mark;
-#[cfg(feature = "cli")]
-pub use plan::fails_a_run;
-pub use plan::{DEFAULT_RUNS, Plan, judge_runs};
+pub use plan::{DEFAULT_RUNS, Plan};
 #[cfg(feature = "cli")]
 pub use reference::{Answers, build_reference, lab_source};
 #[cfg(feature = "cli")]
 pub use saved::judge_saved;
-pub use verdicts::settle;
 
 /// What a user may change about a grading.
 pub struct Settings {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::error::{Error, Result};
 use crate::judge::unit_test::{TestEnding, TestRun, Tried};
-use crate::lab::{Demand, Exercise, OwnTests};
+use crate::lab::{Decider, Demand, Exercise, OwnTests};
 use crate::language::Language;
 use crate::result::{Evidence, ExerciseFindings, Status, Verdict};
 use crate::runner::{Junit, Machine, Unbuilt};
@@ -22,7 +22,11 @@ pub fn judge(
     findings: &mut ExerciseFindings,
 ) -> Result<Option<(String, String)>> {
     let checks = exercise.checks.iter().filter(|check| check.applies_to(source.language));
-    let demands: Vec<_> = checks.filter_map(|check| Some((&check.id, check.tests?))).collect();
+    let demands = checks.filter_map(|check| match check.decider {
+        Decider::OwnTests(demand) => Some((&check.id, demand)),
+        _ => None,
+    });
+    let demands: Vec<_> = demands.collect();
     let Some(spec) = exercise.spec.tests.get(&source.language).filter(|_| !demands.is_empty())
     else {
         return Ok(None);

@@ -1,24 +1,19 @@
-//! The trials of one exercise, in their fixed order: cases, fair runs, steered runs.
+//! Makes the trials of one exercise, and keeps the tally of those that have been run.
 
-use super::bench::{Bench, Outcome};
-use super::steer::Search;
-use super::tally::Tally;
-use super::{Settings, verdicts};
+use super::bench::Bench;
+use super::charge::{Outcome, Tally};
 use crate::error::{Error, Result};
 use crate::judge::transcript::{Ending, Limit};
 use crate::judge::{Dice, Trial};
 use crate::lab::generate::Generator;
-use crate::result::{ExerciseFindings, Kind};
-use crate::text;
+use crate::result::Kind;
 
 pub const DEFAULT_RUNS: u32 = 100;
-/// Where a program's choices cannot be steered, rare situations must be met by luck.
-const MORE_SEEDS: usize = 5;
 
 /// Limits are costly to reach, so trials stop after a number of them. It is a count and not a
 /// time, so that the same trials are run however busy the machine is.
 #[derive(Default)]
-struct Patience {
+pub(super) struct Patience {
     spent: u32,
 }
 
@@ -46,37 +41,12 @@ pub struct Plan<'a> {
     pub(super) tally: Tally,
     /// The same trial gave the same output twice.
     pub(super) repeats: bool,
-    /// Trials were left out after too many limits.
-    pub(super) cut_short: bool,
     pub(super) shrinks: bool,
     /// One fault is all that is wanted.
-    is_hasty: bool,
-    patience: Patience,
+    pub(super) is_hasty: bool,
+    pub(super) patience: Patience,
     has_retried: bool,
-    notes: Vec<String>,
-}
-
-/// Decides every check that runs decide. `files` are the student's, for showing a line.
-pub fn judge_runs(
-    bench: Bench,
-    settings: &Settings,
-    files: &[(String, String)],
-    findings: &mut ExerciseFindings,
-) -> Result<()> {
-    let mut plan = Plan::new(bench, settings.seed)?;
-    plan.run_all(settings.runs)?;
-    findings.notes.append(&mut plan.notes);
-    verdicts::decide(&mut plan, files, findings)
-}
-
-/// Whether any check of runs fails. It stops at the first fault, and shrinks nothing.
-#[cfg(feature = "cli")]
-pub fn fails_a_run(bench: Bench, settings: &Settings) -> Result<bool> {
-    let mut findings = ExerciseFindings::new(&bench.exercise.name, bench.language);
-    let mut plan = Plan { is_hasty: true, shrinks: false, ..Plan::new(bench, settings.seed)? };
-    plan.run_all(settings.runs)?;
-    verdicts::decide(&mut plan, &[], &mut findings)?;
-    Ok(findings.verdicts.values().any(|verdict| verdict.status == crate::result::Status::Failed))
+    pub(super) notes: Vec<String>,
 }
 
 impl<'a> Plan<'a> {
@@ -88,7 +58,7 @@ impl<'a> Plan<'a> {
             seed,
             tally: Tally::default(),
             repeats: true,
-            cut_short: false,
+
             shrinks: true,
             is_hasty: false,
             patience: Patience::default(),
@@ -130,7 +100,7 @@ impl<'a> Plan<'a> {
 
     /// Whether the exercise is one whose programs make random choices.
     pub(super) fn steers(&self) -> bool {
-        let has_chance = self.bench.checks().any(|check| check.kind == Kind::Chance);
+        let has_chance = self.bench.charger().checks().any(|check| check.kind == Kind::Chance);
         self.bench
             .exercise
             .spec
@@ -147,7 +117,7 @@ impl<'a> Plan<'a> {
             self.has_retried = outcome.transcript.ending == Ending::Limit(Limit::WallTime);
         }
         self.patience.note(&outcome.transcript.ending);
-        self.tally.record(&self.bench, &outcome, index);
+        self.tally.record(self.bench.charger(), &outcome, index);
         Ok(outcome)
     }
 
@@ -155,84 +125,7 @@ impl<'a> Plan<'a> {
         !self.patience.is_out() && !self.has_seen_enough()
     }
 
-    fn has_seen_enough(&self) -> bool {
+    pub(super) fn has_seen_enough(&self) -> bool {
         self.is_hasty && self.tally.checks.values().any(|tally| !tally.failures.is_empty())
-    }
-
-    fn run_all(&mut self, runs: Option<u32>) -> Result<()> {
-        let exercise = self.bench.exercise;
-        for case in &exercise.cases {
-            if self.has_seen_enough() {
-                return Ok(());
-            }
-            // A case with points of its own must get its run, whatever the others did.
-            if self.may_go_on() || exercise.checks_of(case).any(|check| check.case.is_some()) {
-                self.judge(&case.trial(), 0)?;
-            }
-        }
-        if self.generator.is_none() && self.bench.referee.is_none() {
-            return Ok(());
-        }
-        let total = runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS) as usize;
-        let fair = if self.steers() { total - total * 3 / 10 } else { total };
-        let mut search = Search::new(self.seed, total - fair);
-        self.run_fair(0..fair, &mut search)?;
-        if self.steers() && self.may_go_on() && !self.never_varies() {
-            // Limits under steering cost nothing, so they end only the steering.
-            let patience = std::mem::take(&mut self.patience);
-            let is_steerable = self.repeats && search.run(self, fair)?;
-            self.patience = patience;
-            if !is_steerable && total > fair {
-                let most = if runs.is_none() { total * MORE_SEEDS } else { total };
-                self.run_fair(
-                    fair..most
-                        - (self.tally.runs - self.tally.fair_runs).min((total - fair) as u64)
-                            as usize,
-                    &mut search,
-                )?;
-                let seeds = text::count(self.tally.runs, "seed");
-                self.notes.push(format!(
-                    "The program's random choices cannot be steered, so {seeds} were tried instead."
-                ));
-            }
-        }
-        self.cut_short = !self.may_go_on();
-        if self.cut_short {
-            let runs = text::count(self.tally.runs, "run");
-            self.notes.push(format!(
-                "labcheck stopped after {runs}, because so many of them reached a limit."
-            ));
-        }
-        Ok(())
-    }
-
-    fn run_fair(&mut self, indexes: std::ops::Range<usize>, search: &mut Search) -> Result<()> {
-        for index in indexes {
-            // The first is always run, so that a check on generated input has something to go on.
-            if index > 0 && !self.may_go_on() {
-                break;
-            }
-            let trial = self.trial(index)?;
-            let outcome = self.judge(&trial, index)?;
-            search.consider(&outcome, index);
-            if index < 2 && self.repeats && !matches!(outcome.transcript.ending, Ending::Limit(_)) {
-                self.repeats =
-                    self.bench.run(&trial)?.transcript.output == outcome.transcript.output;
-                self.notes.extend((!self.repeats).then(|| {
-                    "The program's randomness does not come from anything that labcheck can pin, so \
-                     its runs cannot be replayed. Each run was judged as it came."
-                        .into()
-                }));
-            }
-        }
-        Ok(())
-    }
-
-    /// A program with a fixed seed plays one game only, and steering would make up others.
-    fn never_varies(&self) -> bool {
-        self.tally
-            .checks
-            .values()
-            .any(|tally| tally.variety.samples() > 1 && tally.variety.distinct() == 1)
     }
 }

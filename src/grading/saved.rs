@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Plan, Settings, bench, verdicts};
+use super::{Plan, Settings, bench, conclude};
 use crate::error::{Error, Result};
 use crate::judge::Trial;
 use crate::judge::exchange::Recording;
@@ -49,7 +49,7 @@ pub fn judge_saved(
     }
     plan.shrinks = false;
     let mut found = ExerciseFindings::new(name, language);
-    verdicts::decide(&mut plan, &[], &mut found)?;
+    conclude::conclude(&mut plan, &[], &mut found)?;
     found.verdicts.values_mut().for_each(|verdict| verdict.trial = None);
 
     // One run cannot speak to the other checks, so they are not in the result.
@@ -58,7 +58,7 @@ pub fn judge_saved(
         let is_judged = |verdict: &crate::result::Verdict| {
             verdict.status != Status::Passed || verdict.message.is_empty()
         };
-        let is_this_case = check.case.is_none() || check.case == trial.case;
+        let is_this_case = check.case().is_none() || check.case() == trial.case.as_ref();
         check.kind != Kind::Chance
             && is_this_case
             && found.verdicts.get(&check.id).is_some_and(is_judged)

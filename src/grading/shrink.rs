@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::bench::Bench;
+use super::charge::Failure;
 use super::plan::Plan;
-use super::tally::Failure;
 use crate::error::{Error, Result};
 use crate::judge::transcript::{Ending, Limit};
 use crate::judge::{Dice, Trial};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::bench::{MOST_TRUSTED_CALLS, Outcome};
+use super::charge::{MAX_STEERED_CALLS, Outcome};
 use super::plan::Plan;
 use crate::error::Result;
 use crate::judge::transcript::Ending;
@@ -51,7 +51,7 @@ impl Search {
             self.by_situation.entry(situation.clone()).or_insert_with(find);
         }
         if outcome.transcript.ending == Ending::Normal
-            && outcome.trial.steered_calls() < MOST_TRUSTED_CALLS
+            && outcome.trial.steered_calls() < MAX_STEERED_CALLS
         {
             if self.longest.as_ref().is_none_or(|longest| printed > longest.printed) {
                 self.longest = Some(find());
@@ -130,7 +130,7 @@ impl Search {
 
     fn stretch(&mut self, step: usize) -> Stretch {
         // A set-up such as a long shuffle is steered whole. Only a named situation counts then.
-        let lengths = [MOST_TRUSTED_CALLS, self.calls, self.calls / 2, self.calls / 4];
+        let lengths = [MAX_STEERED_CALLS, self.calls, self.calls / 2, self.calls / 4];
         let (start, length, strategy) = match lengths.get(step / OPENINGS.len()) {
             Some(&length) => (0, length, OPENINGS[step % OPENINGS.len()]),
             None if step.is_multiple_of(4) => {
@@ -138,7 +138,7 @@ impl Search {
             }
             None => (
                 self.below(self.calls),
-                self.dice.pick(&[4, 8, 16, 32, MOST_TRUSTED_CALLS]),
+                self.dice.pick(&[4, 8, 16, 32, MAX_STEERED_CALLS]),
                 self.strategy(),
             ),
         };
@@ -150,7 +150,7 @@ impl Search {
         let extremes = [&self.longest, &self.longest, &self.shortest].into_iter().flatten();
         let finds: Vec<&Find> = extremes.chain(self.by_situation.values()).collect();
         let mut find = (*finds.get(self.dice.below(finds.len().max(1)))?).clone();
-        let room = MOST_TRUSTED_CALLS.saturating_sub(find.trial.steered_calls());
+        let room = MAX_STEERED_CALLS.saturating_sub(find.trial.steered_calls());
         if room > 0 && (find.trial.steering.is_empty() || self.below(3) > 0) {
             let (start, length) = (self.below(self.calls), 1 + self.below(room.min(16)));
             find.trial.steering.push(Stretch { start, length, strategy: self.strategy() });

@@ -45,7 +45,7 @@ fn groups<'a>(lab: &'a Lab, written: &[Files], findings: &[ExerciseFindings]) ->
     for (index, exercise) in lab.exercises.iter().enumerate() {
         let applies = |check: &&Check| check.applies_to(findings[index].language);
         for check in exercise.checks.iter().filter(applies).filter(|_| !written[index].is_empty()) {
-            let Some(style) = &check.style else { continue };
+            let Some(style) = check.style() else { continue };
             let config = style.config.as_ref().map(|name| exercise.files[name].as_slice());
             let is_same = |group: &&mut Group| {
                 let settings = |style: &Style| Style { config: None, ..style.clone() };

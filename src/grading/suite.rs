@@ -19,8 +19,7 @@ pub fn judge(
     findings: &mut ExerciseFindings,
 ) -> Result<()> {
     let checks = exercise.checks.iter().filter(|check| check.applies_to(source.language));
-    let suites: Vec<_> =
-        checks.filter_map(|check| Some((&check.id, check.suite.as_ref()?))).collect();
+    let suites: Vec<_> = checks.filter_map(|check| Some((&check.id, check.suite()?))).collect();
     for file in suites.iter().map(|(_, suite)| &suite.file).collect::<BTreeSet<_>>() {
         let files = [(text::file_name(file).to_string(), exercise.text(file))];
         let tried =

@@ -15,8 +15,7 @@ pub fn judge(
     machine: &Machine,
     findings: &mut [ExerciseFindings],
 ) -> Result<()> {
-    let needs_tool =
-        |check: &Check| check.style.is_some() || check.tests.is_some() || check.suite.is_some();
+    let needs_tool = |check: &Check| check.style().is_some() || check.runs_tests();
     let (mut junit, mut written) = (Junit::new(machine), vec![Vec::new(); findings.len()]);
     for ((exercise, found), written) in lab.exercises.iter().zip(&mut *findings).zip(&mut written) {
         let is_built = found.verdicts[BUILD].status == Status::Passed;

@@ -11,7 +11,7 @@ use crate::error::{Doing, Error, Result};
 use crate::grading::{self, Bench, Expected, Oracle, Settings};
 use crate::judge::compare::Printout;
 use crate::judge::transcript::Ending;
-use crate::lab::{BUILD, Check, Driver, Exercise, Judge, Lab, STARTER_FOLDER};
+use crate::lab::{BUILD, Check, Driver, Exercise, Lab, STARTER_FOLDER};
 use crate::language::Language;
 use crate::report::terminal;
 use crate::result::{Environment, ExerciseFindings, Findings, Kind, Marks, Status, Verdict};
@@ -181,15 +181,13 @@ impl Checker {
     fn cannot_judge(&self, exercise: &Exercise, check: &Check) -> Option<String> {
         let lacks_referee = exercise.spec.referee.iter().any(|referee| referee.program.is_some())
             && self.referee_command(exercise).is_none();
-        let needs_reference = check.is_judged_by(Judge::Generated)
-            && exercise.compare(check, None).patterns.is_empty()
-            && exercise.recorded.is_none();
+        let needs_reference = exercise.needs_reference(check) && exercise.recorded.is_none();
         let reason = match check.kind {
             _ if check.withheld.is_some() => return check.withheld.clone(),
             Kind::Build => return None,
             Kind::Manual => "A person will mark this.",
             _ if !check.is_of_runs() => "It reads the source, so only `labcheck check` judges it.",
-            _ if lacks_referee && check.case.is_none() => {
+            _ if lacks_referee && check.case().is_none() => {
                 "Its referee needs another language's tools, so only `labcheck check` judges it."
             }
             _ if needs_reference && self.reference.is_none() => "It needs the lab's reference.",

@@ -16,6 +16,8 @@ pub struct Transcript {
     pub input_ended_at: Option<usize>,
     pub errors: String,
     pub ending: Ending,
+    /// It ended with the status other than 0 that was expected, which is a normal ending.
+    pub ended_with_status: bool,
     /// The files that the case asks for, as far as the run left them.
     pub files: BTreeMap<String, Vec<u8>>,
 }

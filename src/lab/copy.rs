@@ -6,7 +6,7 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use super::spec::CaseSpec;
-use super::{Check, Exercise, Lab, Recorded, Spec, spec};
+use super::{CheckSpec, Exercise, Lab, Recorded, Spec, spec};
 use crate::error::{Error, Result};
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -21,7 +21,7 @@ impl Lab {
             add_exercise(&Exercise { spec, ..exercise.clone() }, "", &mut files)?;
             return Ok(files);
         }
-        let mut spec = Spec { check: self.own_checks.clone(), ..self.spec.clone() };
+        let mut spec = self.spec.clone();
         spec.exercises.clear();
         for exercise in &self.exercises {
             let folder = folder_for(exercise);
@@ -67,7 +67,7 @@ fn add_exercise(exercise: &Exercise, folder: &str, files: &mut Files) -> Result<
 fn add_spec(name: &str, spec: Spec, named: &Files, folder: &str, files: &mut Files) -> Result<()> {
     let spec = Spec { format: Some(spec::FORMAT), name: Some(name.into()), ..spec };
     let mut table = table_of(&spec)?;
-    let (check, case) = (table_of(&Check::default())?, table_of(&CaseSpec::default())?);
+    let (check, case) = (table_of(&CheckSpec::default())?, table_of(&CaseSpec::default())?);
     let checks = table.get_mut("check").and_then(Value::as_array_mut).into_iter().flatten();
     checks.filter_map(Value::as_table_mut).for_each(|table| drop_defaults(table, &check));
     if let Some(Value::Table(cases)) = table.get_mut("cases") {

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::mistakes::Mistakes;
 use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines};
-use super::{BUILD, Case, Check, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate};
+use super::{
+    BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
+};
 use crate::error::{Error, Result};
 use crate::result::{Kind, Points};
 use crate::text;
@@ -31,7 +33,7 @@ pub fn lab(argument: &str) -> Result<Lab> {
         exercises.push(loader.exercise()?);
     } else {
         loader.read_named_files();
-        own_checks = spec.check.clone();
+        own_checks.extend(spec.check.iter().map(|check| Check::new(check.clone(), None)));
         for exercise in &spec.exercises {
             exercises.extend(loader.other("exercises", exercise)?);
         }
@@ -114,7 +116,7 @@ impl Loader {
             && let Some(mut parent) = self.other("extends", &parent)?
         {
             parent.spec.check.retain(|old| spec.check.iter().all(|new| new.id != old.id));
-            let is_used = |old: &Check| spec.languages.iter().any(|&it| old.applies_to(it));
+            let is_used = |old: &CheckSpec| spec.languages.iter().any(|&it| old.applies_to(it));
             parent.spec.check.retain(|old| spec.languages.is_empty() || is_used(old));
             inherited = parent.spec.check.len();
             inherited_tasks = parent.tasks();
@@ -316,33 +318,36 @@ fn needed_first(checks: Vec<Check>) -> Vec<Check> {
 }
 
 fn all_checks(spec: &Spec, cases: &[Case]) -> Vec<Check> {
-    let implied =
-        |id: &str, title: &str| Check { id: id.into(), title: title.into(), ..Check::default() };
+    let implied = |id: &str, title: &str| CheckSpec {
+        id: id.into(),
+        title: title.into(),
+        ..CheckSpec::default()
+    };
     let build = implied(BUILD, "There is a program, and it compiles");
-    let mut checks = vec![Check { kind: Kind::Build, points: Points::ZERO, ..build }];
-    let has = |judge| spec.check.iter().any(|c| c.kind != Kind::Wording && c.is_judged_by(judge));
+    let build = CheckSpec { kind: Kind::Build, points: Points::ZERO, ..build };
+    let mut checks = vec![Check::new(build, None)];
+    let has = |judge| {
+        spec.check.iter().any(|it| it.kind != Kind::Wording && it.judged_by.contains(&judge))
+    };
     for Case { name, spec: case, .. } in
         cases.iter().filter(|c| c.spec.hidden || !has(Judge::Cases))
     {
         let title =
             case.title.clone().unwrap_or(format!("The output is right for the case `{name}`"));
-        checks.push(Check {
+        let check = CheckSpec {
             points: case.points.or(spec.case_points).unwrap_or(Points::whole(1)),
             hint: case.hint.clone(),
             hidden: case.hidden,
             needs: case.needs.clone(),
-            case: Some(name.clone()),
             ..implied(name, &title)
-        });
+        };
+        checks.push(Check::new(check, Some(name.clone())));
     }
     if spec.generate.is_some() && spec.referee.is_none() && !has(Judge::Generated) {
         let generated = implied("generated", "The output is right for generated inputs");
-        checks.push(Check { judged_by: vec![Judge::Generated], ..generated });
+        let generated = CheckSpec { judged_by: vec![Judge::Generated], ..generated };
+        checks.push(Check::new(generated, None));
     }
-    let titled = |check: &Check| match check.title.is_empty() {
-        true => Check { title: check.id.clone(), ..check.clone() },
-        false => check.clone(),
-    };
-    checks.extend(spec.check.iter().map(titled));
+    checks.extend(spec.check.iter().map(|check| Check::new(check.clone(), None)));
     checks
 }

@@ -2,6 +2,7 @@
 
 mod case;
 mod check;
+mod check_spec;
 #[cfg(feature = "cli")]
 mod copy;
 mod folder;
@@ -9,6 +10,7 @@ pub mod generate;
 mod load;
 mod mistakes;
 mod recorded;
+mod rubric;
 mod snapshot;
 pub mod spec;
 mod style;
@@ -18,9 +20,11 @@ mod validate;
 use std::collections::BTreeMap;
 
 pub use case::{ANSWER_ENDINGS, Case, input_lines};
-pub use check::{BUILD, Check, Judge, RubricLine, RubricStep};
+pub use check::{BUILD, ChanceRules, Check, Decider};
+pub use check_spec::{CheckSpec, Judge};
 pub use folder::{Folder, built_in_names};
 pub use recorded::Recorded;
+pub use rubric::{RubricLine, RubricStep};
 pub use snapshot::Snapshot;
 pub use spec::{Driver, Limits, Spec};
 pub use style::{CHECKSTYLE, Style};
@@ -109,19 +113,17 @@ impl Lab {
     pub fn verdict_key(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         let mut add = |name: &str, spec: &Spec, checks: &[Check], files: &BTreeMap<_, Vec<u8>>| {
-            let blank = Check::default();
             let bare = |check: &Check| Check {
                 title: String::new(),
-                points: blank.points,
+                points: crate::result::Points::ZERO,
                 hint: None,
                 ..check.clone()
             };
             let is_judged = |check: &&Check| check.kind != crate::result::Kind::Manual;
-            let check = checks.iter().filter(is_judged).map(bare).collect();
-            let mut spec =
-                Spec { check, title: None, case_points: None, rubric: vec![], ..spec.clone() };
-            spec.cases.clear();
-            hasher.update(format!("{name:?}{spec:?}").as_bytes());
+            let checks: Vec<Check> = checks.iter().filter(is_judged).map(bare).collect();
+            let mut spec = Spec { title: None, case_points: None, ..spec.clone() };
+            (spec.check, spec.cases, spec.rubric) = Default::default();
+            hasher.update(format!("{name:?}{spec:?}{checks:?}").as_bytes());
             for (name, bytes) in files.iter().filter(|(name, _)| Some(*name) != spec.task.as_ref())
             {
                 hasher.update(format!("{name:?}{}", blake3::hash(bytes)).as_bytes());
@@ -197,12 +199,18 @@ impl Exercise {
     /// How output is compared for this check, on this case.
     pub fn compare<'a>(&'a self, check: &'a Check, case: Option<&'a Case>) -> &'a Compare {
         let of_case = case.and_then(|case| case.spec.compare.as_ref());
-        check.compare.as_ref().or(of_case).unwrap_or(&self.spec.compare)
+        let of_check = check.runs().and_then(|rules| rules.compare.as_ref());
+        of_check.or(of_case).unwrap_or(&self.spec.compare)
+    }
+
+    /// Whether the check compares generated runs with the reference's output.
+    pub fn needs_reference(&self, check: &Check) -> bool {
+        check.is_judged_by(Judge::Generated) && self.compare(check, None).patterns.is_empty()
     }
 
     /// The checks that compare this case's output.
     pub fn checks_of<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = &'a Check> {
-        self.checks.iter().filter(|check| match &check.case {
+        self.checks.iter().filter(|check| match check.case() {
             Some(name) => *name == case.name,
             None => check.is_judged_by(Judge::Cases) && !case.spec.hidden,
         })

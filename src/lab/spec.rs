@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::check::{Check, RubricLine};
 use super::generate::Generate;
 use super::unit_tests::OwnTests;
+use super::{CheckSpec, RubricLine};
 use crate::judge::compare::Compare;
 use crate::judge::wording::Wording;
 use crate::language::Language;
@@ -67,7 +67,7 @@ pub struct Spec {
     pub generate: Option<Generate>,
     pub referee: Option<RefereeSpec>,
     pub wording: Option<Wording>,
-    pub check: Vec<Check>,
+    pub check: Vec<CheckSpec>,
     pub rubric: Vec<RubricLine>,
     pub handin: Handin,
 }

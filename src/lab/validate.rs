@@ -1,9 +1,9 @@
 //! The mistakes in a lab that its syntax does not show.
 
-use super::check::names;
 use super::generate::Generator;
 use super::mistakes::Mistakes;
-use super::{Check, Demand, Exercise, Judge, Lab, Spec};
+use super::rubric::names;
+use super::{Check, CheckSpec, Demand, Exercise, Judge, Lab, Spec};
 use crate::exercises;
 use crate::judge::compare::{Compare, Comparer};
 use crate::judge::wording::WordingJudge;
@@ -19,11 +19,7 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
     if exercise.languages().is_empty() {
         mistakes.at("languages", "none of these languages has a driver");
     }
-    let is_compared = |check: &Check| {
-        check.withheld.is_none()
-            && check.is_judged_by(Judge::Generated)
-            && exercise.compare(check, None).patterns.is_empty()
-    };
+    let is_compared = |check: &Check| check.withheld.is_none() && exercise.needs_reference(check);
     if spec.reference.is_none()
         && spec.recorded.is_none()
         && exercise.checks.iter().any(is_compared)
@@ -33,7 +29,7 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
     for (name, case) in &spec.cases {
         compare(case.compare.as_ref(), &format!("cases/{name}/compare"), mistakes);
         needs(&case.needs, name, exercise, &format!("cases/{name}/needs"), mistakes);
-        let is_own_check = exercise.checks.iter().any(|check| check.case.as_ref() == Some(name));
+        let is_own_check = exercise.checks.iter().any(|check| check.case() == Some(name));
         let is_marked = case.points.is_some() || case.hint.is_some() || !case.needs.is_empty();
         if is_marked && !is_own_check {
             let mistake = "a check is judged by all the cases, so points, hints and needs go there";
@@ -59,11 +55,11 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
             mistakes
                 .at(&format!("{key}/id"), format!("two checks or cases are named `{}`", check.id));
         }
-        if written.is_some() {
+        if let Some(written) = written.map(|index| &spec.check[inherited + index]) {
             needs(&check.needs, &check.id, exercise, &format!("{key}/needs"), mistakes);
-            needs(&check.biased_by, &check.id, exercise, &format!("{key}/biased_by"), mistakes);
-            self::check(check, &key, &exercise.languages(), mistakes);
-            if let Some(lack) = lacks(check, exercise, &worded) {
+            needs(&written.biased_by, &check.id, exercise, &format!("{key}/biased_by"), mistakes);
+            self::check(written, &key, &exercise.languages(), mistakes);
+            if let Some(lack) = lacks(written, exercise, &worded) {
                 mistakes.at(&key, format!("check `{}` {lack}", check.id));
             }
         }
@@ -173,7 +169,7 @@ fn needs(needed: &[String], id: &str, exercise: &Exercise, key: &str, mistakes: 
     }
 }
 
-fn check(check: &Check, key: &str, languages: &[Language], mistakes: &mut Mistakes) {
+fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mistakes) {
     if check.id.is_empty() || check.id.contains(['/', ' ']) {
         mistakes.at(&format!("{key}/id"), "a check needs an `id`, with no space or `/` in it");
     }
@@ -221,7 +217,7 @@ fn check(check: &Check, key: &str, languages: &[Language], mistakes: &mut Mistak
 }
 
 /// What a check would need for anything to decide it.
-fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'static str> {
+fn lacks(check: &CheckSpec, exercise: &Exercise, worded: &[String]) -> Option<&'static str> {
     let spec = &exercise.spec;
     let decided =
         !check.judged_by.is_empty() || spec.referee.is_some() || worded.contains(&check.id);
@@ -244,13 +240,17 @@ fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'stat
         }
         Kind::Chance if spec.referee.is_none() => "needs a `[referee]` to report events",
         _ if check.situation.is_some() && spec.referee.is_none() => "needs a `[referee]`",
-        _ if check.is_judged_by(Judge::Generated) && spec.generate.is_none() => {
+        _ if check.judged_by.contains(&Judge::Generated) && spec.generate.is_none() => {
             "needs `[generate]`"
         }
-        _ if check.is_judged_by(Judge::Cases) && exercise.cases.iter().all(|c| c.spec.hidden) => {
+        _ if check.judged_by.contains(&Judge::Cases)
+            && exercise.cases.iter().all(|c| c.spec.hidden) =>
+        {
             "needs at least one case that is not hidden, in cases/NAME.in"
         }
-        _ if check.is_of_runs() && !decided => {
+        Kind::Logic | Kind::Edge | Kind::Wording | Kind::Chance
+            if check.suite.is_none() && !decided =>
+        {
             "needs `judged_by`, a `[referee]` or `[wording]` lines"
         }
         _ => return None,
@@ -258,7 +258,7 @@ fn lacks(check: &Check, exercise: &Exercise, worded: &[String]) -> Option<&'stat
 }
 
 pub fn lab(lab: &Lab, mistakes: &mut Mistakes) {
-    for (index, own) in lab.own_checks.iter().enumerate() {
+    for (index, own) in lab.spec.check.iter().enumerate().take(lab.own_checks.len()) {
         let key = format!("check/{index}");
         check(own, &key, &Language::ALL, mistakes);
         if own.kind != Kind::Manual {

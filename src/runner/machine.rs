@@ -121,13 +121,11 @@ impl Machine {
         let mut versions = self.versions(languages.iter().copied());
         for (_, check) in lab.checks() {
             let applies = |language| languages.contains(&language) && check.applies_to(language);
-            if let Some(style) =
-                check.style.as_ref().filter(|_| Language::ALL.into_iter().any(applies))
-            {
+            if let Some(style) = check.style().filter(|_| Language::ALL.into_iter().any(applies)) {
                 versions
                     .extend(self.linter_version(style).map(|found| (style.linter.clone(), found)));
             }
-            if (check.tests.is_some() || check.suite.is_some()) && applies(Language::Java) {
+            if check.runs_tests() && applies(Language::Java) {
                 let junit = self.library(Library::Junit);
                 versions.extend(junit.map(|jars| ("junit".into(), jars.version.clone())));
             }

@@ -1,9 +1,10 @@
-//! Every solution in `fixtures/solutions/EXERCISE/VERDICT/` gets the verdict that it is filed under.
+//! Every solution in `fixtures/solutions/EXERCISE/VERDICT/` gets the verdict that it is filed under,
+//! and a snapshot pins the ids of the checks that it loses.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::common::{check, labcheck};
+use crate::common::{check, ids, labcheck, snapshot};
 
 const KINDS: [&str; 6] = ["build", "logic", "edge", "wording", "chance", "source"];
 
@@ -12,11 +13,12 @@ fn entries(folder: PathBuf) -> impl Iterator<Item = (String, PathBuf)> {
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.is_dir());
-    entries.map(|path| (path.file_name().unwrap().to_str().unwrap().into(), path))
+    let named = entries.map(|path| (path.file_name().unwrap().to_str().unwrap().into(), path));
+    named.collect::<BTreeSet<_>>().into_iter()
 }
 
-fn mark_all(exercise: &str, wanted: impl Fn(&str) -> bool) {
-    let (mut wrong, mut marked) = (Vec::new(), 0);
+fn mark_all(exercise: &str, part: &str, wanted: impl Fn(&str) -> bool) {
+    let (mut wrong, mut lost) = (Vec::new(), String::new());
     for (verdict, folder) in
         entries(crate::solution(exercise)).filter(|(verdict, _)| wanted(verdict))
     {
@@ -42,42 +44,49 @@ fn mark_all(exercise: &str, wanted: impl Fn(&str) -> bool) {
                     kinds("skipped")
                 ));
             }
-            marked += 1;
+            lost += &format!("{verdict}/{name}\n");
+            for status in ["failed", "skipped"] {
+                let ids = ids(&result, status).join(" ");
+                lost.extend(
+                    (!ids.is_empty() && verdict != "build")
+                        .then(|| format!("    {status}: {ids}\n")),
+                );
+            }
         }
     }
-    assert!(marked > 0);
     assert_eq!(wrong, [""; 0]);
+    snapshot(&format!("lost-{exercise}{part}"), &lost);
 }
 
 #[test]
 fn falling_stars() {
-    mark_all("falling-stars", |_| true);
+    mark_all("falling-stars", "", |_| true);
 }
 
 #[test]
 fn papaz_kacti_with_rigged_chances() {
-    mark_all("papaz-kacti", |verdict| verdict == "chance");
+    mark_all("papaz-kacti", "-chance", |verdict| verdict == "chance");
 }
 
 #[test]
 fn papaz_kacti_otherwise() {
-    mark_all("papaz-kacti", |verdict| verdict != "chance");
+    mark_all("papaz-kacti", "", |verdict| verdict != "chance");
 }
 
 #[test]
 fn stack() {
-    mark_all("stack", |_| true);
+    mark_all("stack", "", |_| true);
 }
 
 #[test]
 fn war() {
-    mark_all("war", |_| true);
+    mark_all("war", "", |_| true);
 }
 
 #[test]
 fn seeded_variants_as_cargo_projects() {
-    mark_all("papaz-kacti-seeded", |_| true);
-    mark_all("war-seeded", |_| true);
+    mark_all("papaz-kacti-seeded", "", |_| true);
+    mark_all("war-seeded", "", |_| true);
 }
 
 #[test]

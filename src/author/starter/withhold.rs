@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::{Error, Result};
 use crate::grading::{self, DEFAULT_RUNS, Plan, Settings};
 use crate::judge::exchange::Recording;
-use crate::lab::{Case, Check, Exercise, Judge, Lab, Recorded};
+use crate::lab::{Case, Check, CheckSpec, Exercise, Lab, Recorded};
 use crate::language::Language;
 use crate::runner::Machine;
 use crate::text;
@@ -68,13 +68,13 @@ fn visible(
         check.needs.retain(|id| !is_gone(id));
         withhold(check);
     }
-    let of_hidden = whole.checks.iter().filter(|check| check.case.as_ref().is_some_and(is_gone));
-    spec.check.extend(of_hidden.map(|check| Check {
+    let of_hidden = whole.checks.iter().filter(|check| check.case().is_some_and(is_gone));
+    spec.check.extend(of_hidden.map(|check| CheckSpec {
         id: check.id.clone(),
         title: check.title.clone(),
         points: check.points,
         withheld: Some(HIDDEN.into()),
-        ..Check::default()
+        ..CheckSpec::default()
     }));
 
     // The first language is the one that is assumed when no program is found.
@@ -120,7 +120,7 @@ fn visible(
     Ok(exercise)
 }
 
-fn withhold(check: &mut Check) {
+fn withhold(check: &mut CheckSpec) {
     if check.hidden {
         (check.source, check.style, check.suite, check.hint) = (None, None, None, None);
         // What a pattern looks for is an answer.
@@ -144,11 +144,9 @@ fn record(
     settings: &Settings,
     machine: &Machine,
 ) -> Result<Vec<Recorded>> {
-    let needs_reference = |check: &Check| {
-        check.is_judged_by(Judge::Generated) && exercise.compare(check, None).patterns.is_empty()
-    };
     let mut recorded = Vec::new();
-    if !exercise.checks.iter().any(|check| needs_reference(check) && !check.hidden) {
+    if !exercise.checks.iter().any(|check: &Check| exercise.needs_reference(check) && !check.hidden)
+    {
         return Ok(recorded);
     }
     let mut unused = Recording(Vec::new());

@@ -11,9 +11,9 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::grading::{self, Plan, Settings};
+use crate::judge::Trial;
 use crate::judge::compare::{Comparer, Printout};
 use crate::judge::exchange::{Program, Recording};
-use crate::judge::{Trial, source};
 use crate::lab::{Check, Exercise, Judge, Lab};
 use crate::language::Language;
 use crate::report::terminal;
@@ -153,11 +153,7 @@ impl Verifier<'_> {
             let settings = if step == 0 { &self.settings } else { &other };
             let mut found = self.judge_runs(&mut *program, language, settings)?;
             if let Some(source) = source.as_ref().filter(|_| step == 0) {
-                for check in exercise.checks.iter().filter(|check| check.applies_to(language)) {
-                    let Some(rules) = &check.source else { continue };
-                    let verdict = source::judge(rules, language, &source.files)?;
-                    found.verdicts.insert(check.id.clone(), verdict);
-                }
+                grading::judge_source(exercise, source, &mut found)?;
                 found.verdicts.extend(self.suite_verdicts(source)?);
             }
             let is_earned = |id: &&String| {

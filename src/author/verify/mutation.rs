@@ -123,12 +123,12 @@ impl Verifier<'_> {
 
     /// The verdicts of the checks that an instructor's JUnit tests decide.
     pub(super) fn suite_verdicts(&self, source: &Source) -> Result<BTreeMap<String, Verdict>> {
-        if self.exercise().checks.iter().all(|check| check.suite.is_none()) {
+        if self.exercise().checks.iter().all(|check| check.suite().is_none()) {
             return Ok(BTreeMap::new());
         }
         let (mut lab, mut submission) = (self.lab.clone(), Submission::default());
         let exercise = &mut lab.exercises[0];
-        exercise.checks.retain(|check| check.suite.is_some() || check.id == crate::lab::BUILD);
+        exercise.checks.retain(|check| check.suite().is_some() || check.id == crate::lab::BUILD);
         exercise.cases.clear();
         (exercise.spec.generate, exercise.spec.referee, exercise.base) = (None, None, None);
         for (path, text) in &source.files {

@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::bench::{Bench, Outcome};
+use super::{Charger, Outcome};
 use crate::judge::fairness::{EventTally, Variety};
 use crate::judge::transcript::{Ending, Transcript};
 use crate::judge::{Fault, Trial};
-use crate::lab::Judge;
-use crate::result::Kind;
 use crate::text;
 
 /// Different faults that are kept for one check.
@@ -67,10 +65,16 @@ pub struct Tally {
     pub unreadable_runs: u64,
     /// Some run showed a result, or kept a rule.
     pub followed: bool,
+    /// Trials were left out after too many limits.
+    pub cut_short: bool,
     outputs: HashSet<u64>,
 }
 
 impl Tally {
+    pub fn fails(&self, id: &str) -> bool {
+        self.checks.get(id).is_some_and(|of| !of.failures.is_empty())
+    }
+
     fn of(&mut self, id: &str) -> &mut CheckTally {
         if !self.checks.contains_key(id) {
             self.checks.insert(id.into(), CheckTally::default());
@@ -78,25 +82,19 @@ impl Tally {
         self.checks.get_mut(id).expect("it was just put there")
     }
 
-    pub fn record(&mut self, bench: &Bench, outcome: &Outcome, index: usize) {
-        let Outcome { trial, transcript, said, faults, shows_result } = outcome;
+    pub fn record(&mut self, charger: Charger, outcome: &Outcome, index: usize) {
+        let Outcome { trial, transcript, said, faults, followed } = outcome;
         let is_fair = trial.steering.is_empty() && trial.case.is_none();
         self.runs += 1;
         self.fair_runs += u64::from(is_fair);
         self.unreadable_runs += u64::from(said.unreadable && is_fair);
-        self.followed |= shows_result;
+        self.followed |= followed;
         for situation in &said.situations {
             *self.situations.entry(situation.clone()).or_default() += 1;
         }
-        for check in bench.checks() {
-            let is_passed = said.passed.contains(&check.id);
-            let judges_referee = bench.referee.is_some()
-                && trial.case.is_none()
-                && !check.is_judged_by(Judge::Ending);
-            self.followed |= is_passed && judges_referee && check.kind == Kind::Logic;
-            if is_passed
-                || check.situation.as_ref().is_some_and(|name| said.situations.contains(name))
-            {
+        for check in charger.checks() {
+            let is_reached = check.situation().is_some_and(|name| said.situations.contains(name));
+            if is_reached || said.passed.contains(&check.id) {
                 self.of(&check.id).passed = true;
             }
         }
@@ -116,25 +114,29 @@ impl Tally {
             }
         }
         if is_fair && !(said.chances.is_empty() && said.samples.is_empty()) {
-            self.record_chances(bench, outcome);
+            self.record_chances(charger, outcome);
         }
     }
 
-    fn record_chances(&mut self, bench: &Bench, Outcome { trial, transcript, said, .. }: &Outcome) {
+    fn record_chances(
+        &mut self,
+        charger: Charger,
+        Outcome { trial, transcript, said, .. }: &Outcome,
+    ) {
         let is_new = self.outputs.len() < MOST_REMEMBERED
             && self.outputs.insert(text::hash(transcript.output.iter().copied()));
-        for check in bench.checks().filter(|check| check.kind == Kind::Chance) {
+        for (check, rules) in charger.checks().filter_map(|it| Some((it, it.chance()?))) {
             let tally = self.of(&check.id);
             for (event, happened, probability) in
-                said.chances.iter().filter(|_| is_new || !check.skip_repeats)
+                said.chances.iter().filter(|_| is_new || !rules.skip_repeats)
             {
-                if check.events.contains_key(event) {
+                if rules.events.contains_key(event) {
                     tally.events.entry(event.clone()).or_default().record(*happened, *probability);
                     tally.example.get_or_insert_with(|| trial.clone());
                 }
             }
             for (_, value) in said.samples.iter().filter(|(id, _)| *id == check.id) {
-                tally.variety.record(value, check.distinct.unwrap_or(0));
+                tally.variety.record(value, rules.distinct.unwrap_or(0));
                 tally.example.get_or_insert_with(|| trial.clone());
             }
         }

@@ -1,75 +1,67 @@
 //! From the tally of all runs to a verdict on each check.
 
-use super::plan::Plan;
+use super::Charger;
 use super::tally::{CheckTally, Failure, Tally};
-use super::{explain, shrink};
-use crate::error::Result;
 use crate::judge::fairness::Variety;
 use crate::judge::{Fault, Trial};
-use crate::lab::{BUILD, Check, Exercise, Judge};
+use crate::lab::{BUILD, ChanceRules, Check, Exercise, Judge};
 use crate::result::{ExerciseFindings, Kind, Status, Verdict};
 use crate::text::{self, count};
 
-pub(super) fn decide(
-    plan: &mut Plan,
-    files: &[(String, String)],
-    findings: &mut ExerciseFindings,
-) -> Result<()> {
-    let (tally, nothing) = (std::mem::take(&mut plan.tally), CheckTally::default());
-    let has_failed = |id: &String| tally.checks.get(id).is_some_and(|of| !of.failures.is_empty());
-    let failed_kinds: Vec<Kind> =
-        plan.bench.checks().filter(|check| has_failed(&check.id)).map(|check| check.kind).collect();
-    for check in plan.bench.checks() {
+pub enum Decision {
+    /// No one run decided it.
+    Verdict(Verdict),
+    /// The check fails, and this is the run to show.
+    Failure(Box<Failure>),
+}
+
+impl<'a> Charger<'a> {
+    pub fn decide(self, tally: &Tally) -> Vec<(&'a Check, Decision)> {
+        self.checks().map(|check| (check, self.decide_one(check, tally))).collect()
+    }
+
+    fn decide_one(self, check: &Check, tally: &Tally) -> Decision {
+        let nothing = CheckTally::default();
         let of_check = tally.checks.get(&check.id).unwrap_or(&nothing);
-        let is_new =
-            |failure: &&Failure| !is_charged(plan.bench.exercise, &tally, &check.id, failure);
-        let failure = of_check
-            .failures
-            .iter()
-            .filter(is_new)
-            .min_by_key(|failure| failure.trial.case.is_some());
-        let verdict = match (chance_fault(check, of_check), failure) {
-            (Some(verdict), _) => match check.biased_by.iter().find(|id| has_failed(id)) {
+        if let Some(rules) = check.chance()
+            && let Some(verdict) = chance_fault(rules, of_check)
+        {
+            return Decision::Verdict(match rules.biased_by.iter().find(|id| tally.fails(id)) {
                 Some(id) => Verdict::new(
                     Status::Skipped,
                     format!("It cannot be told while the check `{id}` fails."),
                 ),
                 None => verdict,
-            },
-            (None, Some(failure)) => {
-                let failure = shrink::shrink(plan, &check.id, failure.clone())?;
-                let mut verdict = explain::verdict(&failure, files);
-                verdict.message +=
-                    &rarity(plan, &failure.trial, of_check.failed_fair_runs, tally.fair_runs);
-                verdict
-            }
-            (None, None) => {
-                let hinders = |kind: &Kind| {
-                    *kind == Kind::Logic || (*kind, check.kind) == (Kind::Wording, Kind::Wording)
-                };
-                without_fault(
-                    check,
-                    of_check,
-                    &tally,
-                    plan.cut_short || failed_kinds.iter().any(hinders),
-                )
-            }
+            });
+        }
+        let is_new = |failure: &&Failure| !is_charged(self.exercise, tally, &check.id, failure);
+        let failures = of_check.failures.iter().filter(is_new);
+        if let Some(failure) = failures.min_by_key(|failure| failure.trial.case.is_some()) {
+            return Decision::Failure(failure.clone().into());
+        }
+        let hinders = |other: &Check| {
+            other.kind == Kind::Logic || (other.kind, check.kind) == (Kind::Wording, Kind::Wording)
         };
-        findings.verdicts.insert(check.id.clone(), verdict);
+        let hindered =
+            tally.cut_short || self.checks().any(|it| hinders(it) && tally.fails(&it.id));
+        Decision::Verdict(without_fault(check, of_check, tally, hindered))
     }
-    if tally.unreadable_runs > 0 {
-        let runs = count(tally.fair_runs, "run");
-        findings.attention.push(format!(
-            "The output could not be followed in {} of {runs}.",
-            text::thousands(tally.unreadable_runs)
-        ));
+
+    /// Why a person should look at the runs.
+    pub fn attention(self, tally: &Tally) -> Vec<String> {
+        let mut reasons = Vec::new();
+        if tally.unreadable_runs > 0 {
+            let (unreadable, runs) = (tally.unreadable_runs, count(tally.fair_runs, "run"));
+            let unreadable = text::thousands(unreadable);
+            reasons.push(format!("The output could not be followed in {unreadable} of {runs}."));
+        }
+        let printed = |of: &CheckTally| of.failures.iter().any(|it| !it.transcript.cut_off());
+        let is_refereed = self.exercise.spec.referee.is_some();
+        if !is_refereed && !tally.followed && tally.checks.values().any(printed) {
+            reasons.push("No run printed anything that could be read as a result.".into());
+        }
+        reasons
     }
-    let printed = |of: &CheckTally| of.failures.iter().any(|failure| !failure.transcript.cut_off());
-    if plan.bench.referee.is_none() && !tally.followed && tally.checks.values().any(printed) {
-        findings.attention.push("No run printed anything that could be read as a result.".into());
-    }
-    (findings.runs, findings.situations) = (tally.runs, tally.situations);
-    Ok(())
 }
 
 /// Whether this fault, which `check` would pay for, is one that another check pays for already.
@@ -82,31 +74,16 @@ fn is_charged(exercise: &Exercise, tally: &Tally, check: &str, failure: &Failure
     ordinary.any(|ordinary| any_cause || ordinary.is_like(&failure.fault))
 }
 
-fn rarity(plan: &Plan, trial: &Trial, failed: u64, fair: u64) -> String {
-    let runs = count(fair, "fair run");
-    let mut words = match failed {
-        _ if !plan.steers() || trial.case.is_some() || failed >= fair => String::new(),
-        0 => format!(
-            " This is rare: none of {runs} showed it, so labcheck steered the random choices to get there."
-        ),
-        _ => format!(" The check failed in {} of {runs}.", text::thousands(failed)),
-    };
-    if !plan.repeats {
-        words += " This run cannot be replayed exactly.";
-    }
-    words
-}
-
-fn chance_fault(check: &Check, tally: &CheckTally) -> Option<Verdict> {
-    let unit = check.unit.as_deref().unwrap_or("chance");
+fn chance_fault(rules: &ChanceRules, tally: &CheckTally) -> Option<Verdict> {
+    let unit = &rules.unit;
     let alarms = tally.events.iter().filter_map(|(name, event)| {
-        Some((event.alarm(check.events.len())?, &check.events[name], event))
+        Some((event.alarm(rules.events.len())?, &rules.events[name], event))
     });
     let (cause, message) = match alarms.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((_, words, event)) => {
             (format!("Not random: {words} {}", event.direction()), event.describe(words, unit))
         }
-        None if check.distinct.is_some_and(|wanted| tally.variety.too_few(wanted)) => {
+        None if rules.distinct.is_some_and(|wanted| tally.variety.too_few(wanted)) => {
             let all = count(tally.variety.samples(), unit);
             let message = match tally.variety.distinct() as u64 {
                 1 => format!("all {all} were the same"),
@@ -121,7 +98,7 @@ fn chance_fault(check: &Check, tally: &CheckTally) -> Option<Verdict> {
     };
     Some(Verdict {
         trial: tally.example.as_ref().map(Trial::token),
-        ..Verdict::failed(cause, explain::sentence(&message))
+        ..Verdict::failed(cause, text::sentence(&message))
     })
 }
 
@@ -138,11 +115,11 @@ fn without_fault(check: &Check, of_check: &CheckTally, tally: &Tally, hindered: 
         _ if !of_check.failures.is_empty() => {
             passed("It fails here only through a fault that another check has charged.")
         }
-        Kind::Edge if check.situation.is_some() && !of_check.passed => {
+        Kind::Edge if check.situation().is_some() && !of_check.passed => {
             passed("No run reached this situation, which costs nothing.")
         }
         Kind::Chance if of_check.example.is_none() && !of_check.passed && hindered => skipped,
-        Kind::Chance if check.distinct.is_some_and(needs_more) => {
+        Kind::Chance if check.chance().and_then(|rules| rules.distinct).is_some_and(needs_more) => {
             passed("There were too few runs to tell, which costs nothing.")
         }
         Kind::Chance => Verdict::passed(),
