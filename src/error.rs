@@ -18,6 +18,9 @@ pub enum Error {
     MissingTool { tool: String, install: String },
     #[error("could not {doing}: {source}")]
     Io { doing: String, source: io::Error },
+    /// Something outside spoiled a build or a run, which may go well when it is tried again.
+    #[error("this machine is at fault, so no mark was given: {0}")]
+    Machine(String),
     #[error("labcheck itself failed, so no mark was given: {0}")]
     Internal(String),
 }

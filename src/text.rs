@@ -18,6 +18,11 @@ pub fn folder_of(path: &str) -> &str {
     &path[..path.len() - file_name(path).len()]
 }
 
+/// The folders that hold a file, each with its `/`: its own first, and the top one, "", last.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
+}
+
 /// A file's name without its folders and its last extension.
 pub fn file_stem(path: &str) -> &str {
     let name = file_name(path);

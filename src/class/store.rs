@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Doing, Error, Result};
+use crate::runner::is_about_the_name;
 use crate::submission::Submission;
 
 /// Also what marks a folder as labcheck's.
@@ -163,14 +164,6 @@ fn write_students_file(path: &Path, bytes: &[u8], executable: bool) -> io::Resul
     options.write(true).create_new(true).open(path)?.write_all(bytes)
 }
 
-fn is_about_the_name(error: &io::Error) -> bool {
-    use ErrorKind::{AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory};
-    matches!(
-        error.kind(),
-        AlreadyExists | InvalidFilename | InvalidInput | IsADirectory | NotADirectory
-    )
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,7 +175,7 @@ mod tests {
         store.write("a/b.txt", b"old").unwrap();
         let failed = store.stream("a/b.txt", |file| {
             file.write_all(&[0; 100_000]).unwrap();
-            Err::<(), _>(io::Error::from(ErrorKind::StorageFull)).doing("write")
+            Err::<(), _>(io::Error::from(io::ErrorKind::StorageFull)).doing("write")
         });
         assert!(failed.is_err());
         assert_eq!(fs::read(store.path("a/b.txt")).unwrap(), b"old");

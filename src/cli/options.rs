@@ -13,15 +13,15 @@ pub struct MachineArgs {
     /// Use no stronger confinement than this
     #[arg(long, value_name = "MODE", env = "LABCHECK_CONFINEMENT", hide_short_help = true)]
     confinement: Option<Confinement>,
-    /// Start a new JVM or Python for every run, which is much slower
-    #[arg(long, hide_short_help = true)]
-    cold: bool,
+    /// Run every program the plain way, in a new JVM or Python each time, which is much slower
+    #[arg(long, alias = "cold", hide_short_help = true)]
+    plain: bool,
 }
 
 impl MachineArgs {
     pub fn machine(&self) -> Result<Machine> {
         let confinement = if self.unconfined { Some(Confinement::None) } else { self.confinement };
-        Machine::new(Options { confinement, cold: self.cold })
+        Machine::new(Options { confinement, plain: self.plain })
     }
 }
 

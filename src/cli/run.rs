@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::grading::{self, Outcome, Plan, Settings};
 use crate::judge::Trial;
 use crate::lab::{Lab, input_lines};
-use crate::result::Evidence;
+use crate::result::{Evidence, Way};
 use crate::submission::Submission;
 use crate::text;
 
@@ -74,6 +74,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 }
             }
         };
+        // As its student would try it, which is how any failure was confirmed.
+        program.switch(Way::Plain);
         let mut plan = Plan::new(
             grading::bench(exercise, language, &mut *program, &settings, &machine)?,
             seed,

@@ -31,7 +31,7 @@ pub struct Bench<'a> {
     pub exercise: &'a Exercise,
     pub language: Language,
     pub referee: Option<Box<dyn Referee + 'a>>,
-    program: &'a mut dyn Program,
+    pub(super) program: &'a mut dyn Program,
     oracle: Oracle<'a>,
     wording: Option<WordingJudge>,
     comparers: Vec<(&'a Compare, Comparer)>,

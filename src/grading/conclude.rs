@@ -1,13 +1,27 @@
-//! From an exercise's trials to its verdicts, with each failure shrunk and explained.
+//! From an exercise's trials to its verdicts: each failure is shrunk, confirmed and explained.
 
 use super::bench::Bench;
-use super::charge::Decision;
+use super::charge::{Decision, Decisions, Tally};
 use super::plan::Plan;
-use super::{Settings, explain, shrink};
+use super::{Settings, confirm, explain, shrink};
 use crate::error::Result;
 use crate::judge::Trial;
-use crate::result::ExerciseFindings;
+use crate::result::{ExerciseFindings, Status, Verdict, Way};
 use crate::text::{self, count};
+
+const UNSTEADY: &str = "The program failed once, and did not when the same run was tried again. \
+                        Look for threads that race, or a variable that is used before it is set.";
+
+/// What all of an exercise's trials showed, in one way of running the program.
+pub(super) struct Conclusion<'a> {
+    way: Way,
+    tally: Tally,
+    decisions: Decisions<'a>,
+    notes: Vec<String>,
+    /// Whether the lab steers, and whether the program's runs repeat.
+    steers: bool,
+    repeats: bool,
+}
 
 /// Decides every check that runs decide. `files` are the student's, for showing a line.
 pub fn judge_runs(
@@ -17,57 +31,119 @@ pub fn judge_runs(
     findings: &mut ExerciseFindings,
 ) -> Result<()> {
     let mut plan = Plan::new(bench, settings.seed)?;
-    plan.run_all(settings.runs)?;
-    conclude(&mut plan, files, findings)
-}
-
-/// Whether any check of runs fails. It stops at the first fault, and shrinks nothing.
-#[cfg(feature = "cli")]
-pub fn fails_a_run(bench: Bench, settings: &Settings) -> Result<bool> {
-    let mut findings = ExerciseFindings::new(&bench.exercise.name, bench.language);
-    let mut plan = Plan::new(bench, settings.seed)?;
-    (plan.is_hasty, plan.shrinks) = (true, false);
-    plan.run_all(settings.runs)?;
-    conclude(&mut plan, &[], &mut findings)?;
-    Ok(findings.verdicts.values().any(|verdict| verdict.status == crate::result::Status::Failed))
-}
-
-pub(super) fn conclude(
-    plan: &mut Plan,
-    files: &[(String, String)],
-    findings: &mut ExerciseFindings,
-) -> Result<()> {
-    let (tally, charger) = (std::mem::take(&mut plan.tally), plan.bench.charger());
-    for (check, decision) in charger.decide(&tally) {
-        let verdict = match decision {
-            Decision::Verdict(verdict) => verdict,
-            Decision::Failure(failure) => {
-                let failure = shrink::shrink(plan, &check.id, *failure)?;
-                let mut verdict = explain::verdict(&failure, files);
-                let failed = tally.checks[&check.id].failed_fair_runs;
-                verdict.message += &rarity(plan, &failure.trial, failed, tally.fair_runs);
-                verdict
-            }
-        };
-        findings.verdicts.insert(check.id.clone(), verdict);
+    let mark =
+        |plan: &mut _| Plan::run_all(plan, settings.runs).and_then(|()| Conclusion::of(plan));
+    let mut found = mark(&mut plan)?;
+    if found.way == Way::Fast
+        && found.lost() > 0
+        && !confirm::plain_way_agrees(&mut plan, &found.decisions)?
+    {
+        found = mark(&mut plan)?;
     }
-    findings.notes.append(&mut plan.notes);
-    findings.attention.extend(charger.attention(&tally));
-    (findings.runs, findings.situations) = (tally.runs, tally.situations);
+    if confirm::data_is_at_fault(&mut plan, &found.decisions)? {
+        let without = mark(&mut plan)?;
+        found = if without.lost() < found.lost() { without } else { found };
+    }
+    let (mut waiting, mut why) = (Vec::new(), UNSTEADY.to_string());
+    if found.lost() > 0 {
+        if let Some(doubt) = plan.bench.program.doubt()? {
+            waiting.extend(found.not_passed());
+            why = doubt;
+        } else if found.way != Way::Fast && plan.bench.program.switch(found.way) {
+            waiting = confirm::unsteady(&mut plan, &found.decisions)?;
+        }
+    }
+    found.write(&plan, files, findings);
+    for id in &waiting {
+        let shown = findings.verdicts.remove(*id).unwrap_or_default();
+        let message = format!("{why} A person will mark this. {}", shown.message);
+        let pending = Verdict {
+            status: Status::Pending,
+            message: message.trim().into(),
+            cause: None,
+            ..shown
+        };
+        findings.verdicts.insert(id.to_string(), pending);
+    }
+    findings.attention.extend((!waiting.is_empty()).then_some(why));
     Ok(())
 }
 
-fn rarity(plan: &Plan, trial: &Trial, failed: u64, fair: u64) -> String {
-    let runs = count(fair, "fair run");
-    let mut words = match failed {
-        _ if !plan.steers() || trial.case.is_some() || failed >= fair => String::new(),
-        0 => format!(
-            " This is rare: none of {runs} showed it, so labcheck steered the random choices to get there."
-        ),
-        _ => format!(" The check failed in {} of {runs}.", text::thousands(failed)),
-    };
-    if !plan.repeats {
-        words += " This run cannot be replayed exactly.";
+/// Whether any check of runs fails. It stops at the first fault, and shrinks and confirms nothing.
+#[cfg(feature = "cli")]
+pub fn fails_a_run(bench: Bench, settings: &Settings) -> Result<bool> {
+    let mut plan = Plan::new(bench, settings.seed)?;
+    (plan.is_hasty, plan.shrinks) = (true, false);
+    plan.run_all(settings.runs)?;
+    let decisions = Conclusion::of(&mut plan)?.decisions;
+    Ok(decisions.iter().any(|(_, decision)| decision.status() == Status::Failed))
+}
+
+impl<'a> Conclusion<'a> {
+    /// Of the trials that the plan has run.
+    pub(super) fn of(plan: &mut Plan<'a>) -> Result<Conclusion<'a>> {
+        let (tally, notes) = (std::mem::take(&mut plan.tally), std::mem::take(&mut plan.notes));
+        let mut decisions = plan.bench.charger().decide(&tally);
+        for (check, decision) in &mut decisions {
+            if let Decision::Failure(failure) = decision {
+                **failure = shrink::shrink(plan, &check.id, (**failure).clone())?;
+            }
+        }
+        let (way, steers, repeats) = (plan.bench.program.way(), plan.steers(), plan.repeats);
+        Ok(Conclusion { way, tally, decisions, notes, steers, repeats })
     }
-    words
+
+    fn not_passed(&self) -> impl Iterator<Item = &'a str> {
+        let lost = self.decisions.iter().filter(|(_, it)| it.status() != Status::Passed);
+        lost.map(|(check, _)| check.id.as_str())
+    }
+
+    /// How many checks did not pass.
+    fn lost(&self) -> usize {
+        self.not_passed().count()
+    }
+
+    pub(super) fn write(
+        self,
+        plan: &Plan,
+        files: &[(String, String)],
+        findings: &mut ExerciseFindings,
+    ) {
+        for (check, decision) in &self.decisions {
+            let verdict = match decision {
+                Decision::Verdict(verdict) => verdict.clone(),
+                Decision::Failure(failure) => {
+                    let mut verdict = explain::verdict(failure, files);
+                    verdict.message += &self.rarity(&failure.trial, &check.id);
+                    verdict
+                }
+            };
+            findings.verdicts.insert(check.id.clone(), verdict);
+        }
+        findings.attention.extend(plan.bench.charger().attention(&self.tally));
+        findings.notes.extend(self.notes);
+        if self.way == Way::PlainWithoutData {
+            let note = "It was marked without the data files that were handed in, since they change \
+                        its output. They may be left over from earlier runs.";
+            findings.notes.push(note.into());
+        }
+        (findings.runs, findings.situations) = (self.tally.runs, self.tally.situations);
+        findings.way = self.way;
+    }
+
+    fn rarity(&self, trial: &Trial, check: &str) -> String {
+        let (failed, fair) = (self.tally.checks[check].failed_fair_runs, self.tally.fair_runs);
+        let runs = count(fair, "fair run");
+        let mut words = match failed {
+            _ if !self.steers || trial.case.is_some() || failed >= fair => String::new(),
+            0 => format!(
+                " This is rare: none of {runs} showed it, so labcheck steered the random choices to get there."
+            ),
+            _ => format!(" The check failed in {} of {runs}.", text::thousands(failed)),
+        };
+        if !self.repeats {
+            words += " This run cannot be replayed exactly.";
+        }
+        words
+    }
 }

@@ -1,32 +1,49 @@
 //! One submission from its files to its findings.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::bench::Bench;
 use super::reference::referee;
 use super::{Settings, each_exercise, handin, judge_runs, settle, tools};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::judge::exchange::Program;
 use crate::judge::source;
 use crate::lab::{BUILD, Decider, Exercise, Lab};
 use crate::language::Language;
-use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Verdict};
-use crate::runner::{Machine, Unbuilt};
+use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Status, Verdict};
+use crate::runner::{Built, Machine, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
+/// A fault of the machine may be over by the second try.
 pub fn examine(
     lab: &Lab,
     submission: &Submission,
     settings: &Settings,
     machine: &Machine,
 ) -> Result<Findings> {
-    let started = Instant::now();
+    match attempt(lab, submission, settings, machine) {
+        Err(Error::Machine(_)) => attempt(lab, submission, settings, machine),
+        findings => findings,
+    }
+}
+
+fn attempt(
+    lab: &Lab,
+    submission: &Submission,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<Findings> {
+    let (started, mut sources) = (Instant::now(), BTreeMap::new());
     let mut exercises = each_exercise(lab, |exercise, siblings| {
-        examine_one(exercise, siblings, submission, settings, machine)
+        let prepared = prepare(exercise, siblings, submission, machine)?;
+        let built = prepared.source.clone().filter(|_| prepared.program.is_ok());
+        sources.entry(exercise.name.clone()).or_insert(built);
+        examine_one(exercise, prepared, settings, machine)
     })?;
     exercises[0].attention.extend(submission.starter_edits());
-    tools::judge(lab, submission, machine, &mut exercises)?;
+    tools::judge(lab, submission, sources, machine, &mut exercises)?;
     let built = exercises.iter().filter(|exercise| !exercise.files.is_empty());
     let environment = Environment {
         labcheck: env!("CARGO_PKG_VERSION").into(),
@@ -41,13 +58,10 @@ pub fn examine(
 
 fn examine_one(
     exercise: &Exercise,
-    siblings: &[Exercise],
-    submission: &Submission,
+    Prepared { source, program, notes, attention }: Prepared,
     settings: &Settings,
     machine: &Machine,
 ) -> Result<ExerciseFindings> {
-    let Prepared { source, program, notes, attention } =
-        prepare(exercise, siblings, submission, machine)?;
     let files = source.as_ref().map_or(&[][..], |source| &source.files);
     let language = source.as_ref().map_or(exercise.languages()[0], |source| source.language);
     let paths = files.iter().map(|(path, _)| path.clone()).collect();
@@ -136,25 +150,51 @@ pub fn prepare(
             message,
         );
     }
-    let (source, program) = match built.pop() {
-        Some((source, program)) => (source, Ok(program)),
+    let mut prepared = match built.pop() {
+        Some((source, built)) => Prepared::built(source, built, exercise),
         None => {
             let (source, unbuilt) = broken.remove(0);
-            let verdict = does_not_compile(unbuilt, &source, exercise);
-            (source, Err(verdict))
+            let attention =
+                unbuilt.asks_person.then(|| unbuilt.message.clone()).into_iter().collect();
+            let program = Err(does_not_compile(unbuilt, &source, exercise));
+            Prepared { source: Some(source), program, notes: Vec::new(), attention }
         }
     };
-    let notes = broken
-        .iter()
-        .map(|(other, _)| format!("{} does not compile, and was passed over.", other.main()));
-    Ok(Prepared { notes: notes.collect(), source: Some(source), program, attention: Vec::new() })
+    for (other, unbuilt) in &broken {
+        let remarks =
+            if unbuilt.asks_person { &mut prepared.attention } else { &mut prepared.notes };
+        remarks.push(format!("{} does not compile, and was passed over.", other.main()));
+    }
+    let main = prepared.source.as_ref().map_or("", Source::main);
+    if let Some(backup) = submission::passed_over(submission, exercise, main) {
+        let why =
+            format!("{main} was marked. {backup} has the right name, but looks like a backup.");
+        prepared.attention.push(why);
+    }
+    Ok(prepared)
 }
 
-fn does_not_compile(
-    Unbuilt { message, printed }: Unbuilt,
-    source: &Source,
-    exercise: &Exercise,
-) -> Verdict {
+impl Prepared {
+    fn built(mut source: Source, built: Built, exercise: &Exercise) -> Prepared {
+        source.files = built.files;
+        let (mut notes, mut attention) = (Vec::new(), Vec::new());
+        if !built.libraries.is_empty() {
+            let has_rules =
+                exercise.checks.iter().any(|it| matches!(it.decider, Decider::Source(_)));
+            let remarks = if has_rules { &mut attention } else { &mut notes };
+            let names = text::clip(&text::list(&built.libraries, "and"), 300);
+            remarks.push(format!("It was built with {names}, whose source labcheck cannot read."));
+        }
+        Prepared { source: Some(source), program: Ok(built.program), notes, attention }
+    }
+}
+
+fn does_not_compile(unbuilt: Unbuilt, source: &Source, exercise: &Exercise) -> Verdict {
+    let Unbuilt { message, printed, file, asks_person } = unbuilt;
+    if asks_person {
+        let waits = Verdict::new(Status::Pending, message + " A person will mark this.");
+        return waits.with(compiler_says(&printed));
+    }
     let driver = exercise.spec.driver.get(&source.language).filter(|driver| {
         let own = [&driver.main].into_iter().chain(&driver.helpers);
         own.map(|name| text::file_name(name)).any(|name| {
@@ -169,7 +209,7 @@ fn does_not_compile(
         ),
         None => format!(
             "{} does not compile. Mend the first error first: the others often follow from it.",
-            source.main()
+            file.as_deref().unwrap_or(source.main())
         ),
     };
     Verdict::failed("The program does not compile", message).with(compiler_says(&printed))

@@ -107,6 +107,7 @@ pub fn mark(
         language: found.language,
         files: found.files.clone(),
         runs: found.runs,
+        way: found.way,
         situations: found.situations.clone(),
     });
     Marks {

@@ -7,6 +7,7 @@ mod assignment;
 mod bench;
 mod charge;
 mod conclude;
+mod confirm;
 mod ending;
 #[cfg(feature = "cli")]
 mod examine;

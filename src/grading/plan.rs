@@ -5,6 +5,7 @@ use super::charge::{Outcome, Tally};
 use crate::error::{Error, Result};
 use crate::judge::transcript::{Ending, Limit};
 use crate::judge::{Dice, Trial};
+use crate::lab::Case;
 use crate::lab::generate::Generator;
 use crate::result::Kind;
 
@@ -96,6 +97,18 @@ impl<'a> Plan<'a> {
             (None, None) => Vec::new(),
         };
         Ok(Trial { script, ..Trial::seeded(seed) })
+    }
+
+    /// Generated ones, or the cases if the lab has no others.
+    pub(super) fn first_trials(&mut self, count: usize) -> Result<Vec<Trial>> {
+        match self.generates() {
+            true => (0..count).map(|index| self.trial(index)).collect(),
+            false => Ok(self.bench.exercise.cases.iter().take(count).map(Case::trial).collect()),
+        }
+    }
+
+    pub(super) fn generates(&self) -> bool {
+        self.generator.is_some() || self.bench.referee.is_some()
     }
 
     /// Whether the exercise is one whose programs make random choices.

@@ -31,9 +31,8 @@ pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn
         Some(program) => Ok(program),
         None => {
             let source = lab_source(exercise, "reference", name)?;
-            machine
-                .build_for_lab(&source, exercise)?
-                .map_err(|unbuilt| broken("reference", name, unbuilt))
+            let built = machine.build_for_lab(&source, exercise)?;
+            Ok(built.map_err(|unbuilt| broken("reference", name, unbuilt))?.program)
         }
     }
 }
@@ -49,11 +48,12 @@ pub(super) fn referee(exercise: &Exercise, machine: &Machine) -> Result<Option<B
     let own = Spec { limits: REFEREE_LIMITS, referee, ..Spec::default() };
     let own = Exercise { spec: own, ..exercise.clone() };
     let built = machine.build_for_lab(&lab_source(&own, "referee", name)?, &own)?;
-    let process = RefereeProcess::new(built.map_err(|unbuilt| broken("referee", name, unbuilt))?);
+    let process =
+        RefereeProcess::new(built.map_err(|unbuilt| broken("referee", name, unbuilt))?.program);
     Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))
 }
 
-fn broken(role: &str, name: &str, Unbuilt { message, printed }: Unbuilt) -> Error {
+fn broken(role: &str, name: &str, Unbuilt { message, printed, .. }: Unbuilt) -> Error {
     let why = format!("{message}\n{printed}");
     Error::Lab(format!("the {role} {name} cannot be built.\n{}", why.trim()))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Plan, Settings, bench, conclude};
+use super::conclude::Conclusion;
+use super::{Plan, Settings, bench};
 use crate::error::{Error, Result};
 use crate::judge::Trial;
 use crate::judge::exchange::Recording;
@@ -49,7 +50,7 @@ pub fn judge_saved(
     }
     plan.shrinks = false;
     let mut found = ExerciseFindings::new(name, language);
-    conclude::conclude(&mut plan, &[], &mut found)?;
+    Conclusion::of(&mut plan)?.write(&plan, &[], &mut found);
     found.verdicts.values_mut().for_each(|verdict| verdict.trial = None);
 
     // One run cannot speak to the other checks, so they are not in the result.

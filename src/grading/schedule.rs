@@ -12,6 +12,8 @@ const MORE_SEEDS: usize = 5;
 impl Plan<'_> {
     pub(super) fn run_all(&mut self, runs: Option<u32>) -> Result<()> {
         let exercise = self.bench.exercise;
+        (self.tally, self.patience, self.notes) = Default::default();
+        self.repeats = true;
         for case in &exercise.cases {
             if self.has_seen_enough() {
                 return Ok(());
@@ -21,7 +23,7 @@ impl Plan<'_> {
                 self.judge(&case.trial(), 0)?;
             }
         }
-        if self.generator.is_none() && self.bench.referee.is_none() {
+        if !self.generates() {
             return Ok(());
         }
         let total = runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS) as usize;

@@ -1,31 +1,31 @@
 //! The checks that JUnit, Rust's test harness or a linter decides. They are judged after all of a
 //! submission's exercises have run, so that each tool starts once.
 
+use std::collections::BTreeMap;
+
 use super::{own_tests, settle, style, suite};
 use crate::error::{Error, Result};
-use crate::lab::{BUILD, Check, Lab};
+use crate::lab::{Check, Lab};
 use crate::language::Language;
 use crate::result::{ExerciseFindings, Status, Verdict};
 use crate::runner::{Junit, Machine};
-use crate::submission::{self, Submission};
+use crate::submission::{Source, Submission};
 
+/// `sources` has each exercise's program by its name, if it was built.
 pub fn judge(
     lab: &Lab,
     submission: &Submission,
+    mut sources: BTreeMap<String, Option<Source>>,
     machine: &Machine,
     findings: &mut [ExerciseFindings],
 ) -> Result<()> {
     let needs_tool = |check: &Check| check.style().is_some() || check.runs_tests();
     let (mut junit, mut written) = (Junit::new(machine), vec![Vec::new(); findings.len()]);
     for ((exercise, found), written) in lab.exercises.iter().zip(&mut *findings).zip(&mut written) {
-        let is_built = found.verdicts[BUILD].status == Status::Passed;
-        if !is_built || !exercise.checks.iter().any(needs_tool) {
+        let source = sources.remove(&exercise.name).flatten();
+        let Some(source) = source.filter(|_| exercise.checks.iter().any(needs_tool)) else {
             continue;
-        }
-        let rivals = submission::find(submission, exercise, &lab.exercises).unwrap_or_default();
-        let source = rivals.into_iter().find(|source| source.main() == found.files[0]);
-        let source =
-            source.ok_or_else(|| Error::Internal("the program was not found again".into()))?;
+        };
         suite::judge(&source, exercise, &mut junit, found)?;
         let tests = own_tests::judge((submission, &source), exercise, machine, &mut junit, found)?;
         if source.language != Language::Executable {

@@ -152,7 +152,7 @@ impl Checker {
         let load = |program: &Path| {
             let program = std::path::absolute(program).doing("find the program")?;
             let names = sources.iter().map(|(path, _)| path.clone()).collect();
-            runner::ready_made(&program, names, top, exercise.spec.limits)
+            runner::ready_made(runner::Command::new(program), names, top, exercise.spec.limits)
         };
         let mut program = load(self.program_of(exercise)?)?;
         let mut reference = self.reference.as_deref().map(load).transpose()?;

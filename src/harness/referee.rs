@@ -29,12 +29,11 @@ impl Checker {
         }
         let Some((program, script)) = self.referee_command(exercise) else { return Ok(None) };
         let whole = |path: &Path| std::path::absolute(path).doing("find the referee");
-        let mut referee =
-            runner::ready_made(&whole(program)?, Vec::new(), &self.lab, REFEREE_LIMITS)?;
+        let mut command = runner::Command::new(whole(program)?);
         if let Some(script) = script {
-            referee.command =
-                referee.command.args(["-u", "-B", "-X", "utf8"]).path(&whole(&script)?);
+            command = command.args(["-u", "-B", "-X", "utf8"]).path(&whole(&script)?);
         }
+        let referee = runner::ready_made(command, Vec::new(), &self.lab, REFEREE_LIMITS)?;
         let process = RefereeProcess::new(Box::new(referee));
         Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))
     }

@@ -2,15 +2,31 @@
 //! The runner supplies the [`Session`]; nothing here knows what is behind it.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
 
 use super::transcript::{Ending, Limit, Transcript, Typed};
 use super::trial::Trial;
 use crate::error::Result;
+use crate::result::Way;
 
 /// Something that can be run again and again: a student's program, or a reference.
 pub trait Program {
     fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>>;
+
+    /// The way in which it runs now.
+    fn way(&self) -> Way {
+        Way::Plain
+    }
+
+    /// Runs it that way from now on, and says whether it can be.
+    fn switch(&mut self, way: Way) -> bool {
+        way == Way::Plain
+    }
+
+    /// Asked before a point is taken. It is an error if the machine is unfit, and otherwise gives
+    /// any reason why this machine cannot run the program as its student would.
+    fn doubt(&mut self) -> Result<Option<String>> {
+        Ok(None)
+    }
 }
 
 /// A trial, with what its case adds.
@@ -60,9 +76,9 @@ pub struct Remains {
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
-/// What is kept of a run that was still printing when its time ran out, since how much more it
-/// printed depends on the machine's load.
-const PREFIX_BYTES: usize = 4096;
+/// What is kept of a run whose time ran out, since how much a loop prints by then depends on the
+/// machine's speed.
+const PREFIX_BYTES: usize = 64 << 10;
 
 pub struct Exchange<'a> {
     session: Box<dyn Session + 'a>,
@@ -72,23 +88,13 @@ pub struct Exchange<'a> {
     waiting: bool,
     ended: bool,
     finished: bool,
-    last_printed: Instant,
 }
 
 impl<'a> Exchange<'a> {
     pub fn new(session: Box<dyn Session + 'a>, most_bytes: usize) -> Exchange<'a> {
         let transcript = Transcript { typing_placed: session.sees_waiting(), ..Default::default() };
-        let (waiting, ended, finished, last_printed) = (false, false, false, Instant::now());
-        Exchange {
-            session,
-            transcript,
-            most_bytes,
-            read: 0,
-            waiting,
-            ended,
-            finished,
-            last_printed,
-        }
+        let (waiting, ended, finished) = (false, false, false);
+        Exchange { session, transcript, most_bytes, read: 0, waiting, ended, finished }
     }
 
     pub fn ended(&self) -> bool {
@@ -110,18 +116,14 @@ impl<'a> Exchange<'a> {
                 output.truncate(self.most_bytes);
                 Ending::Limit(Limit::Output)
             }
-            Event::Printed => {
-                self.last_printed = Instant::now();
-                return Ok(());
-            }
+            Event::Printed => return Ok(()),
             Event::Waiting => {
                 self.waiting = true;
                 return Ok(());
             }
             Event::Ended(ending) => ending,
         };
-        let timed_out = matches!(ending, Ending::Limit(Limit::CpuTime | Limit::WallTime));
-        if timed_out && self.last_printed.elapsed() < Duration::from_millis(500) {
+        if matches!(ending, Ending::Limit(Limit::CpuTime | Limit::WallTime)) {
             output.truncate(PREFIX_BYTES);
         }
         self.read = self.read.min(output.len());

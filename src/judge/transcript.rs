@@ -81,6 +81,10 @@ impl Transcript {
         self.ending != Ending::Normal
     }
 
+    pub fn timed_out(&self) -> bool {
+        matches!(self.ending, Ending::Limit(Limit::CpuTime | Limit::WallTime))
+    }
+
     /// The pieces of output between typed texts, each with the text that follows it.
     fn pieces(&self) -> impl Iterator<Item = (Cow<'_, str>, Option<&str>)> {
         let mut from = 0;

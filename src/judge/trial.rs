@@ -13,6 +13,17 @@ pub struct Trial {
     pub steering: Vec<Stretch>,
     /// The lab's case that supplies the script, arguments and files.
     pub case: Option<String>,
+    pub version: Version,
+}
+
+/// What starts a token. The versions differ only in the pinned clock, after its first reading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Version {
+    /// Each reading of the clock is up to 4 ms after the last.
+    T1 = 1,
+    /// Readings are microseconds apart, as on a real machine, and typing a line takes time.
+    #[default]
+    T2 = 2,
 }
 
 /// Dictated answers to some of a program's random calls.
@@ -41,7 +52,6 @@ pub enum Strategy {
 const COUNT: u32 = 1 << 16;
 /// No token dictates a call later than this.
 pub const MOST_CALLS: u32 = 20_000;
-const VERSION: &str = "t1";
 
 impl Stretch {
     fn answer(&self, step: u32) -> u32 {
@@ -80,7 +90,7 @@ impl Trial {
 
     /// Letters, digits, `-`, `_` and `.` only, so that no shell changes it.
     pub fn token(&self) -> String {
-        let mut token = format!("{VERSION}.{:x}", self.seed);
+        let mut token = format!("t{}.{:x}", self.version as u8, self.seed);
         for Stretch { start, length, strategy } in &self.steering {
             let (letter, value) = match *strategy {
                 Strategy::Repeat(place) => ('r', place),
@@ -101,14 +111,17 @@ impl Trial {
 
     pub fn from_token(token: &str) -> Result<Trial, String> {
         let mut parts = token.trim().split('.');
-        let version = parts.next().unwrap_or_default();
-        if version != VERSION && version.strip_prefix('t').is_some_and(|n| n.parse::<u8>().is_ok())
-        {
-            return Err("this trial comes from a newer labcheck; update labcheck".into());
-        }
-        (version == VERSION).then(|| parse(parts)).flatten().ok_or_else(|| {
-            "this is not a whole trial token; copy it again from the report".to_string()
-        })
+        let number = parts.next().and_then(|word| word.strip_prefix('t')?.parse::<u8>().ok());
+        let version = match number {
+            Some(1) => Some(Version::T1),
+            Some(2) => Some(Version::T2),
+            Some(3..) => {
+                return Err("this trial comes from a newer labcheck; update labcheck".into());
+            }
+            _ => None,
+        };
+        let trial = version.and_then(|version| Some(Trial { version, ..parse(parts)? }));
+        trial.ok_or_else(|| "this is not a whole trial token; copy it again from the report".into())
     }
 }
 
@@ -150,7 +163,8 @@ mod tests {
         let trial = Trial::from_token(token).unwrap();
         assert_eq!((trial.seed, &trial.script[..]), (42, &["2416".into(), "$".into()][..]));
         assert_eq!(trial.answers(), ",,0,65535,0,65537,65536,65536");
-        assert_eq!(trial.token(), token);
+        assert_eq!((trial.version, trial.token()), (Version::T1, token.into()));
+        assert_eq!(Trial::from_token("t2.2a"), Ok(Trial::seeded(42)));
     }
 
     #[test]
@@ -158,6 +172,6 @@ mod tests {
         for token in ["", "t1", "t1.zz", "t1.1.r0-1", "t1.1.r0-60000-60000", "t1.1.é", "x.1"] {
             assert!(Trial::from_token(token).unwrap_err().contains("copy it again"), "{token}");
         }
-        assert!(Trial::from_token("t2.1").unwrap_err().contains("newer"));
+        assert!(Trial::from_token("t3.1").unwrap_err().contains("newer"));
     }
 }

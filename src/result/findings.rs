@@ -45,6 +45,19 @@ pub enum Status {
     Pending,
 }
 
+/// How a program is run. `docs/marking.md` says what each is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Way {
+    /// On a warm JVM, in a forked Python or linked statically, with only the data that it names.
+    #[default]
+    Fast,
+    /// As its student would: a new process in a copy of all their files.
+    Plain,
+    /// The plain way, without the data that was handed in, which may be left over from earlier runs.
+    PlainWithoutData,
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
@@ -117,6 +130,9 @@ pub struct ExerciseFindings {
     pub files: Vec<String>,
     /// Runs of the student's program that were judged.
     pub runs: u64,
+    /// The way in which those runs were made.
+    #[serde(default)]
+    pub way: Way,
     /// By check id, without the exercise's name. Manual checks have none.
     pub verdicts: BTreeMap<String, Verdict>,
     /// How many runs reached each situation that the referee names.
@@ -133,6 +149,7 @@ impl ExerciseFindings {
             language,
             files: Vec::new(),
             runs: 0,
+            way: Way::Plain,
             verdicts: BTreeMap::new(),
             situations: BTreeMap::new(),
             notes: Vec::new(),

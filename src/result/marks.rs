@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Environment, Kind, Points, Status, Verdict};
+use super::{Environment, Kind, Points, Status, Verdict, Way};
 use crate::language::Language;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +72,8 @@ pub struct ExerciseSummary {
     pub language: Language,
     pub files: Vec<String>,
     pub runs: u64,
+    #[serde(default)]
+    pub way: Way,
     /// How many runs reached each situation that the referee names.
     pub situations: BTreeMap<String, u64>,
 }

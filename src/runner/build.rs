@@ -1,19 +1,23 @@
 //! What every language's build shares: a folder, a confined compiler, and the two outcomes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 
 use super::machine::Machine;
 use super::sandbox::{Command, Confinement, Policy, Sandbox};
 use super::scratch::{self, private_folder};
-use super::stage::Stage;
+use super::stage::{OwnFiles, Stage, Staged, Starter};
 use crate::error::{Doing, Error, Result};
-use crate::judge::exchange::{Launch, Program, Session};
-use crate::judge::transcript::{Ending, Limit, Transcript};
+use crate::judge::exchange::Program;
+use crate::judge::transcript::{Ending, Limit};
 use crate::lab::{Exercise, Limits};
+use crate::result::Way;
 use crate::submission::Source;
+use crate::text;
 
 /// Generous, since a Cargo project builds its crates too.
 pub const BUILD_LIMITS: Limits = Limits {
@@ -25,18 +29,12 @@ pub const BUILD_LIMITS: Limits = Limits {
     scratch_mb: 2048,
 };
 
-pub type Built = Box<dyn Program>;
-
-/// Keeps the build's folder for as long as the program can be run.
-struct InFolder<P> {
-    program: P,
-    _folder: TempDir,
-}
-
-impl<P: Program> Program for InFolder<P> {
-    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>> {
-        self.program.start(launch)
-    }
+pub struct Built {
+    pub program: Box<dyn Program>,
+    /// The student's files that the build really used, with the main file first.
+    pub files: Vec<(String, String)>,
+    /// Libraries that were handed in without their source, and used.
+    pub libraries: Vec<String>,
 }
 
 /// Why a submission did not build.
@@ -45,11 +43,15 @@ pub struct Unbuilt {
     pub message: String,
     /// What the compiler printed.
     pub printed: String,
+    /// The file that does not compile, where that is known.
+    pub file: Option<String>,
+    /// The program may well be right, but this machine's tools cannot tell.
+    pub asks_person: bool,
 }
 
 impl Unbuilt {
     pub fn because(message: impl Into<String>) -> Unbuilt {
-        Unbuilt { message: message.into(), printed: String::new() }
+        Unbuilt { message: message.into(), ..Unbuilt::default() }
     }
 }
 
@@ -59,6 +61,11 @@ pub struct Job<'a> {
     pub exercise: &'a Exercise,
     /// The program is the lab's reference or referee.
     pub is_the_labs: bool,
+    /// The plain way tries all of the student's files, and shares no compiler with other builds.
+    pub way: Way,
+    /// What the build has found of [`Built::files`] and [`Built::libraries`].
+    pub used: Vec<(String, String)>,
+    pub libraries: Vec<String>,
     folder: TempDir,
 }
 
@@ -68,7 +75,16 @@ impl<'a> Job<'a> {
         source: &'a Source,
         exercise: &'a Exercise,
     ) -> Result<Job<'a>> {
-        Ok(Job { machine, source, exercise, is_the_labs: false, folder: private_folder()? })
+        Ok(Job {
+            machine,
+            source,
+            exercise,
+            is_the_labs: false,
+            way: Way::Fast,
+            used: source.files.clone(),
+            libraries: Vec::new(),
+            folder: private_folder()?,
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -85,37 +101,107 @@ impl<'a> Job<'a> {
 
     /// Copies the student's files, each under its path from the program's own folder.
     pub fn write_source(&self) -> Result<()> {
-        for (path, bytes) in self.source.to_build() {
-            self.write(path, bytes)?;
-        }
-        Ok(())
+        self.write_all("", &self.source.to_build())
     }
 
-    /// Runs a compiler in the folder, where it can read nothing else but `readable`.
-    pub fn compile(&self, command: Command, readable: &[PathBuf]) -> Result<Result<(), Unbuilt>> {
+    /// Of two files with one path, the first is written.
+    pub fn write_all(&self, folder: &str, files: &[(String, Arc<[u8]>)]) -> Result<()> {
+        files.iter().try_for_each(|(path, bytes)| {
+            scratch::write_new(&self.folder().join(folder).join(path), bytes)
+                .doing(format_args!("write {path} for the build"))
+        })
+    }
+
+    /// Where compilers run: in the folder, from which they can read nothing else but `readable`.
+    pub fn workshop(&self, readable: &[PathBuf]) -> Workshop {
         let policy = Policy {
             readable: readable.into(),
             building: Some(self.folder().into()),
             limits: BUILD_LIMITS,
             is_the_labs: self.is_the_labs,
         };
-        let run = Sandbox::new(self.machine.confinement, policy)?.run(command)?;
-        self.outcome(run)
+        Workshop { confinement: self.machine.confinement, policy, sandbox: None }
     }
 
-    pub fn outcome(&self, run: Transcript) -> Result<Result<(), Unbuilt>> {
+    /// Runs one compiler.
+    pub fn compile(
+        &self,
+        command: Command,
+        readable: &[PathBuf],
+    ) -> Result<Result<String, Unbuilt>> {
+        self.workshop(readable).run(command)
+    }
+
+    /// Where the built program runs. It can read its own folder and `readable`.
+    pub fn stage(&self, readable: &[PathBuf], mut limits: Limits) -> Result<Stage> {
+        let (confinement, is_the_labs) = (self.machine.confinement, self.is_the_labs);
+        let user = (confinement == Confinement::User)
+            .then(|| super::portable::unused_user_id(is_the_labs));
+        scratch::hand_over(self.folder(), user);
+        let own = self.own_files();
+        // The student's own files take none of the room that the lab gives.
+        let sizes = own.sources.iter().chain(&own.data).map(|(_, bytes)| bytes.len() as u64);
+        limits.scratch_mb +=
+            (sizes.map(|size| size + 2 * scratch::ENTRY_BYTES).sum::<u64>() >> 20) as u32;
+        let readable = [readable, &[self.folder().into()]].concat();
+        let sandbox =
+            Sandbox::new(confinement, Policy { readable, building: None, limits, is_the_labs })?;
+        let files = self.used.iter().map(|(path, _)| path.clone()).collect();
+        Ok(Stage::new(sandbox, files, own, self.folder()))
+    }
+
+    fn own_files(&self) -> OwnFiles {
+        let (source, folder) = (self.source, text::folder_of(self.source.main()));
+        // A file that the program must write would otherwise be right before it had run.
+        let asked = self.exercise.cases.iter().flat_map(|case| &case.spec.output_files);
+        let is_given =
+            |(path, _): &(String, _)| asked.clone().all(|name| name != text::file_name(path));
+        let (mut data, sources): (Vec<_>, _) =
+            source.all().into_iter().partition(|(path, _)| source.is_data(path));
+        let mut named: Vec<_> = source.data().into_iter().filter(is_given).collect();
+        data.retain(is_given);
+        let beside = named.iter().map(|(path, bytes)| (format!("{folder}{path}"), bytes.clone()));
+        let data = data.into_iter().chain(beside).collect::<BTreeMap<_, _>>().into_iter().collect();
+        named.retain(|(path, _)| source.names(path));
+        OwnFiles { named, folder: folder.into(), sources, data }
+    }
+
+    /// `fast` is given only for a program that the fast way is known to be right for.
+    pub fn done(
+        self,
+        mut stage: Stage,
+        fast: Option<Box<dyn Starter>>,
+        plain: impl Starter + 'static,
+    ) -> Result<Result<Built, Unbuilt>> {
+        // Nothing confirms the lab's own runs, so no guess is made at the data that they read.
+        let has_data = self.is_the_labs && !self.source.data().is_empty();
+        let fast = fast.filter(|_| !self.machine.plain && !has_data);
+        stage.way = if fast.is_some() { Way::Fast } else { Way::Plain };
+        stage.built_in = Some(self.folder);
+        let program = Box::new(Staged { fast, plain: Box::new(plain), stage });
+        Ok(Ok(Built { program, files: self.used, libraries: self.libraries }))
+    }
+}
+
+/// A build's sandbox, which starts when it is first needed.
+pub struct Workshop {
+    confinement: Confinement,
+    policy: Policy,
+    sandbox: Option<Sandbox>,
+}
+
+impl Workshop {
+    /// Gives what the tool printed on standard output.
+    pub fn run(&mut self, command: Command) -> Result<Result<String, Unbuilt>> {
+        let sandbox = match &mut self.sandbox {
+            Some(sandbox) => sandbox,
+            None => self.sandbox.insert(Sandbox::new(self.confinement, self.policy.clone())?),
+        };
+        let run = sandbox.run(command)?;
         let printed = format!("{}{}", run.screen(), run.errors);
-        let printed = printed.replace(&format!("{}/", self.folder().display()), "");
-        let machine_faults = [
-            "No space left on device",
-            "Disk quota exceeded",
-            "File too large",
-            "File size limit exceeded",
-            "cannot execute '",
-            "linker `cc` not found",
-        ];
+        let printed = printed.replace(&format!("{}/", sandbox.scratch.inside().display()), "");
         let message = match run.ending {
-            Ending::Normal => return Ok(Ok(())),
+            Ending::Normal => return Ok(Ok(run.screen())),
             Ending::Limit(Limit::Memory) => "Compiling the program needs more than 2 GB of memory.",
             Ending::Limit(Limit::CpuTime | Limit::WallTime) => {
                 "Compiling the program takes more than two minutes."
@@ -123,34 +209,18 @@ impl<'a> Job<'a> {
             Ending::Limit(_) => {
                 "Compiling the program makes too many files, processes or messages."
             }
-            Ending::Status(1 | 101)
-                if !machine_faults.iter().any(|sign| printed.contains(sign)) =>
-            {
-                ""
-            }
+            Ending::Status(1 | 101) => "",
             ending => {
-                return Err(Error::Internal(format!(
+                return Err(Error::Machine(format!(
                     "the compiler failed ({ending:?}):\n{printed}"
                 )));
             }
         };
-        Ok(Err(Unbuilt { message: message.into(), printed }))
+        Ok(Err(Unbuilt { printed, ..Unbuilt::because(message) }))
     }
 
-    /// Where the built program runs. It can read its own folder and `readable`.
-    pub fn stage(&self, readable: &[PathBuf], limits: Limits) -> Result<Stage> {
-        let (confinement, is_the_labs) = (self.machine.confinement, self.is_the_labs);
-        let user = (confinement == Confinement::User)
-            .then(|| super::portable::unused_user_id(is_the_labs));
-        scratch::hand_over(self.folder(), user);
-        let readable = [readable, &[self.folder().into()]].concat();
-        let sandbox =
-            Sandbox::new(confinement, Policy { readable, building: None, limits, is_the_labs })?;
-        let files = self.source.files.iter().map(|(path, _)| path.clone()).collect();
-        Ok(Stage::new(sandbox, files, self.folder()))
-    }
-
-    pub fn done(self, program: impl Program + 'static) -> Result<Result<Built, Unbuilt>> {
-        Ok(Ok(Box::new(InFolder { program, _folder: self.folder })))
+    /// Ends the sandbox, until it is needed again.
+    pub fn close(&mut self) {
+        self.sandbox = None;
     }
 }

@@ -5,8 +5,25 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::error::Error;
 use crate::judge::transcript::{Crash, Ending, Limit};
 use crate::text;
+
+/// Whether it ended by a signal that no mistake in a program brings about.
+pub fn is_killed(status: ExitStatus) -> bool {
+    #[cfg(unix)]
+    if let Some(number) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        use rustix::process::Signal;
+        let signal = Signal::from_named_raw(number);
+        return matches!(signal, Some(Signal::KILL | Signal::TERM | Signal::INT | Signal::HUP));
+    }
+    let _ = status;
+    false
+}
+
+pub fn killed() -> Error {
+    Error::Machine("a build or a run was killed from outside. Is memory short?".into())
+}
 
 pub fn ending_of(status: ExitStatus) -> Ending {
     let crash = |name: &str, detail: &str| {

@@ -118,7 +118,7 @@ impl Machine {
             let printed = format!("{}{}", text::decode(&run.output), run.errors);
             let version = printed.lines().find(|line| line.contains(|c: char| c.is_ascii_digit()));
             let version = version.unwrap_or(name).trim().into();
-            (run.ending == Ending::Normal).then_some(Toolchain { program, version, readable })
+            (run.ending == Ending::Normal).then_some(Toolchain::new(program, version, readable))
         })
     }
 }

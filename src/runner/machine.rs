@@ -10,25 +10,26 @@ use super::java::{Jars, Library};
 use super::lint::Linters;
 use super::sandbox::{Confinement, Policy, Sandbox};
 use super::toolchain::{self, Toolchain};
-use super::{java, native, python};
+use super::{canary, java, native, python};
 use crate::error::Result;
 use crate::lab::{Exercise, Lab, Limits};
 use crate::language::Language;
+use crate::result::Way;
 use crate::submission::{Source, Submission};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Use nothing stronger than this.
     pub confinement: Option<Confinement>,
-    /// Start a new JVM or Python for every run.
-    pub cold: bool,
+    /// Run every program the plain way.
+    pub plain: bool,
 }
 
 pub struct Machine {
     pub confinement: Confinement,
     /// Why each stronger confinement is not in use.
     pub shortfalls: Vec<String>,
-    pub(super) cold: bool,
+    pub(super) plain: bool,
     pub(super) cache: Cache,
     pub(super) compilers: java::Compilers,
     pub(super) checkstyles: java::Checkstyles,
@@ -51,7 +52,7 @@ impl Machine {
         Ok(Machine {
             confinement,
             shortfalls,
-            cold: options.cold,
+            plain: options.plain,
             cache: Cache::open(confinement == Confinement::User)?,
             compilers: java::Compilers::default(),
             checkstyles: java::Checkstyles::default(),
@@ -135,15 +136,30 @@ impl Machine {
 
     /// All of this machine that could change a verdict on the submission.
     pub fn fingerprint(&self, lab: &Lab, submission: &Submission) -> String {
-        let of_lab = lab.exercises.iter().flat_map(|exercise| exercise.files.keys());
-        let paths = submission.files.keys().chain(of_lab);
-        let languages: BTreeSet<_> = paths.filter_map(|path| Language::of_path(path)).collect();
-        format!("{:?} {}", self.versions_for(lab, &languages), self.confined())
+        let of_lab = lab.exercises.iter().flat_map(|it| [Some(it), it.base.as_deref()]).flatten();
+        let of_lab = of_lab.flat_map(|exercise| &exercise.files);
+        let files = submission.files.iter().map(|(path, file)| (path, &file.bytes)).chain(of_lab);
+        let (mut languages, mut interpreters) = (BTreeSet::new(), BTreeSet::new());
+        for (path, bytes) in files {
+            let is_program = bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF");
+            languages
+                .extend(Language::of_path(path).or(is_program.then_some(Language::Executable)));
+            interpreters.extend(native::interpreter_stamp(bytes));
+        }
+        // The C compiler links Rust, and builds the pins of every native program.
+        if languages.iter().any(|it| !matches!(it, Language::Java | Language::Python)) {
+            languages.insert(Language::C);
+        }
+        let toolchains = languages.iter().filter_map(|language| self.toolchain(*language).ok());
+        let packages: Vec<_> = toolchains.map(|toolchain| &toolchain.packages).collect();
+        let versions = self.versions_for(lab, &languages);
+        format!("{:?}", (versions, packages, interpreters, self.confinement, self.plain))
     }
 
-    /// A program that does not build is the student's fault, and so is the inner error.
+    /// A program that does not build is the student's fault, and so is the inner error. That is
+    /// said only after the plain way has failed too, with tools that are seen to work.
     pub fn build(&self, source: &Source, exercise: &Exercise) -> Result<Result<Built, Unbuilt>> {
-        Self::build_job(Job::new(self, source, exercise)?)
+        self.build_confirmed(source, exercise, false)
     }
 
     /// Builds a program of the lab's own, out of the reach of students' programs.
@@ -152,9 +168,37 @@ impl Machine {
         source: &Source,
         exercise: &Exercise,
     ) -> Result<Result<Built, Unbuilt>> {
-        let mut job = Job::new(self, source, exercise)?;
-        job.is_the_labs = true;
-        Self::build_job(job)
+        self.build_confirmed(source, exercise, true)
+    }
+
+    /// One attempt, for a program whose failure to build costs nobody a point.
+    pub fn try_build(
+        &self,
+        source: &Source,
+        exercise: &Exercise,
+    ) -> Result<Result<Built, Unbuilt>> {
+        Self::build_job(Job::new(self, source, exercise)?)
+    }
+
+    fn build_confirmed(
+        &self,
+        source: &Source,
+        exercise: &Exercise,
+        is_the_labs: bool,
+    ) -> Result<Result<Built, Unbuilt>> {
+        let attempt = |way| {
+            let mut job = Job::new(self, source, exercise)?;
+            (job.way, job.is_the_labs) = (way, is_the_labs);
+            Self::build_job(job)
+        };
+        let built = match attempt(Way::Fast)? {
+            Err(_) => attempt(Way::Plain)?,
+            built => built,
+        };
+        if built.is_err() {
+            canary::require_working_tools(self, source, exercise)?;
+        }
+        Ok(built)
     }
 
     fn build_job(job: Job) -> Result<Result<Built, Unbuilt>> {

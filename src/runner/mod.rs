@@ -7,6 +7,8 @@
 mod build;
 #[cfg(feature = "cli")]
 mod cache;
+#[cfg(feature = "cli")]
+mod canary;
 mod crash;
 #[cfg(feature = "cli")]
 mod java;
@@ -31,7 +33,7 @@ mod stage;
 mod toolchain;
 
 #[cfg(feature = "cli")]
-pub use build::Unbuilt;
+pub use build::{Built, Unbuilt};
 #[cfg(feature = "cli")]
 pub use java::{Junit, Library};
 #[cfg(all(feature = "cli", target_os = "linux"))]
@@ -40,8 +42,8 @@ pub use linux::{SUPERVISE, supervise};
 pub use machine::{Machine, Options};
 pub use portable::installed_python;
 pub use referee::{REFEREE_LIMITS, RefereeProcess};
-pub use sandbox::Confinement;
-pub use scratch::walk;
+pub use sandbox::{Command, Confinement};
+pub use scratch::{is_about_the_name, walk};
 pub use stage::ready_made;
 #[cfg(feature = "cli")]
 pub use toolchain::remote_refs;

@@ -4,7 +4,7 @@
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::thread;
@@ -47,17 +47,20 @@ struct Running {
     errors_open: Receiver<()>,
     errors: Arc<Mutex<Errors>>,
     wall_time: Duration,
+    cpu_time: Duration,
     used: Duration,
     printed: bool,
-    ending: Option<Ending>,
+    status: Option<ExitStatus>,
 }
 
 pub fn start(command: &Command, sandbox: &Sandbox, user: Option<u32>) -> Result<Box<dyn Process>> {
     let mut process = std::process::Command::new(&command.program);
     process.args(&command.args).env_clear().envs(command.env.clone());
-    process.current_dir(sandbox.scratch.inside());
+    process.current_dir(sandbox.scratch.inside().join(&command.folder));
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    system::restrict(&mut process, command.host, sandbox.limits, user);
+    let mut limits = sandbox.limits;
+    limits.cpu_seconds += command.startup_seconds;
+    system::restrict(&mut process, command.host, limits, user);
     let as_user = if user.is_some() { " as an ordinary user (see --unconfined)" } else { "" };
     let mut child =
         process.spawn().doing(format_args!("start {}{as_user}", command.program.display()))?;
@@ -82,10 +85,11 @@ pub fn start(command: &Command, sandbox: &Sandbox, user: Option<u32>) -> Result<
         output,
         errors_open,
         errors,
-        wall_time: sandbox.limits.wall_time(),
+        wall_time: sandbox.limits.wall_time() + Duration::from_secs_f64(command.startup_seconds),
+        cpu_time: limits.cpu_time(),
         used: Duration::ZERO,
         printed: false,
-        ending: None,
+        status: None,
     }))
 }
 
@@ -97,14 +101,13 @@ fn pump(mut from: impl Read + Send + 'static, mut to: impl FnMut(&[u8]) -> bool 
 }
 
 impl Running {
-    fn stop(&mut self) -> Result<Ending> {
-        if self.ending.is_none() {
-            // Before the wait: afterwards its id could be another process's.
-            system::kill(&mut self.child);
-            let status = self.child.wait().doing("wait for the program")?;
-            self.ending = Some(crash::ending_of(status));
+    fn stop(&mut self) -> Result<ExitStatus> {
+        if let Some(status) = self.status {
+            return Ok(status);
         }
-        Ok(self.ending.clone().unwrap_or_default())
+        // Before the wait: afterwards its id could be another process's.
+        system::kill(&mut self.child);
+        Ok(*self.status.insert(self.child.wait().doing("wait for the program")?))
     }
 }
 
@@ -133,15 +136,17 @@ impl Session for Running {
                     pause = TICK.min(pause * 2);
                 }
             }
-            let exited = self.ending.is_some() || system::has_exited(&mut self.child);
+            let exited = self.status.is_some() || system::has_exited(&mut self.child);
             if exited || timed_out {
-                let ending = self.stop()?;
+                let status = self.stop()?;
                 let rest = std::iter::from_fn(|| self.output.recv_timeout(QUIET[1]).ok());
                 output.extend(rest.take(64).flatten());
-                return Ok(Event::Ended(if exited {
-                    ending
-                } else {
-                    Ending::Limit(Limit::WallTime)
+                return Ok(Event::Ended(match exited {
+                    false => Ending::Limit(Limit::WallTime),
+                    true if !crash::is_killed(status) => crash::ending_of(status),
+                    // The kernel kills a program that ignores the warning at its limit.
+                    true if self.used > self.cpu_time => Ending::Limit(Limit::CpuTime),
+                    true => return Err(crash::killed()),
                 }));
             }
             if guess && since.elapsed() > QUIET[usize::from(!self.printed)] {

@@ -12,6 +12,9 @@ use crate::judge::exchange::{Exchange, Session};
 use crate::judge::transcript::Transcript;
 use crate::lab::Limits;
 
+/// Where a program finds others by name.
+pub const SEARCH_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
 /// From the weakest to the strongest. `docs/confinement.md` says what each keeps out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -51,6 +54,10 @@ pub struct Command {
     pub env: Vec<(String, String)>,
     /// It serves many runs, so its limits hold for each of them and not for its whole life.
     pub host: bool,
+    /// Where it starts, within the scratch folder.
+    pub folder: String,
+    /// The CPU time that a JVM or Python gets for its own start, on top of the limit.
+    pub startup_seconds: f64,
 }
 
 impl Command {
@@ -87,6 +94,7 @@ pub struct Sandbox {
     pub(super) backend: Backend,
     pub scratch: Arc<Scratch>,
     pub limits: Limits,
+    pub confinement: Confinement,
 }
 
 pub(super) enum Backend {
@@ -108,17 +116,26 @@ impl Sandbox {
             let namespaces = confinement == Confinement::Namespaces;
             let supervisor = super::linux::Supervisor::start(namespaces, policy, scratch)?;
             let scratch = supervisor.scratch.clone();
-            return Ok(Sandbox { backend: Backend::Supervised(supervisor), scratch, limits });
+            return Ok(Sandbox {
+                backend: Backend::Supervised(supervisor),
+                scratch,
+                limits,
+                confinement,
+            });
         }
-        Ok(Sandbox { backend: Backend::Portable { user }, scratch: Arc::new(scratch), limits })
+        Ok(Sandbox {
+            backend: Backend::Portable { user },
+            scratch: Arc::new(scratch),
+            limits,
+            confinement,
+        })
     }
 
     /// The command with the environment that every process gets.
     pub(super) fn complete(&self, mut command: Command) -> Command {
         let folder = self.scratch.inside().to_string_lossy().into_owned();
         let mut env = Command::default().env("HOME", &folder).env("TMPDIR", &folder);
-        env =
-            env.env("LANG", "C.UTF-8").env("TZ", "UTC").env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        env = env.env("LANG", "C.UTF-8").env("TZ", "UTC").env("PATH", SEARCH_PATH);
         if cfg!(windows) {
             // Windows loads no program without these.
             for name in

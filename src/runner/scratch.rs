@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 
 /// Each entry counts as at least this much, which bounds their number too.
-const ENTRY_BYTES: u64 = 4096;
+pub const ENTRY_BYTES: u64 = 4096;
 
 pub struct Scratch {
     /// Where programs see it.
@@ -47,6 +48,37 @@ pub fn walk(folder: &Path, visit: &mut dyn FnMut(&Path, &fs::Metadata) -> bool) 
         }
     }
     true
+}
+
+/// Makes a file with its folders. It is left out if another is in its way or the system refuses
+/// its name, since an archive can hold names that no folder can.
+pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let made = fs::create_dir_all(path.parent().unwrap_or(path));
+    match made.and_then(|()| fs::File::create_new(path)) {
+        Err(error) if is_about_the_name(&error) => Ok(()),
+        file => file?.write_all(bytes),
+    }
+}
+
+pub fn is_about_the_name(error: &io::Error) -> bool {
+    use io::ErrorKind::{
+        AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory,
+    };
+    matches!(
+        error.kind(),
+        AlreadyExists | InvalidFilename | InvalidInput | IsADirectory | NotADirectory
+    )
+}
+
+/// Fails unless this much can be written in the temporary folder. It is really written, since
+/// the free space that the system reports leaves out quotas.
+pub fn require_room(megabytes: u32) -> Result<()> {
+    let mut zeros = io::repeat(0).take(u64::from(megabytes) << 20);
+    let written = tempfile::tempfile().and_then(|mut file| io::copy(&mut zeros, &mut file));
+    written.map(drop).map_err(|error| {
+        let folder = std::env::temp_dir();
+        Error::Machine(format!("{} has no room for {megabytes} MB: {error}", folder.display()))
+    })
 }
 
 /// Lets the owner read, write and execute.
@@ -114,10 +146,10 @@ impl Scratch {
         Ok(())
     }
 
-    pub fn put(&self, files: &[(String, Vec<u8>)]) -> Result<()> {
+    /// Puts files under `folder`. One that is there already stays.
+    pub fn put<B: AsRef<[u8]>>(&self, folder: &str, files: &[(String, B)]) -> Result<()> {
         for (name, bytes) in files {
-            let file = fs::File::create_new(self.outside.join(name));
-            file.and_then(|mut file| std::io::Write::write_all(&mut file, bytes))
+            write_new(&self.outside.join(folder).join(name), bytes.as_ref())
                 .doing(format_args!("put {name} in the scratch folder"))?;
         }
         if !files.is_empty() {
@@ -127,9 +159,12 @@ impl Scratch {
     }
 
     /// A link is not followed: it could point at the expected answer.
-    pub fn collect(&self, names: &[String]) -> BTreeMap<String, Vec<u8>> {
+    pub fn collect(&self, folder: &str, names: &[String]) -> BTreeMap<String, Vec<u8>> {
         let read = |name: &String| {
-            let path = self.outside.join(name);
+            let mut above = Path::new(folder).ancestors();
+            let is_link =
+                |part: &Path| self.outside.join(part).is_symlink() && part != Path::new("");
+            let path = (!above.any(is_link)).then(|| self.outside.join(folder).join(name))?;
             let found = fs::symlink_metadata(&path).ok()?;
             (found.is_file() && found.len() <= self.most_bytes).then_some(())?;
             Some((name.clone(), fs::read(path).ok()?))

@@ -1,46 +1,150 @@
 //! What every run of a built program has, whatever its language: a fresh scratch folder before
 //! it, and its files and the reason for its ending after it.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
+use std::sync::Arc;
 
-use super::crash;
+use tempfile::TempDir;
+
 use super::sandbox::{Command, Confinement, Policy, Sandbox};
-use crate::error::Result;
+use super::{crash, scratch};
+use crate::error::{Error, Result};
 use crate::judge::Trial;
 use crate::judge::exchange::{Event, Launch, Program, Remains, Session};
 use crate::judge::transcript::{Ending, Limit};
 use crate::lab::Limits;
+use crate::result::Way;
 
-/// Rewrites standard error and the ending, for what only one language needs.
-pub type Amend = Box<dyn Fn(&mut Ending, &mut String)>;
+/// What labcheck's own Java and Python write to standard error before the program starts. A run
+/// that fails without it has not reached any of the student's code.
+const STARTED: &str = "\u{1}labcheck started\n";
+/// The most room that is asked of a disk, whatever the lab's limit.
+const MOST_PROBED_MB: u32 = 64;
+
+/// Rewrites standard error, for what only one language needs.
+pub type Amend = Box<dyn Fn(&mut String, Way)>;
+
+/// One way to start a program.
+pub trait Starter {
+    /// `folder` is the run's working folder, within the scratch folder.
+    fn start(
+        &mut self,
+        sandbox: &Sandbox,
+        launch: &Launch,
+        folder: &str,
+    ) -> Result<Box<dyn Session + '_>>;
+
+    /// Ends any process that it keeps between runs.
+    fn stop(&mut self) {}
+}
+
+/// The student's files that a run finds in its scratch folder, by their paths in it.
+#[derive(Default)]
+pub struct OwnFiles {
+    /// The data that the source names, for the fast way.
+    pub named: Vec<(String, Arc<[u8]>)>,
+    /// The working folder of the plain way.
+    pub folder: String,
+    pub sources: Vec<(String, Arc<[u8]>)>,
+    pub data: Vec<(String, Arc<[u8]>)>,
+}
+
+/// A built program.
+pub struct Staged {
+    /// Before the sandbox, so that a host is ended first.
+    pub fast: Option<Box<dyn Starter>>,
+    pub plain: Box<dyn Starter>,
+    pub stage: Stage,
+}
 
 pub struct Stage {
     pub sandbox: Sandbox,
-    /// The student's own source files.
+    pub amend: Option<Amend>,
+    /// The plain way writes [`STARTED`].
+    pub announces: bool,
+    /// Why this machine cannot run the program as its student would.
+    pub doubt: Option<String>,
+    pub way: Way,
+    /// The build's folder, kept for as long as the program can be run.
+    pub built_in: Option<TempDir>,
+    /// The paths of the student's source files.
     files: Vec<String>,
+    own: OwnFiles,
     /// Where the program was built, which is left out of messages since it is new each time.
     folder: String,
-    pub amend: Option<Amend>,
     dirty: bool,
 }
 
 impl Stage {
-    pub fn new(sandbox: Sandbox, files: Vec<String>, folder: &Path) -> Stage {
-        let folder = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
-        Stage { sandbox, files, folder, amend: None, dirty: false }
+    pub fn new(sandbox: Sandbox, files: Vec<String>, own: OwnFiles, folder: &Path) -> Stage {
+        Stage {
+            folder: format!("{}{MAIN_SEPARATOR}", folder.display()),
+            amend: None,
+            announces: false,
+            doubt: None,
+            way: Way::Plain,
+            built_in: None,
+            dirty: false,
+            sandbox,
+            files,
+            own,
+        }
     }
 
-    pub fn run<'a>(
-        &'a mut self,
-        launch: &Launch,
-        start: impl FnOnce(&Sandbox) -> Result<Box<dyn Session + 'a>>,
-    ) -> Result<Box<dyn Session + 'a>> {
+    fn working_folder(&self) -> &str {
+        if self.way == Way::Fast { "" } else { &self.own.folder }
+    }
+
+    fn fill_scratch(&mut self, launch: &Launch) -> Result<()> {
+        let scratch = &self.sandbox.scratch;
         if std::mem::replace(&mut self.dirty, true) {
-            self.sandbox.scratch.clear()?;
+            scratch.clear()?;
         }
-        self.sandbox.scratch.put(launch.files)?;
-        let (session, output_files) = (start(&self.sandbox)?, launch.output_files.to_vec());
-        Ok(Box::new(Attended { session, stage: self, output_files, remains: None }))
+        // First, so that the case's files take the place of copies that were handed in.
+        scratch.put(self.working_folder(), launch.files)?;
+        match self.way {
+            Way::Fast => scratch.put("", &self.own.named),
+            Way::Plain => scratch.put("", &self.own.sources).and(scratch.put("", &self.own.data)),
+            Way::PlainWithoutData => scratch.put("", &self.own.sources),
+        }
+    }
+}
+
+impl Program for Staged {
+    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>> {
+        let Staged { fast, plain, stage } = self;
+        stage.fill_scratch(launch)?;
+        let starter = fast.as_mut().filter(|_| stage.way == Way::Fast).unwrap_or(plain);
+        let session = starter.start(&stage.sandbox, launch, stage.working_folder())?;
+        let output_files = launch.output_files.to_vec();
+        Ok(Box::new(Attended { session, stage, output_files, remains: None }))
+    }
+
+    fn way(&self) -> Way {
+        self.stage.way
+    }
+
+    fn switch(&mut self, way: Way) -> bool {
+        let is_possible = match way {
+            Way::Fast => self.fast.is_some(),
+            Way::Plain => true,
+            Way::PlainWithoutData => !self.stage.own.data.is_empty(),
+        };
+        if is_possible && way != self.stage.way {
+            self.fast.iter_mut().for_each(|fast| fast.stop());
+            self.stage.way = way;
+        }
+        is_possible
+    }
+
+    fn doubt(&mut self) -> Result<Option<String>> {
+        let sandbox = &self.stage.sandbox;
+        // In namespaces the scratch folder is memory of its own.
+        if sandbox.confinement != Confinement::Namespaces {
+            sandbox.scratch.clear()?;
+            scratch::require_room(sandbox.limits.scratch_mb.min(MOST_PROBED_MB))?;
+        }
+        Ok(self.stage.doubt.clone())
     }
 }
 
@@ -53,18 +157,25 @@ struct Attended<'a> {
 
 impl Attended<'_> {
     fn close(&mut self, mut ending: Ending) -> Result<Ending> {
-        let mut errors = self.session.remains()?.errors;
-        let Stage { sandbox: Sandbox { scratch, .. }, files, folder, amend, dirty } = self.stage;
-        amend.iter().for_each(|amend| amend(&mut ending, &mut errors));
-        if !errors.is_empty() {
-            errors = crash::tidy(&errors.replace(&*folder, ""));
+        let (mut errors, stage) = (self.session.remains()?.errors, &*self.stage);
+        let (scratch, folder) = (&stage.sandbox.scratch, stage.working_folder());
+        let has_failed = matches!(ending, Ending::Status(_) | Ending::Crash(_));
+        if stage.announces && stage.way != Way::Fast && has_failed && !errors.contains(STARTED) {
+            return Err(Error::Machine(format!("a program could not be started:\n{errors}")));
         }
-        *dirty = !scratch.is_empty();
-        if *dirty && scratch.is_full() {
+        stage.amend.iter().for_each(|amend| amend(&mut errors, stage.way));
+        if !errors.is_empty() {
+            let inside = format!("{}{MAIN_SEPARATOR}", scratch.inside().display());
+            let hidden = [STARTED, &stage.folder, &format!("{inside}{folder}"), &inside];
+            errors = crash::tidy(&hidden.iter().fold(errors, |text, it| text.replace(it, "")));
+        }
+        let dirty = !scratch.is_empty();
+        if dirty && scratch.is_full() {
             ending = Ending::Limit(Limit::Scratch);
         }
-        let ending = crash::explain(ending, &errors, files);
-        self.remains = Some(Remains { errors, files: scratch.collect(&self.output_files) });
+        let ending = crash::explain(ending, &errors, &stage.files);
+        self.remains = Some(Remains { errors, files: scratch.collect(folder, &self.output_files) });
+        self.stage.dirty = dirty;
         Ok(ending)
     }
 }
@@ -97,9 +208,10 @@ impl Session for Attended<'_> {
     }
 }
 
-/// The command for one trial. Each language's pins read these two variables.
+/// The command for one trial. Each language's pins read these variables.
 pub fn for_trial(command: Command, trial: &Trial) -> Command {
     let command = command.env("LABCHECK_SEED", trial.seed.to_string());
+    let command = command.env("LABCHECK_VERSION", (trial.version as u8).to_string());
     if trial.steering.is_empty() {
         command
     } else {
@@ -107,26 +219,55 @@ pub fn for_trial(command: Command, trial: &Trial) -> Command {
     }
 }
 
-/// A program that gets a new process for each run.
-pub struct Cold {
-    pub stage: Stage,
-    pub command: Command,
+/// A new process for each run.
+impl Starter for Command {
+    fn start(
+        &mut self,
+        sandbox: &Sandbox,
+        launch: &Launch,
+        folder: &str,
+    ) -> Result<Box<dyn Session + '_>> {
+        start_in(sandbox, self.clone(), launch, folder)
+    }
+}
+
+/// Starts an interpreter on the copy of a file that is in the run's own folder.
+pub struct OwnCopy {
+    pub interpreter: Command,
+    /// Its path in the submission.
+    pub main: String,
+}
+
+impl Starter for OwnCopy {
+    fn start(
+        &mut self,
+        sandbox: &Sandbox,
+        launch: &Launch,
+        folder: &str,
+    ) -> Result<Box<dyn Session + '_>> {
+        let command = self.interpreter.clone().path(&sandbox.scratch.inside().join(&self.main));
+        start_in(sandbox, command, launch, folder)
+    }
+}
+
+pub fn start_in(
+    sandbox: &Sandbox,
+    command: Command,
+    launch: &Launch,
+    folder: &str,
+) -> Result<Box<dyn Session>> {
+    let command = Command { folder: folder.into(), ..command };
+    Ok(sandbox.start(for_trial(command.args(launch.args), launch.trial))?)
 }
 
 /// A program that is already built, on the portable runner. `files` are its sources in `folder`.
 pub fn ready_made(
-    program: &Path,
+    command: Command,
     files: Vec<String>,
     folder: &Path,
     limits: Limits,
-) -> Result<Cold> {
+) -> Result<Staged> {
     let sandbox = Sandbox::new(Confinement::None, Policy { limits, ..Policy::default() })?;
-    Ok(Cold { stage: Stage::new(sandbox, files, folder), command: Command::new(program) })
-}
-
-impl Program for Cold {
-    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>> {
-        let command = for_trial(self.command.clone().args(launch.args), launch.trial);
-        self.stage.run(launch, |sandbox| Ok(sandbox.start(command)?))
-    }
+    let stage = Stage::new(sandbox, files, OwnFiles::default(), folder);
+    Ok(Staged { fast: None, plain: Box::new(command), stage })
 }

@@ -15,9 +15,15 @@ pub struct Toolchain {
     pub program: PathBuf,
     pub version: String,
     pub readable: Vec<PathBuf>,
+    /// What has been installed for it to import, with versions.
+    pub packages: String,
 }
 
 impl Toolchain {
+    pub fn new(program: PathBuf, version: String, readable: Vec<PathBuf>) -> Toolchain {
+        Toolchain { program, version, readable, packages: String::new() }
+    }
+
     pub fn find(language: Language) -> Option<Toolchain> {
         match language {
             Language::Java => java(),
@@ -127,19 +133,26 @@ fn java() -> Option<Toolchain> {
         settings.map(|entry| entry.path()).chain([home.join("conf"), home.join("release")]),
     );
     let program = which::which(home.join("bin/java")).ok()?;
-    Some(Toolchain { program, version: format!("Java {}", version.trim_matches('"')), readable })
+    Some(Toolchain::new(program, format!("Java {}", version.trim_matches('"')), readable))
 }
 
 fn python(name: &str) -> Option<Toolchain> {
-    let script = "import sys; assert sys.version_info >= (3, 9); \
-                  print(sys.version.split()[0], sys.executable, sys.prefix, sys.base_prefix, sep='\\n')";
+    let script = "import os, site, sys; assert sys.version_info >= (3, 9); \
+                  print(sys.version.split()[0], sys.executable, sys.prefix, sys.base_prefix, \
+                  [sorted(os.listdir(at)) for at in site.getsitepackages() if os.path.isdir(at)], sep='\\n')";
     let answer = ask(name, &["-I", "-c", script])?;
-    let [version, program, prefix, base, ..] = answer.lines().collect::<Vec<_>>()[..] else {
+    let [version, program, prefix, base, packages, ..] = answer.lines().collect::<Vec<_>>()[..]
+    else {
         return None;
     };
     let mut readable = [prefix, base].map(|prefix| installed_under(prefix.as_ref())).concat();
     readable.push(Path::new(prefix).join("pyvenv.cfg"));
-    Some(Toolchain { program: program.into(), version: format!("Python {version}"), readable })
+    Some(Toolchain {
+        program: program.into(),
+        version: format!("Python {version}"),
+        readable,
+        packages: packages.into(),
+    })
 }
 
 fn compiler(name: &str) -> Option<Toolchain> {
@@ -148,12 +161,12 @@ fn compiler(name: &str) -> Option<Toolchain> {
     let program = which::which_all(name).ok()?.find(is_real)?;
     let version = ask(&program, &["--version"])?.lines().next()?.into();
     let readable = installed_under(program.canonicalize().ok()?.parent()?.parent()?);
-    Some(Toolchain { program, version, readable })
+    Some(Toolchain::new(program, version, readable))
 }
 
 fn rust() -> Option<Toolchain> {
     let root = PathBuf::from(ask("rustc", &["--print", "sysroot"])?.lines().next()?);
     let program = which::which(root.join("bin/rustc")).ok()?;
     let version = ask(&program, &["--version"])?.trim().into();
-    Some(Toolchain { program, version, readable: installed_under(&root) })
+    Some(Toolchain::new(program, version, installed_under(&root)))
 }

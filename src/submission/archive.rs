@@ -2,7 +2,12 @@
 
 use std::io::{Cursor, Read};
 
-use super::files::{MOST_BYTES, Refusal, Submission, is_left_out};
+use super::aside::is_left_out;
+use super::files::{MOST_BYTES, Refusal, Submission};
+use crate::text;
+
+/// File systems allow 255 bytes, and a build adds to a name.
+const LONGEST_NAME: usize = 200;
 
 /// Whether the name is that of an archive that labcheck opens.
 pub fn is_archive(path: &str) -> bool {
@@ -44,6 +49,9 @@ impl Unpacking<'_> {
     fn zip(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
         let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         for index in 0..zip.len() {
+            if let Some(why) = unsupported(&zip.by_index_raw(index).map_err(damaged)?) {
+                return Err(Refusal::Unsupported(why));
+            }
             let mut file = zip.by_index(index).map_err(damaged)?;
             let name = file.name().map_err(damaged)?.to_string();
             let entry = if file.is_symlink() {
@@ -79,7 +87,12 @@ impl Unpacking<'_> {
                 self.path
             ))
         };
+        // Some tools give the top folder an entry of its own.
+        if name == "/" {
+            return Ok(());
+        }
         let inner = enclosed(name).ok_or_else(|| refuse("points outside the archive"))?;
+        let inner = inner.split('/').map(shortened).collect::<Vec<_>>().join("/");
         let path = format!("{}/{inner}", self.path);
         match entry {
             _ if is_left_out(&inner) => Ok(()),
@@ -99,6 +112,30 @@ pub fn enclosed(name: &str) -> Option<String> {
     let drive = name.as_bytes().get(1) == Some(&b':');
     let escapes = drive || name.starts_with('/') || parts.contains(&"..") || name.contains('\0');
     (!escapes).then(|| parts.join("/"))
+}
+
+/// A name that a file system can hold, with its extension, and unlike that of any other entry.
+fn shortened(name: &str) -> String {
+    if name.len() <= LONGEST_NAME {
+        return name.into();
+    }
+    let (start, end) = (name.floor_char_boundary(150), name.ceil_char_boundary(name.len() - 16));
+    format!("{}_{:016x}_{}", &name[..start], text::hash(name.bytes()), &name[end..])
+}
+
+/// What keeps labcheck from reading this entry.
+fn unsupported<R: Read>(file: &zip::read::ZipFile<R>) -> Option<String> {
+    use zip::CompressionMethod as Method;
+    let method = match file.compression() {
+        _ if file.encrypted() => return Some("has a password".into()),
+        Method::Stored | Method::Deflated => return None,
+        Method::DEFLATE64 => "Deflate64",
+        Method::BZIP2 => "bzip2",
+        Method::LZMA | Method::XZ => "LZMA",
+        Method::ZSTD => "Zstandard",
+        _ => "an unusual method",
+    };
+    Some(format!("is compressed with {method}"))
 }
 
 fn damaged(error: impl std::fmt::Display) -> Refusal {

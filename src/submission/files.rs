@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::archive;
+use super::aside::{ENVIRONMENT_SIGNS, environments, is_left_out};
 use crate::error::{Doing, Error, Result};
 use crate::text;
 
@@ -13,22 +14,6 @@ pub const MOST_BYTES: u64 = 128 << 20;
 pub const MOST_ENTRIES: usize = 10_000;
 pub const MOST_FOLDERS_DEEP: usize = 40;
 pub const MOST_ARCHIVES_DEEP: usize = 3;
-
-/// Made by tools, not by the student. They count toward no limit.
-const LEFT_OUT: [&str; 12] = [
-    "target",
-    ".git",
-    ".cargo",
-    "__MACOSX",
-    ".DS_Store",
-    "__pycache__",
-    "node_modules",
-    ".venv",
-    "venv",
-    ".idea",
-    ".metadata",
-    ".history",
-];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct File {
@@ -56,6 +41,8 @@ pub struct Submission {
 pub(super) enum Refusal {
     /// One archive is unreadable; the files beside it are still good.
     Damaged(String),
+    /// One archive is whole, but labcheck cannot open it.
+    Unsupported(String),
     Whole(String),
 }
 
@@ -71,7 +58,15 @@ impl Submission {
             submission.add_from_disk(path, &name, &found)?;
             submission.drop_archive_prefix(&name);
         }
+        submission.tidy();
         Ok(submission)
+    }
+
+    /// Called once every file has been added.
+    pub fn tidy(&mut self) {
+        let environments = environments(self.files.keys().map(String::as_str));
+        self.files.retain(|path, _| !environments.iter().any(|folder| path.starts_with(folder)));
+        self.restore_names();
     }
 
     pub fn refused(reason: impl Into<String>) -> Submission {
@@ -81,8 +76,9 @@ impl Submission {
     /// Adds a file, or the files in it if it is an archive.
     pub fn add(&mut self, path: &str, content: &mut dyn Read, executable: bool) {
         if self.refusal.is_none()
-            && let Err(Refusal::Whole(reason) | Refusal::Damaged(reason)) =
-                self.add_nested(path, content, executable, 0)
+            && let Err(
+                Refusal::Whole(reason) | Refusal::Damaged(reason) | Refusal::Unsupported(reason),
+            ) = self.add_nested(path, content, executable, 0)
         {
             self.refuse(reason);
         }
@@ -120,18 +116,21 @@ impl Submission {
             return Err(too_much(format!("archives nested more than {MOST_ARCHIVES_DEEP} deep")));
         }
         self.archives.push(text::file_name(path).to_string());
-        match archive::unpack(self, path, &bytes, archives_deep + 1) {
-            Err(Refusal::Damaged(reason)) => {
-                // Half of an archive could be marked as if the student had left the rest out.
-                self.files.retain(|file, _| !file.starts_with(&format!("{path}/")));
-                self.notes.push(format!(
-                    "{path} is damaged or was cut off, and could not be opened: {reason}. \
-                     Make the archive again and hand it in again."
-                ));
-                Ok(())
-            }
-            other => other,
-        }
+        let note = match archive::unpack(self, path, &bytes, archives_deep + 1) {
+            Err(Refusal::Damaged(reason)) => format!(
+                "{path} is damaged or was cut off, and could not be opened: {reason}. \
+                 Make the archive again and hand it in again."
+            ),
+            Err(Refusal::Unsupported(reason)) => format!(
+                "{path} {reason}, which labcheck cannot open. Make an ordinary zip, with no \
+                 password, and hand that in."
+            ),
+            other => return other,
+        };
+        // Half of an archive could be marked as if the student had left the rest out.
+        self.files.retain(|file, _| !file.starts_with(&format!("{path}/")));
+        self.notes.push(note);
+        Ok(())
     }
 
     pub(super) fn count_entry(&mut self, path: &str) -> Result<(), Refusal> {
@@ -152,6 +151,13 @@ impl Submission {
             .and_then(|entries| entries.collect::<Result<Vec<_>, _>>())
             .doing(format_args!("read {}", folder.display()))?;
         entries.sort_by_key(fs::DirEntry::file_name);
+        // A virtual environment is left unread, so that it counts toward no limit.
+        let names = || entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned());
+        if names().any(|name| ENVIRONMENT_SIGNS.contains(&&*name))
+            && !names().any(|name| name.ends_with(".py"))
+        {
+            return Ok(());
+        }
         for entry in entries {
             let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
             if self.refusal.is_some() || is_left_out(&path) {
@@ -222,10 +228,6 @@ impl Submission {
     pub fn text(&self, path: &str) -> Option<String> {
         self.files.get(path).map(|file| text::decode(&file.bytes).into_owned())
     }
-}
-
-pub(super) fn is_left_out(path: &str) -> bool {
-    path.split('/').any(|part| LEFT_OUT.contains(&part) || part.starts_with("._"))
 }
 
 fn too_much(what: String) -> Refusal {

@@ -1,13 +1,15 @@
 //! A student's files, read into memory within limits, and the program among them.
 
 mod archive;
+mod aside;
 mod files;
 mod find;
+mod renamed;
 mod source;
 mod starter;
 
 pub use archive::{enclosed, is_archive};
 pub use files::{File, Submission};
-pub use find::{find, has_assertion, java_package, java_tests, rust_tests};
-pub use source::Source;
+pub use find::{Scanned, find, has_assertion, java_package, java_tests, passed_over, rust_tests};
+pub use source::{Source, is_header};
 pub use starter::Inventory;

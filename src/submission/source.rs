@@ -1,21 +1,36 @@
-//! The files that make up one program.
+//! The files that make up one program, and those that were handed in with it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::language::Language;
+use crate::text;
+
+/// Paths and contents.
+pub type Bytes = Vec<(String, Arc<[u8]>)>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub language: Language,
     /// Each file's path in the submission and its text, with the main file first.
     pub files: Vec<(String, String)>,
-    /// The program's own folder in the submission, with its `/`.
+    /// Sources that it seems not to use, the nearest first. A build may find that it does.
+    pub others: Vec<(String, String)>,
+    /// In Java, the student's copies of the lab's support files, by their names.
+    pub copies: Vec<(String, String)>,
+    /// The folder that is built, with its `/`.
     pub(super) root: String,
-    /// What else the build may need, by its path from `root`. In Java it is the student's copies
-    /// of the lab's support files, by their names.
-    pub beside: BTreeMap<String, Vec<u8>>,
-    /// The files that are compiled only as part of another.
-    pub(super) included: Vec<String>,
+    /// The submission, as far as a build or a run can be given it.
+    pub(super) handed_in: BTreeMap<String, Arc<[u8]>>,
+}
+
+/// Source, a header, or the manifest of a project.
+pub(super) fn is_code(path: &str) -> bool {
+    Language::of_path(path).is_some() || is_header(path) || text::file_name(path) == "Cargo.toml"
+}
+
+pub fn is_header(path: &str) -> bool {
+    [".h", ".hpp", ".hh"].iter().any(|end| path.to_ascii_lowercase().ends_with(end))
 }
 
 impl Source {
@@ -23,7 +38,7 @@ impl Source {
         &self.files[0].0
     }
 
-    fn under_root<'a>(&self, path: &'a str) -> &'a str {
+    pub fn under_root<'a>(&self, path: &'a str) -> &'a str {
         path.strip_prefix(&self.root).unwrap_or(path)
     }
 
@@ -31,15 +46,77 @@ impl Source {
         self.under_root(self.main())
     }
 
-    /// Every file for the build's folder. A later one replaces an earlier one of its name.
-    pub fn to_build(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        let files = self.files.iter().map(|(path, text)| (self.under_root(path), text.as_bytes()));
-        files.chain(self.beside.iter().map(|(path, bytes)| (path.as_str(), bytes.as_slice())))
+    /// A file of the folder that is built.
+    pub fn beside(&self, name: &str) -> Option<&[u8]> {
+        self.handed_in.get(&format!("{}{name}", self.root)).map(|bytes| &**bytes)
     }
 
-    /// The files to name to the compiler.
-    pub fn units(&self) -> impl Iterator<Item = &str> {
-        let units = self.files.iter().filter(|(path, _)| !self.included.contains(path));
-        units.map(|(path, _)| self.under_root(path))
+    /// Every file by its path in the submission, with the program's own first.
+    pub fn all(&self) -> Bytes {
+        let texts: Vec<_> = self.files.iter().chain(&self.others).collect();
+        let sources = texts.iter().map(|(path, text)| {
+            let original = self.handed_in.get(path);
+            let bytes = match (self.language, original) {
+                (Language::Executable, Some(bytes)) => bytes.clone(),
+                (Language::Python, Some(bytes)) if names_encoding(bytes) => {
+                    in_own_encoding(text, bytes)
+                }
+                _ => text.as_bytes().into(),
+            };
+            (path.clone(), bytes)
+        });
+        let taken: BTreeSet<&String> = texts.iter().map(|(path, _)| path).collect();
+        let rest = self.handed_in.iter().filter(|(path, _)| !taken.contains(path));
+        sources.chain(rest.map(|(path, bytes)| (path.clone(), bytes.clone()))).collect()
     }
+
+    /// The files for the build's folder, by their paths in it.
+    pub fn to_build(&self) -> Bytes {
+        let inside =
+            |(path, bytes): (String, _)| Some((path.strip_prefix(&self.root)?.into(), bytes));
+        let mut files: Bytes = self.all().into_iter().filter_map(inside).collect();
+        // These would choose the crates and the compiler.
+        files.retain(|(path, _)| path != "Cargo.lock" && !path.starts_with("rust-toolchain"));
+        files
+    }
+
+    pub fn is_data(&self, path: &str) -> bool {
+        !is_code(path) && path != self.main()
+    }
+
+    /// The data by each path that the program could know it by. A student starts a program in its
+    /// own folder or, from an IDE, in one above it. So for `p/src/Main.java`, `p/in.txt` is both
+    /// `in.txt` and `p/in.txt`. Of two files that would share a path, the nearer has it.
+    pub fn data(&self) -> Bytes {
+        let mut data = BTreeMap::new();
+        for folder in text::folders_above(self.main()) {
+            for (path, bytes) in self.handed_in.iter().filter(|(path, _)| self.is_data(path)) {
+                if let Some(inside) = path.strip_prefix(folder) {
+                    data.entry(inside.to_string()).or_insert_with(|| bytes.clone());
+                }
+            }
+        }
+        data.into_iter().collect()
+    }
+
+    /// Whether the program's text could be naming this file.
+    pub fn names(&self, path: &str) -> bool {
+        let name = text::file_name(path);
+        self.files.iter().any(|(_, text)| text.contains(name))
+    }
+}
+
+/// Whether a Python file says which encoding it is in, as PEP 263 lets it.
+fn names_encoding(bytes: &[u8]) -> bool {
+    let mut lines = bytes.split(|&byte| byte == b'\n').take(2).map(text::decode);
+    lines.any(|line| line.trim_start().starts_with('#') && line.contains("coding"))
+}
+
+/// The file's own bytes, but for the lines that `verify` has changed in its text.
+fn in_own_encoding(text: &str, original: &[u8]) -> Arc<[u8]> {
+    let mut originals = original.split_inclusive(|&byte| byte == b'\n');
+    let lines = text.split_inclusive('\n').flat_map(|line| {
+        originals.next().filter(|bytes| text::decode(bytes) == line).unwrap_or(line.as_bytes())
+    });
+    lines.copied().collect()
 }

@@ -39,11 +39,15 @@ impl Verifier<'_> {
     }
 
     pub(super) fn mutants(&self, solutions: &[Solution], excuses: &[Excuse]) -> Result<Step> {
-        let Some(original) = self.source_to_mutate(solutions)? else {
+        let Some(mut original) = self.source_to_mutate(solutions)? else {
             return Ok(Step::skipped(
                 "there is no source to mutate; give one in solutions/correct/",
             ));
         };
+        // Only a build can say which files the program really uses.
+        if let Ok(built) = self.machine.build(&original, self.exercise())? {
+            original.files = built.files;
+        }
         if self.is_caught(&original)? != Some(false) {
             return Ok(Step::skipped(format!("{} must pass first", original.main())));
         }
@@ -111,9 +115,9 @@ impl Verifier<'_> {
     /// `None` if it does not build.
     fn is_caught(&self, source: &Source) -> Result<Option<bool>> {
         let (exercise, settings) = (self.exercise(), &self.settings);
-        let Ok(mut program) = self.machine.build(source, exercise)? else { return Ok(None) };
+        let Ok(mut built) = self.machine.try_build(source, exercise)? else { return Ok(None) };
         let bench =
-            grading::bench(exercise, source.language, &mut *program, settings, self.machine)?;
+            grading::bench(exercise, source.language, &mut *built.program, settings, self.machine)?;
         let fails = |verdict: &Verdict| verdict.status == Status::Failed;
         Ok(Some(
             grading::fails_a_run(bench, settings)?

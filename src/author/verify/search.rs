@@ -32,7 +32,9 @@ impl Verifier<'_> {
         changed: &Source,
         mutant: &Mutant,
     ) -> Result<Option<String>> {
-        let build = |source| self.machine.build(source, self.exercise());
+        let build = |source| -> Result<_> {
+            Ok(self.machine.try_build(source, self.exercise())?.map(|built| built.program))
+        };
         let Ok(mut program) = build(changed)? else { return Ok(None) };
         let mut starts = self.exercise().cases.clone();
         match self.more_trials(&mut *program, changed.language, &mut starts) {

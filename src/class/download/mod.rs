@@ -177,6 +177,7 @@ impl Download {
         for (name, entry) in &work.parts {
             self.tree.add(entry, name, &mut submission)?;
         }
+        submission.tidy();
         Ok(submission)
     }
 }

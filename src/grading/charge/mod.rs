@@ -11,7 +11,7 @@ mod verdicts;
 
 pub use run::{Comparison, MAX_STEERED_CALLS, Observed, Outcome};
 pub use tally::{Failure, Tally};
-pub use verdicts::{Decision, settle};
+pub use verdicts::{Decision, Decisions, settle};
 
 use crate::lab::{Check, Exercise};
 use crate::language::Language;

@@ -15,8 +15,19 @@ pub enum Decision {
     Failure(Box<Failure>),
 }
 
+impl Decision {
+    pub fn status(&self) -> Status {
+        match self {
+            Decision::Verdict(verdict) => verdict.status,
+            Decision::Failure(_) => Status::Failed,
+        }
+    }
+}
+
+pub type Decisions<'a> = Vec<(&'a Check, Decision)>;
+
 impl<'a> Charger<'a> {
-    pub fn decide(self, tally: &Tally) -> Vec<(&'a Check, Decision)> {
+    pub fn decide(self, tally: &Tally) -> Decisions<'a> {
         self.checks().map(|check| (check, self.decide_one(check, tally))).collect()
     }
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 pub const CLASS: u8 = 7;
 pub const FIELD: u8 = 9;
 pub const METHOD: u8 = 10;
+const INTERFACE_METHOD: u8 = 11;
 const UTF8: u8 = 1;
 const NAME_AND_TYPE: u8 = 12;
 
@@ -130,9 +131,28 @@ impl ClassFile {
         }
     }
 
+    pub fn name(&self) -> &str {
+        self.text(u16::from_be_bytes([self.body[2], self.body[3]]))
+    }
+
+    pub fn superclass(&self) -> &str {
+        self.text(u16::from_be_bytes([self.body[4], self.body[5]]))
+    }
+
+    pub fn declares(&self, name: &str, descriptor: &str) -> bool {
+        let is_it =
+            |it: &Method| self.text(it.name) == name && self.text(it.descriptor) == descriptor;
+        self.methods.iter().any(is_it)
+    }
+
+    /// Its strings, and the names of all that it declares or uses.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.constants.len() as u16).map(|index| self.text(index))
+    }
+
     /// The class, name and descriptor of a field or a method.
     pub fn member(&self, index: u16) -> Option<[&str; 3]> {
-        let &Constant::Pair(FIELD | METHOD, class, signature) =
+        let &Constant::Pair(FIELD | METHOD | INTERFACE_METHOD, class, signature) =
             self.constants.get(usize::from(index))?
         else {
             return None;

@@ -68,7 +68,7 @@ impl Compilers {
                             "The program is too large or too deeply nested to compile.",
                         )))
                     }
-                    _ => Err(Error::Internal(format!(
+                    _ => Err(Error::Machine(format!(
                         "the Java compiler stopped ({ending:?}):\n{errors}"
                     ))),
                 };

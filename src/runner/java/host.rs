@@ -1,6 +1,6 @@
 //! The warm JVM of one submission.
 //!
-//! labcheck starts a run with the line `SEED ANSWERS ARG...`. What the program prints comes back
+//! labcheck starts a run with the line `SEED ANSWERS VERSION ARG...`. What the program prints comes back
 //! as it is, and the host's own lines follow a mark that no output holds by chance: `ready`,
 //! `waiting`, and `ended STATUS ERRORS`, or `last ...` if it can serve no further run. labcheck
 //! answers `waiting` with a count and that many lines; none is the end of input.
@@ -11,10 +11,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::error::{Error, Result};
-use crate::judge::exchange::{Event, Launch, Program, Remains, Session};
+use crate::judge::exchange::{Event, Launch, Remains, Session};
 use crate::judge::transcript::Ending;
-use crate::runner::sandbox::{Command, Process};
-use crate::runner::stage::Stage;
+use crate::runner::sandbox::{Command, Process, Sandbox};
+use crate::runner::stage::Starter;
 use crate::text;
 
 /// A program that has found the mark could otherwise send one line without end.
@@ -24,53 +24,60 @@ const FLOOD_BYTES: isize = 1 << 20;
 pub struct Warm {
     /// Between runs, if it is fit for another.
     idle: Option<Box<dyn Process>>,
-    stage: Stage,
     command: Command,
     mark: String,
 }
 
 impl Warm {
-    pub fn new(stage: Stage, command: Command) -> Warm {
+    pub fn new(command: Command) -> Warm {
         let mark = format!("\u{1}{:016x}", RandomState::new().hash_one(0));
-        Warm { idle: None, stage, command: command.args([&mark]), mark }
+        Warm { idle: None, command: Command { host: true, ..command.args([&mark]) }, mark }
     }
 }
 
-impl Program for Warm {
-    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>> {
-        let Warm { idle, stage, command, mark } = self;
-        stage.run(launch, |sandbox| {
-            let (process, is_new) = match idle.take() {
-                Some(process) => (process, false),
-                None => (sandbox.start(command.clone())?, true),
-            };
-            let (process, mark) = (Some(process), mark.as_bytes());
-            let mut run = Running {
-                process,
-                idle,
-                mark,
-                held: Vec::new(),
-                errors: String::new(),
-                waiting: false,
-                closed: false,
-                room: sandbox.limits.output_bytes().cast_signed(),
-            };
-            while is_new && !run.held.ends_with(b"ready\n") {
-                let process = run.process.as_mut().expect("it was just put there");
-                if let Event::Ended(ending) = process.next(&mut run.held, false)? {
-                    let (printed, errors) = (text::decode(&run.held), process.remains()?.errors);
-                    return Err(Error::Internal(format!(
-                        "Java did not start ({ending:?}):\n{printed}{errors}"
-                    )));
-                }
+impl Starter for Warm {
+    fn start(
+        &mut self,
+        sandbox: &Sandbox,
+        launch: &Launch,
+        _: &str,
+    ) -> Result<Box<dyn Session + '_>> {
+        let Warm { idle, command, mark } = self;
+        let (process, is_new) = match idle.take() {
+            Some(process) => (process, false),
+            None => (sandbox.start(command.clone())?, true),
+        };
+        let (process, mark) = (Some(process), mark.as_bytes());
+        let mut run = Running {
+            process,
+            idle,
+            mark,
+            held: Vec::new(),
+            errors: String::new(),
+            waiting: false,
+            closed: false,
+            room: sandbox.limits.output_bytes().cast_signed(),
+        };
+        while is_new && !run.held.ends_with(b"ready\n") {
+            let process = run.process.as_mut().expect("it was just put there");
+            if let Event::Ended(ending) = process.next(&mut run.held, false)? {
+                let (printed, errors) = (text::decode(&run.held), process.remains()?.errors);
+                return Err(Error::Internal(format!(
+                    "Java did not start ({ending:?}):\n{printed}{errors}"
+                )));
             }
-            run.held.clear();
-            run.process.iter_mut().for_each(|process| process.restart_clock());
-            let args: String =
-                launch.args.iter().map(|arg| format!(" {}", STANDARD.encode(arg))).collect();
-            run.tell(&format!("{} {}{args}\n", launch.trial.seed, launch.trial.answers()))?;
-            Ok(Box::new(run))
-        })
+        }
+        run.held.clear();
+        run.process.iter_mut().for_each(|process| process.restart_clock());
+        let args: String =
+            launch.args.iter().map(|arg| format!(" {}", STANDARD.encode(arg))).collect();
+        let trial = launch.trial;
+        run.tell(&format!("{} {} {}{args}\n", trial.seed, trial.answers(), trial.version as u8))?;
+        Ok(Box::new(run))
+    }
+
+    fn stop(&mut self) {
+        self.idle = None;
     }
 }
 

@@ -9,9 +9,10 @@ use std::fs;
 use super::class_file::ClassFile;
 use super::compiler::Class;
 use super::library::Library;
+use super::patch;
 use super::runtime::Runtime;
 use super::service::{self, Service, Tool};
-use super::{in_package, patch};
+use super::sources::{Javac, in_package};
 use crate::error::{Doing, Error, Result};
 use crate::judge::transcript::Ending;
 use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
@@ -90,15 +91,17 @@ impl<'a> Junit<'a> {
         let (runtime, jars) = (Runtime::of(self.machine)?, self.machine.library(TOOL.library)?);
         let job = Job::new(self.machine, source, exercise)?;
         let mut tests = tests.to_vec();
-        let mut compiled = super::compile(&job, &runtime, &jars.paths, &tests)?;
+        let compilers = &self.machine.compilers;
+        let javac = Javac { job: &job, runtime: &runtime, compilers, jars: &jars.paths };
+        let mut compiled = javac.compile(&[&source.files[..], &tests].concat())?;
         // A wrong package costs only the check on packages.
         let package = java_package(&source.files[0].1);
         if compiled.is_err() && java_package(&tests[0].1) != package {
             tests[0].1 = in_package(&tests[0].1, &package);
-            compiled = super::compile(&job, &runtime, &jars.paths, &tests)?;
+            compiled = javac.compile(&[&source.files[..], &tests].concat())?;
         }
         let classes = match compiled {
-            Ok((_, classes)) => classes,
+            Ok(compiled) => compiled.classes,
             Err(unbuilt) => return Ok(Err(unbuilt)),
         };
         let file = tests.swap_remove(0).0;

@@ -1,4 +1,5 @@
-//! Java: one warm compiler for all, and one warm JVM for each submission.
+//! Java: one warm compiler for all, and for each submission one warm JVM or, the plain way, a new
+//! JVM for each run.
 //!
 //! The classes in `labcheck/` are compiled on first use and cached. A student's classes are
 //! patched to call them in place of the library's clock, generators and `System.exit`.
@@ -6,14 +7,18 @@
 mod checkstyle;
 mod class_file;
 mod compiler;
+mod fast;
 mod host;
 mod junit;
 mod library;
 mod patch;
 mod runtime;
 mod service;
+mod sources;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -21,68 +26,172 @@ pub use checkstyle::Checkstyles;
 pub use compiler::Compilers;
 pub use junit::Junit;
 pub use library::{Jars, Library};
-use regex_lite::Regex;
 
 use self::class_file::ClassFile;
-use self::compiler::Class;
 use self::runtime::Runtime;
+use self::sources::{Compiled, Javac};
 use super::build::{Built, Job, Unbuilt};
 use super::sandbox::Command;
-use super::stage::Cold;
 use crate::error::{Error, Result};
 use crate::lab::Limits;
-use crate::language::Language;
-use crate::submission::java_package;
+use crate::result::Way;
+use crate::submission::{Scanned, java_package};
 use crate::text;
+
+/// Within the build's folder.
+const CLASSES: &str = "labcheck-classes";
+const LIBRARIES: &str = "labcheck-libraries";
+const STARTUP_SECONDS: f64 = 0.5;
 
 /// Identity hashes are otherwise a source of randomness that no seed decides, and a crash that has
 /// happened often loses its message and its line.
 const REPEATABLE: [&str; 3] =
     ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", "-XX:-OmitStackTraceInFastThrow"];
 
-pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
+pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let runtime = Runtime::of(job.machine)?;
-    let (main_file, classes) = match compile(&job, &runtime, &[], &[])? {
+    let (Compiled { main, classes }, jars) = match compile(&job, &runtime)? {
         Ok(compiled) => compiled,
-        Err(unbuilt) => return Ok(Err(unbuilt)),
+        Err(unbuilt) => return Ok(Err(for_later_java(unbuilt, &job, &runtime))),
     };
     let parsed = classes.iter().map(|class| ClassFile::parse(&class.bytes).ok_or_else(unreadable));
     let mut parsed: Vec<ClassFile> = parsed.collect::<Result<_>>()?;
-
-    let starts = |(class, file): &(&Class, &ClassFile)| {
-        class.source == main_file && file.has_main(runtime.feature >= 25)
-    };
-    let mains = classes.iter().zip(&parsed).filter(starts).map(|(class, _)| &class.name);
-    let named_as_file =
-        |name: &&String| name.rsplit('.').next() == Some(text::file_stem(&main_file));
-    let Some(main) = mains.rev().max_by_key(named_as_file) else {
+    let of_main = || classes.iter().zip(&parsed).filter(|(class, _)| class.source == main);
+    let starts = of_main().filter(|(_, file)| file.has_main(runtime.feature >= 25));
+    let named_as_file = |name: &&String| name.rsplit('.').next() == Some(text::file_stem(&main));
+    let Some(main_class) = starts.map(|(class, _)| &class.name).rev().max_by_key(named_as_file)
+    else {
         let message = format!(
-            "{main_file} has no `public static void main(String[] args)`, so there is nothing to run."
+            "{main} has no `public static void main(String[] args)`, so there is nothing to run."
         );
-        return Ok(Err(Unbuilt::because(message)));
+        return Ok(Err(match of_main().any(|(_, file)| file.has_main(true)) {
+            true => needs_later(Unbuilt::default(), "Java 25, for its `main`", &runtime),
+            false => Unbuilt::because(message),
+        }));
     };
-    let cold = job.machine.cold || parsed.iter().any(patch::needs_own_jvm);
+    let sources: Vec<&str> = classes.iter().map(|class| class.source.as_str()).collect();
+    job.used = used_files(&job, &main, &sources, &parsed);
+    job.libraries.extend(jars.iter().filter_map(|jar| Some(jar.file_name()?.to_str()?.into())));
+    let is_listed = jars.is_empty() && fast::is_right_for(&parsed);
     patch::pin(&mut parsed).ok_or_else(unreadable)?;
-    let lines = classes
-        .iter()
-        .zip(&parsed)
-        .map(|(class, file)| format!("{} {}\n", class.name, STANDARD.encode(file.bytes())));
+
+    let files = parsed.iter().map(|file| (format!("{}.class", file.name()), file.bytes().into()));
+    let files: Vec<(String, Arc<[u8]>)> = files.collect();
+    job.write_all(CLASSES, &files)?;
+    if !is_listed {
+        job.write_all(CLASSES, &resources(&job))?;
+    }
+    let lines = classes.iter().zip(&files);
+    let lines =
+        lines.map(|(class, (_, bytes))| format!("{} {}\n", class.name, STANDARD.encode(bytes)));
     let class_list = job.write("classes", lines.collect::<String>())?;
 
     let limits = job.exercise.spec.limits;
-    let stage = job.stage(&runtime.readable, with_jvm(limits))?;
-    let scratch = stage.sandbox.scratch.inside().display();
+    let mut stage = job.stage(&runtime.readable, with_jvm(limits))?;
+    stage.announces = true;
     let options = [
         format!("-Xmx{}m", limits.memory_mb),
+        format!("-Djava.io.tmpdir={}", stage.sandbox.scratch.inside().display()),
         format!("-Dlabcheck.output={}", limits.output_bytes()),
-        format!("-Djava.io.tmpdir={scratch}"),
+        format!("-Dlabcheck.mayWait={}", !is_listed),
+        format!("-Dlabcheck.supervised={}", job.machine.confined()),
     ];
     let options = options.into_iter().chain(REPEATABLE.map(String::from));
-    let command = runtime.java(options, "Host").path(&class_list).args([main]);
-    if cold {
-        return job.done(Cold { stage, command: command.args(["once"]) });
+    let host = runtime.java(options.clone(), "Host").path(&class_list).args([main_class]);
+    let class_path = [vec![runtime.jar.clone(), job.folder().join(CLASSES)], jars].concat();
+    let plain = runtime.plain(options, &class_path, "Plain").args([main_class]);
+    let fast = is_listed.then(|| Box::new(host::Warm::new(host)) as _);
+    job.done(stage, fast, Command { startup_seconds: STARTUP_SECONDS, ..plain })
+}
+
+/// Also gives the jars that were handed in, if it compiles only with them.
+fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(Compiled, Vec<PathBuf>), Unbuilt>> {
+    let (source, unshared) = (job.source, Compilers::default());
+    let compilers = if job.way == Way::Fast { &job.machine.compilers } else { &unshared };
+    let javac = Javac { job, runtime, compilers, jars: &[] };
+    let mut compiled = javac.compile(&source.files)?;
+    // A class that is loaded by its name is mentioned only in a string.
+    let loads =
+        source.files.iter().any(|(_, it)| it.contains("forName") || it.contains("loadClass"));
+    let needs_all = if compiled.is_ok() { loads } else { job.way != Way::Fast };
+    if needs_all && !source.others.is_empty() {
+        compiled = javac.compile_all()?.or(compiled);
     }
-    job.done(host::Warm::new(stage, Command { host: true, ..command }))
+    let Err(unbuilt) = compiled else { return Ok(compiled.map(|it| (it, Vec::new()))) };
+    let mut jars = source.all();
+    jars.retain(|(path, _)| path.ends_with(".jar") && job.way != Way::Fast);
+    if jars.is_empty() {
+        return Ok(Err(unbuilt));
+    }
+    job.write_all(LIBRARIES, &jars)?;
+    let jars: Vec<PathBuf> =
+        jars.iter().map(|(path, _)| job.folder().join(LIBRARIES).join(path)).collect();
+    let compiled = Javac { jars: &jars, ..javac }.compile_all()?;
+    Ok(compiled.map(|compiled| (compiled, jars)).or(Err(unbuilt)))
+}
+
+/// A program for a later Java than this machine has is not one that does not compile.
+fn for_later_java(unbuilt: Unbuilt, job: &Job, runtime: &Runtime) -> Unbuilt {
+    let mut files = job.source.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes()));
+    let signs = ["use --enable-preview", "use -source"];
+    if runtime.feature < 25 && files.any(|file| file.needs_java_25()) {
+        needs_later(unbuilt, "Java 25", runtime)
+    } else if signs.iter().any(|sign| unbuilt.printed.contains(sign)) {
+        needs_later(unbuilt, "a later Java", runtime)
+    } else {
+        unbuilt
+    }
+}
+
+fn needs_later(unbuilt: Unbuilt, java: &str, runtime: &Runtime) -> Unbuilt {
+    let message = format!("This needs {java}, and labcheck has Java {} here.", runtime.feature);
+    Unbuilt { message, asks_person: true, ..unbuilt }
+}
+
+/// The files that the program seemed to use and that compiled, with any others that its classes
+/// name. `sources` has the file of each class.
+fn used_files(
+    job: &Job,
+    main: &str,
+    sources: &[&str],
+    classes: &[ClassFile],
+) -> Vec<(String, String)> {
+    let seen = job.source.files.iter().map(|(path, _)| path.as_str());
+    let mut used: Vec<&str> = seen.chain([main]).filter(|path| sources.contains(path)).collect();
+    let of = |source: &str| -> Vec<&ClassFile> {
+        classes
+            .iter()
+            .zip(sources)
+            .filter(|(_, of)| **of == source)
+            .map(|(class, _)| class)
+            .collect()
+    };
+    for next in 0.. {
+        let Some(user) = used.get(next).filter(|_| !job.source.others.is_empty()) else { break };
+        let named: HashSet<String> = of(user)
+            .into_iter()
+            .flat_map(ClassFile::texts)
+            .map(|it| it.replace('.', "/"))
+            .collect();
+        for (class, source) in classes.iter().zip(sources) {
+            used.extend(
+                Some(source).filter(|it| named.contains(class.name()) && !used.contains(it)),
+            );
+        }
+    }
+    let all = job.source.files.iter().chain(&job.source.others);
+    all.filter(|(path, _)| path == job.source.main() || used.contains(&&**path)).cloned().collect()
+}
+
+/// The data, at each place where `getResource` could look for it.
+fn resources(job: &Job) -> Vec<(String, Arc<[u8]>)> {
+    let package = java_package(&job.source.files[0].1).replace('.', "/");
+    let places = |(path, bytes): (String, Arc<[u8]>)| {
+        let inside = path.rsplit_once("resources/").map_or(&*path, |(_, inside)| inside);
+        [inside.to_string(), format!("./{package}/{path}"), path.clone()]
+            .map(|it| (it, bytes.clone()))
+    };
+    job.source.data().into_iter().flat_map(places).collect()
 }
 
 fn unreadable() -> Error {
@@ -92,51 +201,4 @@ fn unreadable() -> Error {
 /// The lab's limits are for the program. The JVM needs room and threads of its own.
 fn with_jvm(limits: Limits) -> Limits {
     Limits { memory_mb: limits.memory_mb + 384, processes: limits.processes + 24, ..limits }
-}
-
-/// Gives the name of the file to start, and the classes, with those of `tests`.
-fn compile(
-    job: &Job,
-    runtime: &Runtime,
-    jars: &[PathBuf],
-    tests: &[(String, String)],
-) -> Result<Result<(String, Vec<Class>), Unbuilt>> {
-    let compile = |files: &[(String, String)]| {
-        job.machine.compilers.compile(job.machine, runtime, jars, &[files, tests].concat())
-    };
-    let (main, main_text) = &job.source.files[0];
-    let Some(driver) = job.exercise.spec.driver.get(&Language::Java) else {
-        return Ok(compile(&job.source.files)?.map(|classes| (main.clone(), classes)));
-    };
-    let package = java_package(main_text);
-    let supplied = [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers);
-    let supplied = supplied
-        .map(|name| (text::file_name(name).into(), in_package(&job.exercise.text(name), &package)));
-    let mut files: Vec<(String, String)> =
-        job.source.files.iter().cloned().chain(supplied).collect();
-    let mut compiled = compile(&files)?;
-
-    // An interface holds no behaviour, so a student who added a method to theirs may keep it.
-    let interfaces = job.source.beside.iter().map(|(name, bytes)| (name, text::decode(bytes)));
-    let interfaces: Vec<_> = interfaces
-        .filter(|(name, text)| text.contains(&format!("interface {}", text::file_stem(name))))
-        .collect();
-    if compiled.is_err() && !interfaces.is_empty() {
-        for (name, own) in interfaces {
-            files
-                .iter_mut()
-                .filter(|file| file.0 == *name)
-                .for_each(|file| file.1 = in_package(&own, &package));
-        }
-        compiled = compile(&files)?.or(compiled);
-    }
-    Ok(compiled.map(|classes| (text::file_name(&driver.main).into(), classes)))
-}
-
-/// The lab's files follow the student's package, so that a wrong one costs only its own check.
-fn in_package(text: &str, package: &str) -> String {
-    let declaration =
-        if package.is_empty() { String::new() } else { format!("package {package};") };
-    let written = Regex::new(r"(?m)^[ \t]*package\s+[\w.]+\s*;").expect("a valid pattern");
-    format!("{declaration}{}", written.replace(text, ""))
 }

@@ -4,73 +4,114 @@
 use super::class_file::{ClassFile, Constant};
 
 const PINS: &str = "labcheck/Pins";
+const DATES: &str = "labcheck/Dates";
+const THREAD: &str = "java/lang/Thread";
 
-/// A static method's class, name and descriptor, and its name in `Pins`.
-const STATIC: [([&str; 3], &str); 13] = [
-    (["java/lang/Math", "random", "()D"], "random"),
-    (["java/lang/StrictMath", "random", "()D"], "random"),
-    (["java/util/Collections", "shuffle", "(Ljava/util/List;)V"], "shuffle"),
-    (["java/util/UUID", "randomUUID", "()Ljava/util/UUID;"], "randomUUID"),
-    (["java/lang/System", "currentTimeMillis", "()J"], "currentTimeMillis"),
-    (["java/lang/System", "nanoTime", "()J"], "nanoTime"),
-    (["java/lang/System", "exit", "(I)V"], "exit"),
-    (["java/lang/System", "getenv", "(Ljava/lang/String;)Ljava/lang/String;"], "getenv"),
-    (["java/lang/System", "console", "()Llabcheck/Console;"], "console"),
-    (["java/lang/Thread", "sleep", "(J)V"], "sleep"),
-    (["java/time/Instant", "now", "()Ljava/time/Instant;"], "instantNow"),
-    (["java/time/LocalDateTime", "now", "()Ljava/time/LocalDateTime;"], "dateTimeNow"),
-    (["java/time/LocalTime", "now", "()Ljava/time/LocalTime;"], "timeNow"),
+/// The class, name and descriptor of each static method that `Pins` has under the same name.
+const STATIC: [[&str; 3]; 12] = [
+    ["java/lang/Math", "random", "()D"],
+    ["java/lang/StrictMath", "random", "()D"],
+    ["java/util/Collections", "shuffle", "(Ljava/util/List;)V"],
+    ["java/util/UUID", "randomUUID", "()Ljava/util/UUID;"],
+    ["java/lang/System", "currentTimeMillis", "()J"],
+    ["java/lang/System", "nanoTime", "()J"],
+    ["java/lang/System", "exit", "(I)V"],
+    ["java/lang/System", "getenv", "(Ljava/lang/String;)Ljava/lang/String;"],
+    ["java/lang/System", "console", "()Llabcheck/Console;"],
+    [THREAD, "sleep", "(J)V"],
+    [THREAD, "sleep", "(JI)V"],
+    [THREAD, "sleep", "(Ljava/time/Duration;)V"],
 ];
 
-const VIRTUAL: [([&str; 3], &str); 3] = [
-    (["java/lang/Runtime", "exit", "(I)V"], "exit"),
-    (["java/lang/Runtime", "halt", "(I)V"], "exit"),
-    (["java/util/concurrent/TimeUnit", "sleep", "(J)V"], "sleep"),
+const VIRTUAL: [[&str; 3]; 3] = [
+    ["java/lang/Runtime", "exit", "(I)V"],
+    ["java/lang/Runtime", "halt", "(I)V"],
+    ["java/util/concurrent/TimeUnit", "sleep", "(J)V"],
 ];
 
 /// A class, the subclass that is made in its place, and the constructors that the subclass has.
-const SUBCLASSED: [(&str, &str, &[&str]); 2] = [
+const SUBCLASSED: [(&str, &str, &[&str]); 3] = [
+    ("java/util/GregorianCalendar", "labcheck/PinnedCalendar", &["()V", "(III)V"]),
     ("java/util/Random", "labcheck/PinnedRandom", &["()V", "(J)V"]),
     ("java/util/Date", "labcheck/PinnedDate", &["()V", "(J)V", "(III)V"]),
 ];
 
 /// These cannot be extended, and no common method of the library takes one, so they are renamed.
-const RENAMED: [(&str, &str); 3] = [
+const RENAMED: [(&str, &str); 4] = [
+    ("java/lang/IO", "labcheck/IO"),
     ("java/util/concurrent/ThreadLocalRandom", "labcheck/LocalRandom"),
     ("java/io/Console", "labcheck/Console"),
     (SECURE_RANDOM, "labcheck/LocalRandom"),
 ];
 const SECURE_RANDOM: &str = "java/security/SecureRandom";
 
-/// Whether the class uses what only a JVM of its own can give: the real input, or its end.
-pub fn needs_own_jvm(class: &ClassFile) -> bool {
-    class.members_used().any(|(_, [owner, name, _])| {
-        matches!(
-            (owner, name),
-            ("java/io/FileDescriptor", "in") | ("java/lang/Runtime", "addShutdownHook")
-        )
-    })
-}
+/// Those of `SecureRandom`'s methods that the stand-in has, besides each `next`.
+const STOOD_IN: [&str; 8] = [
+    "<init>",
+    "getInstance",
+    "getInstanceStrong",
+    "setSeed",
+    "generateSeed",
+    "ints",
+    "longs",
+    "doubles",
+];
 
 pub fn pin(classes: &mut [ClassFile]) -> Option<()> {
     // Cryptography needs the real thing. Such a program is reported as one that cannot be replayed.
-    let passes_it_on = |[owner, _, descriptor]: [&str; 3]| {
-        owner.starts_with("java") && owner != SECURE_RANDOM && descriptor.contains(SECURE_RANDOM)
+    let needs_real = |[owner, name, descriptor]: [&str; 3]| match owner {
+        SECURE_RANDOM => !name.starts_with("next") && !STOOD_IN.contains(&name),
+        _ => owner.starts_with("java") && descriptor.contains(SECURE_RANDOM),
     };
     let keeps_secure =
-        classes.iter().any(|class| class.members_used().any(|(_, member)| passes_it_on(member)));
+        classes.iter().any(|class| class.members_used().any(|(_, member)| needs_real(member)));
+    let threads = inheriting_sleep(classes);
     for class in classes {
         for (from, to) in
             RENAMED.into_iter().filter(|(from, _)| !(keeps_secure && *from == SECURE_RANDOM))
         {
             rename(class, from, to);
         }
-        redirect_calls(class)?;
+        redirect_calls(class, &threads)?;
         for (library, ours, constructors) in SUBCLASSED {
             subclass(class, library, ours, constructors)?;
         }
     }
     Some(())
+}
+
+/// The program's subclasses of `Thread`. In them a bare `sleep` is compiled as their own method.
+fn inheriting_sleep(classes: &[ClassFile]) -> Vec<String> {
+    let sleeps = STATIC.iter().filter(|[owner, ..]| *owner == THREAD);
+    let inherits =
+        |class: &&ClassFile| !sleeps.clone().any(|[_, name, it]| class.declares(name, it));
+    let mut threads = vec![THREAD.to_string()];
+    for parent in 0.. {
+        let Some(parent) = threads.get(parent).cloned() else { break };
+        let children = classes.iter().filter(|class| class.superclass() == parent).filter(inherits);
+        threads.extend(children.map(|class| class.name().to_string()));
+    }
+    threads
+}
+
+/// The class and name of the static method that is called in place of this one.
+fn stand_in(member: [&str; 3], threads: &[String]) -> Option<(&'static str, String)> {
+    let [owner, name, descriptor] = member;
+    let owner = if threads.iter().any(|thread| thread == owner) { THREAD } else { owner };
+    let takes_no_clock =
+        descriptor.starts_with("()") || descriptor.starts_with("(Ljava/time/ZoneId;)");
+    match (owner.strip_prefix("java/time/"), name) {
+        (Some("Clock"), "system" | "systemUTC" | "systemDefaultZone") => Some((DATES, name.into())),
+        (Some(class), "now") if takes_no_clock && !class.contains('/') => {
+            Some((DATES, format!("now{class}")))
+        }
+        (None, "getInstance")
+            if descriptor == "()Ljava/util/Calendar;" && owner.starts_with("java/") =>
+        {
+            Some((DATES, name.into()))
+        }
+        _ => STATIC.contains(&[owner, name, descriptor]).then(|| (PINS, name.into())),
+    }
 }
 
 fn rename(class: &mut ClassFile, from: &str, to: &str) {
@@ -99,22 +140,23 @@ fn repoint(class: &mut ClassFile, index: u16, method: [&str; 3]) -> Option<()> {
     Some(())
 }
 
-fn redirect_calls(class: &mut ClassFile) -> Option<()> {
+fn redirect_calls(class: &mut ClassFile, threads: &[String]) -> Option<()> {
     const INVOKE_VIRTUAL: u8 = 0xb6;
     const INVOKE_STATIC: u8 = 0xb8;
     for index in 0..class.constants.len() as u16 {
-        if let Some(([_, _, descriptor], name)) =
-            STATIC.iter().find(|(method, _)| class.member(index) == Some(*method))
+        if let Some(member) = class.member(index)
+            && let Some((ours, name)) = stand_in(member, threads)
         {
-            repoint(class, index, [PINS, name, descriptor])?;
+            let descriptor = member[2].to_string();
+            repoint(class, index, [ours, &name, &descriptor])?;
         }
     }
     for at in class.instructions()? {
         let called = (class.body[at] == INVOKE_VIRTUAL)
             .then(|| class.member(operand(class, at + 1)))
             .flatten();
-        if let Some(([owner, _, descriptor], name)) =
-            VIRTUAL.iter().find(|(method, _)| called == Some(*method))
+        if let Some([owner, name, descriptor]) =
+            VIRTUAL.iter().find(|method| called == Some(**method))
         {
             let [high, low] = class
                 .add_method([PINS, name, &format!("(L{owner};{}", &descriptor[1..])])?

@@ -13,14 +13,15 @@ use crate::runner::toolchain::{self, Toolchain, run_trusted};
 static SOURCES: include_dir::Dir =
     include_dir::include_dir!("$CARGO_MANIFEST_DIR/src/runner/java/labcheck");
 
-/// For a quick start and the same behaviour on every machine. The JVM's own warnings would
-/// otherwise go to standard output.
+/// For the same behaviour on every machine. The JVM's own warnings would otherwise go to standard
+/// output.
 const OPTIONS: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
-    -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
-    -XX:-UsePerfData -XX:-UseContainerSupport -XX:+DisableAttachMechanism -XX:CICompilerCount=1 \
+    -XX:+UseSerialGC -XX:-UsePerfData -XX:-UseContainerSupport -XX:+DisableAttachMechanism \
     -XX:-BytecodeVerificationRemote -Xshare:auto -Xlog:disable -XX:-PrintWarnings -Xss8m -Xms32m \
     -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Duser.language=en -Duser.country=US \
     -Duser.timezone=UTC -Djava.awt.headless=true";
+/// The quick compiler alone suits many short runs, and is slower than the ordinary JIT on a long one.
+const QUICK_JIT: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:CICompilerCount=1"];
 
 pub struct Runtime {
     java: PathBuf,
@@ -63,6 +64,16 @@ impl Runtime {
     }
 
     pub fn java_with(
+        &self,
+        options: impl IntoIterator<Item = String>,
+        jars: &[PathBuf],
+        class: &str,
+    ) -> Command {
+        self.plain(QUICK_JIT.map(String::from).into_iter().chain(options), jars, class)
+    }
+
+    /// With the ordinary JIT.
+    pub fn plain(
         &self,
         options: impl IntoIterator<Item = String>,
         jars: &[PathBuf],

@@ -1,4 +1,4 @@
-//! The Landlock rules: which files a run may read, and the one folder that it may write.
+//! The Landlock rules: which files a run may read, and the folders that it may write.
 
 use std::error::Error;
 use std::os::fd::OwnedFd;
@@ -23,11 +23,18 @@ pub fn landlock_version() -> i64 {
 }
 
 /// What an older kernel lacks of these rules, the seccomp filter refuses.
-pub fn ruleset(readable: &[PathBuf], scratch: &Path) -> Result<OwnedFd, Box<dyn Error>> {
+pub fn ruleset(
+    readable: &[PathBuf],
+    writable: &[&Path],
+    is_build: bool,
+) -> Result<OwnedFd, Box<dyn Error>> {
     use AccessFs::*;
     let abi = ABI::V6;
     let read = AccessFs::from_read(abi);
-    let write = WriteFile | Truncate | MakeDir | MakeReg | RemoveDir | RemoveFile | Refer;
+    let write = WriteFile | Truncate | MakeDir | MakeReg | RemoveDir | RemoveFile;
+    // Landlock's first version lets no file move between folders. Builds are held to that on every
+    // kernel, so that the way round it in `rename.c` is always in use, and tested.
+    let write = if is_build { write } else { write | Refer };
     let ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(abi))?
         .handle_access(AccessNet::from_all(abi))?
@@ -36,6 +43,6 @@ pub fn ruleset(readable: &[PathBuf], scratch: &Path) -> Result<OwnedFd, Box<dyn 
         .add_rules(path_beneath_rules(SYSTEM.split_whitespace(), read))?
         .add_rules(path_beneath_rules(readable, read))?
         .add_rules(path_beneath_rules(["/dev/null"], ReadFile | WriteFile | Truncate))?
-        .add_rules(path_beneath_rules([scratch], read | write))?;
+        .add_rules(path_beneath_rules(writable, read | write))?;
     Option::from(ruleset).ok_or("this kernel has no Landlock".into())
 }

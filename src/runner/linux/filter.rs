@@ -9,7 +9,7 @@ use libc::*;
 #[rustfmt::skip]
 const ALLOWED: &[c_long] = &[
     // Files that are open already, or that Landlock decides on.
-    SYS_write, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_lseek, SYS_close,
+    SYS_write, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_close,
     SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs,
     SYS_fstatfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat, SYS_getdents64, SYS_getcwd,
     SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat, SYS_renameat2, SYS_linkat, SYS_ftruncate,
@@ -20,11 +20,11 @@ const ALLOWED: &[c_long] = &[
     // Waiting.
     SYS_futex, SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait,
     SYS_eventfd2, SYS_nanosleep, SYS_clock_nanosleep, SYS_sched_yield, SYS_wait4, SYS_waitid,
-    SYS_restart_syscall, SYS_timerfd_create, SYS_timerfd_settime, SYS_setitimer, SYS_getitimer,
+    SYS_restart_syscall, SYS_timerfd_create, SYS_getitimer,
     // Its own signals and threads.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_set_tid_address, SYS_set_robust_list, SYS_rseq,
-    SYS_exit, SYS_exit_group, SYS_prctl, SYS_landlock_restrict_self,
+    SYS_exit, SYS_prctl, SYS_landlock_restrict_self,
     // Facts about itself.
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
     SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo,
@@ -43,10 +43,11 @@ mod machine {
     pub const ALLOWED: &[c_long] = &[
         SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_getdents, SYS_mkdir, SYS_rmdir,
         SYS_unlink, SYS_rename, SYS_renameat, SYS_link, SYS_creat, SYS_dup2, SYS_pipe, SYS_poll,
-        SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_alarm, SYS_pause, SYS_time,
+        SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_pause, SYS_time,
         SYS_arch_prctl, SYS_getrlimit, SYS_getpgrp,
     ];
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
+    pub const TIMERS: &[c_long] = &[SYS_setitimer, SYS_timerfd_settime, SYS_alarm];
     pub const CHMODS: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_chmod];
     /// Each with the place of its flags.
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2), (SYS_open, 1)];
@@ -59,12 +60,18 @@ mod machine {
     /// `renameat`, which libc names only for some C libraries.
     pub const ALLOWED: &[c_long] = &[38];
     pub const FORKS: &[c_long] = &[];
+    pub const TIMERS: &[c_long] = &[SYS_setitimer, SYS_timerfd_settime];
     pub const CHMODS: &[c_long] = &[SYS_fchmod, SYS_fchmodat];
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2)];
 }
 
-pub use machine::{CHMODS, FORKS};
+pub use machine::{CHMODS, FORKS, TIMERS};
 pub const SIGNALS: &[c_long] = &[SYS_kill, SYS_tkill, SYS_tgkill];
+
+/// The pins ask labcheck something by seeking to one of these offsets, since every language can
+/// seek. `questions.rs` says what they mean.
+pub const OTHERS_WAIT: c_int = 0x7c4c_4301;
+pub const LINES_TYPED: c_int = 0x7c4c_4302;
 
 const ALLOW: u32 = SECCOMP_RET_ALLOW;
 const ASK: u32 = SECCOMP_RET_USER_NOTIF;
@@ -99,7 +106,7 @@ fn when(argument: u32, mask: c_int, values: &[c_int], action: u32) -> Vec<sock_f
     masked.into_iter().chain(tests).collect()
 }
 
-fn program(cookie: u64) -> Vec<sock_filter> {
+fn program(cookie: u64, is_build: bool) -> Vec<sock_filter> {
     const ALL: c_int = -1;
     // The supervisor lives under this filter too. It marks its own calls with a secret in the third
     // argument, which these calls do not use.
@@ -114,6 +121,10 @@ fn program(cookie: u64) -> Vec<sock_filter> {
         (SYS_read, when(0, ALL, &[0], ASK), ALLOW),
         (SYS_readv, when(0, ALL, &[0], ASK), ALLOW),
         (SYS_clone, [own(), when(0, escapes, &[0], ASK)].concat(), fail(EPERM)),
+        (SYS_lseek, when(1, ALL, &[OTHERS_WAIT, LINES_TYPED], ASK), ALLOW),
+        (SYS_exit_group, vec![], if is_build { ASK } else { ALLOW }),
+        (SYS_getpgid, when(0, ALL, &[0], ALLOW), fail(EPERM)),
+        (SYS_getsid, when(0, ALL, &[0], ALLOW), fail(EPERM)),
         (SYS_pidfd_open, own(), fail(ENOSYS)),
         // Nothing leaves its run's process group, which is what the supervisor kills.
         (SYS_setpgid, own(), PRETEND),
@@ -132,7 +143,7 @@ fn program(cookie: u64) -> Vec<sock_filter> {
         |flags| when(flags, O_ACCMODE & 3 | O_TRUNC, &[O_TRUNC, O_TRUNC | 3], fail(EACCES));
     rules.extend(machine::OPENS.iter().map(|&(call, flags)| (call, empties(flags), ALLOW)));
     rules.extend(SIGNALS.iter().map(|&call| (call, own(), ASK)));
-    rules.extend([FORKS, CHMODS].concat().into_iter().map(|call| (call, vec![], ASK)));
+    rules.extend([FORKS, CHMODS, TIMERS].concat().into_iter().map(|call| (call, vec![], ASK)));
     rules
         .extend([ALLOWED, machine::ALLOWED].concat().into_iter().map(|call| (call, vec![], ALLOW)));
 
@@ -148,11 +159,11 @@ fn program(cookie: u64) -> Vec<sock_filter> {
 }
 
 /// Puts this process under the filter, and gives the listener on which its questions arrive.
-pub fn install(cookie: u64) -> io::Result<OwnedFd> {
+pub fn install(cookie: u64, is_build: bool) -> io::Result<OwnedFd> {
     if machine::ARCH == 0 {
         return Err(io::Error::other("labcheck has no seccomp filter for this processor"));
     }
-    let mut filter = program(cookie);
+    let mut filter = program(cookie, is_build);
     let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
     let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
     // SAFETY: `program` points at `filter`, which outlives the call, and the result is a new file.

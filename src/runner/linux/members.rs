@@ -13,11 +13,11 @@ pub struct Members {
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub cpu: Duration,
+    /// A page that processes share counts for each of them.
     pub memory_bytes: u64,
     pub processes: u64,
     /// Processes and threads.
     pub tasks: u64,
-    pub all_asleep: bool,
 }
 
 impl Members {
@@ -40,22 +40,33 @@ impl Members {
             memory_bytes: field(24) * rustix::param::page_size() as u64,
             processes: 1,
             tasks: field(20),
-            all_asleep: fields[0] == "S",
         })
     }
 
-    pub fn usage(self) -> Usage {
+    pub fn processes(self) -> impl Iterator<Item = (u32, Usage)> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        ids.filter_map(|id| self.usage_of(id)).fold(
-            Usage { all_asleep: true, ..Usage::default() },
-            |sum, one| Usage {
-                cpu: sum.cpu + one.cpu,
-                memory_bytes: sum.memory_bytes + one.memory_bytes,
-                processes: sum.processes + one.processes,
-                tasks: sum.tasks + one.tasks,
-                all_asleep: sum.all_asleep && one.all_asleep,
-            },
-        )
+        ids.filter_map(move |id| Some((id, self.usage_of(id)?)))
+    }
+
+    pub fn usage(self) -> Usage {
+        self.processes().fold(Usage::default(), |sum, (_, one)| Usage {
+            cpu: sum.cpu + one.cpu,
+            memory_bytes: sum.memory_bytes + one.memory_bytes,
+            processes: sum.processes + one.processes,
+            tasks: sum.tasks + one.tasks,
+        })
+    }
+
+    /// The memory in use, with a page that processes share counted once. It is slow to work out.
+    pub fn distinct_memory_bytes(self) -> u64 {
+        let share = |id| {
+            let totals = fs::read_to_string(format!("/proc/{id}/smaps_rollup")).ok()?;
+            let line = totals.lines().find_map(|line| line.strip_prefix("Pss:"))?;
+            Some(line.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+        };
+        // One that has ended meanwhile uses nothing.
+        let whole = |id| self.usage_of(id).unwrap_or_default().memory_bytes;
+        self.processes().map(|(id, _)| share(id).unwrap_or_else(|| whole(id))).sum()
     }
 }

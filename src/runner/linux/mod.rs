@@ -8,16 +8,19 @@
 //! - Each child takes a Landlock domain ([`files`]), its limits and a process group of its own.
 //!   It cannot leave that group, so one signal ends all of a run.
 //! - The filter asks labcheck about a few calls ([`questions`]): reading input, starting a process
-//!   and sending a signal. labcheck answers while it reads the run's output ([`running`]).
+//!   and sending a signal. labcheck answers while it reads the run's output ([`running`]), and
+//!   looks now and then at what the run uses ([`meter`]) and waits for ([`waits`]).
 //! - When labcheck's end of the socket closes, for whatever reason, the supervisor ends the run.
 
 mod channel;
 mod files;
 mod filter;
 mod members;
+mod meter;
 mod questions;
 mod running;
 mod supervisor;
+mod waits;
 
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::process::{Child, Stdio};
@@ -132,9 +135,7 @@ impl Supervisor {
     }
 
     pub fn run(self: &Arc<Self>, command: &Command) -> Result<Running> {
-        Running::new(self.clone(), None, command.host, |streams| {
-            self.start_process(command, streams)
-        })
+        Running::new(self.clone(), None, command, |streams| self.start_process(command, streams))
     }
 
     fn is_busy(&self) -> bool {
@@ -176,7 +177,7 @@ impl ForkServer {
         let (channel, theirs) = Channel::pair().doing("make a socket")?;
         let server = ForkServer { supervisor: supervisor.clone(), channel: Arc::new(channel) };
         let mut starting =
-            Running::new(supervisor.clone(), Some(server.channel.clone()), true, |streams| {
+            Running::new(supervisor.clone(), Some(server.channel.clone()), command, |streams| {
                 let [out, errors] = [1, 2].map(|fd| streams[fd].try_clone().doing("copy a pipe"));
                 supervisor.start_process(command, &[theirs, out?, errors?])
             })?;
@@ -198,7 +199,7 @@ impl ForkServer {
     }
 
     pub fn fork(&self, request: &Command) -> Result<Running> {
-        Running::new(self.supervisor.clone(), Some(self.channel.clone()), false, |streams| {
+        Running::new(self.supervisor.clone(), Some(self.channel.clone()), request, |streams| {
             self.channel.send(request, streams).doing("reach the fork server")
         })
     }

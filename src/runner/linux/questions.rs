@@ -15,11 +15,20 @@ pub enum Call {
     /// The target is as `kill` takes it.
     Signal(i32),
     Chmod,
+    /// It sets a timer, which can end any wait.
+    Timer,
+    /// A process of a build ends by itself.
+    Exit,
+    /// This thread wants to skip a sleep, and may if all the others wait. That is told by `ESRCH`.
+    OthersWait(u32),
+    /// How many lines have been typed? Each takes time on the pinned clock.
+    LinesTyped,
 }
 
 pub enum Answer {
     Allow,
-    Pretend,
+    /// The call is not made, and gives this value.
+    Pretend(i64),
     Fail(i32),
 }
 
@@ -51,18 +60,22 @@ impl Question {
             call if filter::FORKS.contains(&call) => Call::NewTask { is_thread: false },
             call if filter::SIGNALS.contains(&call) => Call::Signal(first),
             call if filter::CHMODS.contains(&call) => Call::Chmod,
+            call if filter::TIMERS.contains(&call) => Call::Timer,
+            libc::SYS_exit_group => Call::Exit,
+            libc::SYS_lseek if asked.data.args[1] as i32 == filter::LINES_TYPED => Call::LinesTyped,
+            libc::SYS_lseek => Call::OthersWait(asked.pid),
             _ => Call::ReadInput,
         };
         Some(Question { id: asked.id, call })
     }
 
     pub fn answer(self, listener: &OwnedFd, answer: Answer) {
-        let (error, flags) = match answer {
-            Answer::Allow => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Answer::Pretend => (0, 0),
-            Answer::Fail(errno) => (-errno, 0),
+        let (val, error, flags) = match answer {
+            Answer::Allow => (0, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Answer::Pretend(value) => (value, 0, 0),
+            Answer::Fail(errno) => (0, -errno, 0),
         };
-        let response = libc::seccomp_notif_resp { id: self.id, val: 0, error, flags };
+        let response = libc::seccomp_notif_resp { id: self.id, val, error, flags };
         // SAFETY: the struct is the one that this request reads. It fails if the asker is gone.
         unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
     }

@@ -1,5 +1,6 @@
 //! One confined run, from labcheck's side: its pipes, the filter's questions, and its limits.
 
+use std::mem::take;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -13,19 +14,24 @@ use rustix::io::Errno;
 use rustix::pipe::{PipeFlags, pipe_with};
 
 use super::channel::Channel;
+use super::meter::{Look, Meter};
 use super::questions::{Answer, Call, Question};
+use super::waits::{Wait, Watch};
 use super::{Exit, Request, Supervisor};
 use crate::error::{Doing, Result};
 use crate::judge::exchange::{Event, Remains, Session};
 use crate::judge::transcript::{Ending, Limit};
-use crate::runner::sandbox::{Errors, Process};
+use crate::lab::Limits;
+use crate::runner::sandbox::{Command, Errors, Process};
 use crate::runner::{crash, scratch};
 
 /// How often a run's use of time, memory and disk is looked at. Most runs end before the first look.
 const TICK: Duration = Duration::from_millis(50);
-/// A program that waits on its input in some other way than `read` is seen by its sleeping.
-const ASLEEP_TICKS: u32 = 4;
 const NAP: Duration = Duration::from_millis(1);
+/// Of its own time, which a program gets to flush its output after it has run out of time.
+const GRACE: Duration = Duration::from_millis(150);
+/// A thread may skip a sleep if no other would wake by itself within this time.
+const SKIPPABLE: Duration = Duration::from_secs(8);
 const PIPE_BYTES: usize = 64 << 10;
 
 pub struct Running {
@@ -41,22 +47,24 @@ pub struct Running {
     /// Standard output and standard error, until they close.
     streams: [Option<OwnedFd>; 2],
     errors: Errors,
-    clock: Clock,
+    meter: Meter,
+    since_tick: Duration,
+    limits: Limits,
+    /// The inode of the pipe that is its standard input.
+    input_id: u64,
+    /// A thread that has read its input through another file, such as `/dev/stdin`.
+    reader: Option<u32>,
+    lines_typed: i64,
     /// Never fewer than the tasks that there are.
     tasks: u64,
     forks: u32,
+    exits: u32,
+    has_timer: bool,
+    has_signalled: bool,
     hit: Option<Limit>,
+    /// When it is killed, on its meter, if it has not ended after being told to.
+    grace_ends: Duration,
     ended: bool,
-}
-
-#[derive(Default)]
-struct Clock {
-    since_tick: Duration,
-    /// The CPU time at the last look. A host's earlier runs are in it, so only its growth counts.
-    seen: Option<Duration>,
-    cpu: Duration,
-    wall: Duration,
-    asleep_ticks: u32,
 }
 
 impl Running {
@@ -64,7 +72,7 @@ impl Running {
     pub(super) fn new(
         supervisor: Arc<Supervisor>,
         server: Option<Arc<Channel>>,
-        host: bool,
+        command: &Command,
         start: impl FnOnce(&[OwnedFd]) -> Result<()>,
     ) -> Result<Running> {
         let pipe = || pipe_with(PipeFlags::CLOEXEC).doing("make a pipe");
@@ -73,20 +81,32 @@ impl Running {
         for ours in [&input, &output, &errors] {
             rustix::fs::fcntl_setfl(ours, OFlags::NONBLOCK).doing("set up a pipe")?;
         }
+        let mut limits = supervisor.policy.limits;
+        limits.wall_seconds = Some(limits.wall_time().as_secs_f64() + command.startup_seconds);
+        limits.cpu_seconds += command.startup_seconds;
         Ok(Running {
+            input_id: rustix::fs::fstat(&input).doing("set up a pipe")?.st_ino,
             supervisor,
             server,
-            host,
+            limits,
+            host: command.host,
             input: Some(input),
             unsent: Default::default(),
             closing: false,
             just_printed: false,
             streams: [Some(output), Some(errors)],
             errors: Errors::default(),
-            clock: Clock::default(),
+            meter: Meter::default(),
+            since_tick: Duration::ZERO,
+            reader: None,
+            lines_typed: 0,
             tasks: 1,
             forks: 0,
+            exits: 0,
+            has_timer: false,
+            has_signalled: false,
             hit: None,
+            grace_ends: Duration::ZERO,
             ended: false,
         })
     }
@@ -132,6 +152,9 @@ impl Running {
         let Some(question) = Question::take(&self.supervisor.listener) else { return false };
         let Supervisor { members, policy, listener, scratch, .. } = &*self.supervisor;
         let waiting = matches!(question.call, Call::ReadInput) && self.has_read_all();
+        self.has_timer |= matches!(question.call, Call::Timer);
+        self.has_signalled |= matches!(question.call, Call::Signal(_));
+        self.exits += u32::from(matches!(question.call, Call::Exit));
         let answer = match question.call {
             Call::ReadInput => Answer::Allow,
             Call::NewTask { is_thread } => {
@@ -157,33 +180,61 @@ impl Running {
                     scratch::open_up(path);
                     true
                 });
-                Answer::Pretend
+                Answer::Pretend(0)
             }
-            Call::Chmod => Answer::Pretend,
+            Call::Chmod => Answer::Pretend(0),
+            Call::Timer | Call::Exit => Answer::Allow,
+            Call::LinesTyped => Answer::Pretend(self.lines_typed),
+            Call::OthersWait(asker) if self.others_wait(asker) => Answer::Fail(libc::ESRCH),
+            Call::OthersWait(_) => Answer::Pretend(0),
         };
         question.answer(listener, answer);
         waiting
     }
 
-    /// Looks at the limits, and says whether the program seems to wait for input.
+    fn watch(&self, far_off: Duration) -> Watch {
+        Watch { members: self.supervisor.members, input: self.input_id, far_off }
+    }
+
+    fn others_wait(&self, asker: u32) -> bool {
+        let watch = self.watch(SKIPPABLE);
+        !self.has_timer
+            && (self.tasks == 1
+                || watch.all_wait(watch.threads(), Some(asker), &[Wait::Long, Wait::Files]))
+    }
+
+    /// Looks at the limits, and says whether the program waits for input.
     fn tick(&mut self) -> bool {
-        let (usage, limits) = (self.supervisor.members.usage(), self.supervisor.policy.limits);
-        let clock = &mut self.clock;
-        let elapsed = std::mem::take(&mut clock.since_tick);
-        let worked = usage.cpu.saturating_sub(clock.seen.replace(usage.cpu).unwrap_or(usage.cpu));
-        clock.cpu += worked;
-        // Time spent in the queue for a busy processor is not the program's.
-        clock.wall += if worked.is_zero() { elapsed } else { worked.min(elapsed) };
-        clock.asleep_ticks =
-            if worked.is_zero() && usage.all_asleep { clock.asleep_ticks + 1 } else { 0 };
-        let limits = [
-            (usage.memory_bytes > u64::from(limits.memory_mb) << 20, Limit::Memory),
-            (self.supervisor.scratch.is_full(), Limit::Scratch),
-            (clock.cpu > limits.cpu_time(), Limit::CpuTime),
-            (clock.wall > limits.wall_time(), Limit::WallTime),
-        ];
-        self.hit = self.hit.or(limits.into_iter().find_map(|(over, limit)| over.then_some(limit)));
-        self.clock.asleep_ticks == ASLEEP_TICKS && self.has_read_all()
+        let (watch, elapsed) = (self.watch(self.limits.wall_time()), take(&mut self.since_tick));
+        // Before the threads are read: one that is seen reading must not have input to come.
+        let has_read_all = self.has_read_all();
+        let Look { over, threads } = self.meter.look(watch, self.limits, elapsed);
+        let reader = threads.iter().find(|thread| thread.wait == Wait::Input);
+        self.reader = reader.map(|thread| thread.id).or(self.reader);
+        let waiting = has_read_all && (reader.is_some() || self.meter.may_want_input(&threads));
+        // Nothing can wake such a program, so it is not kept waiting for the wall limit.
+        let for_good =
+            if self.input.is_none() { &[Wait::Long, Wait::Files][..] } else { &[Wait::Long] };
+        let is_stuck =
+            !self.has_timer && !threads.is_empty() && watch.all_wait(threads, None, for_good);
+        let is_full = self.supervisor.scratch.is_full().then_some(Limit::Scratch);
+        self.hit = self.hit.or(is_full).or(over).or(is_stuck.then_some(Limit::WallTime));
+        waiting
+    }
+
+    /// Whether the thread that reads input through another file is at it again.
+    fn reader_waits(&self) -> bool {
+        let reader = self.reader.filter(|_| self.has_read_all());
+        let thread = reader.and_then(|id| self.watch(Duration::MAX).thread(id));
+        thread.is_some_and(|thread| thread.wait == Wait::Input)
+    }
+
+    /// Whether something outside the run killed it, as the kernel does when memory is short.
+    /// A compiler reports a killed helper as it does a mistake, so there the endings are counted.
+    fn was_killed(&self, status: ExitStatus) -> bool {
+        let is_build = self.supervisor.policy.building.is_some();
+        (crash::is_killed(status) && !self.has_signalled)
+            || (is_build && !status.success() && self.exits <= self.forks)
     }
 
     /// Which are ready of: output, errors, questions, the supervisor, the fork server, input.
@@ -192,7 +243,7 @@ impl Running {
             self.streams.each_ref().map(|stream| stream.as_ref().map(AsFd::as_fd));
         let input = self.input.as_ref().filter(|_| !self.unsent.is_empty()).map(AsFd::as_fd);
         // Waking for each line of a program that flushes them all would take longer than its run.
-        let naps = std::mem::take(&mut self.just_printed) && self.closing;
+        let naps = take(&mut self.just_printed) && self.closing;
         let output = output.filter(|_| !naps);
         let (listener, control) =
             (self.supervisor.listener.as_fd(), self.supervisor.control.as_fd());
@@ -210,15 +261,19 @@ impl Running {
             .enumerate()
             .filter_map(|(place, fd)| Some(PollFd::from_borrowed_fd((*fd)?, flags(place))));
         let mut fds: Vec<PollFd> = fds.collect();
-        let (left, started) = (TICK.saturating_sub(self.clock.since_tick), Instant::now());
-        let left = if naps { left.min(NAP) } else { left };
+        let (left, started) = (TICK.saturating_sub(self.since_tick), Instant::now());
+        let left = if naps || (self.reader.is_some() && self.input.is_some()) {
+            left.min(NAP)
+        } else {
+            left
+        };
         let timeout = Timespec { tv_sec: 0, tv_nsec: left.subsec_nanos().into() };
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut fds, Some(&timeout)))
             .doing("wait for the program")?;
         let mut ready = fds.iter().map(|fd| !fd.revents().is_empty());
         let ready = watched.map(|fd| fd.is_some() && ready.next() == Some(true));
         // A machine that was suspended has not used the program's time.
-        self.clock.since_tick += started.elapsed().min(2 * TICK);
+        self.since_tick += started.elapsed().min(2 * TICK);
         Ok(ready)
     }
 
@@ -231,10 +286,10 @@ impl Running {
         }
         self.drain(0, output);
         self.drain(1, output);
-        let limits = self.supervisor.policy.limits;
+        let (limits, status) = (self.limits, ExitStatus::from_raw(exit.status));
         Ok(Event::Ended(match self.hit {
             // A file that is no program is the student's fault, as a shell would report it.
-            _ if [libc::ENOEXEC, libc::ENOENT].contains(&exit.errno) => Ending::Status(127),
+            _ if exit.errno == libc::ENOEXEC => Ending::Status(127),
             _ if exit.errno != 0 => {
                 return Err(Errno::from_raw_os_error(exit.errno)).doing("start a confined program");
             }
@@ -245,7 +300,8 @@ impl Running {
             None if !self.host && exit.cpu_seconds > limits.cpu_seconds => {
                 Ending::Limit(Limit::CpuTime)
             }
-            None => crash::ending_of(ExitStatus::from_raw(exit.status)),
+            None if self.was_killed(status) => return Err(crash::killed()),
+            None => crash::ending_of(status),
         }))
     }
 }
@@ -271,27 +327,27 @@ impl Session for Running {
                 self.drain(1, output);
             }
             let was_hit = self.hit.is_some();
-            let mut waiting = asked && self.answer();
-            if self.clock.since_tick >= TICK {
-                if was_hit {
-                    return self.end(Exit::default(), output);
-                }
+            let mut waiting = (asked && self.answer()) || self.reader_waits();
+            if self.since_tick >= TICK {
                 waiting |= self.tick();
+            }
+            if was_hit && self.meter.wall > self.grace_ends {
+                return self.end(Exit::default(), output);
             }
             if self.hit.is_some() && !was_hit {
                 let timed_out = matches!(self.hit, Some(Limit::CpuTime | Limit::WallTime));
                 if self.host || !timed_out {
                     return self.end(Exit::default(), output);
                 }
+                self.grace_ends = self.meter.wall + GRACE;
                 self.supervisor.ask(&Request::Warn, &[])?;
             }
             // All that was printed before the program asked for input comes first.
             let printed = (printed || waiting) && self.drain(0, output);
             if waiting {
-                self.clock.asleep_ticks = ASLEEP_TICKS;
                 return Ok(Event::Waiting);
             } else if printed {
-                self.clock.asleep_ticks = 0;
+                self.meter.asleep = Duration::ZERO;
                 self.just_printed = true;
                 return Ok(Event::Printed);
             }
@@ -299,7 +355,8 @@ impl Session for Running {
     }
 
     fn send(&mut self, text: &str) -> Result<()> {
-        self.clock.asleep_ticks = 0;
+        self.meter.asleep = Duration::ZERO;
+        self.lines_typed += 1;
         self.unsent.extend(text.bytes());
         self.type_ahead();
         Ok(())
@@ -321,7 +378,7 @@ impl Session for Running {
 
 impl Process for Running {
     fn restart_clock(&mut self) {
-        self.clock = Clock::default();
+        (self.meter, self.since_tick) = Default::default();
     }
 
     fn has_others(&self) -> bool {

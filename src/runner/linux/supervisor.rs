@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::process::ExitCode;
 use std::{fs, ptr};
 
@@ -29,6 +30,9 @@ pub fn supervise() -> ExitCode {
         Ok(mut supervising) => while supervising.serve(&control).is_ok() {},
         Err(why) => drop(control.send(&Err::<(), _>(why.to_string()), &[])),
     }
+    // A build's filter would hold the usual way out until labcheck answered.
+    // SAFETY: this process has one thread, and nothing left to do.
+    unsafe { libc::syscall(libc::SYS_exit, 0) };
     ExitCode::SUCCESS
 }
 
@@ -45,12 +49,14 @@ impl Supervising {
         // The session tells labcheck which processes are this sandbox's, and keeps Ctrl-C from
         // ending the supervisor before it has ended the run.
         process::setsid()?;
+        let (is_build, mut writable) = (setup.policy.building.is_some(), vec![&*setup.scratch]);
         if setup.namespaces {
             enter_namespaces(&setup)?;
+            writable.extend(own_shared_memory(&setup));
         }
         process::set_child_subreaper(Some(process::getpid()))?;
         std::env::set_current_dir(&setup.scratch)?;
-        let ruleset = files::ruleset(&setup.policy.readable, &setup.scratch)?;
+        let ruleset = files::ruleset(&setup.policy.readable, &writable, is_build)?;
         let mut cookie = [0; 8];
         fs::File::open("/dev/urandom")?.read_exact(&mut cookie)?;
         let cookie = u64::from_ne_bytes(cookie);
@@ -64,7 +70,8 @@ impl Supervising {
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
         close_inherited_files_on_exec();
-        control.send(&Ok::<(), String>(()), &[filter::install(cookie)?, scratch.into()])?;
+        control
+            .send(&Ok::<(), String>(()), &[filter::install(cookie, is_build)?, scratch.into()])?;
         Ok(Supervising { cookie, ruleset, limits: setup.policy.limits, stack: vec![0; 64 << 10] })
     }
 
@@ -131,6 +138,7 @@ impl Supervising {
             cookie: self.cookie,
             ruleset: &self.ruleset,
             streams,
+            folder: CString::new(format!("./{}", command.folder))?,
             bounds,
             words: pointers(&words),
             env: pointers(&env),
@@ -153,6 +161,7 @@ struct Child<'a> {
     cookie: u64,
     ruleset: &'a OwnedFd,
     streams: Vec<OwnedFd>,
+    folder: CString,
     bounds: [(Resource, u64); 6],
     words: Vec<*const c_char>,
     env: Vec<*const c_char>,
@@ -171,6 +180,7 @@ extern "C" fn become_program(child: *mut c_void) -> c_int {
         }
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
         if libc::syscall(libc::SYS_setpgid, 0, 0, child.cookie) == 0
+            && libc::chdir(child.folder.as_ptr()) == 0
             && libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) == 0
             && child
                 .streams
@@ -227,16 +237,7 @@ fn enter_namespaces(setup: &Setup) -> Result<(), Failure> {
     fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
     mount::mount_change("/", MountPropagationFlags::REC | MountPropagationFlags::PRIVATE)?;
     if setup.policy.building.is_none() {
-        let megabytes = setup.policy.limits.scratch_mb + 1;
-        let options =
-            CString::new(format!("size={megabytes}m,nr_inodes={},mode=700", megabytes * 256))?;
-        mount::mount(
-            "tmpfs",
-            &setup.scratch,
-            "tmpfs",
-            MountFlags::NOSUID | MountFlags::NODEV,
-            &*options,
-        )?;
+        mount_memory(&setup.scratch, setup.policy.limits)?;
     }
     // SAFETY: this process has one thread.
     match unsafe { libc::fork() } {
@@ -244,4 +245,20 @@ fn enter_namespaces(setup: &Setup) -> Result<(), Failure> {
         0 => Ok(process::set_parent_process_death_signal(Some(process::Signal::KILL))?),
         inner => std::process::exit(reap(inner).status),
     }
+}
+
+fn mount_memory(folder: &Path, limits: Limits) -> Result<(), Failure> {
+    let megabytes = limits.scratch_mb + 1;
+    let options =
+        CString::new(format!("size={megabytes}m,nr_inodes={},mode=700", megabytes * 256))?;
+    Ok(mount::mount("tmpfs", folder, "tmpfs", MountFlags::NOSUID | MountFlags::NODEV, &*options)?)
+}
+
+/// Named semaphores live in `/dev/shm`, and Python's `multiprocessing` needs them. The real folder
+/// is everyone's, so a program gets a new one in its place, unless that would hide its own files.
+fn own_shared_memory(setup: &Setup) -> Option<&'static Path> {
+    let folder = Path::new("/dev/shm");
+    let mut needed = setup.policy.readable.iter().chain([&setup.scratch]);
+    let is_free = setup.policy.building.is_none() && !needed.any(|path| path.starts_with(folder));
+    (is_free && mount_memory(folder, setup.policy.limits).is_ok()).then_some(folder)
 }

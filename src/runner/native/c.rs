@@ -1,138 +1,119 @@
-//! Builds C and C++ with the pins linked in, and turns a crash's addresses into source lines.
+//! Links C and C++ with the pins: statically for the fast way, since such a program starts a third
+//! sooner, and as its student would for the plain way.
 
-use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
+use super::PINS;
+use super::frames::Lines;
+use super::symbols::Symbols;
+use super::units::{self, Objects};
+use crate::error::{Error, Result};
+use crate::judge::exchange::{Launch, Session};
+use crate::result::Way;
+use crate::runner::build::{Built, Job, Unbuilt, Workshop};
+use crate::runner::sandbox::{Command, Sandbox};
+use crate::runner::stage::Starter;
 
-use crate::error::Result;
-use crate::judge::transcript::Ending;
-use crate::language::Language;
-use crate::runner::build::{BUILD_LIMITS, Built, Job, Unbuilt};
-use crate::runner::sandbox::{Command, Confinement, Policy, Sandbox};
-use crate::runner::stage::Cold;
-use crate::text;
+/// A program that calls one of these needs its real process id, and not only a seed.
+const NEED_REAL_ID: [&str; 5] = ["fork", "vfork", "kill", "getppid", "sigqueue"];
 
-const FRAMES: &str = "\nlabcheck-frames: ";
+/// Most programs are never run the plain way, so that one is linked when it is first needed.
+struct Plain {
+    link: Option<(Workshop, Command)>,
+    run: Command,
+}
 
-pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
+impl Starter for Plain {
+    fn start(
+        &mut self,
+        sandbox: &Sandbox,
+        launch: &Launch,
+        folder: &str,
+    ) -> Result<Box<dyn Session + '_>> {
+        if let Some((mut workshop, command)) = self.link.take() {
+            let failed =
+                |why: Unbuilt| Error::Machine(format!("the linker failed:\n{}", why.printed));
+            workshop.run(command)?.map_err(failed)?;
+        }
+        self.run.start(sandbox, launch, folder)
+    }
+}
+
+pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let compiler = job.machine.toolchain(job.source.language)?;
+    let helper = |name, flags: &[&str]| super::helper(job.machine, PINS, name, flags);
+    let pins = cfg!(unix).then(|| helper("pins.o", &["-c"])).transpose()?;
+    let wrapped = cfg!(target_os = "linux").then(|| helper("wrapped.o", &["-c", "-DWRAPPED"]));
+    let wrapped = wrapped.transpose()?;
+    let readable = compiler.readable.iter().chain(&pins).chain(&wrapped).cloned();
+    let mut workshop = job.workshop(&readable.collect::<Vec<_>>());
     job.write_source()?;
-    let name = format!("labcheck-program{}", std::env::consts::EXE_SUFFIX);
-    // Unoptimised, as students build, so that a slip such as a missing return acts as it did for them.
-    let mut command = Command::new(&compiler.program).args(["-O0", "-g1", "-w", "-o", &name]);
-    command = command.env("PATH", super::search_path(&[compiler]));
-    let units = job.source.units().map(|path| format!("./{path}"));
-    let headers = job.source.files.iter().map(|(path, _)| text::folder_of(path));
-    command =
-        command.args(headers.collect::<BTreeSet<_>>().iter().map(|folder| format!("-I./{folder}")));
-    // A file named `Main.C` is C to its author, and C++ to the compiler.
-    let dialect = if job.source.language == Language::C { "c" } else { "c++" };
-    command = command.args(["-x", dialect]).args(units).args(["-x", "none"]);
-    let mentions = |pattern: &str| {
-        let pattern = Regex::new(pattern).expect("a valid pattern");
-        job.source.files.iter().any(|(_, text)| pattern.is_match(text))
+    let command = Command::new(&compiler.program).env("PATH", super::search_path(&[compiler]));
+    let mut objects = match units::compile(&job, &mut workshop, &command)? {
+        Ok(objects) => objects,
+        Err(unbuilt) => return Ok(Err(unbuilt)),
     };
-    // A static program starts a third sooner. Wrapping would also catch a call from one of the
-    // student's files to another, and older C libraries lose threads when they are linked so.
-    let may_be_static =
-        cfg!(target_os = "linux") && job.source.units().count() == 1 && !mentions("thread|future");
-    let mut compiled = compile(&job, command.clone(), may_be_static)?;
-    // Not every system has the static libraries.
-    if may_be_static && compiled.as_ref().is_err_and(|unbuilt| unbuilt.printed.contains("ld: ")) {
-        compiled = compile(&job, command, false)?;
-    }
-    if let Err(unbuilt) = compiled {
-        return Ok(Err(unbuilt));
-    }
 
-    let program = job.folder().join(name);
-    let mut command = super::command(&job, program.clone());
-    if !mentions(r"\b(v?fork|kill|getppid)\s*\(") {
-        command = command.env("LABCHECK_PIN_PID", "1");
+    let [fast, plain] = ["labcheck-fast", "labcheck-program"]
+        .map(|name| job.folder().join(format!("{name}{}", std::env::consts::EXE_SUFFIX)));
+    let mut is_fast = false;
+    if let Some(wrapped) = wrapped.filter(|_| !job.machine.plain)
+        && let Some(options) = static_options(&objects.symbols, &wrapped)?
+    {
+        // Not every system has the static libraries.
+        is_fast =
+            workshop.run(link(&command, &objects, Some(&wrapped), &fast).args(options))?.is_ok();
     }
-    // Its exit status is whatever was left in a register.
-    let has_status = !mentions(r"\bvoid\s+main\s*\(");
-    let lines = Lines { program, confinement: job.machine.confinement, known: RefCell::default() };
+    let link_plain = |objects: &Objects| link(&command, objects, pins.as_ref(), &plain);
+    if !is_fast {
+        let mut linked = workshop.run(link_plain(&objects))?;
+        if linked.is_err() && !std::mem::take(&mut objects.uncalled).is_empty() {
+            linked = workshop.run(link_plain(&objects))?;
+        }
+        if let Err(unbuilt) = linked {
+            return Ok(Err(objects.broken.unwrap_or(unbuilt)));
+        }
+    }
+    workshop.close();
+
+    let all = job.source.files.iter().chain(&job.source.others);
+    job.used = all.filter(|(path, _)| objects.paths.contains(path)).cloned().collect();
+    let keeps_id = NEED_REAL_ID.iter().any(|call| objects.symbols.needed.contains(*call));
+    let run = |program: &PathBuf, way| {
+        let command = super::command(&job, program.clone(), way);
+        if keeps_id { command } else { command.env("LABCHECK_PIN_PID", "1") }
+    };
+    let starter = Plain {
+        link: is_fast.then(|| (workshop, link_plain(&objects))),
+        run: run(&plain, Way::Plain),
+    };
+    let fast_starter = is_fast.then(|| Box::new(run(&fast, Way::Fast)) as _);
     let mut stage = job.stage(&compiler.readable, job.exercise.spec.limits)?;
-    stage.amend = Some(Box::new(move |ending, errors| {
-        if !has_status && matches!(ending, Ending::Status(_)) {
-            *ending = Ending::Normal;
-        }
-        if let Some(at) = errors.rfind(FRAMES) {
-            let places = lines.of(&errors.split_off(at)[FRAMES.len()..]);
-            errors.push_str(&places);
-        }
+    let lines = [fast, plain].map(|program| Lines::new(program, job.machine.confinement));
+    stage.amend = Some(Box::new(move |errors, way| {
+        lines[usize::from(way != Way::Fast)].replace_frames(errors)
     }));
-    job.done(Cold { stage, command })
+    job.done(stage, fast_starter, starter)
 }
 
-/// Adds the pins and the libraries to the command, and runs it.
-fn compile(job: &Job, mut command: Command, is_static: bool) -> Result<Result<(), Unbuilt>> {
-    let mut readable = job.machine.toolchain(job.source.language)?.readable.clone();
-    if cfg!(unix) {
-        let pins = match is_static {
-            true => super::pins(job.machine, "wrapped.o", &["-c", "-DWRAPPED"])?,
-            false => super::pins(job.machine, "pins.o", &["-c"])?,
-        };
-        command = command.path(&pins).args(["-pthread", "-ldl"]);
-        readable.push(pins);
+fn link(compiler: &Command, objects: &Objects, pins: Option<&PathBuf>, program: &Path) -> Command {
+    let mut command = compiler.clone().args(["-o"]).path(program);
+    command = command.args(objects.names.iter().chain(&objects.uncalled));
+    if let Some(pins) = pins {
+        command = command.path(pins).args(["-pthread", "-ldl"]);
     }
-    if is_static {
-        let pinned = super::PINS.split(" PIN(").filter_map(|rest| Some(rest.split_once(")(")?.0));
-        let pinned = pinned.filter(|name| !name.contains(' '));
-        command = command.args(["-static"]).args(pinned.map(|name| format!("-Wl,--wrap={name}")));
-    }
-    if cfg!(target_os = "linux") {
-        // Fixed addresses can be looked up in the file as they are.
-        command = command.args(["-no-pie"]);
-    }
-    command = command.args(["-lm"]);
-    let compiled = job.compile(command.clone(), &readable)?;
-    if compiled.is_err() && job.source.language == Language::Cpp {
-        return Ok(job.compile(command.args(["-std=gnu++20"]), &readable)?.or(compiled));
-    }
-    Ok(compiled)
+    // Fixed addresses can be looked up in the file as they are.
+    command.args(cfg!(target_os = "linux").then_some("-no-pie")).args(["-lm"])
 }
 
-struct Lines {
-    program: PathBuf,
-    confinement: Confinement,
-    known: RefCell<HashMap<Vec<String>, String>>,
-}
-
-impl Lines {
-    /// A line such as `  at main.c:12` for each frame, or nothing without addr2line.
-    fn of(&self, frames: &str) -> String {
-        // Libraries are loaded high up, and somewhere else each time.
-        let in_program = |frame: &&str| frame.starts_with("0x") && frame.len() <= 10;
-        let frames =
-            frames.split_whitespace().filter(in_program).take(16).map(String::from).collect();
-        let mut known = self.known.borrow_mut();
-        known
-            .entry(frames)
-            .or_insert_with_key(|frames| self.look_up(frames).unwrap_or_default())
-            .clone()
-    }
-
-    fn look_up(&self, frames: &[String]) -> Option<String> {
-        let command = Command::new(which::which("addr2line").ok()?).args(["-s", "-e"]);
-        let policy = Policy {
-            readable: vec![self.program.clone()],
-            limits: BUILD_LIMITS,
-            ..Policy::default()
-        };
-        let run = Sandbox::new(self.confinement, policy)
-            .ok()?
-            .run(command.path(&self.program).args(frames))
-            .ok()?;
-        let places = run.screen();
-        let places = places.lines().filter(|place| !place.contains('?'));
-        Some(
-            places
-                .map(|place| format!("  at {}\n", place.split(" (").next().unwrap_or(place)))
-                .collect(),
-        )
-    }
+/// `None` unless the fast way is known to be right for the program.
+fn static_options(program: &Symbols, wrapped: &Path) -> Result<Option<Vec<String>>> {
+    let pins = Symbols::read(wrapped)?;
+    let pinned: Vec<&str> =
+        pins.defined.iter().filter_map(|it| it.strip_prefix("__wrap_")).collect();
+    // Wrapping would also catch a call to the student's own `sleep`.
+    let is_right =
+        program.suit_the_fast_way() && !pinned.iter().any(|it| program.defined.contains(*it));
+    let wraps = pinned.iter().map(|name| format!("-Wl,--wrap={name}"));
+    Ok(is_right.then(|| wraps.chain(["-static".into()]).collect()))
 }

@@ -30,10 +30,10 @@ impl Project {
     pub fn of(job: &Job, main: &str) -> Result<Option<Project>, Unbuilt> {
         let defaults = DEFAULT_CRATES.map(String::from).to_vec();
         let allowed = job.exercise.spec.program.crates.as_ref().unwrap_or(&defaults);
-        let mut manifest = match job.source.beside.get("Cargo.toml") {
+        let mut manifest = match job.source.beside("Cargo.toml") {
             Some(bytes) => text::decode(bytes).parse::<Table>().map_err(|error| Unbuilt {
-                message: "Cargo.toml cannot be read.".into(),
                 printed: error.to_string(),
+                ..Unbuilt::because("Cargo.toml cannot be read.")
             })?,
             None => match implied_manifest(job, allowed) {
                 Some(manifest) => manifest,
@@ -110,21 +110,13 @@ impl Project {
         cargo = cargo.args(["build", "--offline", "--quiet", "--jobs", "2"]);
         if !self.dependencies.is_empty() {
             let stub = self.stub();
-            let crates = match job
-                .machine
-                .cache
-                .folder("crates", &[&stub.manifest()], |into| stub.fetch(job, into))
-            {
-                Err(Error::Internal(printed))
-                    if printed.contains("failed to select a version")
-                        || printed.contains("failed to parse") =>
-                {
+            let crates = match stub.crates(job) {
+                // If the same crates can be had now in their newest versions, Cargo itself is sound.
+                Err(Error::Internal(printed)) if stub.in_any_version().can_be_fetched(job)? => {
+                    let is_refusal = |line: &&str| line.starts_with("error: failed to select");
+                    let printed = printed.lines().filter(is_refusal).collect();
                     let message = "Cargo.toml asks for a version or a feature that does not exist.";
-                    let printed = printed
-                        .lines()
-                        .filter(|line| line.starts_with("error: failed to select"))
-                        .collect();
-                    return Ok(Err(Unbuilt { message: message.into(), printed }));
+                    return Ok(Err(Unbuilt { printed, ..Unbuilt::because(message) }));
                 }
                 crates => crates?,
             };
@@ -147,9 +139,16 @@ impl Project {
             copy_keeping_times(&compiled.join("target"), &job.folder().join("target"))?;
             readable.push(crates);
         }
+        if job.machine.confined() {
+            let flags = ["-shared", "-ldl"];
+            let library =
+                super::helper(job.machine, include_str!("rename.c"), "rename.so", &flags)?;
+            cargo = cargo.env("LD_PRELOAD", library.to_string_lossy());
+            readable.push(library);
+        }
         let program =
             job.folder().join(format!("target/debug/{PROGRAM}{}", std::env::consts::EXE_SUFFIX));
-        Ok(job.compile(cargo, &readable)?.map(|()| program))
+        Ok(job.compile(cargo, &readable)?.map(|_| program))
     }
 
     /// A project with the same crates and none of the student's code.
@@ -163,6 +162,23 @@ impl Project {
         }
     }
 
+    fn in_any_version(&self) -> Project {
+        let dependencies =
+            self.dependencies.keys().map(|name| (name.clone(), "*".into())).collect();
+        Project { dependencies, ..self.stub() }
+    }
+
+    /// From the registry itself: Cargo's own cache would lack versions that do exist.
+    fn can_be_fetched(&self, job: &Job) -> Result<bool> {
+        let folder = scratch::private_folder()?;
+        Ok(toolchain::run_trusted(&mut self.vendor(job, folder.path())?).is_ok())
+    }
+
+    /// The folder into which its crates have been fetched.
+    fn crates(&self, job: &Job) -> Result<PathBuf> {
+        job.machine.cache.folder("crates", &[&self.manifest()], |into| self.fetch(job, into))
+    }
+
     fn write(&self, into: &Path) -> Result<()> {
         let written = fs::write(into.join("Cargo.toml"), self.manifest());
         written
@@ -170,13 +186,19 @@ impl Project {
             .doing("write to the cache")
     }
 
-    fn fetch(&self, job: &Job, into: &Path) -> Result<()> {
+    fn vendor(&self, job: &Job, into: &Path) -> Result<std::process::Command> {
         self.write(into)?;
         let rustc = job.machine.toolchain(Language::Rust)?;
         let mut cargo = std::process::Command::new(rustc.beside("cargo"));
         cargo.env("RUSTC", &rustc.program).args(["vendor", "--quiet", "--respect-source-config"]);
+        cargo.current_dir(into);
+        Ok(cargo)
+    }
+
+    fn fetch(&self, job: &Job, into: &Path) -> Result<()> {
+        let mut cargo = self.vendor(job, into)?;
         // Where the network is down, Cargo's own cache may still have the crates.
-        let fetched = toolchain::run_trusted(cargo.current_dir(into));
+        let fetched = toolchain::run_trusted(&mut cargo);
         fetched
             .or_else(|error| toolchain::run_trusted(cargo.arg("--offline")).or(Err(error)))
             .map(drop)

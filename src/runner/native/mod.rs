@@ -2,22 +2,30 @@
 
 mod c;
 mod cargo;
+mod frames;
 mod rust;
 mod rust_tests;
+mod script;
+mod symbols;
+mod units;
 
 use std::path::PathBuf;
+
+pub use script::interpreter_stamp;
 
 use super::build::{Built, Job, Unbuilt};
 use super::machine::Machine;
 use super::sandbox::Command;
-use super::stage::Cold;
+use super::stage::{OwnCopy, Stage};
 use super::{scratch, toolchain};
 use crate::error::{Doing, Result};
 use crate::language::Language;
+use crate::result::Way;
 
-const PINS: &str = include_str!("pins.c");
+const PINS: &str = concat!(include_str!("pins.c"), include_str!("waits.c"));
 
 pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
+    let (main, mut interpreter) = (job.source.main_to_build(), None);
     let program = match job.source.language {
         Language::C | Language::Cpp => return c::build(job),
         Language::Rust => match rust::build(&job)? {
@@ -26,39 +34,46 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
         },
         _ => {
             job.write_source()?;
-            job.folder().join(job.source.main_to_build())
+            interpreter = script::interpreter_command(job.source.beside(main).unwrap_or_default())?;
+            job.folder().join(main)
         }
     };
-    let program = runnable(&job, program)?;
-    job.done(program)
+    let (stage, fast) = preloaded(&job, program)?;
+    let plain = fast.clone().env("LABCHECK_TYPED", "1");
+    let Some(Command { program, args, .. }) = interpreter else {
+        return job.done(stage, Some(Box::new(fast)), plain);
+    };
+    let (interpreter, main) = (Command { program, args, ..plain }, job.source.main().into());
+    job.done(stage, Some(Box::new(fast)), OwnCopy { interpreter, main })
 }
 
-fn runnable(job: &Job, program: PathBuf) -> Result<Cold> {
-    let (mut command, mut readable) = (command(job, program), Vec::new());
+/// For a program that labcheck cannot link the pins into.
+fn preloaded(job: &Job, program: PathBuf) -> Result<(Stage, Command)> {
+    let (mut command, mut readable) = (command(job, program, Way::Fast), Vec::new());
     // Without the pins a program still runs, and is reported as one that cannot be replayed.
     if cfg!(target_os = "linux") && job.machine.toolchain(Language::C).is_ok() {
-        let library = pins(job.machine, "pins.so", &["-shared", "-DPRELOADED", "-ldl"])?;
+        let library = helper(job.machine, PINS, "pins.so", &["-shared", "-DPRELOADED", "-ldl"])?;
         command = command.env("LD_PRELOAD", library.to_string_lossy());
         readable.push(library);
     }
-    let stage = job.stage(&readable, job.exercise.spec.limits)?;
-    Ok(Cold { stage, command })
+    Ok((job.stage(&readable, job.exercise.spec.limits)?, command))
 }
 
-fn command(job: &Job, program: PathBuf) -> Command {
+fn command(job: &Job, program: PathBuf, way: Way) -> Command {
     scratch::open_up(&program);
     let command = Command::new(program);
-    // Flushing each line is slow, so it is done only where a prompt could be waiting.
-    if job.exercise.has_input() { command.env("LABCHECK_TYPED", "1") } else { command }
+    // Flushing each line is slow, so the fast way does it only where a prompt could be waiting.
+    let flushes = way != Way::Fast || job.exercise.has_input();
+    if flushes { command.env("LABCHECK_TYPED", "1") } else { command }
 }
 
-/// `pins.c`, compiled with these flags.
-fn pins(machine: &Machine, name: &str, flags: &[&str]) -> Result<PathBuf> {
+/// C of labcheck's own, compiled with these flags into a file of this name.
+fn helper(machine: &Machine, source: &str, name: &str, flags: &[&str]) -> Result<PathBuf> {
     let compiler = machine.toolchain(Language::C)?;
-    let folder = machine.cache.folder("pins", &[PINS, name, &compiler.version], |folder| {
-        std::fs::write(folder.join("pins.c"), PINS).doing("write pins.c")?;
+    let folder = machine.cache.folder("pins", &[source, name, &compiler.version], |folder| {
+        std::fs::write(folder.join("helper.c"), source).doing("write to the cache")?;
         let mut command = std::process::Command::new(&compiler.program);
-        command.current_dir(folder).args(["-O2", "-fPIC", "-o", name, "pins.c"]).args(flags);
+        command.current_dir(folder).args(["-O2", "-fPIC", "-o", name, "helper.c"]).args(flags);
         toolchain::run_trusted(&mut command).map(drop)
     })?;
     Ok(folder.join(name))

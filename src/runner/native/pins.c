@@ -2,16 +2,16 @@
  *
  * It is PRELOADED into Rust programs and executables, and linked into C and C++ programs. There the
  * functions are weak, so a student's own of the same name wins; or in a static program, the linker
- * has each one WRAPPED. */
+ * has each one WRAPPED. `waits.c` follows it, in the same unit. */
 #define _GNU_SOURCE
+#undef _FORTIFY_SOURCE
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -27,10 +27,17 @@
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
 #endif
 #define SECOND 1000000000ull
+/* docs/marking.md describes the clock, which is the same in each language. */
+#define FINE_READINGS 2000
+#define TYPING_TIME 1618033989ull
+/* Seeking to one of these offsets asks labcheck a question. See linux/questions.rs. */
+#define OTHERS_WAIT 0x7c4c4301
+#define LINES_TYPED 0x7c4c4302
 
-static uint64_t state, wall_base, steady_base, passed;
+static uint64_t state, wall_base, steady_base, passed, readings;
+static long lines_seen;
 static const char *answers = "";
-static int started, read_the_world, steerable;
+static int started, is_t1, is_typed, read_the_world, steerable;
 
 /* SplitMix64. */
 static uint64_t draw(void) {
@@ -48,16 +55,32 @@ static void start(void) {
     state = seed ? strtoull(seed, NULL, 10) : 0;
     state = draw();
     if (steering) answers = steering;
-    /* Both clocks stay in the past, so a wait until "now plus a little" cannot hang. */
+    const char *version = getenv("LABCHECK_VERSION");
+    is_t1 = version && *version == '1';
+    is_typed = getenv("LABCHECK_TYPED") != NULL;
     wall_base = 1735689600 * SECOND + draw() % (360 * 86400 * SECOND);
     steady_base = draw() % (10 * SECOND);
+}
+
+static uint64_t pass(uint64_t length) { return __atomic_add_fetch(&passed, length, __ATOMIC_RELAXED); }
+
+/* The C library reads its input out of the pins' sight, so labcheck counts the lines. */
+static void pass_typing_time(int is_first_reading) {
+    int saved = errno;
+    long lines = (long)lseek(-1, LINES_TYPED, SEEK_SET);
+    errno = saved;
+    if (lines <= lines_seen) return;
+    if (!is_first_reading) pass((uint64_t)(lines - lines_seen) * TYPING_TIME);
+    lines_seen = lines;
 }
 
 static uint64_t read_clock(int steady) {
     start();
     read_the_world = 1;
-    uint64_t now = __atomic_add_fetch(&passed, 1000 + draw() % 4000000, __ATOMIC_RELAXED);
-    return now + (steady ? steady_base : wall_base);
+    uint64_t reading = __atomic_add_fetch(&readings, 1, __ATOMIC_RELAXED);
+    int is_fine = !is_t1 && reading <= FINE_READINGS;
+    if (is_fine && is_typed) pass_typing_time(reading == 1);
+    return pass(1000 + draw() % (is_fine && reading > 1 ? 20000 : 4000000)) + (steady ? steady_base : wall_base);
 }
 
 static void fill(void *buffer, size_t length) {
@@ -72,10 +95,20 @@ time_t PIN(time)(time_t *out) {
     return now;
 }
 
+static struct timespec from_nanoseconds(uint64_t time) {
+    return (struct timespec){.tv_sec = (time_t)(time / SECOND), .tv_nsec = (long)(time % SECOND)};
+}
+
 int PIN(clock_gettime)(clockid_t clock_id, struct timespec *out) {
-    uint64_t now = read_clock(clock_id != CLOCK_REALTIME);
-    *out = (struct timespec){.tv_sec = (time_t)(now / SECOND), .tv_nsec = (long)(now % SECOND)};
+    *out = from_nanoseconds(read_clock(clock_id != CLOCK_REALTIME));
     return 0;
+}
+
+int PIN(timespec_get)(struct timespec *out, int base) {
+    start();
+    if (is_t1) return REAL(timespec_get)(out, base);
+    *out = from_nanoseconds(read_clock(0));
+    return base;
 }
 
 int PIN(gettimeofday)(struct timeval *restrict out, void *restrict zone) {
@@ -87,19 +120,6 @@ int PIN(gettimeofday)(struct timeval *restrict out, void *restrict zone) {
 }
 
 clock_t PIN(clock)(void) { return (clock_t)(read_clock(1) / (SECOND / CLOCKS_PER_SEC)); }
-
-/* A pause for effect passes at once, on the pinned clock. A longer one is a hang. */
-int PIN(nanosleep)(const struct timespec *length, struct timespec *left) {
-    if (length->tv_sec >= 10) return REAL(nanosleep)(length, left);
-    __atomic_add_fetch(&passed, (uint64_t)length->tv_sec * SECOND + (uint64_t)length->tv_nsec, __ATOMIC_RELAXED);
-    return 0;
-}
-
-int PIN(usleep)(useconds_t length) {
-    return nanosleep(&(struct timespec){length / 1000000, length % 1000000 * 1000L}, NULL);
-}
-
-unsigned PIN(sleep)(unsigned length) { return (unsigned)nanosleep(&(struct timespec){length, 0}, NULL); }
 
 /* A generator with a fixed seed keeps its true sequence: no other could really happen. */
 void PIN(srand)(unsigned seed) {
@@ -152,32 +172,15 @@ ssize_t PIN(getrandom)(void *buffer, size_t length, unsigned flags) {
     return (ssize_t)length;
 }
 
-int PIN(clock_nanosleep)(clockid_t clock_id, int flags, const struct timespec *length, struct timespec *left) {
-    return flags ? REAL(clock_nanosleep)(clock_id, flags, length, left) : nanosleep(length, left);
-}
-
 /* libstdc++'s std::random_device. */
 unsigned PIN(_ZNSt13random_device9_M_getvalEv)(void *device) {
     (void)device;
     return arc4random();
 }
 
-/* Rust's older getrandom crates go round the C function. */
-long PIN(syscall)(long number, ...) {
-    static long (*real)(long, ...);
-    if (!real) real = REAL(syscall);
-    long a[6];
-    va_list list;
-    va_start(list, number);
-    for (int i = 0; i < 6; i++) a[i] = va_arg(list, long);
-    va_end(list);
-    if (number == SYS_getrandom) return fill((void *)a[0], (size_t)a[1]), a[1];
-    return real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
-}
-
 /* Set only for programs that use their id for nothing but a seed. */
 pid_t PIN(getpid)(void) {
-    if (!getenv("LABCHECK_PIN_PID")) return (pid_t)syscall(SYS_getpid);
+    if (!getenv("LABCHECK_PIN_PID")) return REAL(getpid)();
     start();
     read_the_world = 1;
     return (pid_t)(1000 + wall_base % 4000000);
@@ -202,7 +205,7 @@ static void dying(int signal_number) {
 
 __attribute__((constructor(101))) static void prepare(void) {
     start();
-    if (getenv("LABCHECK_TYPED")) {
+    if (is_typed) {
         /* As at a terminal, where asking for input shows the prompt. */
         setvbuf(stdin, NULL, _IOLBF, 0);
         setvbuf(stdout, NULL, _IOLBF, 0);

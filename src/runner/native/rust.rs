@@ -39,7 +39,7 @@ impl Rustc {
         let command =
             command.args(["--edition", edition, "--crate-name", "program", "--cap-lints", "allow"]);
         let compiled = job.compile(command.args(["-o", &name, "--", main]), &self.readable)?;
-        Ok(compiled.map(|()| job.folder().join(name)))
+        Ok(compiled.map(|_| job.folder().join(name)))
     }
 }
 

@@ -18,6 +18,7 @@ use crate::lab::Exercise;
 use crate::language::Language;
 use crate::runner::build::{Job, Unbuilt};
 use crate::runner::machine::Machine;
+use crate::runner::stage::Staged;
 use crate::submission::Source;
 use crate::text;
 
@@ -189,7 +190,8 @@ impl Harness<'_> {
         });
         let mut tried = Tried { own, correct, faulty: Vec::new() };
         let Some(program) = program else { return Ok(tried) };
-        let mut program = super::runnable(&self.job, program)?;
+        let (stage, command) = super::preloaded(&self.job, program)?;
+        let mut program = Staged { fast: None, plain: Box::new(command), stage };
         let mut start = |args: &[&str]| -> Result<Transcript> {
             let (trial, args) =
                 (Trial::default(), args.iter().map(|&arg| arg.into()).collect::<Vec<_>>());

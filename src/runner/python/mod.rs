@@ -1,49 +1,73 @@
-//! Python: a fork of one started interpreter for each run, or else a new interpreter.
+//! Python: a fork of one started interpreter for each run, or the plain way, a new interpreter.
+
+use std::path::Path;
 
 use super::build::{Built, Job, Unbuilt};
-use super::sandbox::Command;
-use super::stage::Cold;
+use super::sandbox::{Command, Confinement};
+use super::stage::OwnCopy;
+use super::toolchain::{Toolchain, run_trusted};
 use crate::error::{Doing, Result};
 use crate::language::Language;
 
-const HOST: &str = include_str!("host.py");
+const FILES: [(&str, &str); 4] = [
+    ("host.py", include_str!("host.py")),
+    ("labcheck_pins.py", include_str!("labcheck_pins.py")),
+    ("scan.py", include_str!("scan.py")),
+    ("sitecustomize.py", include_str!("sitecustomize.py")),
+];
+const STARTUP_SECONDS: f64 = 0.1;
 
 pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     let python = job.machine.toolchain(Language::Python)?;
     // In a folder of its own, so that a student's `random.py` cannot take the library's place.
-    let folder = job.machine.cache.folder("python", &[HOST], |folder| {
-        std::fs::write(folder.join("host.py"), HOST).doing("write to the cache")
-    })?;
-    let host = |mode: &str| {
-        let command = Command::new(&python.program).args(["-s", "-B", "-X", "utf8"]);
-        command.env("PYTHONHASHSEED", "0").path(&folder.join("host.py")).args([mode])
-    };
+    let key: Vec<&str> = FILES.iter().map(|(_, text)| *text).chain([&*python.version]).collect();
+    let folder = job.machine.cache.folder("python", &key, |folder| install(python, folder))?;
+    let interpreter = Command::new(&python.program).args(["-s", "-B", "-X", "utf8"]);
+    let interpreter = interpreter.env("PYTHONHASHSEED", "0");
     let readable = [&python.readable[..], std::slice::from_ref(&folder)].concat();
     job.write_source()?;
-    if let Err(unbuilt) = job.compile(host("check").args(job.source.units()), &readable)? {
-        return Ok(Err(unbuilt));
-    }
+    let main = job.source.main_to_build();
+    let scan = interpreter.clone().path(&folder.join("scan.py")).args([main]);
+    let needs = match job.compile(scan, &readable)? {
+        Ok(words) => move |word: &str| words.lines().any(|line| line == word),
+        Err(unbuilt) => return Ok(Err(unbuilt)),
+    };
 
-    let main = job.folder().join(job.source.main_to_build());
     let mut stage = job.stage(&readable, job.exercise.spec.limits)?;
-    let host_file = format!("  File \"{}", folder.display());
-    stage.amend = Some(Box::new(move |_, errors| drop_frames(errors, &host_file)));
-    #[cfg(target_os = "linux")]
-    if let super::sandbox::Backend::Supervised(supervisor) = &stage.sandbox.backend
-        && !job.machine.cold
-    {
-        let command = stage.sandbox.complete(Command { host: true, ..host("serve").path(&main) });
-        return job.done(warm::Warm {
-            supervisor: supervisor.clone(),
-            stage,
-            command,
-            server: None,
-        });
+    let own_file = format!("  File \"{}", folder.display());
+    stage.amend = Some(Box::new(move |errors, _| drop_frames(errors, &own_file)));
+    stage.announces = true;
+    if needs("processes") && !can_have_processes(job.machine.confinement, &python.version) {
+        stage.doubt =
+            Some("It uses `multiprocessing`, which cannot work confined on this machine.".into());
     }
-    job.done(Cold { stage, command: host("once").path(&main) })
+    let host = interpreter.clone().path(&folder.join("host.py")).path(&job.folder().join(main));
+    let fast = if needs("plain") { None } else { warm::starter(&stage.sandbox, host) };
+    let mut plain = interpreter.env("PYTHONPATH", folder.to_string_lossy());
+    if needs("may-wait") {
+        plain = plain.env("LABCHECK_MAY_WAIT", "1");
+    }
+    let interpreter = Command { startup_seconds: STARTUP_SECONDS, ..plain };
+    let main = job.source.main().into();
+    job.done(stage, fast, OwnCopy { interpreter, main })
 }
 
-/// Takes the host's own calls out of a traceback.
+fn install(python: &Toolchain, folder: &Path) -> Result<()> {
+    for (name, text) in FILES {
+        std::fs::write(folder.join(name), text).doing("write to the cache")?;
+    }
+    let mut compile = std::process::Command::new(&python.program);
+    run_trusted(compile.args(["-I", "-m", "compileall", "-q"]).arg(folder)).map(drop)
+}
+
+/// `multiprocessing` needs a `/dev/shm` of its own, and from Python 3.14 a socket too.
+fn can_have_processes(confinement: Confinement, version: &str) -> bool {
+    let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    confinement < Confinement::Landlock
+        || (confinement == Confinement::Namespaces && minor < Some(14))
+}
+
+/// Takes labcheck's own calls out of a traceback.
 fn drop_frames(errors: &mut String, start: &str) {
     if errors.contains(start) {
         let mut ours = false;
@@ -60,27 +84,51 @@ mod warm {
     use std::sync::Arc;
 
     use crate::error::Result;
-    use crate::judge::exchange::{Launch, Program, Session};
+    use crate::judge::exchange::{Launch, Session};
     use crate::runner::linux::{ForkServer, Supervisor};
-    use crate::runner::sandbox::Command;
-    use crate::runner::stage::{Stage, for_trial};
+    use crate::runner::sandbox::{Backend, Command, Sandbox};
+    use crate::runner::stage::{Starter, for_trial};
 
-    pub struct Warm {
-        pub stage: Stage,
-        pub supervisor: Arc<Supervisor>,
-        pub command: Command,
-        pub server: Option<ForkServer>,
+    struct Warm {
+        supervisor: Arc<Supervisor>,
+        command: Command,
+        server: Option<ForkServer>,
     }
 
-    impl Program for Warm {
-        fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>> {
+    /// A fork server needs a supervisor.
+    pub fn starter(sandbox: &Sandbox, host: Command) -> Option<Box<dyn Starter>> {
+        let Backend::Supervised(supervisor) = &sandbox.backend else { return None };
+        let command = sandbox.complete(Command { host: true, ..host });
+        Some(Box::new(Warm { supervisor: supervisor.clone(), command, server: None }))
+    }
+
+    impl Starter for Warm {
+        fn start(
+            &mut self,
+            _: &Sandbox,
+            launch: &Launch,
+            _: &str,
+        ) -> Result<Box<dyn Session + '_>> {
             let server = match self.server.take().filter(ForkServer::is_alive) {
                 Some(server) => server,
                 None => ForkServer::start(&self.supervisor, &self.command)?,
             };
-            let server = self.server.insert(server);
             let request = for_trial(Command::default().args(launch.args), launch.trial);
-            self.stage.run(launch, |_| Ok(Box::new(server.fork(&request)?)))
+            Ok(Box::new(self.server.insert(server).fork(&request)?))
         }
+
+        fn stop(&mut self) {
+            self.server = None;
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod warm {
+    use crate::runner::sandbox::{Command, Sandbox};
+    use crate::runner::stage::Starter;
+
+    pub fn starter(_: &Sandbox, _: Command) -> Option<Box<dyn Starter>> {
+        None
     }
 }

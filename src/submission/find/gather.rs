@@ -1,7 +1,8 @@
-//! From a main file, the other files that it needs. Anything else is left out, so that a broken
-//! scratch file or last week's homework cannot fail the build.
+//! From a main file, the other files that it seems to need. They are built first, so that a broken
+//! scratch file or last week's homework cannot fail the build. The rest are tried if that fails.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::scan::Scanned;
 use crate::lab::Exercise;
@@ -9,8 +10,12 @@ use crate::language::Language;
 use crate::submission::{Source, Submission};
 use crate::text;
 
-/// Data files beside a program are copied for its build up to this size.
-const MOST_BESIDE_BYTES: usize = 4 << 20;
+/// What a program is given of the files that are not its source, the nearest first. Each of the
+/// plain way's runs gets a new copy.
+const MOST_GIVEN_BYTES: usize = 32 << 20;
+const MOST_GIVEN_FILES: usize = 1000;
+/// What compilers make. An old one must never stand in for the source.
+const BUILT: [&str; 5] = [".class", ".o", ".obj", ".exe", ".pyc"];
 
 pub fn gather(
     main: &Scanned,
@@ -31,9 +36,7 @@ pub fn gather(
     let (copies, mut others): (Vec<&Scanned>, Vec<&Scanned>) =
         kin.partition(|file| supplied.contains(&text::file_name(&file.path)));
     // Of two files that would do, the one nearer the main file is taken.
-    others.sort_by_key(|file| {
-        (file.folder() != main.folder(), !file.path.starts_with(main.folder()))
-    });
+    others.sort_by_key(|file| distance(&main.path, &file.path));
 
     let mut files = vec![main];
     let mut next = 0;
@@ -56,46 +59,43 @@ pub fn gather(
         Language::Rust => cargo_root(main, submission).unwrap_or(main.folder()),
         _ => "",
     };
-    let is_data = |path: &str, bytes: &[u8]| {
-        let name = text::file_name(path);
-        // A Python file that names its encoding must keep its bytes.
-        let is_encoded = bytes
-            .split(|&byte| byte == b'\n')
-            .take(2)
-            .any(|line| text::decode(line).contains("coding"));
-        let is_source = files.iter().any(|file| file.path == path)
-            && !(language == Language::Python && is_encoded);
-        !is_source
-            && bytes.len() <= MOST_BESIDE_BYTES
-            && name != "Cargo.lock"
-            && !name.starts_with("rust-toolchain")
+    let texts = |files: &[&Scanned]| -> Vec<(String, String)> {
+        files.iter().map(|file| (file.path.clone(), file.text.clone())).collect()
     };
-    let beside: BTreeMap<String, Vec<u8>> = if language == Language::Java {
-        let near = copies.iter().filter(|copy| copy.folder() == main.folder());
-        near.map(|copy| (text::file_name(&copy.path).into(), copy.text.clone().into())).collect()
-    } else {
-        let data = submission.files.iter().filter(|(path, file)| is_data(path, &file.bytes));
-        data.filter_map(|(path, file)| Some((path.strip_prefix(root)?.into(), file.bytes.clone())))
-            .collect()
-    };
-    let is_included = |file: &&&Scanned| {
-        file.language.is_none()
-            || files
-                .iter()
-                .any(|user| user.includes().any(|name| name == text::file_name(&file.path)))
-    };
+    others.retain(|other| files.iter().all(|file| file.path != other.path));
+    let copies = copies.iter().filter(|copy| copy.folder() == main.folder());
     Source {
         language,
-        included: files.iter().skip(1).filter(is_included).map(|file| file.path.clone()).collect(),
-        files: files.iter().map(|file| (file.path.clone(), file.text.clone())).collect(),
+        files: texts(&files),
+        others: texts(&others),
+        copies: copies.map(|it| (text::file_name(&it.path).into(), it.text.clone())).collect(),
         root: root.into(),
-        beside,
+        handed_in: handed_in(&main.path, submission),
     }
 }
 
+/// The files that go with the program whose main file this is.
+pub fn handed_in(main: &str, submission: &Submission) -> BTreeMap<String, Arc<[u8]>> {
+    let is_built = |path: &str| BUILT.iter().any(|end| path.ends_with(end));
+    let files = submission.files.iter().filter(|(path, _)| *path != main && !is_built(path));
+    let mut files: Vec<_> = files.collect();
+    files.sort_by_key(|(path, file)| (distance(main, path), file.bytes.len()));
+    let mut room = MOST_GIVEN_BYTES;
+    files.retain(|(_, file)| room.checked_sub(file.bytes.len()).map(|left| room = left).is_some());
+    let files =
+        files.into_iter().take(MOST_GIVEN_FILES).chain(submission.files.get_key_value(main));
+    files.map(|(path, file)| (path.clone(), file.bytes[..].into())).collect()
+}
+
+/// How many folders lead up from the main file, and then down to the other.
+fn distance(main: &str, path: &str) -> Option<(usize, usize)> {
+    let down = |(up, folder)| Some((up, path.strip_prefix(folder)?.matches('/').count()));
+    text::folders_above(main).enumerate().find_map(down)
+}
+
 fn cargo_root<'a>(main: &'a Scanned, submission: &Submission) -> Option<&'a str> {
-    let folders = main.path.rmatch_indices('/').map(|(at, _)| &main.path[..=at]).chain([""]);
-    folders.into_iter().find(|folder| submission.files.contains_key(&format!("{folder}Cargo.toml")))
+    text::folders_above(&main.path)
+        .find(|folder| submission.files.contains_key(&format!("{folder}Cargo.toml")))
 }
 
 /// Whether `user` needs `other`, which is not among the `files` taken so far.
@@ -106,7 +106,7 @@ fn needs(user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> 
             let package = other.package();
             let imports: Vec<String> = user.statements("import").collect();
             let mut wanted = other
-                .types()
+                .top_types()
                 .filter(|&class| (class == stem) == by_name && user.mentions.contains(class));
             wanted.any(|class| {
                 let visible =
@@ -120,7 +120,7 @@ fn needs(user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> 
                     };
                 visible
                     && !files.iter().any(|file| {
-                        file.package() == package && file.types().any(|taken| taken == class)
+                        file.package() == package && file.top_types().any(|taken| taken == class)
                     })
             })
         }
@@ -138,8 +138,8 @@ fn needs(user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> 
             other.path.starts_with(files[0].folder()) && (is_named || is_library)
         }
         _ if by_name => {
-            user.includes().any(|included| included == name)
-                && files.iter().all(|file| text::file_name(&file.path) != name)
+            user.includes().any(|included| included.eq_ignore_ascii_case(name))
+                && files.iter().all(|file| !text::file_name(&file.path).eq_ignore_ascii_case(name))
         }
         _ => {
             let defined = other.functions();

@@ -4,12 +4,10 @@ mod gather;
 mod scan;
 mod unit_tests;
 
-use std::collections::BTreeMap;
-
-use self::gather::{gather, imports};
-use self::scan::Scanned;
+use self::gather::{gather, handed_in, imports};
+pub use self::scan::Scanned;
 pub use self::unit_tests::{has_assertion, java_tests, rust_tests};
-use super::{Source, Submission};
+use super::{Source, Submission, is_header};
 use crate::lab::Exercise;
 use crate::language::Language;
 use crate::text;
@@ -39,7 +37,31 @@ pub fn find(
     if let Some(refusal) = &submission.refusal {
         return Err(refusal.clone());
     }
-    let submission = &*submission.without_lab_copy();
+    let own = submission.without_lab_copy();
+    // Backups are looked at only if there is nothing else.
+    match own.without_backups().map(|current| find_among(&current, exercise, siblings)) {
+        Some(Ok(found)) => Ok(found),
+        _ => find_among(&own, exercise, siblings),
+    }
+}
+
+/// A backup whose name is the one that was asked for, while that of the program is not.
+pub fn passed_over<'a>(
+    submission: &'a Submission,
+    exercise: &Exercise,
+    main: &str,
+) -> Option<&'a String> {
+    let is_asked =
+        |path: &str| exercise.spec.program.files.iter().any(|name| name == text::file_name(path));
+    let is_better = |path: &&String| is_asked(path) && submission.is_backup(path);
+    submission.files.keys().find(is_better).filter(|_| !is_asked(main))
+}
+
+fn find_among(
+    submission: &Submission,
+    exercise: &Exercise,
+    siblings: &[Exercise],
+) -> Result<Vec<Source>, String> {
     let all = scan(submission);
     let languages = exercise.languages();
     let rank = |file: &Scanned| {
@@ -84,10 +106,7 @@ pub fn find(
 }
 
 fn scan(submission: &Submission) -> Vec<Scanned> {
-    let is_source = |path: &str| {
-        Language::of_path(path).is_some()
-            || [".h", ".hpp", ".hh"].iter().any(|end| path.ends_with(end))
-    };
+    let is_source = |path: &str| Language::of_path(path).is_some() || is_header(path);
     let sources = submission
         .files
         .iter()
@@ -164,19 +183,13 @@ fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Sourc
         |path: &str| exercise.spec.program.files.iter().any(|name| name == text::file_name(path));
     let best = programs.iter().map(|(path, file)| (is_named(path), file.executable)).max()?;
     programs.retain(|(path, file)| (is_named(path), file.executable) == best);
-    let source = |&(path, _): &(&String, _)| {
-        let root = text::folder_of(path);
-        let beside = submission.files.iter().filter_map(|(path, file)| {
-            Some((path.strip_prefix(root)?.to_string(), file.bytes.clone()))
-        });
-        let beside: BTreeMap<_, _> = beside.collect();
-        Source {
-            language: Language::Executable,
-            files: vec![(path.clone(), String::new())],
-            root: root.into(),
-            beside,
-            included: Vec::new(),
-        }
+    let source = |&(path, _): &(&String, _)| Source {
+        language: Language::Executable,
+        files: vec![(path.clone(), String::new())],
+        others: Vec::new(),
+        copies: Vec::new(),
+        root: text::folder_of(path).into(),
+        handed_in: handed_in(path, submission),
     };
     exercise
         .languages()

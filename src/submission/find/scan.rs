@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 use crate::language::Language;
 use crate::text;
 
+const TYPE_KEYWORDS: [&str; 5] = ["class", "interface", "enum", "record", "struct"];
+
 pub struct Scanned {
     pub path: String,
     pub text: String,
@@ -47,7 +49,37 @@ impl Scanned {
     }
 
     pub fn types(&self) -> impl Iterator<Item = &str> {
-        self.after(&["class", "interface", "enum", "record", "struct"])
+        self.after(&TYPE_KEYWORDS)
+    }
+
+    /// The tokens outside all braces.
+    fn top_level(&self) -> impl Iterator<Item = &str> {
+        let mut depth = 0;
+        self.tokens.iter().map(String::as_str).filter(move |&token| {
+            depth += i32::from(token == "{") - i32::from(token == "}");
+            depth <= 0
+        })
+    }
+
+    /// The types that are not declared inside another.
+    pub fn top_types(&self) -> impl Iterator<Item = &str> {
+        let pairs = self.top_level().zip(self.top_level().skip(1));
+        pairs.filter(|(keyword, _)| TYPE_KEYWORDS.contains(keyword)).map(|(_, name)| name)
+    }
+
+    /// Whether it has `main` outside a class, or uses the class `IO`, as Java allows from 25.
+    pub fn needs_java_25(&self) -> bool {
+        let top: Vec<&str> = self.top_level().collect();
+        let uses_io = ["print", "println", "readln"].iter().any(|it| self.has(&["IO", ".", it]));
+        top.windows(3).any(|words| words == ["void", "main", "("]) && self.is_balanced()
+            || self.has(&["import", "module"])
+            || uses_io && self.types().all(|name| name != "IO")
+    }
+
+    /// A stray `}` also leaves `main` outside its class.
+    fn is_balanced(&self) -> bool {
+        let count = |mark: &str| self.tokens.iter().filter(|token| *token == mark).count();
+        count("{") == count("}")
     }
 
     /// What follows each of this keyword, up to a `;`.
@@ -92,13 +124,18 @@ impl Scanned {
         defined
     }
 
-    /// The names of the files in `#include` lines.
+    /// The names of the files in `#include` lines, without their folders.
     pub fn includes(&self) -> impl Iterator<Item = &str> {
+        self.included_paths().filter_map(|path| path.rsplit(['/', '\\']).next())
+    }
+
+    /// The paths in `#include` lines, as they are written.
+    pub fn included_paths(&self) -> impl Iterator<Item = &str> {
         let named = self
             .text
             .lines()
             .filter_map(|line| line.trim().strip_prefix('#')?.trim().strip_prefix("include"));
-        named.filter_map(|rest| rest.split(['"', '<', '>']).nth(1)).map(text::file_name)
+        named.filter_map(|rest| rest.split(['"', '<', '>']).nth(1))
     }
 }
 

@@ -6,12 +6,23 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.io.Reader;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
 
 /** Stands in for java.io.Console, which a program has at a keyboard and not on a pipe. */
 public final class Console implements java.io.Flushable {
   private final BufferedReader reader = new BufferedReader(new InputStreamReader(System.in));
 
   Console() {}
+
+  public boolean isTerminal() {
+    return true;
+  }
+
+  public Charset charset() {
+    return StandardCharsets.UTF_8;
+  }
 
   public Reader reader() {
     return reader;
@@ -28,6 +39,23 @@ public final class Console implements java.io.Flushable {
 
   public Console printf(String format, Object... values) {
     return format(format, values);
+  }
+
+  public Console format(Locale locale, String format, Object... values) {
+    System.out.printf(locale, format, values);
+    return this;
+  }
+
+  public Console printf(Locale locale, String format, Object... values) {
+    return format(locale, format, values);
+  }
+
+  public String readLine(Locale locale, String format, Object... values) {
+    return format(locale, format, values).readLine();
+  }
+
+  public char[] readPassword(Locale locale, String format, Object... values) {
+    return format(locale, format, values).readPassword();
   }
 
   public String readLine() {

@@ -25,6 +25,7 @@ abstract class Keyboard extends InputStream {
     }
     if (most > 0 && line != null && next == line.length) {
       line = nextLine();
+      World.current.typeALine();
       next = 0;
     }
     if (line == null) {

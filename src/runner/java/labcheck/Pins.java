@@ -1,9 +1,6 @@
 package labcheck;
 
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.ZoneOffset;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
@@ -33,24 +30,20 @@ public final class Pins {
     return World.current.clock(1);
   }
 
-  public static Instant instantNow() {
-    return Instant.ofEpochSecond(0, nanoTime());
-  }
-
-  public static LocalDateTime dateTimeNow() {
-    return LocalDateTime.ofInstant(instantNow(), ZoneOffset.UTC);
-  }
-
-  public static LocalTime timeNow() {
-    return dateTimeNow().toLocalTime();
-  }
-
-  /** A pause for effect passes at once. A longer one is a hang, and threads may rely on theirs. */
   public static void sleep(long milliseconds) throws InterruptedException {
-    if (milliseconds < 0 || milliseconds >= 10_000 || Host.hasThreads()) {
-      Thread.sleep(milliseconds);
+    sleep(milliseconds, 0);
+  }
+
+  public static void sleep(long milliseconds, int nanoseconds) throws InterruptedException {
+    if (milliseconds < 0 || nanoseconds < 0 || nanoseconds > 999_999) {
+      // It throws what it always does.
+      Thread.sleep(milliseconds, nanoseconds);
     }
-    World.current.pass(milliseconds * 1_000_000);
+    Sleeps.sleep(Math.min(milliseconds, Long.MAX_VALUE >> 22) * 1_000_000 + nanoseconds);
+  }
+
+  public static void sleep(Duration length) throws InterruptedException {
+    sleep(Math.max(0, length.toMillis()));
   }
 
   public static void sleep(TimeUnit unit, long length) throws InterruptedException {
@@ -58,10 +51,20 @@ public final class Pins {
   }
 
   public static void exit(int status) {
-    Host.exit(status);
+    exit(Runtime.getRuntime(), status);
   }
 
   public static void exit(Runtime runtime, int status) {
+    if (Plain.isRunning) {
+      runtime.exit(status);
+    }
+    Host.exit(status);
+  }
+
+  public static void halt(Runtime runtime, int status) {
+    if (Plain.isRunning) {
+      runtime.halt(status);
+    }
     Host.exit(status);
   }
 

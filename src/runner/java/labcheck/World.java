@@ -3,18 +3,27 @@ package labcheck;
 /** All that a run can learn from outside, decided by its seed and its steering. */
 final class World {
   static final long SECOND = 1_000_000_000L;
-  static volatile World current = new World("0", "");
+  /** docs/marking.md describes the clock, which is the same in each language. */
+  private static final int FINE_READINGS = 2000;
+  private static final long TYPING_TIME = 1_618_033_989L;
+  static volatile World current = new World("0", "", "2", false);
 
   final String seed;
   final PinnedRandom shared;
+  final boolean isT1;
+  /** The program may wait in ways that the pins do not see, so real time passes on its clock too. */
+  private final boolean followsRealTime;
   private final String answers;
   private int nextAnswer;
   private long state;
   private long now;
   private long lastReading;
-  private boolean wasRead;
+  private long readings;
+  private long realTime;
 
-  World(String seed, String answers) {
+  World(String seed, String answers, String version, boolean mayWait) {
+    isT1 = version.equals("1");
+    followsRealTime = mayWait && !isT1;
     this.seed = seed;
     this.answers = answers;
     state = mix(Long.parseUnsignedLong(seed));
@@ -34,25 +43,41 @@ final class World {
     return mix(state);
   }
 
-  /** The time, in units of this many nanoseconds. No two readings share a millisecond. */
+  /** The time, in units of this many nanoseconds. */
   synchronized long clock(long unit) {
-    wasRead = true;
-    now += 1_000_000 + Long.remainderUnsigned(draw(), 3_000_000);
+    now = now();
+    readings++;
+    boolean isFine = !isT1 && readings > 1 && readings <= FINE_READINGS;
+    now += (isFine ? 1000 : 1_000_000) + Long.remainderUnsigned(draw(), isFine ? 20_000 : 3_000_000);
     lastReading = now / unit;
     return lastReading;
   }
 
-  synchronized void pass(long nanoseconds) {
-    now += nanoseconds;
+  /** The time in nanoseconds, for labcheck's own use: it does not count as a reading. */
+  synchronized long now() {
+    if (followsRealTime) {
+      long then = realTime;
+      realTime = System.nanoTime();
+      now += readings > 0 ? realTime - then : 0;
+    }
+    return now;
+  }
+
+  synchronized void reach(long time) {
+    now = Math.max(now(), time);
+  }
+
+  synchronized void typeALine() {
+    now += readings > 0 && !isT1 ? TYPING_TIME : 0;
   }
 
   /** Whether a seed given now could come from the clock, and so be any other on another day. */
   synchronized boolean wasRead() {
-    return wasRead;
+    return readings > 0;
   }
 
   synchronized long spread(long seed) {
-    return wasRead && seed == lastReading ? mix(seed) : seed;
+    return wasRead() && seed == lastReading ? mix(seed) : seed;
   }
 
   /** The dictated answer to the next random call, or -1 if it is left alone. */

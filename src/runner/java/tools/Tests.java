@@ -63,7 +63,7 @@ public final class Tests extends Thread implements TestExecutionListener {
       System.setIn(InputStream.nullInputStream());
       System.setOut(new PrintStream(OutputStream.nullOutputStream()));
       System.setErr(System.out);
-      World.current = new World("0", "");
+      World.current = new World("0", "", "2", false);
       Set<Thread> own = Thread.getAllStackTraces().keySet();
       Tests tests = new Tests(launcher, words);
       tests.begin(tests.nameOf(Optional.empty()));

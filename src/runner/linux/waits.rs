@@ -1,0 +1,149 @@
+//! What each thread of a run is waiting for, read from `/proc`.
+//!
+//! It tells a program that is blocked for good from one that is only slow, without a clock. Where
+//! the system does not let labcheck see a thread's call, the wall limit decides alone.
+
+use std::fs;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::time::Duration;
+
+use super::members::Members;
+
+/// How the names of a JVM's own threads start. They wake on timers, and run none of the program.
+const RUNTIME_THREADS: [&str; 8] = [
+    "VM Thread",
+    "VM Periodic",
+    "C1 Compiler",
+    "C2 Compiler",
+    "Sweeper thread",
+    "Monitor Deflati",
+    "Common-Cleaner",
+    "labcheck-watch",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wait {
+    /// It is running, or waits for a processor or a disk.
+    None,
+    /// For the run's standard input.
+    Input,
+    /// For any of several files, with no timeout. Standard input may be one of them.
+    Files,
+    /// For another thread or process of the run, or for a timeout that is far off.
+    Long,
+    /// For a timeout that is near.
+    Short,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Thread {
+    pub id: u32,
+    pub wait: Wait,
+    /// How often it has gone to sleep. If this has not changed, it has not run.
+    sleeps: u64,
+}
+
+/// What a wait is judged against.
+#[derive(Clone, Copy)]
+pub struct Watch {
+    pub members: Members,
+    /// The inode of the pipe that is standard input.
+    pub input: u64,
+    /// A timeout from this length up is [`Wait::Long`].
+    pub far_off: Duration,
+}
+
+impl Watch {
+    pub fn threads(self) -> Vec<Thread> {
+        let of = |process| fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten();
+        let entries = self.members.processes().flat_map(|(id, _)| of(id)).flatten();
+        let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        ids.filter_map(|id| self.thread(id)).collect()
+    }
+
+    /// `None` for one that has ended, and for a JVM's own while it sleeps.
+    pub fn thread(self, id: u32) -> Option<Thread> {
+        let status = fs::read(format!("/proc/{id}/task/{id}/status")).ok()?;
+        let status = String::from_utf8_lossy(&status);
+        let field = |name| Some(status.lines().find_map(|line| line.strip_prefix(name))?.trim());
+        let (name, state) = (field("Name:")?, field("State:")?.chars().next()?);
+        let wait = match state {
+            'Z' | 'X' => return None,
+            'S' if RUNTIME_THREADS.iter().any(|start| name.starts_with(start)) => return None,
+            'S' => self.call(id).unwrap_or(Wait::Unknown),
+            'R' | 'D' => Wait::None,
+            _ => Wait::Unknown,
+        };
+        Some(Thread { id, wait, sleeps: field("voluntary_ctxt_switches:")?.parse().ok()? })
+    }
+
+    /// Whether there was a moment at which all of these threads were in such waits. They are read
+    /// one after another, so one could have woken another in between: a second reading shows that.
+    pub fn all_wait(self, mut threads: Vec<Thread>, but: Option<u32>, waits: &[Wait]) -> bool {
+        let is_other = |thread: &Thread| Some(thread.id) != but;
+        threads.retain(is_other);
+        threads.iter().all(|thread| waits.contains(&thread.wait))
+            && self.threads().into_iter().filter(is_other).eq(threads)
+    }
+
+    /// The file is a call's number and its arguments, as proc_pid_syscall(5) describes.
+    #[allow(non_upper_case_globals, reason = "these are the names that libc gives")]
+    fn call(self, id: u32) -> Option<Wait> {
+        use libc::*;
+        let call = fs::read_to_string(format!("/proc/{id}/task/{id}/syscall")).ok()?;
+        let mut words = call.split_whitespace();
+        let Ok(number) = words.next()?.parse::<c_long>() else { return Some(Wait::None) };
+        let hex = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
+        let args: Vec<u64> = words.take(6).map(hex).collect::<Option<_>>()?;
+        let [first, second, third, fourth, fifth, _] = args[..] else { return None };
+        let files = |has_timeout| if has_timeout { Wait::Short } else { Wait::Files };
+        Some(match number {
+            SYS_read | SYS_readv => match fs::metadata(format!("/proc/{id}/fd/{first}")).ok()? {
+                file if file.ino() == self.input => Wait::Input,
+                _ => Wait::Long,
+            },
+            SYS_futex => {
+                let is_wall = second as c_int & FUTEX_CLOCK_REALTIME != 0;
+                let clock = if is_wall { CLOCK_REALTIME } else { CLOCK_MONOTONIC };
+                let is_absolute = second as c_int & FUTEX_CMD_MASK != FUTEX_WAIT;
+                self.timeout(id, fourth, is_absolute.then_some(clock))?
+            }
+            SYS_nanosleep => self.timeout(id, first, None)?,
+            SYS_clock_nanosleep => self.timeout(id, third, (second != 0).then_some(first as _))?,
+            SYS_wait4 | SYS_waitid | SYS_rt_sigsuspend => Wait::Long,
+            SYS_ppoll => files(third != 0),
+            SYS_pselect6 => files(fifth != 0),
+            SYS_epoll_pwait => files(fourth as c_int >= 0),
+            #[cfg(target_arch = "x86_64")]
+            SYS_pause => Wait::Long,
+            #[cfg(target_arch = "x86_64")]
+            SYS_poll => files(third as c_int >= 0),
+            #[cfg(target_arch = "x86_64")]
+            SYS_select => files(fifth != 0),
+            #[cfg(target_arch = "x86_64")]
+            SYS_epoll_wait => files(fourth as c_int >= 0),
+            _ => Wait::Unknown,
+        })
+    }
+
+    /// `address` is that of a `timespec`: a length, or a time on the `clock`.
+    fn timeout(self, id: u32, address: u64, clock: Option<libc::clockid_t>) -> Option<Wait> {
+        if address == 0 {
+            return Some(Wait::Long);
+        }
+        let mut seconds = [0; 8];
+        fs::File::open(format!("/proc/{id}/mem"))
+            .ok()?
+            .read_exact_at(&mut seconds, address)
+            .ok()?;
+        let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a live value.
+        if clock.is_some_and(|clock| unsafe { libc::clock_gettime(clock, &mut now) } != 0) {
+            return None;
+        }
+        // Only whole seconds are compared, so one is taken off for the parts.
+        let left = i64::from_ne_bytes(seconds).saturating_sub(now.tv_sec + 1);
+        Some(if left as f64 >= self.far_off.as_secs_f64() { Wait::Long } else { Wait::Short })
+    }
+}

@@ -1,0 +1,195 @@
+//! Compiles C and C++ files one by one, and finds from their symbols which make up the program.
+
+use std::collections::BTreeSet;
+
+use super::symbols::Symbols;
+use crate::error::Result;
+use crate::language::Language;
+use crate::result::Way;
+use crate::runner::build::{Job, Unbuilt, Workshop};
+use crate::runner::sandbox::Command;
+use crate::submission::{Scanned, enclosed, is_header};
+use crate::text;
+
+/// Of the files that the program seems not to use, this many are tried.
+const MOST_OTHERS: usize = 40;
+/// Holds a header for each `#include` that only Windows would find.
+const ALIASES: &str = "labcheck-headers";
+/// `void main` leaves whatever was in a register as its exit status, so it is called from this.
+const RETURNS_ZERO: (&str, &str) = (
+    "labcheck-main.c",
+    "void labcheck_main(int, char **);\nint main(int n, char **words) { labcheck_main(n, words); return 0; }\n",
+);
+
+/// The object files to link.
+#[derive(Default)]
+pub struct Objects {
+    pub names: Vec<String>,
+    pub symbols: Symbols,
+    /// The sources that they came from.
+    pub paths: BTreeSet<String>,
+    /// Files that nothing calls, but whose global objects a C++ program may rely on.
+    pub uncalled: Vec<String>,
+    /// Why a file that it seems to use is not among them.
+    pub broken: Option<Unbuilt>,
+}
+
+struct Unit {
+    path: String,
+    object: String,
+    symbols: Symbols,
+}
+
+struct Compiler<'a> {
+    workshop: &'a mut Workshop,
+    job: &'a Job<'a>,
+    command: Command,
+}
+
+/// `command` starts the compiler.
+pub fn compile(
+    job: &Job,
+    workshop: &mut Workshop,
+    command: &Command,
+) -> Result<Result<Objects, Unbuilt>> {
+    let scan = |files: &[(String, String)]| -> Vec<Scanned> {
+        files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes())).collect()
+    };
+    let (files, others) = (scan(&job.source.files), scan(&job.source.others));
+    let command = command.clone().args(header_options(job, &files, &others)?);
+    let (mut compiler, mut objects) = (Compiler { workshop, job, command }, Objects::default());
+    match compiler.main(&files[0])? {
+        Ok(units) => units.iter().for_each(|unit| objects.add(unit)),
+        Err(unbuilt) => return Ok(Err(unbuilt)),
+    }
+
+    let includes = |user: &Scanned, file: &Scanned| {
+        user.includes().any(|name| name.eq_ignore_ascii_case(text::file_name(&file.path)))
+    };
+    let is_unit =
+        |file: &&Scanned| file.language.is_some() && !files.iter().any(|it| includes(it, file));
+    let belongs = |file: &Scanned| {
+        file.language == Some(Language::Cpp)
+            && file.folder() == files[0].folder()
+            && !file.has(&["main", "("])
+            && files.iter().any(|header| includes(file, header))
+    };
+    let more = others.iter().filter(is_unit).filter(|file| job.way != Way::Fast || belongs(file));
+    let (mut units, mut broken) = (Vec::new(), Vec::new());
+    for file in files[1..].iter().filter(is_unit).chain(more.take(MOST_OTHERS)) {
+        // `g++ *.cpp *.c` compiles a C file as C++, and a project in an IDE compiles it as C.
+        let own = file.language.filter(|&own| own != job.source.language);
+        let languages = [job.source.language].into_iter().chain(own);
+        for language in languages.filter(|_| own != Some(Language::Cpp)) {
+            match compiler.unit(&file.path, language, &[])? {
+                Ok(unit) if unit.symbols.defined.contains("main") => {}
+                Ok(unit) => units.push((unit, belongs(file))),
+                Err(unbuilt) => broken.push((file, unbuilt)),
+            }
+        }
+    }
+    let supplies =
+        |unit: &Unit, objects: &Objects| !unit.symbols.defined.is_disjoint(&objects.symbols.needed);
+    while let Some(at) = units.iter().position(|(unit, _)| supplies(unit, &objects)) {
+        objects.add(&units.remove(at).0);
+    }
+
+    broken.retain(|(file, _)| !objects.paths.contains(&file.path));
+    let is_called =
+        |file: &Scanned| file.functions().iter().any(|it| objects.symbols.needed.contains(*it));
+    let is_seen = |file: &Scanned| files.iter().any(|seen| seen.path == file.path);
+    broken.retain(|(file, _)| is_seen(file) || is_called(file));
+    // The C library must not stand in for a function of the student's that does not compile.
+    if let Some(at) = broken.iter().position(|(file, _)| is_seen(file) && is_called(file)) {
+        return Ok(Err(broken.remove(at).1));
+    }
+    objects.broken = broken.into_iter().next().map(|(_, unbuilt)| unbuilt);
+    for (unit, _) in units.iter().filter(|(_, belongs)| *belongs) {
+        if unit.symbols.strong.is_disjoint(&objects.symbols.strong) {
+            objects.symbols.add(&unit.symbols);
+            objects.uncalled.push(unit.object.clone());
+        }
+    }
+    let unlinked = files.iter().filter(|file| !is_unit(file));
+    objects.paths.extend(unlinked.map(|file| file.path.clone()));
+    Ok(Ok(objects))
+}
+
+impl Objects {
+    fn add(&mut self, unit: &Unit) {
+        self.names.push(unit.object.clone());
+        self.paths.insert(unit.path.clone());
+        self.symbols.add(&unit.symbols);
+    }
+}
+
+impl Compiler<'_> {
+    fn main(&mut self, file: &Scanned) -> Result<Result<Vec<Unit>, Unbuilt>> {
+        let language = self.job.source.language;
+        if language != Language::C || !self.has_void_main(file)? {
+            return Ok(self.unit(&file.path, language, &[])?.map(|unit| vec![unit]));
+        }
+        self.job.write(RETURNS_ZERO.0, RETURNS_ZERO.1)?;
+        let renamed = self.unit(&file.path, language, &["-Dmain=labcheck_main"])?;
+        let caller = self.unit(RETURNS_ZERO.0, language, &[])?;
+        Ok([renamed, caller].into_iter().collect())
+    }
+
+    fn has_void_main(&mut self, file: &Scanned) -> Result<bool> {
+        let has_it = |file: &Scanned| file.has(&["void", "main", "("]);
+        if !has_it(file) {
+            return Ok(false);
+        }
+        // It may stand under an `#if` that does not hold.
+        let command = self.command.clone().args(["-E", "-x", "c", &format!("./{}", file.path)]);
+        let expanded = self.workshop.run(command)?.unwrap_or_default();
+        Ok(has_it(&Scanned::new("expanded.c", expanded.as_bytes())))
+    }
+
+    fn unit(
+        &mut self,
+        path: &str,
+        language: Language,
+        options: &[&str],
+    ) -> Result<Result<Unit, Unbuilt>> {
+        // A file named `Main.C` is C to its author, and C++ to the compiler.
+        let dialect = if language == Language::C { "c" } else { "c++" };
+        let object = format!("./{path}.{}.o", dialect.replace('+', "p"));
+        // Unoptimised, as students build, so that a slip such as a missing return acts as it did for
+        // them. Before version 10, GCC let a header define a variable for several files.
+        let command =
+            self.command.clone().args(["-c", "-O0", "-g1", "-w", "-fcommon", "-o", &object]);
+        let command = command.args(options.to_vec()).args(["-x", dialect, &format!("./{path}")]);
+        let mut compiled = self.workshop.run(command.clone())?;
+        if compiled.is_err() && language == Language::Cpp {
+            compiled = self.workshop.run(command.args(["-std=gnu++20"]))?.or(compiled);
+        }
+        if let Err(unbuilt) = compiled {
+            return Ok(Err(Unbuilt { file: Some(path.into()), ..unbuilt }));
+        }
+        let symbols = Symbols::read(&self.job.folder().join(&object))?;
+        Ok(Ok(Unit { path: path.into(), object, symbols }))
+    }
+}
+
+/// Every folder with a header is searched, but for `<time.h>` only after the system's folders.
+fn header_options(job: &Job, files: &[Scanned], others: &[Scanned]) -> Result<Vec<String>> {
+    let all = || files.iter().chain(others);
+    for written in all().flat_map(Scanned::included_paths).collect::<BTreeSet<_>>() {
+        let name = written.rsplit(['/', '\\']).next().unwrap_or_default();
+        let is_it = |file: &&Scanned| text::file_name(&file.path).eq_ignore_ascii_case(name);
+        if let Some(header) = all().find(is_it).filter(|it| !it.path.ends_with(written))
+            && enclosed(written).is_some()
+        {
+            let alias = format!("#include \"{}\"\n", job.folder().join(&header.path).display());
+            job.write_all(ALIASES, &[(written.into(), alias.as_bytes().into())])?;
+        }
+    }
+    let mut folders: Vec<&str> = Vec::new();
+    for file in files.iter().chain(others.iter().filter(|file| is_header(&file.path))) {
+        folders.extend(Some(file.folder()).filter(|folder| !folders.contains(folder)));
+    }
+    let folders = folders.into_iter().take(MOST_OTHERS).chain([ALIASES]);
+    let options = |folder| ["-iquote", "-idirafter"].map(|option| format!("{option}./{folder}"));
+    Ok(folders.flat_map(options).collect())
+}
