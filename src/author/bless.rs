@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use regex_lite::Regex;
 
 use crate::error::{Doing, Error, Result};
-use crate::grading::{build_reference, describe_ending, lab_source, play};
+use crate::grading::{build_reference, describe_ending, lab_source, play, require_exercised};
 use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::Program;
@@ -22,6 +22,9 @@ const CHANCE_OR_CLOCK: &str = r"\b(Random|ThreadLocalRandom|Math\.random|import 
 
 /// A snapshot as it should be.
 pub struct Record {
+    case: String,
+    /// The name of the output file that it is of, if it is not of the output.
+    output: Option<String>,
     pub path: PathBuf,
     pub old: Option<Snapshot>,
     pub new: Snapshot,
@@ -53,12 +56,27 @@ impl Record {
     }
 }
 
-/// Runs the reference on every case, and writes nothing. One unfit case refuses them all.
-pub fn record(exercise: &Exercise, machine: &Machine) -> Result<Blessing> {
+/// Runs the reference on every case, and writes nothing. One unfit case refuses them all, and so
+/// does a check that the reference never exercises.
+pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Blessing> {
+    let (blessing, mut blessed) = (record_cases(exercise, machine)?, exercise.clone());
+    for Record { case, output, new, .. } in &blessing.records {
+        let case = blessed.cases.iter_mut().rfind(|it| it.name == *case);
+        case.map(|case| case.snapshots.insert(output.clone(), new.clone()));
+    }
+    if blessed.checks.len() > 1 {
+        require_exercised(&blessed, seed, machine)?;
+    }
+    Ok(blessing)
+}
+
+fn record_cases(exercise: &Exercise, machine: &Machine) -> Result<Blessing> {
     let mut blessing = Blessing::default();
     let cases = own_cases(exercise)?;
     let is_given = |case: &&Case| case.answer_file.is_some() && case.spec.output_files.is_empty();
-    if exercise.spec.reference.is_none() && cases.iter().all(is_given) {
+    if exercise.cases.is_empty()
+        || (exercise.spec.reference.is_none() && cases.iter().all(is_given))
+    {
         return Ok(blessing);
     }
     let mut recorder = Recorder {
@@ -214,6 +232,8 @@ impl Recorder<'_> {
             self.blessing.records.push(Record {
                 path,
                 old: case.snapshots.get(&output).cloned(),
+                case: case.name.clone(),
+                output,
                 new,
             });
         }

@@ -4,16 +4,17 @@
 //! whoever hands it in and however the last run ended.
 
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 use super::store::{self, Store};
 use super::{Download, Student};
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::language::Language;
 use crate::result::{Evidence, FORMAT, Findings};
 use crate::submission::Submission;
@@ -32,6 +33,7 @@ pub struct Basis {
     pub seed: u64,
     pub runs: Option<u32>,
     pub tools: String,
+    /// As [`this_build`] gives it.
     pub labcheck: String,
 }
 
@@ -66,6 +68,9 @@ pub struct Examined {
     pub(super) files: Files,
     /// The program ran now, and the findings were not already kept.
     pub fresh: bool,
+    /// Nothing at all was handed in.
+    #[serde(default)]
+    pub(super) is_absent: bool,
 }
 
 /// Where replay commands find the work.
@@ -139,7 +144,7 @@ impl Examiner<'_> {
             seed: self.seed,
             runs: self.runs,
             tools: digest(&(self.fingerprint)(&submission)),
-            labcheck: env!("CARGO_PKG_VERSION").to_string(),
+            labcheck: this_build()?.into(),
         };
         let file = basis.file();
         let turn = lock(turns).entry(file.clone()).or_default().clone();
@@ -167,8 +172,23 @@ impl Examiner<'_> {
                 Files::Unpacked(folder)
             }
         };
-        Ok(Ok(Examined { basis, files, fresh }))
+        let is_empty = submission.files.is_empty() && submission.notes.is_empty();
+        let is_absent = student.work.is_absent() || (is_empty && submission.refusal.is_none());
+        Ok(Ok(Examined { basis, files, fresh, is_absent }))
     }
+}
+
+/// labcheck's version, and a digest of its program, since two builds of one version can differ.
+pub fn this_build() -> Result<&'static str> {
+    static BUILD: OnceLock<String> = OnceLock::new();
+    if let Some(build) = BUILD.get() {
+        return Ok(build);
+    }
+    // The first is still this program after an update has replaced the file.
+    let program = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?));
+    let hash = program.and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
+    let hash = hash.doing("read labcheck's own program")?.to_hex();
+    Ok(BUILD.get_or_init(|| format!("{}+{}", env!("CARGO_PKG_VERSION"), &hash[..16])))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {

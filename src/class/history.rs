@@ -58,14 +58,19 @@ impl Record {
         }
         let (now, then) = (&self.basis, &old.basis);
         let full = |record: &Record| Vec::from_iter(record.checks.values().map(|check| check.1));
+        let is_same_build = now.labcheck == then.labcheck;
         let causes = [
             (now.work != then.work, "the work"),
-            (now.lab != then.lab, "the lab's checks"),
-            (now.lab == then.lab && full(self) != full(old), "the lab's points"),
+            // Each build of labcheck has its own keys for a lab and a toolchain.
+            (now.lab != then.lab && is_same_build, "the lab's checks"),
+            (
+                (now.lab == then.lab || !is_same_build) && full(self) != full(old),
+                "the lab's points",
+            ),
             (now.seed != then.seed, "the seed"),
             (now.runs != then.runs, "the number of runs"),
-            (now.tools != then.tools && now.work == then.work, "the toolchain"),
-            (now.labcheck != then.labcheck, "labcheck's version"),
+            (now.tools != then.tools && now.work == then.work && is_same_build, "the toolchain"),
+            (!is_same_build, "labcheck's version"),
             (self.hand.checks != old.hand.checks, "the hand marks"),
             (self.hand.total != old.hand.total, "the override"),
             (self.penalty != old.penalty, "the late penalty"),

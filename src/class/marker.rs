@@ -27,6 +27,11 @@ pub struct Standing {
     pub pending: Vec<String>,
     /// What a person has yet to look at.
     pub attention: Vec<String>,
+    /// Why the work earns nothing for logic, in words that fit all who share the cause. It is
+    /// gone once a person has seen it.
+    pub zero: Option<String>,
+    /// The zero keeps the mark out of the upload.
+    pub zero_is_held: bool,
     pub comment: String,
     pub change: Option<Change>,
 }
@@ -47,6 +52,8 @@ impl Standing {
             Some("not marked")
         } else if !self.attention.is_empty() {
             Some("needs a look")
+        } else if self.zero_is_held {
+            Some("a zero to look at")
         } else if self.pending_score > Points::ZERO {
             Some("waits for marks")
         } else {
@@ -180,7 +187,9 @@ impl<'a> Marker<'a> {
         attention.extend(unused.map(|id| {
             format!("`{id}` has a hand mark, but does not apply in this language. Clear its cell.")
         }));
-        if !hand.reviewed && hand.total.is_none() {
+        let is_seen = hand.reviewed || hand.total.is_some();
+        let zero = cause_of_zero(marks, &hand).filter(|_| !is_seen && !examined.is_absent);
+        if !is_seen {
             attention.extend(student.attention.iter().chain(&marks.attention).cloned());
         }
         let rule = self.class.penalty.zip(student.late.as_ref()).filter(|_| hand.total.is_none());
@@ -192,6 +201,8 @@ impl<'a> Marker<'a> {
             before_penalty,
             overridden: hand.total.is_some(),
             attention,
+            zero_is_held: zero.is_some() && self.class.hold_zeros,
+            zero,
             comment: hand.comment.clone(),
             ..Standing::default()
         };
@@ -235,6 +246,23 @@ impl<'a> Marker<'a> {
         self.store.prune(Store::WORK, &unpacked.collect::<HashSet<_>>())?;
         self.history.write(self.store)
     }
+}
+
+/// `None` unless logic has points, and all are lost without a person's having marked any.
+fn cause_of_zero(marks: &Marks, hand: &HandMarks) -> Option<String> {
+    let logic =
+        || marks.checks.iter().filter(|it| it.kind == Kind::Logic && it.max_score > Points::ZERO);
+    let is_lost = |check: &CheckMark| {
+        check.score == Points::ZERO
+            && check.verdict.status != Status::Pending
+            && !hand.checks.contains_key(&check.id)
+    };
+    (logic().next().is_some() && logic().all(is_lost)).then_some(())?;
+    let failed = || marks.checks.iter().filter(|check| check.verdict.status == Status::Failed);
+    let first =
+        failed().find(|it| matches!(it.kind, Kind::Build | Kind::Logic)).or(failed().next());
+    let cause = first.map(|check| check.verdict.cause.as_ref().unwrap_or(&check.title));
+    Some(cause.map_or("The output could not be followed", String::as_str).into())
 }
 
 /// A check that waits for a tool says how to install it.

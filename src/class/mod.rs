@@ -23,7 +23,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 pub use download::{Download, Layout};
-pub use examine::{Examiner, Outcomes};
+pub use examine::{Examiner, Outcomes, this_build};
 pub use lateness::{Deadline, Late, Penalty, Share};
 pub use marker::{Marked, Marker, Standing};
 pub use moment::Moment;
@@ -47,6 +47,9 @@ pub struct Class {
     pub roster: Option<Roster>,
     pub penalty: Option<Penalty>,
     pub column: GradebookColumn,
+    /// Work that earns nothing for logic stays out of the upload until a person has seen it.
+    #[serde(default)]
+    pub hold_zeros: bool,
 }
 
 /// Where the marks go in the gradebook, as far as the instructor has said.

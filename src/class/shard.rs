@@ -92,18 +92,24 @@ impl Manifest {
         })
     }
 
+    /// Without the build, which differs between machines of different kinds.
+    fn version(&self) -> &str {
+        self.labcheck.split('+').next().unwrap_or_default()
+    }
+
     /// What makes two shards parts of different runs.
     fn difference(&self, other: &Manifest) -> Option<&'static str> {
         let class = |Manifest { class, .. }: &Manifest| {
-            serde_json::to_vec(&(&class.students, class.penalty, &class.column)).ok()
+            serde_json::to_vec(&(&class.students, class.penalty, &class.column, class.hold_zeros))
+                .ok()
         };
         let differences = [
             ((&self.lab_name, &self.verdict_key) != (&other.lab_name, &other.verdict_key), "labs"),
-            (self.labcheck != other.labcheck, "versions of labcheck"),
+            (self.version() != other.version(), "versions of labcheck"),
             (self.seed != other.seed, "seeds"),
             (self.runs != other.runs, "numbers of runs"),
             (self.shard.count != other.shard.count, "splits of the class"),
-            (class(self) != class(other), "downloads, rosters or deadlines"),
+            (class(self) != class(other), "downloads, rosters, deadlines or options"),
         ];
         differences.into_iter().find(|(differs, _)| *differs).map(|(_, what)| what)
     }

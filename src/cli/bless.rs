@@ -41,10 +41,9 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
             "{name} is built in, so it cannot be changed. For a folder of that name, write ./{name}"
         )));
     }
-    let with_cases = exercises.iter().filter(|exercise| !exercise.cases.is_empty());
-    let blessings = with_cases.map(|exercise| bless::record(exercise, machine));
+    let blessings = exercises.iter().map(|exercise| bless::record(exercise, lab.seed, machine));
     let blessings: Vec<_> = blessings.collect::<Result<_>>()?;
-    if blessings.is_empty() {
+    if exercises.iter().all(|exercise| exercise.cases.is_empty()) {
         let input = exercises[0].folder.join("cases/NAME.in");
         return print_lab_text(&format!(
             "There are no cases to record. Put each input in {input}\n"
@@ -74,7 +73,7 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
     print_lab_text(&report).map(|()| !changes.is_empty())
 }
 
-fn difference(Record { path, old, new }: &Record) -> String {
+fn difference(Record { path, old, new, .. }: &Record) -> String {
     let (word, shown, most) = match old {
         None => ("New", new.body.clone(), MOST_NEW_LINES),
         Some(old) if old.body == new.body => ("Same output, new header:", String::new(), 0),

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::options::GradingArgs;
+use super::options::{GradingArgs, open_for_marking};
 use super::output::{CiArgs, OutputArgs};
 use crate::error::{Doing, Error, Result};
 use crate::grading;
-use crate::lab::{Lab, STARTER_FOLDER};
+use crate::lab::STARTER_FOLDER;
 use crate::result::Marks;
 use crate::runner::{Confinement, Machine};
 use crate::submission::Submission;
@@ -60,7 +60,10 @@ impl WorkArgs {
 
     pub fn mark(&self, machine: &Machine) -> Result<Marks> {
         let (lab, path) = self.locate()?;
-        let (lab, submission) = (Lab::open(&lab)?, Submission::read(&path)?);
+        let (lab, submission) = (open_for_marking(&lab)?, Submission::read(&path)?);
+        lab.exercises
+            .iter()
+            .try_for_each(|it| grading::require_exercised(it, lab.seed, machine))?;
         let findings = grading::examine(&lab, &submission, &self.grading.settings(&lab), machine)?;
         Ok(grading::mark(&lab, &findings, &path.to_string_lossy(), &BTreeMap::new()))
     }

@@ -7,15 +7,15 @@ use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::options::GradingArgs;
+use super::options::{GradingArgs, open_for_marking};
 use super::output::print;
 use crate::class::{
     Class, Deadline, Download, Examiner, GradebookColumn, Manifest, Marker, Outcomes, Penalty,
-    Roster, Shard, Share, Store, sheet,
+    Roster, Shard, Share, Store, sheet, this_build,
 };
 use crate::error::{Doing, Error, Result};
 use crate::grading;
-use crate::lab::{Exercise, Lab};
+use crate::lab::Lab;
 use crate::report::class::ClassReport;
 use crate::result::{FORMAT, Points};
 use crate::runner::slurm::Batch;
@@ -47,6 +47,9 @@ pub struct Args {
     /// Scale uploaded marks to this full mark [default: the roster's, or the lab's]
     #[arg(long, value_name = "POINTS", value_parser = full_mark, help_heading = "Gradebook")]
     out_of: Option<Points>,
+    /// Keep work that earns nothing for logic out of the upload until a person has seen it
+    #[arg(long, help_heading = "Gradebook")]
+    hold_zeros: bool,
 
     /// With its time zone, as in "2026-09-14 23:59 Europe/Istanbul"
     #[arg(long, value_name = "TIME", help_heading = "Lateness")]
@@ -82,8 +85,7 @@ fn full_mark(text: &str) -> Result<Points, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let lab = Lab::open(&args.lab)?;
-    lab.exercises.iter().try_for_each(Exercise::require_snapshots)?;
+    let lab = open_for_marking(&args.lab)?;
     let (download, class) = read_class(&args, &lab)?;
     if let Some(shards) = args.slurm {
         return submit(&args, &lab, &class, shards.into());
@@ -97,6 +99,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 .into(),
         ));
     }
+    lab.exercises.iter().try_for_each(|it| grading::require_exercised(it, lab.seed, &machine))?;
     let store = open_store(&args, &lab, &class)?;
     Manifest::withdraw(&store)?;
     let settings = args.grading.settings(&lab);
@@ -118,7 +121,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let folder = Path::new(&args.lab).canonicalize().ok();
         let manifest = Manifest {
             format: FORMAT,
-            labcheck: env!("CARGO_PKG_VERSION").to_string(),
+            labcheck: this_build()?.into(),
             shard,
             lab: args.lab,
             lab_folder: folder.map(|folder| folder.to_string_lossy().into_owned()),
@@ -151,6 +154,7 @@ fn read_class(args: &Args, lab: &Lab) -> Result<(Download, Class)> {
     }
     class.settle();
     class.column = GradebookColumn { item: args.item.clone(), out_of: args.out_of };
+    class.hold_zeros = args.hold_zeros;
     class.penalty = args.penalty.map(|penalty| penalty.capped(args.penalty_cap));
     if let Some(deadline) = &args.deadline {
         class.apply_deadline(deadline, args.extensions.as_deref())?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::class::{Manifest, Store};
+use crate::class::{Manifest, Store, this_build};
 use crate::error::{Error, Result};
 use crate::lab::Lab;
 use crate::report::class::ClassReport;
@@ -19,12 +19,20 @@ pub struct Args {
     /// The lab, if it is no longer where the shards found it
     #[arg(long)]
     lab: Option<String>,
+    /// Keep work that earns nothing for logic out of the upload until a person has seen it
+    #[arg(long)]
+    hold_zeros: bool,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = Store::open(&args.out)?;
-    let whole = Manifest::gather(&args.shards, &store)?;
+    let mut whole = Manifest::gather(&args.shards, &store)?;
+    whole.class.hold_zeros |= args.hold_zeros;
     let lab = open_lab(&args, &whole)?;
+    if lab.verdict_key() != whole.verdict_key {
+        let notice = "Another build of labcheck marked the shards, so this one cannot tell whether the lab has changed since.";
+        whole.class.notices.push(notice.into());
+    }
     let report = ClassReport::write(&lab, &whole.class, None, &whole.outcomes, &store)?;
     super::grade::finish(&report, &store, None)
 }
@@ -33,6 +41,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn open_lab(args: &Args, whole: &Manifest) -> Result<Lab> {
     let open = |name: &String| match Lab::open(name)? {
         lab if lab.verdict_key() == whole.verdict_key => Ok(lab),
+        // A key can be compared only with one that the same build has worked out.
+        lab if lab.name == whole.lab_name && whole.labcheck != this_build()? => Ok(lab),
         _ => Err(Error::Usage(format!("{name} has other checks than the shards were marked with"))),
     };
     match &args.lab {

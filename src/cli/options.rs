@@ -1,8 +1,10 @@
 //! Options that several commands share.
 
+use std::path::Path;
+
 use crate::error::Result;
 use crate::grading::Settings;
-use crate::lab::Lab;
+use crate::lab::{Exercise, Lab, built_in_names};
 use crate::runner::{Confinement, Machine, Options};
 
 #[derive(clap::Args)]
@@ -41,4 +43,18 @@ impl GradingArgs {
     pub fn settings(&self, lab: &Lab) -> Settings {
         Settings::new(self.seed.unwrap_or(lab.seed), self.runs)
     }
+}
+
+/// Opens a lab that is about to give marks.
+pub fn open_for_marking(argument: &str) -> Result<Lab> {
+    let lab = Lab::open(argument)?;
+    lab.exercises.iter().try_for_each(Exercise::require_snapshots)?;
+    if built_in_names().iter().any(|name| name == argument)
+        && Path::new(argument).join("lab.toml").exists()
+    {
+        anstream::eprintln!(
+            "warning: `{argument}` is the built-in lab. For the folder, write ./{argument}"
+        );
+    }
+    Ok(lab)
 }

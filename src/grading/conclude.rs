@@ -73,7 +73,7 @@ pub fn judge_runs(
 #[cfg(feature = "cli")]
 pub fn fails_a_run(bench: Bench, settings: &Settings) -> Result<bool> {
     let mut plan = Plan::new(bench, settings.seed)?;
-    (plan.is_hasty, plan.shrinks) = (true, false);
+    (plan.goal, plan.shrinks) = (super::plan::Goal::OneFault, false);
     plan.run_all(settings.runs)?;
     let decisions = Conclusion::of(&mut plan)?.decisions;
     Ok(decisions.iter().any(|(_, decision)| decision.status() == Status::Failed))
@@ -120,7 +120,7 @@ impl<'a> Conclusion<'a> {
             };
             findings.verdicts.insert(check.id.clone(), verdict);
         }
-        findings.attention.extend(plan.bench.charger().attention(&self.tally));
+        findings.attention.extend(plan.bench.charger().attention(&self.tally, &self.decisions));
         findings.notes.extend(self.notes);
         if self.way == Way::PlainWithoutData {
             let note = "It was marked without the data files that were handed in, since they change \

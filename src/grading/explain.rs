@@ -12,7 +12,7 @@ pub fn verdict(
 ) -> Verdict {
     let message = text::clip(&fault.message, 2000);
     let message = text::sentence(
-        &fault.line.map_or(message.clone(), |line| format!("line {line}: {message}")),
+        &fault.line.map_or(message.clone(), |line| format!("line {line} of the run: {message}")),
     );
     let typed: Vec<&str> = transcript.typed.iter().map(|typed| typed.text.as_str()).collect();
     let script = if typed.len() < trial.script.len() || typed == trial.script {
@@ -37,7 +37,8 @@ pub fn verdict(
         })
     });
     // With an input of its own, a fault is of calls to a class, and the driver's lines mean little.
-    let excerpt = transcript.excerpt(fault.line).filter(|_| fault.input.is_none());
+    let excerpt =
+        transcript.excerpt(fault.line, fault.lines_seen).filter(|_| fault.input.is_none());
     Verdict {
         input: input.map(|input| text::clip(&input, MOST_INPUT_CHARACTERS)),
         trial: Some(trial.token()),

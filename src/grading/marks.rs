@@ -24,7 +24,10 @@ pub fn mark(
             (_, Some(points)) => marked_by_hand(check, found, points),
             (Some(verdict), None) => verdict.clone(),
             _ if has_work => Verdict::new(Status::Pending, "A person will mark this."),
-            _ => Verdict::new(Status::Skipped, "There is no program to mark."),
+            _ => Verdict::new(
+                Status::Skipped,
+                "There is no program to mark, since the check `build` fails.",
+            ),
         };
         let replay = verdict.trial.as_ref().map(|token| {
             let exercise = if lab.exercises.len() > 1 {

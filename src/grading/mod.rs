@@ -11,6 +11,7 @@ mod confirm;
 mod ending;
 #[cfg(feature = "cli")]
 mod examine;
+mod exercised;
 mod explain;
 #[cfg(feature = "cli")]
 mod handin;
@@ -46,6 +47,9 @@ pub use ending::DOES_NOT_STOP;
 pub use ending::describe_ending;
 #[cfg(feature = "cli")]
 pub use examine::{bench, examine, judge_source, prepare};
+#[cfg(feature = "cli")]
+pub use exercised::require_exercised;
+pub use exercised::require_results;
 pub use marks::mark;
 pub use plan::{DEFAULT_RUNS, Plan};
 #[cfg(feature = "cli")]

@@ -50,17 +50,24 @@ pub fn judge(
     let tried = super::tools::pending_without_tool(tried)?;
     let passes = |id| findings.verdicts.get(id).is_none_or(|found| found.status == Status::Passed);
     let is_own_correct = exercise.checks.iter().filter(|c| c.is_of_runs()).all(|c| passes(&c.id));
-    for (id, demand) in demands {
+    let blocker = |demand| {
+        let check = demands.iter().find(|(_, its)| *its == demand);
+        check.map_or(String::new(), |(id, _)| format!(": see the check `{id}`"))
+    };
+    for &(id, demand) in &demands {
         let verdict = match &tried {
             Err(pending) => pending.clone(),
             Ok(Ok(tried)) if !tried.own.is_empty() => {
                 let asked = asked.as_deref();
-                let tests = Tests { spec, class, asked, files: &files, tried, is_own_correct };
+                let blocker = blocker(Demand::PassCorrect);
+                let tests =
+                    Tests { spec, class, asked, files: &files, tried, is_own_correct, blocker };
                 tests.verdict(demand, &mut findings.attention)
             }
-            _ if demand != Demand::Exist => {
-                Verdict::new(Status::Skipped, "There are no tests to run.")
-            }
+            _ if demand != Demand::Exist => Verdict::new(
+                Status::Skipped,
+                format!("There are no tests to run{}.", blocker(Demand::Exist)),
+            ),
             Ok(Ok(_)) => no_tests(asked.as_deref(), &files, class),
             Ok(Err(unbuilt)) => does_not_compile(unbuilt),
         };
@@ -97,6 +104,8 @@ struct Tests<'a> {
     files: &'a [(String, String)],
     tried: &'a Tried,
     is_own_correct: bool,
+    /// Names the check that asks for tests that pass on the correct version, if there is one.
+    blocker: String,
 }
 
 impl Tests<'_> {
@@ -221,7 +230,8 @@ impl Tests<'_> {
     }
 
     fn skipped(&self) -> Verdict {
-        let message = format!("It needs tests that pass on a correct {}.", self.class);
+        let message =
+            format!("It needs tests that pass on a correct {}{}.", self.class, self.blocker);
         Verdict::new(Status::Skipped, message + &self.unmeasured())
     }
 

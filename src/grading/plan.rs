@@ -35,6 +35,14 @@ impl Patience {
     }
 }
 
+/// What the trials are run for.
+pub(super) enum Goal {
+    Marks,
+    OneFault,
+    /// A run that exercises each of these checks.
+    Exercise(Vec<String>),
+}
+
 pub struct Plan<'a> {
     pub bench: Bench<'a>,
     pub(super) seed: u64,
@@ -43,8 +51,7 @@ pub struct Plan<'a> {
     /// The same trial gave the same output twice.
     pub(super) repeats: bool,
     pub(super) shrinks: bool,
-    /// One fault is all that is wanted.
-    pub(super) is_hasty: bool,
+    pub(super) goal: Goal,
     pub(super) patience: Patience,
     has_retried: bool,
     pub(super) notes: Vec<String>,
@@ -61,7 +68,7 @@ impl<'a> Plan<'a> {
             repeats: true,
 
             shrinks: true,
-            is_hasty: false,
+            goal: Goal::Marks,
             patience: Patience::default(),
             has_retried: false,
             notes: Vec::new(),
@@ -139,6 +146,10 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn has_seen_enough(&self) -> bool {
-        self.is_hasty && self.tally.checks.values().any(|tally| !tally.failures.is_empty())
+        match &self.goal {
+            Goal::Marks => false,
+            Goal::OneFault => self.tally.checks.values().any(|tally| !tally.failures.is_empty()),
+            Goal::Exercise(ids) => ids.iter().all(|id| self.tally.has_exercised(id)),
+        }
     }
 }

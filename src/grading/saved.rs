@@ -51,13 +51,14 @@ pub fn judge_saved(
     plan.shrinks = false;
     let mut found = ExerciseFindings::new(name, language);
     Conclusion::of(&mut plan)?.write(&plan, &[], &mut found);
+    found.attention.retain(|_| outcome.said.unreadable || !outcome.followed);
     found.verdicts.values_mut().for_each(|verdict| verdict.trial = None);
 
     // One run cannot speak to the other checks, so they are not in the result.
     let mut exercise = exercise.clone();
     exercise.checks.retain(|check| {
         let is_judged = |verdict: &crate::result::Verdict| {
-            verdict.status != Status::Passed || verdict.message.is_empty()
+            matches!(verdict.status, Status::Failed | Status::Skipped) || verdict.message.is_empty()
         };
         let is_this_case = check.case().is_none() || check.case() == trial.case.as_ref();
         check.kind != Kind::Chance

@@ -35,7 +35,8 @@ impl Plan<'_> {
             let patience = std::mem::take(&mut self.patience);
             let is_steerable = self.repeats && search.run(self, fair)?;
             self.patience = patience;
-            if !is_steerable && total > fair {
+            // Where no run got through a game, steering was never put to the test.
+            if !is_steerable && total > fair && (search.has_whole_run() || !self.repeats) {
                 let most = if runs.is_none() { total * MORE_SEEDS } else { total };
                 self.run_fair(
                     fair..most

@@ -62,6 +62,10 @@ impl Search {
         }
     }
 
+    pub fn has_whole_run(&self) -> bool {
+        self.longest.is_some()
+    }
+
     /// Says whether the program can be steered at all. New trials are numbered from `first`.
     pub fn run(&mut self, plan: &mut Plan, first: usize) -> Result<bool> {
         if !self.probe(plan)? {

@@ -59,10 +59,11 @@ fn verdict(suite: &Suite, all: &[TestRun], files: &[(String, String)]) -> Result
         return Ok(Verdict::failed(format!("{} fails", first.name), message)
             .with(failed.iter().take(MOST_SHOWN).map(|run| run.evidence(files))));
     }
+    let stopped = all.iter().find(|run| run.ending.stops_the_rest());
     match suite.only.iter().find(|name| all.iter().all(|run| run.name != **name)) {
-        Some(_) if all.iter().any(|run| run.ending.stops_the_rest()) => Ok(Verdict::new(
+        Some(_) if let Some(stopped) = stopped => Ok(Verdict::new(
             Status::Skipped,
-            "Other tests did not finish, so this one was not run.",
+            format!("The test `{}` did not finish, so this one was not run.", stopped.name),
         )),
         Some(name) => {
             let hint = text::did_you_mean(name, all.iter().map(|run| run.name.as_str()));

@@ -143,6 +143,7 @@ impl Checker {
     }
 
     fn examine(&self, exercise: &Exercise, settings: &Settings) -> Result<ExerciseFindings> {
+        grading::require_results(exercise)?;
         let mut exercise = exercise.clone();
         let reasons: Vec<_> =
             exercise.checks.iter().map(|check| self.cannot_judge(&exercise, check)).collect();

@@ -1,5 +1,6 @@
 //! Compares what a program printed with what was expected, forgiving what the lab forgives.
 
+mod numbers;
 mod printout;
 mod values;
 
@@ -10,10 +11,12 @@ pub use printout::Printout;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+use self::numbers::Reading;
 use self::printout::{Piece, asks, is_request, shape};
 use self::values::{NUMBER, Part};
 use super::transcript::{Line, Transcript, plain};
 use crate::result::Evidence;
+use crate::text;
 
 /// How output is compared. CRLF, white space at the end of a line, blank lines at the end, a line
 /// break after a prompt, `…` for `...` and curly quotes for straight are always forgiven.
@@ -56,11 +59,14 @@ pub struct Mismatch {
     pub only_short: bool,
 }
 
+#[derive(Clone)]
 pub struct Comparer {
     rules: Compare,
     result_lines: Option<Regex>,
     result_values: Option<Regex>,
     patterns: Vec<Regex>,
+    /// How the numbers of `result_values` are read in the expected output, and in the printed.
+    reading: [Reading; 2],
 }
 
 fn lines<'a>(pieces: &[Piece<'a>]) -> Vec<Line<'a>> {
@@ -82,27 +88,44 @@ impl Comparer {
             result_values: rules.result_values.as_ref().map(anywhere).transpose()?,
             patterns: rules.patterns.iter().map(anywhere).collect::<Result<_, _>>()?,
             rules: rules.clone(),
+            reading: numbers::READINGS[0],
         })
     }
 
     /// A file is compared whole: what picks the result out of the output does not apply to it.
     pub fn compare_file(&self, expected: &str, file: &Transcript) -> Option<Mismatch> {
         let rules = Compare { last: None, ..self.rules.clone() };
-        Comparer { rules, result_lines: None, result_values: None, patterns: Vec::new() }
+        Comparer { rules, result_lines: None, result_values: None, patterns: Vec::new(), ..*self }
             .compare(&Printout::new(expected, &[]), file)
     }
 
     /// Whether the run printed anything that could be a result.
     pub fn shows_result(&self, run: &Transcript) -> bool {
-        self.results(run.lines()).iter().any(|line| !line.text.is_empty())
+        let loose = [Reading::Unglued, Reading::Usual];
+        loose
+            .iter()
+            .any(|it| self.picked(run.lines(), *it).iter().any(|line| !line.text.is_empty()))
     }
 
     /// Whether any of the expected output is compared.
     pub fn finds_result(&self, expected: &Printout) -> bool {
-        !self.results(self.unglued(&expected.pieces(), false)).is_empty()
+        !self.expected_results(self.unglued(&expected.pieces(), false)).is_empty()
     }
 
     pub fn compare(&self, expected: &Printout, run: &Transcript) -> Option<Mismatch> {
+        let mismatch = self.compare_as_read(expected, run)?;
+        let agrees = |&reading: &[Reading; 2]| {
+            let other = Comparer { reading, ..self.clone() };
+            // One value cannot be a list, and 234 is not the end of 1,234.
+            let is_list = || other.expected_results(lines(&expected.pieces())).len() > 1;
+            (reading[1] != Reading::List || is_list())
+                && other.compare_as_read(expected, run).is_none()
+        };
+        let has_others = self.result_values.is_some() && !self.rules.partial;
+        (!(has_others && numbers::READINGS[1..].iter().any(agrees))).then_some(mismatch)
+    }
+
+    fn compare_as_read(&self, expected: &Printout, run: &Transcript) -> Option<Mismatch> {
         let printed = Printout::of_student(run);
         if !self.patterns.is_empty() {
             return self.missing_pattern(&printed);
@@ -115,7 +138,7 @@ impl Comparer {
         let (wanted, printed) = (expected.pieces(), printed.pieces());
         let (wanted, printed) = match &self.result_lines {
             Some(pattern) => {
-                let wanted = self.results(self.unglued(&wanted, false));
+                let wanted = self.expected_results(self.unglued(&wanted, false));
                 self.first_difference(&wanted, &self.results(piped), run)?;
                 let readings = self.readings(pattern, &wanted, printed, guessing);
                 let faults = readings.iter().map(|rows| {
@@ -127,7 +150,7 @@ impl Comparer {
             None if self.result_values.is_some() => (lines(&wanted), lines(&printed)),
             None => self.align(wanted, printed, guessing, !run.typed.is_empty()),
         };
-        self.first_difference(&self.results(wanted), &self.results(printed), run)
+        self.first_difference(&self.expected_results(wanted), &self.results(printed), run)
     }
 
     /// Without the blank lines that are free.
@@ -143,18 +166,30 @@ impl Comparer {
         pattern.is_match(text) || (self.rules.ignore_spaces && pattern.is_match(&self.tidy(text)))
     }
 
+    fn expected_results<'a>(&self, lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
+        self.picked(lines, self.reading[0])
+    }
+
+    fn results<'a>(&self, printed: Vec<Line<'a>>) -> Vec<Line<'a>> {
+        self.picked(printed, self.reading[1])
+    }
+
     /// The part of the output that is compared.
-    fn results<'a>(&self, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
+    fn picked<'a>(&self, mut lines: Vec<Line<'a>>, reading: Reading) -> Vec<Line<'a>> {
         if let Some(pattern) = &self.result_lines {
             let is_result = |line: &Line| self.is_result_line(pattern, &line.text);
             lines.drain(..lines.iter().position(is_result).unwrap_or(lines.len()));
             lines.retain(|line| is_result(line) || (self.rules.count_gaps && line.text.is_empty()));
         }
         if let Some(pattern) = &self.result_values {
-            let part = if self.rules.partial { Part::Take } else { Part::Widen };
             let values = |line: &Line<'a>| -> Vec<Line<'a>> {
-                let found = values::find(pattern, &line.text, 0, part);
-                found.map(|(text, _)| Line { text: text.to_string().into(), ..*line }).collect()
+                let found = match self.rules.partial {
+                    true => values::find(pattern, &line.text, 0, Part::Take)
+                        .map(|it| it.0.into())
+                        .collect(),
+                    false => numbers::results(pattern, &line.text, reading),
+                };
+                found.into_iter().map(|text: String| Line { text: text.into(), ..*line }).collect()
             };
             lines = lines.iter().flat_map(values).collect();
         }
@@ -310,8 +345,13 @@ impl Comparer {
         let (wanted, printed) = (self.tidy(wanted), self.tidy(printed));
         let Compare { tolerance, relative_tolerance: share, .. } = self.rules;
         let allowed = |want: f64| tolerance.unwrap_or(0.0).max(share.unwrap_or(0.0) * want.abs());
-        wanted == printed
-            || (tolerance.or(share).is_some() && values::are_close(&wanted, &printed, allowed))
+        let is_close = |want: &str, got: &str| match tolerance.or(share) {
+            Some(_) => values::is_within(want, got, allowed),
+            None => numbers::rounds_to(want, got),
+        };
+        let has_numbers =
+            tolerance.or(share).is_some() || (self.result_values.is_some() && !self.rules.partial);
+        wanted == printed || (has_numbers && values::agree(&wanted, &printed, is_close))
     }
 
     fn first_difference(
@@ -335,14 +375,26 @@ impl Comparer {
             (None, Some(_)) => ("There is too much output", format!("this {noun} is not expected")),
             _ => ("The output is not as expected", format!("this {noun} is not as expected")),
         };
-        let unfinished = run.cut_off() && at + 1 == printed.len() && !run.output.ends_with(b"\n");
-        let text = |line: Option<&&Line>| line.map(|line| line.text.to_string());
+        // Only the very last line can have lost its end.
+        let is_cut = |(want, got): (&&Line, &&Line)| {
+            run.cut_off()
+                && !run.output.ends_with(b"\n")
+                && self
+                    .tidy(&want.text)
+                    .starts_with(self.tidy(&got.text).trim_end_matches('\u{fffd}'))
+                && run.lines().last().is_some_and(|last| last.number == got.number)
+        };
+        // A flood can be one endless line, of which only the start of the difference matters.
+        let agreed = want.zip(got).map_or(0, |(want, got)| {
+            want.text.chars().zip(got.text.chars()).take_while(|(a, b)| a == b).count()
+        });
+        let text = |line: Option<&&Line>| line.map(|line| text::clip(&line.text, agreed + 1000));
         Some(Mismatch {
             cause,
             message,
             line: got.map(|line| line.number),
             evidence: Some(Evidence::Difference { expected: text(want), printed: text(got) }),
-            only_short: got.is_none() || unfinished,
+            only_short: got.is_none() || want.zip(got).is_some_and(is_cut),
         })
     }
 

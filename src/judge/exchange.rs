@@ -109,6 +109,17 @@ impl<'a> Exchange<'a> {
         self.transcript
     }
 
+    /// How many lines of the screen have been read or typed, until the run is finished.
+    pub fn lines_seen(&self) -> Option<usize> {
+        let Transcript { output, typed, typing_placed, .. } = &self.transcript;
+        let asked = typed.last().filter(|_| *typing_placed).map_or(0, |typed| typed.at);
+        let seen = &output[..self.read.max(asked).min(output.len())];
+        let is_open = seen.len() > asked && !seen.ends_with(b"\n");
+        let printed = seen.iter().filter(|&&byte| byte == b'\n').count() + usize::from(is_open);
+        let lines = printed + typed.iter().map(|it| it.text.split('\n').count()).sum::<usize>();
+        (!self.finished && lines > 0).then_some(lines)
+    }
+
     fn advance(&mut self, guess: bool) -> Result<()> {
         let output = &mut self.transcript.output;
         let ending = match self.session.next(output, guess)? {

@@ -58,6 +58,8 @@ pub struct Fault {
     pub(crate) cause: String,
     pub(crate) message: String,
     pub(crate) line: Option<usize>,
+    /// How many lines of the run the referee had seen, if it had not seen the end.
+    pub(crate) lines_seen: Option<usize>,
     pub(crate) place: Option<(String, usize)>,
     pub(crate) input: Option<String>,
     pub(crate) evidence: Vec<Evidence>,
@@ -76,6 +78,7 @@ impl Fault {
             cause: cause.into(),
             message: message.into(),
             line: None,
+            lines_seen: None,
             place: None,
             input: None,
             evidence: Vec::new(),
@@ -126,6 +129,10 @@ pub(crate) struct Observations {
     /// A check, and a value that should vary between runs.
     pub samples: Vec<(String, String)>,
     pub ending_explained: bool,
+    /// What to add to the message, if the run crashed or was stopped.
+    pub ending_advice: Option<&'static str>,
+    /// The run was not about to make a choice when it ended, so a crash cannot have hidden one.
+    pub ending_hid_no_chance: bool,
     pub unreadable: bool,
 }
 
@@ -158,6 +165,9 @@ pub(crate) trait Link {
     fn cut_off(&self) -> bool;
     fn hit_limit(&self) -> bool;
     fn lines(&self) -> Vec<Line<'_>>;
+    fn lines_seen(&self) -> Option<usize> {
+        None
+    }
     fn close(self: Box<Self>) -> Result<Transcript>;
 }
 
@@ -192,6 +202,10 @@ impl Link for Exchange<'_> {
 
     fn lines(&self) -> Vec<Line<'_>> {
         self.transcript().whole_lines()
+    }
+
+    fn lines_seen(&self) -> Option<usize> {
+        Exchange::lines_seen(self)
     }
 
     fn close(mut self: Box<Self>) -> Result<Transcript> {
@@ -284,14 +298,14 @@ impl<'a> Run<'a> {
         self.exchange.hit_limit()
     }
 
-    /// This run kept the check's rule. A check that no run keeps or breaks is skipped.
+    /// This run kept the check's rule. A check that no run keeps or breaks earns nothing.
     pub fn pass(&mut self, check: &str) {
         self.observations.pass(check);
     }
 
     /// This run broke a rule.
     pub fn fault(&mut self, fault: Fault) {
-        self.observations.fault(fault);
+        self.observations.fault(Fault { lines_seen: self.exchange.lines_seen(), ..fault });
     }
 
     /// The run has reached a situation worth counting. If an `edge` check names it, faults from
@@ -318,7 +332,15 @@ impl<'a> Run<'a> {
         self.observations.ending_explained = true;
     }
 
-    /// The output could not be followed, so the work is listed for a person to look at.
+    pub(crate) fn advise_on_ending(&mut self, advice: &'static str) {
+        self.observations.ending_advice = Some(advice);
+    }
+
+    pub(crate) fn ending_hid_no_chance(&mut self) {
+        self.observations.ending_hid_no_chance = true;
+    }
+
+    /// The output could not be followed. The run earns nothing, and a person is asked to look.
     pub fn unreadable(&mut self) {
         self.observations.unreadable = true;
     }

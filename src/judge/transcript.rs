@@ -85,6 +85,10 @@ impl Transcript {
         matches!(self.ending, Ending::Limit(Limit::CpuTime | Limit::WallTime))
     }
 
+    pub fn lacks_a_module(&self) -> bool {
+        matches!(&self.ending, Ending::Crash(crash) if crash.name == "ModuleNotFoundError")
+    }
+
     /// The pieces of output between typed texts, each with the text that follows it.
     fn pieces(&self) -> impl Iterator<Item = (Cow<'_, str>, Option<&str>)> {
         let mut from = 0;
@@ -141,21 +145,42 @@ impl Transcript {
         screen
     }
 
-    /// The lines around `faulty`, or the last lines if there is none. After a limit it is the
-    /// first lines, since the last depend on when the run was stopped.
-    pub fn excerpt(&self, faulty: Option<usize>) -> Option<Evidence> {
+    /// Each line of the screen, with how many of its characters were printed before typing began.
+    fn screen_lines(&self) -> Vec<(String, Option<usize>)> {
+        let (mut lines, mut open) = (Vec::new(), String::new());
+        for (piece, typed) in self.pieces() {
+            for part in piece.split_inclusive('\n') {
+                open += part.trim_end_matches(['\r', '\n']);
+                lines.extend(part.ends_with('\n').then(|| (std::mem::take(&mut open), None)));
+            }
+            for text in typed.into_iter().flat_map(|typed| typed.split('\n')) {
+                let at = open.chars().count();
+                lines.push((std::mem::take(&mut open) + text, Some(at)));
+            }
+        }
+        lines.push((open, None));
+        while lines.pop_if(|(text, typed)| text.trim().is_empty() && typed.is_none()).is_some() {}
+        lines
+    }
+
+    /// The lines around `faulty`, or else the last that a referee had `seen`, or else the last of
+    /// all. After a limit those are the first, since the last depend on when the run was stopped.
+    pub fn excerpt(&self, faulty: Option<usize>, seen: Option<usize>) -> Option<Evidence> {
         const SHOWN: usize = 10;
-        let screen = self.screen();
-        let lines: Vec<&str> = screen.trim_end().lines().collect();
-        let (caption, last) = match faulty {
-            Some(faulty) => ("The run", faulty + 1),
-            None if matches!(self.ending, Ending::Limit(_)) => ("The start of the run", SHOWN),
-            None => ("The end of the run", lines.len()),
+        let lines = self.screen_lines();
+        let (caption, last) = match (faulty, seen) {
+            (Some(faulty), _) => ("The run", faulty + 1),
+            (_, Some(seen)) if seen < lines.len() => ("The run, up to the fault", seen),
+            _ if matches!(self.ending, Ending::Limit(_)) && seen.is_none() => {
+                ("The start of the run", SHOWN)
+            }
+            _ => ("The end of the run", lines.len()),
         };
         let last = last.min(lines.len());
         let shown = (last.saturating_sub(SHOWN)..last).map(|index| ShownLine {
             number: index + 1,
-            text: text::clip(lines[index], 240),
+            text: text::clip(&lines[index].0, 240),
+            typed_from: lines[index].1.filter(|&at| at <= 240),
             faulty: faulty == Some(index + 1),
         });
         (last > 0).then(|| Evidence::Transcript { caption: caption.into(), lines: shown.collect() })

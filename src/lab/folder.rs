@@ -26,13 +26,20 @@ pub fn built_in_names() -> Vec<String> {
 }
 
 impl Folder {
-    /// A built-in lab, or else a folder under `near`.
-    pub fn named(name: &str, near: &Folder) -> Folder {
+    pub fn built_in(name: &str) -> Option<Folder> {
         #[cfg(feature = "cli")]
-        if built_in_names().iter().any(|known| known == name) {
-            return Folder::BuiltIn(name.into());
+        return built_in_names().iter().any(|it| it == name).then(|| Folder::BuiltIn(name.into()));
+        #[cfg(not(feature = "cli"))]
+        {
+            let _ = name;
+            None
         }
-        near.join(name)
+    }
+
+    /// A lab that another names: a folder under `near`, or else a built-in lab.
+    pub fn named(name: &str, near: &Folder) -> Folder {
+        let own = near.join(name);
+        Folder::built_in(name).filter(|_| own.read("lab.toml").is_err()).unwrap_or(own)
     }
 
     pub fn join(&self, path: &str) -> Folder {

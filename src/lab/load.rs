@@ -17,7 +17,7 @@ const MOST_FILES: usize = 2000;
 
 pub fn lab(argument: &str) -> Result<Lab> {
     let argument = argument.strip_suffix("/lab.toml").unwrap_or(argument);
-    let folder = Folder::named(argument, &Folder::Disk("".into()));
+    let folder = Folder::built_in(argument).unwrap_or(Folder::Disk(argument.into()));
     if folder.read("lab.toml").is_err() {
         let names = built_in_names();
         let hint = text::did_you_mean(argument, names.iter().map(String::as_str));
@@ -120,7 +120,7 @@ impl Loader {
             parent.spec.check.retain(|old| spec.languages.is_empty() || is_used(old));
             inherited = parent.spec.check.len();
             inherited_tasks = parent.tasks();
-            spec = extend(parent.spec, &spec)?;
+            spec = extend(parent.spec, &spec, &self.mistakes.written_keys())?;
             // A key that was replaced takes its files with it.
             let of_cases = parent.cases.iter().flat_map(|case| &case.spec.files);
             let named = named_files(&spec).into_iter().map(|(_, name)| name).chain(of_cases);
@@ -292,12 +292,12 @@ fn named_files(spec: &Spec) -> Vec<(String, &String)> {
     named
 }
 
-/// The parent's spec with each key that the child sets, and the checks of both.
-fn extend(parent: Spec, child: &Spec) -> Result<Spec> {
+/// The parent's spec with each key that is `written` in the child, even at its default, and the checks of both.
+fn extend(parent: Spec, child: &Spec, written: &[String]) -> Result<Spec> {
     let internal = |error: &dyn std::error::Error| Error::Internal(error.to_string());
     let table = |spec: &Spec| toml::Table::try_from(spec).map_err(|error| internal(&error));
-    let (mut merged, unset) = (table(&parent)?, table(&Spec::default())?);
-    merged.extend(table(child)?.into_iter().filter(|(key, value)| unset.get(key) != Some(value)));
+    let mut merged = table(&parent)?;
+    merged.extend(table(child)?.into_iter().filter(|(key, _)| written.contains(key)));
     let merged: Spec = merged.try_into().map_err(|error| internal(&error))?;
     Ok(Spec { check: [parent.check, child.check.clone()].concat(), ..merged })
 }

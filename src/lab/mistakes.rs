@@ -50,6 +50,12 @@ impl Mistakes {
         None
     }
 
+    /// The keys and tables at the top of the file.
+    pub fn written_keys(&self) -> Vec<String> {
+        let table = DeTable::parse_recoverable(&self.text).0.into_inner();
+        table.keys().map(|key| key.get_ref().to_string()).collect()
+    }
+
     fn line(&self, span: Range<usize>) -> usize {
         self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
     }

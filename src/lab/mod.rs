@@ -135,11 +135,15 @@ impl Lab {
         for exercise in &exercises {
             add(&exercise.name, &exercise.spec, &exercise.checks, &exercise.files);
         }
+        for run in exercises.iter().flat_map(|exercise| exercise.recorded.iter().flatten()) {
+            hasher.update(format!("{run:?}").as_bytes());
+        }
         for case in exercises.iter().flat_map(|exercise| &exercise.cases) {
             let spec =
                 spec::CaseSpec { title: None, points: None, hint: None, ..case.spec.clone() };
             hasher.update(
-                format!("{:?}", (&case.name, spec, &case.input, &case.snapshots)).as_bytes(),
+                format!("{:?}", (&case.name, spec, &case.input, &case.files, &case.snapshots))
+                    .as_bytes(),
             );
         }
         hasher.finalize().to_hex().to_string()

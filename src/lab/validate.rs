@@ -100,9 +100,12 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
         let hint = text::did_you_mean(name, exercises::REFERENCES);
         mistakes.at("reference", format!("no built-in reference is `{name}`{hint}"));
     }
-    if spec.driver.contains_key(&Language::Executable) {
-        mistakes
-            .at("driver/executable", "an executable speaks the protocol itself, with no driver");
+    for language in spec.driver.keys().filter(|it| !matches!(it, Language::Java | Language::Rust)) {
+        let mistake = match language {
+            Language::Executable => "an executable speaks the protocol itself, with no driver",
+            _ => "a driver can be written only for Java and Rust",
+        };
+        mistakes.at(&format!("driver/{language:?}").to_lowercase(), mistake);
     }
 }
 

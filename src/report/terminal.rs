@@ -155,9 +155,11 @@ impl Page {
             Evidence::Transcript { caption, lines } => {
                 self.say("  ", &format!("{caption}:"));
                 for line in lines {
+                    let (printed, typed) = line.parts();
+                    let typed = typed.map_or(String::new(), |typed| format!("[typed: {typed}]"));
                     self.quote(
                         &format!("  {} {:>3} | ", if line.faulty { '>' } else { ' ' }, line.number),
-                        &line.text,
+                        &format!("{printed}{typed}"),
                     );
                 }
             }

@@ -23,9 +23,21 @@ pub struct ShownLine {
     /// Counts from 1.
     pub number: usize,
     pub text: String,
+    /// The characters from this one on, counted from 0, were typed and not printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub typed_from: Option<usize>,
     /// The line on which the fault shows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub faulty: bool,
+}
+
+impl ShownLine {
+    /// What was printed, and what was typed after it.
+    pub fn parts(&self) -> (&str, Option<&str>) {
+        let Some(from) = self.typed_from else { return (&self.text, None) };
+        let at = self.text.char_indices().nth(from).map_or(self.text.len(), |(at, _)| at);
+        (&self.text[..at], Some(&self.text[at..]))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

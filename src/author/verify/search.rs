@@ -8,7 +8,7 @@ use super::Verifier;
 use crate::author::mutants::Mutant;
 use crate::error::{Error, Result};
 use crate::grading::{self, Plan};
-use crate::judge::compare::{Comparer, Printout};
+use crate::judge::compare::{Compare, Comparer, Printout};
 use crate::judge::exchange::Program;
 use crate::judge::transcript::{Ending, Transcript};
 use crate::judge::{Dice, Trial};
@@ -86,6 +86,18 @@ impl Verifier<'_> {
         }))
     }
 
+    /// How the lab would compare this input's output, if it became a case.
+    fn comparers_of(&self, case: &Case) -> Result<Vec<Comparer>> {
+        let exercise = self.exercise();
+        let mut rules: Vec<&Compare> =
+            exercise.checks_of(case).map(|check| exercise.compare(check, Some(case))).collect();
+        rules.extend(rules.is_empty().then_some(&exercise.spec.compare));
+        // Patterns are written for one input.
+        let any_input =
+            |rules: &Compare| Comparer::new(&Compare { patterns: Vec::new(), ..rules.clone() });
+        rules.into_iter().map(|rules| any_input(rules).map_err(Error::Lab)).collect()
+    }
+
     fn try_variants(
         &self,
         solution: &mut dyn Program,
@@ -94,10 +106,14 @@ impl Verifier<'_> {
     ) -> Result<Option<String>> {
         let (mut exercise, mut limits) = (self.exercise().clone(), 0);
         for case in variants {
-            let rules = case.spec.compare.as_ref().unwrap_or(&self.exercise().spec.compare);
-            // Patterns are written for one input.
-            let rules = crate::judge::compare::Compare { patterns: Vec::new(), ..rules.clone() };
-            let comparer = Comparer::new(&rules).map_err(Error::Lab)?;
+            let is_same = |known: &Case| {
+                (&known.input, &known.spec.args, &known.files)
+                    == (&case.input, &case.spec.args, &case.files)
+            };
+            if self.exercise().cases.iter().any(is_same) {
+                continue;
+            }
+            let comparers = self.comparers_of(&case)?;
             let trial: Trial = case.trial();
             exercise.cases = vec![case];
             let case = &exercise.cases[0];
@@ -109,7 +125,8 @@ impl Verifier<'_> {
                 continue;
             }
             let run = grading::play(mutant, &exercise, &trial)?;
-            if comparer.compare(&Printout::of_reference(&right), &run).is_some()
+            let expected = Printout::of_reference(&right);
+            if comparers.iter().any(|comparer| comparer.compare(&expected, &run).is_some())
                 || (&run.ending, &run.files) != (&right.ending, &right.files)
             {
                 let mut found = "If the task allows it, this input would catch it:".to_string();

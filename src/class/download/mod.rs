@@ -63,6 +63,12 @@ pub struct Work {
     pub in_place: Option<PathBuf>,
 }
 
+impl Work {
+    pub fn is_absent(&self) -> bool {
+        self.parts.is_empty() && self.in_place.is_none() && !self.typed
+    }
+}
+
 pub struct Download {
     tree: Tree,
 }
@@ -230,13 +236,14 @@ impl Listing<'_> {
     }
 
     /// `name` without what the LMS put before its extension to keep it apart from an earlier
-    /// upload. A student may have chosen `lab-1.c`, so the plain name must be one that is expected.
+    /// upload. A student may have chosen `lab-1.c`, so the plain name must be one that is expected, or
+    /// a Java file's, which is that of its class. `Submission::tidy` restores the names of helpers.
     fn without_copy_number(&self, name: &str, mark: char) -> Option<String> {
         let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
         let (plain, number) = stem.rsplit_once(mark)?;
         let plain = format!("{plain}{extension}");
         let expected = self.expected.iter().any(|name| name.eq_ignore_ascii_case(&plain));
-        (expected && number.parse::<u8>().is_ok()).then_some(plain)
+        ((expected || extension == ".java") && number.parse::<u8>().is_ok()).then_some(plain)
     }
 }
 

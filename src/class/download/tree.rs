@@ -102,6 +102,16 @@ impl Tree {
                     children.push(Entry { name, is_folder, path: child.path() });
                 }
                 children.sort_by(|a, b| a.name.cmp(&b.name));
+                // Names that differ only in bytes that are not UTF-8 are told apart by those bytes.
+                for alike in
+                    children.chunk_by_mut(|a, b| a.name == b.name).filter(|it| it.len() > 1)
+                {
+                    for child in alike {
+                        let name = child.path.file_name().unwrap_or_default();
+                        child.name =
+                            name.as_encoded_bytes().escape_ascii().to_string().replace("\\x", "%");
+                    }
+                }
             }
             Tree::Zip(zip) => {
                 for (name, &is_folder) in zip.folders.get(&folder.path).into_iter().flatten() {

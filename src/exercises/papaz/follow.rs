@@ -11,6 +11,9 @@ use crate::judge::{Fault, Run};
 /// worst, of removing one of at most 12 pairs.
 const ENDLESS_DRAWS: usize = 250;
 
+const LOOK_FIRST: &str =
+    "A do-while loop always runs once: look for an empty hand before the first draw";
+
 type Hands = [Hand; 2];
 
 #[derive(Clone, Copy)]
@@ -27,6 +30,8 @@ enum Step {
 
 struct Follower<'a, 'b> {
     run: &'a mut Run<'b>,
+    /// The text names at least one draw.
+    names_draws: bool,
     hands: Hands,
     /// Each hand in the order last shown.
     orders: [Vec<Card>; 2],
@@ -47,7 +52,8 @@ struct Follower<'a, 'b> {
 }
 
 pub fn follow(game: Game, run: &mut Run) {
-    let mut events = game.events.into_iter();
+    let names_draws = game.events.iter().any(|(_, event)| matches!(event, Event::Claim(_)));
+    let mut events = game.events.into_iter().peekable();
     let Some((line, Event::Show(Show { hands: [Some(one), Some(two)], .. }))) = events.next()
     else {
         if !run.cut_off() {
@@ -58,8 +64,20 @@ pub fn follow(game: Game, run: &mut Run) {
         }
         return;
     };
+    let all = Hand::of(&[&one[..], &two].concat());
+    let deck = Hand::of(&cards::deck());
+    if deck.less(&all).len() + all.less(&deck).len() > deck.len() / 2 {
+        let message = format!(
+            "these hands hold {} and {} cards, and are nothing like the 51-card deck, so the game cannot be followed",
+            one.len(),
+            two.len()
+        );
+        run.fault(Fault::new("deal", "The dealt hands are not the deck", message).at_line(line));
+        return run.unreadable();
+    }
     let mut follower = Follower {
         run,
+        names_draws,
         hands: [Hand::of(&one), Hand::of(&two)],
         dealt: [Hand::of(&one), Hand::of(&two)],
         turn: (one.len() != two.len()).then_some(usize::from(two.len() < one.len())),
@@ -74,9 +92,9 @@ pub fn follow(game: Game, run: &mut Run) {
         astray: false,
     };
     follower.deal(line, game.deck);
-    for (line, event) in events {
+    while let Some((line, event)) = events.next() {
         match event {
-            Event::Show(show) => follower.show(line, show),
+            Event::Show(show) => follower.show(line, show, events.peek().map(|(_, next)| next)),
             Event::Claim(claim) => follower.claim(line, claim),
             Event::Win(player) => follower.win(line, player),
         }
@@ -202,7 +220,22 @@ impl Follower<'_, '_> {
         })
     }
 
-    fn show(&mut self, line: usize, show: Show) {
+    /// Without their pairs the hands differ by the odd King alone, so an exchange of hands looks
+    /// like a draw of it. It is none if it comes as pairs go, and the text that names the game's
+    /// draws says nothing of this one.
+    fn is_exchange(&self, draw: Draw, show: &Show, next: Option<&Event>) -> bool {
+        let [one, two] = self.tidied();
+        let shown = show.hands.each_ref().map(|cards| cards.as_deref().map(Hand::of));
+        let is_named = !self.claims.is_empty()
+            || matches!(next, Some(Event::Claim(claim)) if claim.allows(draw));
+        show.certain
+            && shown == [Some(two), Some(one)]
+            && self.hands != [one, two]
+            && !is_named
+            && (self.names_draws || self.over())
+    }
+
+    fn show(&mut self, line: usize, show: Show, next: Option<&Event>) {
         let shown = show.hands.each_ref().map(|cards| cards.as_deref().map(Hand::of));
         let tidy = (0..2).all(|at| shown[at].is_none_or(|hand| hand.follows(&self.hands[at])));
         let step = match tidy {
@@ -214,6 +247,9 @@ impl Follower<'_, '_> {
             Some(Step::Tidy) => {}
             // A lone King with no label could be read as moving to the empty hand.
             Some(Step::Draw(_)) if !show.certain && self.over() => return,
+            Some(Step::Draw(draw)) if self.is_exchange(draw, &show, next) => {
+                self.wrong_hands(line, &shown)
+            }
             Some(Step::Draw(draw)) => self.draw(line, draw),
             None if show.certain => self.wrong_hands(line, &shown),
             None => return,
@@ -226,7 +262,7 @@ impl Follower<'_, '_> {
         let has_pairs = self.hands != self.tidied();
         let again = self.hands == before && show.certain && shown.iter().all(Option::is_some);
         self.kept_pairs = (has_pairs && again).then_some(line);
-        if tidy && !has_pairs {
+        if tidy && !has_pairs && self.hands != before {
             self.keep("pairs");
         }
     }
@@ -235,12 +271,11 @@ impl Follower<'_, '_> {
         let now = std::array::from_fn(|index| shown[index].unwrap_or(self.hands[index]));
         let has_pairs = self.hands != self.tidied();
         let announced = self.claims.iter().any(|(_, claim)| !claim.cards.is_empty());
-        let (check, cause, message) = if has_pairs && self.draw_from(&self.hands, shown).is_some() {
-            ("pairs", "Pairs are left in a hand", "a card was drawn while a hand still held a pair")
-        } else if now == [self.hands[1], self.hands[0]]
-            || now == [self.tidied()[1], self.tidied()[0]]
-        {
+        let is_exchange = [self.hands, self.tidied()].contains(&[now[1], now[0]]);
+        let (check, cause, message) = if is_exchange {
             ("draws", "The hands change owners", "each player now has the other's hand")
+        } else if has_pairs && self.draw_from(&self.hands, shown).is_some() {
+            ("pairs", "Pairs are left in a hand", "a card was drawn while a hand still held a pair")
         } else if has_pairs && !announced {
             let message =
                 "these are not the hands without their pairs; of three of a kind, one stays";
@@ -259,10 +294,13 @@ impl Follower<'_, '_> {
             with_hands(Fault::new(check, cause, message).at_line(line), "before", &self.hands);
         self.charge(check, with_hands(fault, "after", &now));
         self.astray = true;
-        if check == "draws" || !self.claims.is_empty() {
+        if !self.claims.is_empty() {
             let taker = self.likely_taker();
             self.take_turn(line, taker);
             self.claims.clear();
+        } else if check == "draws" {
+            // Nothing says who drew, if anyone did.
+            self.turn = None;
         }
     }
 
@@ -270,7 +308,7 @@ impl Follower<'_, '_> {
         let line = self.claims.last().map_or(line, |(line, _)| *line);
         let (name, other) = (player(taker), player(1 - taker));
         if self.turn.is_none_or(|turn| turn == taker) {
-            self.keep("turns");
+            self.turn.inspect(|_| self.keep("turns"));
         } else if self.draws == 0 {
             let fewer = self.dealt[1 - taker].len();
             let message = format!("{name} drew first, but {other} was dealt fewer cards ({fewer})");
@@ -290,7 +328,8 @@ impl Follower<'_, '_> {
             self.fault("pairs", line, "Pairs are left in a hand", message);
         }
         if self.over() {
-            let message = "a card was drawn although a hand was already empty".to_string();
+            let mut message = "a card was drawn although a hand was already empty".to_string();
+            message.extend((self.draws == 0).then(|| format!(". {LOOK_FIRST}")));
             self.fault("game-over", line, "The game goes on after a hand is empty", message);
             self.astray = true;
         }
@@ -387,6 +426,16 @@ impl Follower<'_, '_> {
 
     fn end(mut self) {
         let hands = self.tidied();
+        if self.over() && self.draws == 0 && self.winner.is_none() {
+            self.run.advise_on_ending(LOOK_FIRST);
+        }
+        if self.over() || self.turn.is_some_and(|taker| hands[1 - taker].len() < 2) {
+            self.run.ending_hid_no_chance();
+        }
+        if self.astray && self.draws == 0 && !self.kept.contains(&"pairs") {
+            // No step of a game was seen, so how it ends shows nothing.
+            self.broken.extend(["game-over", "winner"]);
+        }
         if self.run.hit_limit() && self.draws >= ENDLESS_DRAWS {
             // After an illegal move, endless play is that move's effect.
             self.run.explain_ending();

@@ -111,3 +111,26 @@ proptest! {
         prop_assert!(!judged(&lines.join("\n")).1.is_empty());
     }
 }
+
+#[test]
+fn hands_that_change_owners_as_the_first_pairs_go_are_no_draw_of_the_king() {
+    for seed in 0..40 {
+        let game = game(seed);
+        let (deal, rest) = game.split_at(game.find("Pairs are removed").unwrap());
+        let hands = r"Player-1 hand: ?(\w*)\n\t?Player-2 hand: ?(\w*)";
+        let others = [("Player-1", "P0"), ("Player-2", "Player-1"), ("P0", "Player-2")];
+        let rest =
+            reworded(&reworded(rest, &[(hands, "Player-2 hand: $2\nPlayer-1 hand: $1")]), &others);
+        let faults = judged(&format!("{deal}{rest}")).1;
+        assert_eq!(faults, ["draws: each player now has the other's hand"], "{deal}{rest}");
+    }
+}
+
+#[test]
+fn another_game_or_a_leap_to_the_end_keeps_no_rule_of_play() {
+    let end = "Player-1 hand:\nPlayer-2 hand: K\nPlayer-1 Wins!\n";
+    assert_eq!(judged(&format!("Player-1 hand: 12\nPlayer-2 hand: 12K\n{end}")).0, [""; 0]);
+    let game = game(1);
+    let deal = &game[..game.find("Pairs are removed").unwrap()];
+    assert_eq!(judged(&format!("{deal}{end}")).0, ["deal", "deck"]);
+}

@@ -13,7 +13,7 @@ pub use run::{Comparison, MAX_STEERED_CALLS, Observed, Outcome};
 pub use tally::{Failure, Tally};
 pub use verdicts::{Decision, Decisions, settle};
 
-use crate::lab::{Check, Exercise};
+use crate::lab::{Check, Exercise, Judge};
 use crate::language::Language;
 
 /// An exercise's checks, for a program in one language.
@@ -28,5 +28,9 @@ impl<'a> Charger<'a> {
     pub fn checks(self) -> impl Iterator<Item = &'a Check> {
         let checks = self.exercise.checks.iter();
         checks.filter(move |check| check.is_of_runs() && check.applies_to(self.language))
+    }
+
+    fn judges_endings(self, id: &str) -> bool {
+        self.exercise.check(id).is_some_and(|check| check.is_judged_by(Judge::Ending))
     }
 }

@@ -42,6 +42,8 @@ pub struct Outcome {
     pub faults: Vec<(String, Fault)>,
     /// It showed a result, or a referee saw it keep a rule of logic.
     pub followed: bool,
+    /// The checks that compared its output and found no result in it.
+    pub blank: Vec<String>,
 }
 
 impl<'a> Charger<'a> {
@@ -54,6 +56,9 @@ impl<'a> Charger<'a> {
         let has_other_result = transcript.ended_with_status || !transcript.files.is_empty();
         let mut followed = comparisons.iter().any(|it| it.shows_result || has_other_result);
 
+        let blank = comparisons.iter().filter(|it| !it.shows_result && !has_other_result);
+        let blank = blank.map(|comparison| comparison.check.id.clone()).collect();
+
         if !said.ending_explained {
             self.charge_ending(bad_ending, &comparisons, is_hidden, &mut said);
         }
@@ -65,6 +70,11 @@ impl<'a> Charger<'a> {
         if let Some(wording) = wording.filter(|_| !is_rare && !is_hidden) {
             wording.judge(&transcript, transcript.cut_off() || !said.faults.is_empty(), &mut said);
         }
+        if said.unreadable {
+            (said.passed, said.chances, said.samples, said.situations) = Default::default();
+            said.faults.iter_mut().for_each(|fault| fault.after_situations = 0);
+            followed = false;
+        }
         let is_rule =
             |check: &&Check| check.kind == Kind::Logic && !check.is_judged_by(Judge::Ending);
         followed |=
@@ -73,7 +83,7 @@ impl<'a> Charger<'a> {
         let faults = std::mem::take(&mut said.faults).into_iter().filter_map(|fault| {
             Some((self.payer(&fault, &trial, &transcript.ending, &said.situations)?, fault))
         });
-        Outcome { faults: faults.collect(), trial, transcript, said, followed }
+        Outcome { faults: faults.collect(), trial, transcript, said, followed, blank }
     }
 
     fn charge_ending(
@@ -85,9 +95,10 @@ impl<'a> Charger<'a> {
     ) {
         // A hidden case keeps its own crashes, since any other check would show its input.
         let for_endings = self.checks().find(|it| it.is_judged_by(Judge::Ending) && !is_hidden);
-        let Some(fault) = fault else {
+        let Some(mut fault) = fault else {
             return for_endings.into_iter().for_each(|check| said.pass(&check.id));
         };
+        fault.message.extend(said.ending_advice.iter().map(|advice| format!(". {advice}")));
         let compared = comparisons.iter().map(|comparison| comparison.check);
         let is_general = |check: &&Check| check.kind == Kind::Logic && check.case().is_none();
         let payers: Vec<&Check> = match for_endings {
@@ -127,12 +138,11 @@ impl<'a> Charger<'a> {
 
 fn charge_comparison(comparison: Comparison, transcript: &Transcript, said: &mut Observations) {
     let Comparison { check, mismatch, shows_result } = comparison;
-    let hit_limit = matches!(transcript.ending, Ending::Limit(_));
     match mismatch {
         None if shows_result || !transcript.cut_off() => said.pass(&check.id),
         None => {}
-        // Output that is short or overlong because of a crash or a flood is that one fault.
-        Some(mismatch) if transcript.cut_off() && (mismatch.only_short || hit_limit) => {}
+        // A crash or a limit excuses what is missing, and never what is wrong.
+        Some(mismatch) if transcript.cut_off() && mismatch.only_short => {}
         Some(Mismatch { cause, message, line, evidence, .. }) => {
             let evidence = evidence.into_iter().collect();
             said.fault(Fault { line, evidence, ..Fault::new(&check.id, cause, message) });

@@ -47,9 +47,13 @@ impl Failure {
 #[derive(Default)]
 pub struct CheckTally {
     pub passed: bool,
+    /// Some run kept or broke its rule with something to show for it, or counted for its chances.
+    pub exercised: bool,
     /// The smallest run for each cause, in the order found.
     pub failures: Vec<Failure>,
     pub failed_fair_runs: u64,
+    /// A fault of it may have kept a chance event from being reported.
+    pub may_bias: bool,
     pub events: BTreeMap<String, EventTally>,
     pub variety: Variety,
     /// A run that counted toward the check's chances.
@@ -63,6 +67,8 @@ pub struct Tally {
     pub runs: u64,
     pub fair_runs: u64,
     pub unreadable_runs: u64,
+    /// Some unreadable run was charged with no fault, so nobody knows whether it was right.
+    pub undecided: bool,
     /// Some run showed a result, or kept a rule.
     pub followed: bool,
     /// Trials were left out after too many limits.
@@ -71,6 +77,10 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn has_exercised(&self, id: &str) -> bool {
+        self.checks.get(id).is_some_and(|of| of.exercised)
+    }
+
     pub fn fails(&self, id: &str) -> bool {
         self.checks.get(id).is_some_and(|of| !of.failures.is_empty())
     }
@@ -83,11 +93,12 @@ impl Tally {
     }
 
     pub fn record(&mut self, charger: Charger, outcome: &Outcome, index: usize) {
-        let Outcome { trial, transcript, said, faults, followed } = outcome;
+        let Outcome { trial, transcript, said, faults, followed, blank } = outcome;
         let is_fair = trial.steering.is_empty() && trial.case.is_none();
         self.runs += 1;
         self.fair_runs += u64::from(is_fair);
         self.unreadable_runs += u64::from(said.unreadable && is_fair);
+        self.undecided |= said.unreadable && is_fair && faults.is_empty();
         self.followed |= followed;
         for situation in &said.situations {
             *self.situations.entry(situation.clone()).or_default() += 1;
@@ -95,7 +106,9 @@ impl Tally {
         for check in charger.checks() {
             let is_reached = check.situation().is_some_and(|name| said.situations.contains(name));
             if is_reached || said.passed.contains(&check.id) {
-                self.of(&check.id).passed = true;
+                let tally = self.of(&check.id);
+                tally.passed = true;
+                tally.exercised |= !blank.contains(&check.id);
             }
         }
         for (id, fault) in faults {
@@ -105,7 +118,9 @@ impl Tally {
                 fault: fault.clone(),
                 transcript: transcript.clone(),
             };
-            let CheckTally { failures, failed_fair_runs, .. } = self.of(id);
+            let CheckTally { failures, failed_fair_runs, exercised, may_bias, .. } = self.of(id);
+            *exercised = true;
+            *may_bias |= is_fair && !(said.ending_hid_no_chance && charger.judges_endings(id));
             *failed_fair_runs += u64::from(is_fair);
             match failures.iter().position(|earlier| earlier.is_like(fault)) {
                 Some(at) if failure.size() < failures[at].size() => failures[at] = failure,
@@ -139,6 +154,7 @@ impl Tally {
                 tally.variety.record(value, rules.distinct.unwrap_or(0));
                 tally.example.get_or_insert_with(|| trial.clone());
             }
+            tally.exercised |= tally.example.is_some();
         }
     }
 }

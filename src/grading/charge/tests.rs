@@ -21,7 +21,7 @@ const REFEREED: &str = "
         { id = 'turns' },
         { id = 'ends', judged_by = ['ending'] },
         { id = 'tie', kind = 'edge', situation = 'tie' },
-        { id = 'fair', kind = 'chance', events = { six = 'a six came' }, biased_by = ['deal'] },
+        { id = 'fair', kind = 'chance', events = { six = 'a six came' }, biased_by = ['deal', 'ends'] },
     ]";
 
 fn exercise(spec: &str) -> Exercise {
@@ -62,6 +62,8 @@ fn observed<'a>(charger: Charger<'a>, words: &str) -> Observed<'a> {
             }
             "pass" => name.split(',').for_each(|id| said.pass(id)),
             "fault" => said.fault(Fault::new(name, "Wrong", "")),
+            "unreadable" => said.unreadable = true,
+            "between-rolls" => said.ending_hid_no_chance = true,
             "situation" => said.situations.push(name.into()),
             "sixes" => {
                 let roll = |at| ("six".into(), name == "always" || at % 6 == 0, 1.0 / 6.0);
@@ -80,24 +82,31 @@ fn verdicts(exercise: &Exercise, runs: &str) -> ExerciseFindings {
     for run in runs.split(" | ") {
         tally.record(charger, &charger.charge(observed(charger, run), None), 0);
     }
-    for (check, decision) in charger.decide(&tally) {
+    let decisions = charger.decide(&tally);
+    findings.attention = charger.attention(&tally, &decisions);
+    for (check, decision) in decisions {
         let verdict = match decision {
             Decision::Verdict(verdict) => verdict,
             Decision::Failure(failure) => Verdict::failed(failure.fault.cause, ""),
         };
         findings.verdicts.insert(check.id.clone(), verdict);
     }
-    ExerciseFindings { attention: charger.attention(&tally), ..findings }
+    findings
 }
 
-/// Each row is the runs, and every check that does not pass.
+/// Each row is the runs, and every check that does not pass, with `ask` if a person must look.
 fn assert_table(spec: &str, table: &[(&str, &str)]) {
     let exercise = exercise(spec);
     for (runs, expected) in table {
         let found = verdicts(&exercise, runs);
         let lost = found.verdicts.iter().filter(|(_, verdict)| verdict.status != Status::Passed);
         let lost: Vec<_> = lost.map(|(id, verdict)| format!("{}:{id}", verdict.status)).collect();
-        assert_eq!(lost.join(" "), *expected, "after the runs `{runs}`");
+        let asks = (!found.attention.is_empty()).then(|| "ask".to_string());
+        assert_eq!(
+            lost.into_iter().chain(asks).collect::<Vec<_>>().join(" "),
+            *expected,
+            "after the runs `{runs}`"
+        );
     }
 }
 
@@ -114,7 +123,9 @@ fn output_and_endings_are_charged_apart() {
             ("right | short crash", "failed:ends"),
             ("short crash", "failed:ends skipped:sum"),
             ("right | wrong crash", "failed:ends failed:sum"),
-            ("silent", "skipped:ends failed:sum"),
+            ("silent", "skipped:ends failed:sum ask"),
+            ("right | wrong flood", "failed:ends failed:sum"),
+            ("short flood", "failed:ends skipped:sum"),
         ],
     );
 }
@@ -166,4 +177,44 @@ fn a_fault_skips_the_checks_that_it_kept_from_being_shown() {
             ("fault:deal", "failed:deal skipped:ends skipped:fair skipped:tie skipped:turns"),
         ],
     );
+}
+
+#[test]
+fn a_crash_excuses_uneven_chances_only_if_it_could_have_hidden_some() {
+    assert_table(
+        REFEREED,
+        &[
+            ("pass:deal,turns sixes:always crash", "failed:ends skipped:fair"),
+            ("pass:deal,turns sixes:always crash between-rolls", "failed:ends failed:fair"),
+        ],
+    );
+}
+
+#[test]
+fn a_pass_needs_a_run_that_showed_it() {
+    let nothing = "skipped:deal skipped:ends skipped:fair skipped:tie skipped:turns ask";
+    assert_table(
+        REFEREED,
+        &[
+            ("unreadable", nothing),
+            ("pass:deal,turns sixes unreadable", nothing),
+            ("pass:deal sixes", "pending:turns ask"),
+            ("pass:deal,turns", "pending:fair ask"),
+            ("pass:deal,turns sixes | unreadable", "pending:deal pending:ends pending:turns ask"),
+            ("pass:deal,turns sixes | fault:deal unreadable", "failed:deal ask"),
+        ],
+    );
+}
+
+#[test]
+fn a_skipped_check_names_the_one_that_blocked_it() {
+    let exercise = exercise(REFEREED);
+    let mut found = verdicts(&exercise, "pass:deal crash");
+    assert!(found.verdicts["turns"].message.contains("`ends`"));
+    for (build, others) in [(Status::Failed, Status::Skipped), (Status::Pending, Status::Pending)] {
+        found.verdicts.insert("build".into(), Verdict::new(build, ""));
+        settle(&exercise, &mut found);
+        assert_eq!(found.verdicts["deal"].status, others);
+        assert!(found.verdicts["deal"].message.contains("`build`"));
+    }
 }

@@ -4,7 +4,7 @@ use super::Charger;
 use super::tally::{CheckTally, Failure, Tally};
 use crate::judge::fairness::Variety;
 use crate::judge::{Fault, Trial};
-use crate::lab::{BUILD, ChanceRules, Check, Exercise, Judge};
+use crate::lab::{BUILD, ChanceRules, Check, Exercise};
 use crate::result::{ExerciseFindings, Kind, Status, Verdict};
 use crate::text::{self, count};
 
@@ -37,7 +37,8 @@ impl<'a> Charger<'a> {
         if let Some(rules) = check.chance()
             && let Some(verdict) = chance_fault(rules, of_check)
         {
-            return Decision::Verdict(match rules.biased_by.iter().find(|id| tally.fails(id)) {
+            let biases = |id: &&String| tally.checks.get(*id).is_some_and(|of| of.may_bias);
+            return Decision::Verdict(match rules.biased_by.iter().find(biases) {
                 Some(id) => Verdict::new(
                     Status::Skipped,
                     format!("It cannot be told while the check `{id}` fails."),
@@ -45,7 +46,7 @@ impl<'a> Charger<'a> {
                 None => verdict,
             });
         }
-        let is_new = |failure: &&Failure| !is_charged(self.exercise, tally, &check.id, failure);
+        let is_new = |failure: &&Failure| !is_charged(self, tally, &check.id, failure);
         let failures = of_check.failures.iter().filter(is_new);
         if let Some(failure) = failures.min_by_key(|failure| failure.trial.case.is_some()) {
             return Decision::Failure(failure.clone().into());
@@ -53,13 +54,21 @@ impl<'a> Charger<'a> {
         let hinders = |other: &Check| {
             other.kind == Kind::Logic || (other.kind, check.kind) == (Kind::Wording, Kind::Wording)
         };
-        let hindered =
-            tally.cut_short || self.checks().any(|it| hinders(it) && tally.fails(&it.id));
-        Decision::Verdict(without_fault(check, of_check, tally, hindered))
+        let obstacle = match self.checks().find(|it| hinders(it) && tally.fails(&it.id)) {
+            Some(other) => {
+                Some(format!("It cannot be judged while the check `{}` fails.", other.id))
+            }
+            None if tally.cut_short => {
+                Some("Too many runs reached a limit for it to be judged.".into())
+            }
+            None => (tally.undecided && !tally.followed)
+                .then(|| "The output could not be followed.".into()),
+        };
+        Decision::Verdict(without_fault(check, of_check, tally, obstacle))
     }
 
     /// Why a person should look at the runs.
-    pub fn attention(self, tally: &Tally) -> Vec<String> {
+    pub fn attention(self, tally: &Tally, decisions: &Decisions) -> Vec<String> {
         let mut reasons = Vec::new();
         if tally.unreadable_runs > 0 {
             let (unreadable, runs) = (tally.unreadable_runs, count(tally.fair_runs, "run"));
@@ -71,15 +80,29 @@ impl<'a> Charger<'a> {
         if !is_refereed && !tally.followed && tally.checks.values().any(printed) {
             reasons.push("No run printed anything that could be read as a result.".into());
         }
+        let failures = tally.checks.values().flat_map(|of| &of.failures);
+        if failures.into_iter().any(|it| it.transcript.lacks_a_module()) {
+            reasons.push(
+                "It imports a module that was not handed in, and is not installed here.".into(),
+            );
+        }
+        let waits = |(check, it): &&(&Check, Decision)| {
+            it.status() == Status::Pending && check.withheld.is_none()
+        };
+        let waiting = decisions.iter().filter(waits).map(|(check, _)| format!("`{}`", check.id));
+        let waiting = text::list(waiting, "or");
+        if !waiting.is_empty() && !tally.undecided {
+            reasons.push(format!("No run showed whether the program keeps the rule of {waiting}."));
+        }
         reasons
     }
 }
 
 /// Whether this fault, which `check` would pay for, is one that another check pays for already.
-fn is_charged(exercise: &Exercise, tally: &Tally, check: &str, failure: &Failure) -> bool {
+fn is_charged(charger: Charger, tally: &Tally, check: &str, failure: &Failure) -> bool {
     let Fault { check: id, payer, .. } = &failure.fault;
     // Any two crashes share a check, so there the cause must agree too.
-    let any_cause = !exercise.check(id).is_some_and(|check| check.is_judged_by(Judge::Ending));
+    let any_cause = !charger.judges_endings(id);
     let others = [id].into_iter().chain(payer).filter(|other| *other != check);
     let mut ordinary = others.filter_map(|id| tally.checks.get(id)).flat_map(|of| &of.failures);
     ordinary.any(|ordinary| any_cause || ordinary.is_like(&failure.fault))
@@ -113,30 +136,38 @@ fn chance_fault(rules: &ChanceRules, tally: &CheckTally) -> Option<Verdict> {
     })
 }
 
-/// `hindered` says that a fault elsewhere may be why runs did not get to this check.
-fn without_fault(check: &Check, of_check: &CheckTally, tally: &Tally, hindered: bool) -> Verdict {
+/// `obstacle` is a fault elsewhere that may be why no run got to this check.
+fn without_fault(
+    check: &Check,
+    of_check: &CheckTally,
+    tally: &Tally,
+    obstacle: Option<String>,
+) -> Verdict {
     let passed = |message: &str| Verdict::new(Status::Passed, message);
-    let skipped = Verdict::new(Status::Skipped, "No run got far enough to show it.");
+    let waits =
+        |why: &str| Verdict::new(Status::Pending, format!("{why} A person will mark this."));
+    let unshown = || match &obstacle {
+        Some(obstacle) => Verdict::new(Status::Skipped, obstacle),
+        None => waits("No run showed whether its rule is kept."),
+    };
     let variety = &of_check.variety;
     let needs_more =
         |wanted| variety.distinct() < wanted && variety.samples() < Variety::samples_needed(wanted);
     match check.kind {
         // A program that does nothing ends normally, and prints nothing that it should not.
-        Kind::Logic | Kind::Edge if !tally.followed && hindered => skipped,
+        Kind::Logic | Kind::Edge if !tally.followed && obstacle.is_some() => unshown(),
+        Kind::Logic if tally.undecided => waits("The output of some runs could not be followed."),
         _ if !of_check.failures.is_empty() => {
             passed("It fails here only through a fault that another check has charged.")
         }
         Kind::Edge if check.situation().is_some() && !of_check.passed => {
             passed("No run reached this situation, which costs nothing.")
         }
-        Kind::Chance if of_check.example.is_none() && !of_check.passed && hindered => skipped,
+        _ if !of_check.passed && of_check.example.is_none() => unshown(),
         Kind::Chance if check.chance().and_then(|rules| rules.distinct).is_some_and(needs_more) => {
             passed("There were too few runs to tell, which costs nothing.")
         }
-        Kind::Chance => Verdict::passed(),
-        _ if of_check.passed => Verdict::passed(),
-        _ if hindered || tally.runs == 0 => skipped,
-        _ => passed("No run reached it, which costs nothing."),
+        _ => Verdict::passed(),
     }
 }
 
@@ -153,13 +184,18 @@ pub fn settle(exercise: &Exercise, findings: &mut ExerciseFindings) {
         }
         let status = |id: &str| findings.verdicts.get(id).map(|verdict| verdict.status);
         let unmet = |id: &&String| matches!(status(id), Some(Status::Failed | Status::Skipped));
-        let reason = match check.needs.iter().find(unmet) {
-            _ if check.id != BUILD && status(BUILD) == Some(Status::Failed) => {
-                "There is no program to run.".to_string()
+        let (status, reason) = match (status(BUILD), check.needs.iter().find(unmet)) {
+            _ if check.id == BUILD => continue,
+            (Some(Status::Failed), _) => (
+                Status::Skipped,
+                format!("There is no program to run, since the check `{BUILD}` fails."),
+            ),
+            (Some(Status::Pending), _) => {
+                (Status::Pending, format!("It waits for the check `{BUILD}`."))
             }
-            Some(id) => format!("It needs the check `{id}` to pass first."),
-            None => continue,
+            (_, Some(id)) => (Status::Skipped, format!("It needs the check `{id}` to pass first.")),
+            _ => continue,
         };
-        findings.verdicts.insert(check.id.clone(), Verdict::new(Status::Skipped, reason));
+        findings.verdicts.insert(check.id.clone(), Verdict::new(status, reason));
     }
 }

@@ -149,3 +149,47 @@ fn a_number_is_read_whole() {
 fn a_fault_is_on_its_line_of_the_screen() {
     assert_eq!(mismatch("", "A: |B: |x\ny", &run("A: |B:\n|x\nz")).unwrap().line, Some(5));
 }
+
+#[test]
+fn a_number_is_the_same_however_it_is_dressed() {
+    let numbers = r"result_values = '-?[0-9]+(?:\.[0-9]+)?'";
+    for (reference, right, wrong) in [
+        ("2000.00", "2,000.00", "12,000.00"),
+        ("1,234,567", "1234567", "1,234,568"),
+        ("234", "234", "1,234"),
+        ("100, 200, 300", "100,200,300", "100,200,301"),
+        ("is 0.4 of 1.4", "is0.4 of 1.4", "is10.4 of 1.4"),
+        ("is0.4 of 1.4", "is 0.4 of 1.4", "is0.5 of 1.4"),
+        ("Sum 5", "Sum5", "Sum15"),
+        ("Sum 5", "Q1 v1.0: 5", "Q1 v1.0: 6"),
+        ("5 m", "5m2", "6m2"),
+        ("12", "\x1b[1;31m12\x1b[0m", "\x1b[12m13"),
+        ("-254.00", "-€254.00", "€254.00"),
+        ("254.00", "£254.00", "-£254.00"),
+        ("4.00", "4.0", "4.1"),
+        ("10.33", "10.3333", "10.3"),
+        ("10.333333333333334", "10.33", "10.3"),
+        ("3", "3.0", "3.3"),
+        ("09:05", "09:05", "9:5"),
+    ] {
+        assert!(agrees(numbers, reference, right), "{right}");
+        assert!(!agrees(numbers, reference, wrong), "{wrong}");
+    }
+    let grouped = r"result_values = '€([0-9]{1,3}(?:,[0-9]{3})*\.[0-9]+)'";
+    assert!(
+        agrees(grouped, "It is €2,000.00", "€2,000.0")
+            && !agrees(grouped, "€2,000.00", "€2,001.00")
+    );
+}
+
+#[test]
+fn a_run_that_was_cut_off_is_excused_only_for_what_is_missing() {
+    let is_short = |printed| {
+        let ending = crate::judge::transcript::Ending::Status(1);
+        mismatch(r"result_lines = '\*+'", "***\n**", &Transcript { ending, ..run(printed) })
+            .unwrap()
+            .only_short
+    };
+    assert!(["", "**", "***\n", "***\n*"].into_iter().all(is_short));
+    assert!(!["****", "*\n", "*\nbye", "***\n**\n*"].into_iter().any(is_short));
+}

@@ -9,25 +9,27 @@ pub static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?").expect("it is valid")
 });
 
-/// Whether the words are the same, and each number is within what `allowed` gives for the wanted.
-pub fn are_close(wanted: &str, printed: &str, allowed: impl Fn(f64) -> f64) -> bool {
-    let is_close = |want: &str, got: &str| -> Option<bool> {
-        let (value, other) = (want.parse::<f64>().ok()?, got.parse::<f64>().ok()?);
-        let is_long = |number: &str| number.len() > 15 && !number.contains(['.', 'e', 'E']);
-        // Long whole numbers that differ can round to one float.
-        let gap = match (want.parse::<i128>(), got.parse::<i128>()) {
-            (Ok(want), Ok(got)) => want.abs_diff(got) as f64,
-            _ if is_long(want) && is_long(got) => (value - other).abs().max(1.0),
-            // Without this, 1000.31 is not within 0.01 of 1000.30, as binary fractions go.
-            _ => (value - other).abs() - 4.0 * f64::EPSILON * value.abs(),
-        };
-        Some(gap <= allowed(value) * (1.0 + 1e-9))
-    };
+/// Whether the words are the same, and each number is the same as the wanted one or close to it.
+pub fn agree(wanted: &str, printed: &str, is_close: impl Fn(&str, &str) -> bool) -> bool {
     let numbers = |text| NUMBER.find_iter(text).map(|number| number.as_str());
     NUMBER.split(wanted).eq(NUMBER.split(printed))
         && numbers(wanted)
             .zip(numbers(printed))
-            .all(|(want, got)| want == got || is_close(want, got) == Some(true))
+            .all(|(want, got)| want == got || is_close(want, got))
+}
+
+/// Whether a number is within what `allowed` gives for the wanted one.
+pub fn is_within(want: &str, got: &str, allowed: impl Fn(f64) -> f64) -> bool {
+    let (Ok(value), Ok(other)) = (want.parse::<f64>(), got.parse::<f64>()) else { return false };
+    let is_long = |number: &str| number.len() > 15 && !number.contains(['.', 'e', 'E']);
+    // Long whole numbers that differ can round to one float.
+    let gap = match (want.parse::<i128>(), got.parse::<i128>()) {
+        (Ok(want), Ok(got)) => want.abs_diff(got) as f64,
+        _ if is_long(want) && is_long(got) => (value - other).abs().max(1.0),
+        // Without this, 1000.31 is not within 0.01 of 1000.30, as binary fractions go.
+        _ => (value - other).abs() - 4.0 * f64::EPSILON * value.abs(),
+    };
+    gap <= allowed(value) * (1.0 + 1e-9)
 }
 
 /// What to do with a match that is only part of a word or number.

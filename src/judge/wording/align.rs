@@ -101,7 +101,10 @@ impl Outline {
                 } else if is_exact || template.check.is_none() {
                     (2 * GAP - 1, Step::Different(place))
                 } else {
-                    (GAP + 8 - (48.0 * template.likeness(line)) as u32, Step::Different(place))
+                    (
+                        GAP + 8 - (48.0 * template.likeness(line, input)) as u32,
+                        Step::Different(place),
+                    )
                 };
                 offer(base + place, base + width + place + 1, cost, Some(step));
             }

@@ -57,13 +57,30 @@ impl Template {
     }
 
     /// From 0, for a line with nothing in common, to 1.
-    pub fn likeness(&self, line: &str) -> f64 {
+    pub fn likeness(&self, line: &str, input: &str) -> f64 {
+        let holds = |piece: &Piece| match piece {
+            Piece::Text(_) => false,
+            Piece::Input => !input.is_empty() && line.contains(input),
+            Piece::Value { characters, .. } => {
+                let parts = line.split(|c: char| !c.is_alphanumeric() && !characters.contains(c));
+                let mut parts = parts.flat_map(str::split_whitespace);
+                parts.any(|part| part.chars().all(|c| characters.contains(c)))
+            }
+        };
+        let has_value = self.pieces.iter().any(holds);
         if self.words.is_empty() {
-            return f64::from(u8::from(!line.contains(char::is_lowercase)));
+            return if has_value {
+                1.0 - 0.5 * f64::from(u8::from(line.contains(char::is_lowercase)))
+            } else {
+                0.0
+            };
         }
         let has = |word: &&String| words_of(line).any(|other| other.eq_ignore_ascii_case(word));
         let shared = self.words.iter().filter(has).count();
-        2.0 * shared as f64 / (self.words.len() + words_of(line).count().max(shared)) as f64
+        let of_words =
+            2.0 * shared as f64 / (self.words.len() + words_of(line).count().max(shared)) as f64;
+        // A line in the student's own words still holds what the handout's line is there to show.
+        if has_value { 0.3 + 0.7 * of_words } else { of_words }
     }
 
     /// The line as it should be, with the printed line's own values as far as the two agree.

@@ -4,7 +4,7 @@
 mod results;
 mod summary;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
 
 use super::html::{self, Tally};
@@ -91,6 +91,17 @@ impl<'a> ClassReport<'a> {
                 self.notices.push(verdict.message.clone());
             }
         }
+    }
+
+    /// Work that earns nothing for logic and that nobody has seen, by cause, the commonest first.
+    pub fn zeros(&self) -> Vec<(&str, Vec<&Row<'a>>)> {
+        let mut zeros = BTreeMap::<&str, Vec<&Row>>::new();
+        for row in &self.rows {
+            row.standing.zero.iter().for_each(|cause| zeros.entry(cause).or_default().push(row));
+        }
+        let mut zeros = Vec::from_iter(zeros);
+        zeros.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
+        zeros
     }
 
     pub fn unmarked(&self) -> impl Iterator<Item = (&Student, &str)> {

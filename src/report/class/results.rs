@@ -23,6 +23,8 @@ struct StudentResult<'a> {
     overridden: bool,
     ready: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    zero: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     handed_in: Option<Moment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     late: Option<&'a Late>,
@@ -41,6 +43,7 @@ pub fn write_student(json: &mut impl Write, row: &Row, marks: Marks) -> io::Resu
         penalty: standing.penalty(),
         overridden: standing.overridden,
         ready: standing.held().is_none(),
+        zero: standing.zero.as_deref(),
         handed_in: student.handed_in,
         late: student.late.as_ref(),
         comment: &standing.comment,
@@ -63,7 +66,9 @@ pub fn grades(rows: &[Row]) -> Vec<u8> {
     let cells = |Row { student, standing, .. }: &Row| {
         let mark =
             |mark: Points| if standing.error.is_some() { "".into() } else { mark.to_string() };
-        let reasons = standing.error.iter().chain(&standing.attention);
+        let zero =
+            standing.zero.iter().filter(|_| standing.zero_is_held && standing.attention.is_empty());
+        let reasons = standing.error.iter().chain(&standing.attention).chain(zero);
         vec![
             student.id.clone(),
             student.name.clone(),

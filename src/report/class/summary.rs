@@ -44,6 +44,11 @@ impl ClassReport<'_> {
             out += &format!(". Median {median} / {}", self.max_score());
         }
         out += ".\n";
+        let zeros = self.zeros().into_iter().map(|(cause, rows)| {
+            let who: Vec<String> = rows.iter().map(|row| row.student.label()).collect();
+            format!("{cause}: {}", text::list(who, "and"))
+        });
+        whole_section(&mut out, "Earns nothing for logic", zeros);
         let changes = self.rows.iter().filter_map(|row| {
             let change = row.standing.change.as_ref()?;
             let (who, to) = (row.student.label(), row.standing.score);
@@ -98,16 +103,17 @@ fn some_of(names: &[String]) -> String {
 
 fn section(out: &mut String, heading: &str, lines: impl Iterator<Item = String>) {
     let lines: Vec<String> = lines.collect();
-    if lines.is_empty() {
-        return;
-    }
-    *out += &format!("\n{heading}\n");
-    let layout = textwrap::Options::new(80).initial_indent("  - ").subsequent_indent("    ");
-    for line in lines.iter().take(MOST_LINES) {
-        *out += &textwrap::fill(&text::clip(line, 1000).replace('\n', " "), &layout);
-        out.push('\n');
-    }
+    whole_section(out, heading, lines.iter().take(MOST_LINES).map(|line| text::clip(line, 1000)));
     if lines.len() > MOST_LINES {
         *out += &format!("  and {} more in the class report\n", lines.len() - MOST_LINES);
+    }
+}
+
+fn whole_section(out: &mut String, heading: &str, lines: impl Iterator<Item = String>) {
+    let layout = textwrap::Options::new(80).initial_indent("  - ").subsequent_indent("    ");
+    for (index, line) in lines.enumerate() {
+        out.extend((index == 0).then(|| format!("\n{heading}\n")));
+        *out += &textwrap::fill(&line.replace('\n', " "), &layout);
+        out.push('\n');
     }
 }
