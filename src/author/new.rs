@@ -11,7 +11,6 @@ use crate::lab::Lab;
 use crate::lab::spec::FORMAT;
 use crate::runner::Machine;
 use crate::submission::Submission;
-use crate::text;
 
 const TEMPLATE: &str = include_str!("template.toml");
 
@@ -41,12 +40,6 @@ pub fn make(
         spec += &format!("reference = {}\n", quoted(&add_reference(reference, &mut files)?));
     }
     spec += &format!("\n{TEMPLATE}");
-    if let Some(name) = name_to_ask_for(&files) {
-        spec += &format!(
-            "\n[program]\nfiles = [{}]   # chosen if several programs are handed in\n",
-            quoted(name)
-        );
-    }
     if let Some(cases) = cases {
         for name in import::add_cases(cases, &mut files, &mut notes)? {
             spec += &format!("\n[cases.{}]\nhidden = true\n", quoted(&name));
@@ -68,14 +61,6 @@ pub fn make(
     fs::create_dir_all(folder.join("cases")).doing(format_args!("make {}", folder.display()))?;
     write(folder, &files)?;
     Ok(Made { files: files.keys().map(|path| folder.join(path)).collect(), notes })
-}
-
-/// The name of a reference that is one file, unless that name only says that it is the answer.
-fn name_to_ask_for(files: &Files) -> Option<&str> {
-    let path = files.keys().next().filter(|_| files.len() == 1)?;
-    let stem = text::file_stem(path).to_lowercase();
-    let is_answer = ["solution", "reference", "answer"].iter().any(|word| stem.contains(word));
-    (!is_answer && !["sol", "ref", "model"].contains(&&*stem)).then(|| text::file_name(path))
 }
 
 fn title(folder: &Path) -> String {

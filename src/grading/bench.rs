@@ -11,7 +11,7 @@ use crate::judge::wording::WordingJudge;
 use crate::judge::{Referee, Run, Trial};
 use crate::lab::{Case, Check, Exercise, Judge, Snapshot};
 use crate::language::Language;
-use crate::result::Evidence;
+use crate::result::{Evidence, Way};
 use crate::text;
 
 /// Later lines are sent at once, or waiting for each would use up a correct program's time.
@@ -102,6 +102,10 @@ impl<'a> Bench<'a> {
 
     pub fn charger(&self) -> Charger<'a> {
         Charger { exercise: self.exercise, language: self.language }
+    }
+
+    pub(super) fn starts_a_jvm(&self) -> bool {
+        self.language == Language::Java && self.program.way() != Way::Fast
     }
 
     pub fn lab_error(&self, what: impl std::fmt::Display) -> Error {

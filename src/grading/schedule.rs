@@ -50,6 +50,13 @@ impl Plan<'_> {
                 ));
             }
         }
+        // Few `--runs` may leave a rule unshown, and a check is not passed for want of a run.
+        for index in total..exercise.spec.runs.unwrap_or(DEFAULT_RUNS) as usize {
+            if !self.may_go_on() || !self.bench.charger().waits_for_a_run(&self.tally) {
+                break;
+            }
+            self.run_fair(index..index + 1, &mut search)?;
+        }
         self.tally.cut_short = !self.may_go_on();
         if self.tally.cut_short {
             let runs = text::count(self.tally.runs, "run");

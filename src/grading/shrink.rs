@@ -12,6 +12,8 @@ use crate::lab::generate::{Generator, Input};
 
 /// The budget for one check.
 const MOST_RUNS: usize = 400;
+/// What a run costs of it that needs a JVM of its own.
+const JVM_RUNS: usize = 5;
 /// How far the search for a shorter input among new ones goes.
 const MOST_SHORTER: usize = 30;
 const MOST_GENERATED_BYTES: usize = 32 << 10;
@@ -51,6 +53,7 @@ impl Shrinker<'_, '_> {
             Ending::Limit(Limit::Output) => 10,
             // Whether a smaller trial runs out of time can depend on the machine.
             Ending::Limit(_) => MOST_RUNS,
+            _ if self.bench.starts_a_jvm() => JVM_RUNS,
             _ => 1,
         });
     }

@@ -145,13 +145,16 @@ impl Observations {
 
     /// Keeps the first fault of each check.
     pub fn fault(&mut self, fault: Fault) {
-        if !self
+        if self.is_first(&fault) {
+            self.faults.push(Fault { after_situations: self.situations.len(), ..fault });
+        }
+    }
+
+    fn is_first(&self, fault: &Fault) -> bool {
+        !self
             .faults
             .iter()
             .any(|found| (&found.check, &found.payer) == (&fault.check, &fault.payer))
-        {
-            self.faults.push(Fault { after_situations: self.situations.len(), ..fault });
-        }
     }
 }
 
@@ -305,7 +308,10 @@ impl<'a> Run<'a> {
 
     /// This run broke a rule.
     pub fn fault(&mut self, fault: Fault) {
-        self.observations.fault(Fault { lines_seen: self.exchange.lines_seen(), ..fault });
+        // Counting the lines for each repeat of a fault would take time with the square of the run.
+        if self.observations.is_first(&fault) {
+            self.observations.fault(Fault { lines_seen: self.exchange.lines_seen(), ..fault });
+        }
     }
 
     /// The run has reached a situation worth counting. If an `edge` check names it, faults from

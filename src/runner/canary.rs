@@ -29,6 +29,9 @@ pub fn require_working_tools(
         Language::Rust => &[("src/main.rs", "fn main() {}"), ("Cargo.toml", "[package]")],
     };
     scratch::require_room(BUILD_MB)?;
+    if scratch::largest_file() < u64::from(BUILD_MB) << 20 {
+        return Err(Error::Machine(format!("`ulimit -f` allows no file of {BUILD_MB} MB")));
+    }
     let exercise = Exercise { spec: Spec::default(), ..exercise.clone() };
     let mut known = Submission::default();
     files.iter().for_each(|(path, text)| known.add(path, &mut text.as_bytes(), false));

@@ -70,11 +70,26 @@ pub fn is_about_the_name(error: &io::Error) -> bool {
     )
 }
 
+/// What `ulimit -f` allows labcheck, and so every program that it starts.
+pub fn largest_file() -> u64 {
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::Fsize)
+        .current
+        .unwrap_or(u64::MAX);
+    #[cfg(not(unix))]
+    u64::MAX
+}
+
 /// Fails unless this much can be written in the temporary folder. It is really written, since
 /// the free space that the system reports leaves out quotas.
 pub fn require_room(megabytes: u32) -> Result<()> {
-    let mut zeros = io::repeat(0).take(u64::from(megabytes) << 20);
-    let written = tempfile::tempfile().and_then(|mut file| io::copy(&mut zeros, &mut file));
+    let (bytes, each) = (u64::from(megabytes) << 20, largest_file().max(ENTRY_BYTES));
+    let fill = |_| {
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut io::repeat(0).take(each.min(bytes)), &mut file).map(|_| file)
+    };
+    // The files are open together, and a process may have only so many.
+    let written: io::Result<Vec<_>> = (0..bytes.div_ceil(each).min(64)).map(fill).collect();
     written.map(drop).map_err(|error| {
         let folder = std::env::temp_dir();
         Error::Machine(format!("{} has no room for {megabytes} MB: {error}", folder.display()))
@@ -125,6 +140,17 @@ impl Scratch {
             bytes += found.len().max(ENTRY_BYTES);
             bytes < self.most_bytes
         })
+    }
+
+    /// Fails if a file has met a limit on its size that is the machine's, and not the lab's.
+    pub fn require_no_outer_limit(&self) -> Result<()> {
+        let most = largest_file();
+        if most < self.most_bytes
+            && !walk(&self.outside, &mut |_, found| !found.is_file() || found.len() < most)
+        {
+            return Err(Error::Machine(format!("`ulimit -f` lets a file hold only {most} bytes")));
+        }
+        Ok(())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -170,6 +170,7 @@ impl Attended<'_> {
             errors = crash::tidy(&hidden.iter().fold(errors, |text, it| text.replace(it, "")));
         }
         let dirty = !scratch.is_empty();
+        dirty.then(|| scratch.require_no_outer_limit()).transpose()?;
         if dirty && scratch.is_full() {
             ending = Ending::Limit(Limit::Scratch);
         }

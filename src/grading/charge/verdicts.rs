@@ -67,6 +67,14 @@ impl<'a> Charger<'a> {
         Decision::Verdict(without_fault(check, of_check, tally, obstacle))
     }
 
+    /// Whether some check is undecided only because no run has reached it yet.
+    pub fn waits_for_a_run(self, tally: &Tally) -> bool {
+        let waits = |check: &Check| {
+            check.withheld.is_none() && self.decide_one(check, tally).status() == Status::Pending
+        };
+        !tally.undecided && self.checks().any(waits)
+    }
+
     /// Why a person should look at the runs.
     pub fn attention(self, tally: &Tally, decisions: &Decisions) -> Vec<String> {
         let mut reasons = Vec::new();

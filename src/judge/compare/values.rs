@@ -103,5 +103,7 @@ fn is_whole(text: &str, start: usize, end: usize) -> bool {
 /// Whether text that touches a number starts with its unit, as in 5cm, but not 5th or 5e3.
 fn is_unit(text: &str) -> bool {
     let word: String = text.chars().take_while(|c| c.is_alphanumeric()).take(12).collect();
-    word.chars().all(char::is_alphabetic) && !["st", "nd", "rd", "th", "e", "E"].contains(&&*word)
+    let is_area = |length: &str| ["m", "cm", "mm", "km", "ft"].contains(&length);
+    let word = word.strip_suffix(['2', '3']).filter(|it| is_area(it)).unwrap_or(&word);
+    word.chars().all(char::is_alphabetic) && !["st", "nd", "rd", "th", "e", "E"].contains(&word)
 }

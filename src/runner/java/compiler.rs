@@ -94,7 +94,10 @@ fn parse(reply: &str) -> Option<Result<Vec<Class>, Unbuilt>> {
         words.map(|word| STANDARD.decode(word).ok()).collect::<Option<_>>()?;
     let text = |bytes: &[u8]| text::decode(bytes).into_owned();
     match outcome {
-        "failed" => Some(Err(Unbuilt { printed: text(&words.concat()), ..Unbuilt::default() })),
+        "failed" | "later" => {
+            let (printed, asks_person) = (text(&words.concat()), outcome == "later");
+            Some(Err(Unbuilt { printed, asks_person, ..Unbuilt::default() }))
+        }
         "compiled" => {
             let class = |[name, source, bytes]: &[Vec<u8>; 3]| Class {
                 name: text(name),

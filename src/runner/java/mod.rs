@@ -52,7 +52,7 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let runtime = Runtime::of(job.machine)?;
     let (Compiled { main, classes }, jars) = match compile(&job, &runtime)? {
         Ok(compiled) => compiled,
-        Err(unbuilt) => return Ok(Err(for_later_java(unbuilt, &job, &runtime))),
+        Err(unbuilt) => return Ok(Err(explained(unbuilt, &job, &runtime))),
     };
     let parsed = classes.iter().map(|class| ClassFile::parse(&class.bytes).ok_or_else(unreadable));
     let mut parsed: Vec<ClassFile> = parsed.collect::<Result<_>>()?;
@@ -113,8 +113,9 @@ fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(Compiled, Vec<PathBuf
     // A class that is loaded by its name is mentioned only in a string.
     let loads =
         source.files.iter().any(|(_, it)| it.contains("forName") || it.contains("loadClass"));
-    let needs_all = if compiled.is_ok() { loads } else { job.way != Way::Fast };
-    if needs_all && !source.others.is_empty() {
+    let needs_all =
+        if compiled.is_ok() { loads && !source.others.is_empty() } else { job.way != Way::Fast };
+    if needs_all {
         compiled = javac.compile_all()?.or(compiled);
     }
     let Err(unbuilt) = compiled else { return Ok(compiled.map(|it| (it, Vec::new()))) };
@@ -131,15 +132,16 @@ fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(Compiled, Vec<PathBuf
 }
 
 /// A program for a later Java than this machine has is not one that does not compile.
-fn for_later_java(unbuilt: Unbuilt, job: &Job, runtime: &Runtime) -> Unbuilt {
+fn explained(unbuilt: Unbuilt, job: &Job, runtime: &Runtime) -> Unbuilt {
     let mut files = job.source.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes()));
-    let signs = ["use --enable-preview", "use -source"];
     if runtime.feature < 25 && files.any(|file| file.needs_java_25()) {
         needs_later(unbuilt, "Java 25", runtime)
-    } else if signs.iter().any(|sign| unbuilt.printed.contains(sign)) {
+    } else if unbuilt.asks_person {
         needs_later(unbuilt, "a later Java", runtime)
     } else {
-        unbuilt
+        let mut paths = job.source.files.iter().map(|(path, _)| path);
+        let file = paths.find(|path| unbuilt.printed.starts_with(&format!("{path}:"))).cloned();
+        Unbuilt { file, ..unbuilt }
     }
 }
 

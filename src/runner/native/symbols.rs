@@ -13,8 +13,6 @@ const FAST_CALLS: &str = include_str!("fast-calls.txt");
 #[derive(Default)]
 pub struct Symbols {
     pub defined: BTreeSet<String>,
-    /// Those of them that no other file may define too.
-    pub strong: BTreeSet<String>,
     pub needed: BTreeSet<String>,
 }
 
@@ -32,9 +30,6 @@ impl Symbols {
             if symbol.is_undefined() {
                 symbols.needed.insert(name);
             } else {
-                symbols
-                    .strong
-                    .extend((!symbol.is_weak() && !symbol.is_common()).then(|| name.clone()));
                 symbols.defined.insert(name);
             }
         }
@@ -43,7 +38,6 @@ impl Symbols {
 
     pub fn add(&mut self, other: &Symbols) {
         self.defined.extend(other.defined.iter().cloned());
-        self.strong.extend(other.strong.iter().cloned());
         self.needed.extend(other.needed.iter().cloned());
         self.needed.retain(|name| !self.defined.contains(name));
     }

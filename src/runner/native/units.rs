@@ -105,10 +105,8 @@ pub fn compile(
     }
     objects.broken = broken.into_iter().next().map(|(_, unbuilt)| unbuilt);
     for (unit, _) in units.iter().filter(|(_, belongs)| *belongs) {
-        if unit.symbols.strong.is_disjoint(&objects.symbols.strong) {
-            objects.symbols.add(&unit.symbols);
-            objects.uncalled.push(unit.object.clone());
-        }
+        objects.symbols.add(&unit.symbols);
+        objects.uncalled.push(unit.object.clone());
     }
     let unlinked = files.iter().filter(|file| !is_unit(file));
     objects.paths.extend(unlinked.map(|file| file.path.clone()));

@@ -25,6 +25,7 @@ struct Fit {
     like_name: bool,
     word_in_name: bool,
     word_in_text: bool,
+    named_as_reference: bool,
 }
 
 /// The programs that fit best: one, or several that fit equally well. The error says why there is
@@ -138,7 +139,21 @@ fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
         like_name,
         word_in_name: words().any(|word| name.contains(&word)),
         word_in_text: words().any(|word| text.contains(&word)),
+        named_as_reference: reference_files(exercise)
+            .any(|it| squeezed(it) == squeezed(&file.path)),
     }
+}
+
+/// The reference's files, apart from any whose name could be that of any program.
+fn reference_files(exercise: &Exercise) -> impl Iterator<Item = &str> {
+    let is_reference = |path: &&str| {
+        let mut names = exercise.spec.reference.iter().map(|name| name.trim_end_matches('/'));
+        names.any(|name| format!("{path}/").starts_with(&format!("{name}/")))
+    };
+    let is_telling = |path: &&str| {
+        !["main", "solution", "reference"].contains(&&*text::file_stem(path).to_lowercase())
+    };
+    exercise.files.keys().map(String::as_str).filter(is_reference).filter(is_telling)
 }
 
 fn could_start(file: &Scanned, all: &[Scanned], exercise: &Exercise) -> bool {

@@ -76,3 +76,21 @@ fn helpers_are_followed_in_each_language() {
     ];
     assert_eq!(found("falling-stars", &rust), [["src/main.rs src/grid.rs"]]);
 }
+
+#[test]
+fn backups_and_what_tools_made_are_never_the_program() {
+    for aside in [
+        ".ipynb_checkpoints/a-checkpoint.py",
+        "backup/main.py",
+        "Week 3 - Copy/main.py",
+        "build/lib/main.py",
+        "env/lib/python3.11/site-packages/pip/main.py",
+        "a_old.py",
+        "Copy of a.py",
+    ] {
+        assert_eq!(found("falling-stars", &[("a.py", "1"), (aside, "2")]), [["a.py"]], "{aside}");
+    }
+    for work in ["backup/a.py", "Old Maid/a.py", "file_copy.py"] {
+        assert_eq!(found("falling-stars", &[("notes.txt", ""), (work, "")]), [[work]]);
+    }
+}

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
@@ -25,8 +27,8 @@ import javax.tools.ToolProvider;
  * Compiles in memory, for one submission after another. It runs none of their code.
  *
  * <p>A request is a line of Base64 words: each file's name, then its text. The reply is a line too:
- * "failed" and the messages, or "compiled" and each class's name, source file and bytes. The
- * arguments are the jars to compile against.
+ * "failed" and the messages, or "compiled" and each class's name, source file and bytes. "later" is
+ * a failure over a feature of a later Java. The arguments are the jars to compile against.
  */
 public final class Compiler {
   private static final List<String> OPTIONS =
@@ -53,8 +55,20 @@ public final class Compiler {
       Outputs outputs = new Outputs(files);
       JavaCompiler.CompilationTask task = compiler.getTask(messages, outputs, null, OPTIONS, null, sources);
       task.setLocale(Locale.ROOT);
-      Wire.send(task.call() ? outputs.reply() : "failed " + encode(messages.toString()));
+      if (task.call()) {
+        Wire.send(outputs.reply());
+        continue;
+      }
+      // The messages quote the student's text, so it is by their codes that they are told apart.
+      DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
+      compiler.getTask(new StringWriter(), new Outputs(files), found, OPTIONS, null, sources).call();
+      boolean isLater = found.getDiagnostics().stream().anyMatch(Compiler::isOfLaterJava);
+      Wire.send((isLater ? "later " : "failed ") + encode(messages.toString()));
     }
+  }
+
+  private static boolean isOfLaterJava(Diagnostic<?> mistake) {
+    return String.valueOf(mistake.getCode()).startsWith("compiler.err.preview.feature.disabled");
   }
 
   private static String encode(String text) {
