@@ -8,6 +8,8 @@ mod bench;
 mod charge;
 mod conclude;
 mod confirm;
+#[cfg(all(test, feature = "cli"))]
+mod differential;
 mod ending;
 #[cfg(feature = "cli")]
 mod examine;

@@ -70,7 +70,10 @@ fn what_would_cost_a_correct_program_points_is_warned_of() {
     desk.write("lab/lab.toml", "reference = 'reference'\ncompare.result_lines = 'Sum .*'");
     desk.expect("bless lab", 0, &["1 snapshot recorded"]);
     desk.write("lab/lab.toml", "reference = 'reference'\ncompare.result_lines = 'Sum'");
-    desk.expect("bless lab", 0, &["no output to compare"]);
+    desk.expect("bless lab", 2, &["never exercises 1 check", "`Sum` finds nothing"]);
+    desk.write("lab/cases/silent.in", "x");
+    desk.write("lab/lab.toml", "reference = 'reference'\ncompare.result_lines = 'Sum [0-9]+'");
+    desk.expect("bless lab", 0, &["`silent` has no output to compare"]);
 }
 
 #[test]

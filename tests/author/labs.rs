@@ -222,3 +222,59 @@ fn a_long_input_does_not_use_up_a_correct_programs_time() {
     } }";
     desk.fails("A.java", java, &[]);
 }
+
+#[test]
+fn a_check_that_the_reference_never_exercises_gives_no_marks_anywhere() {
+    let generated = "[generate]\ninput = ['{n}']\nvalues.n = { min = 1, max = 9 }\n[compare]\nresult_values = 'total ([0-9]+)'";
+    let wording = "wording.lines = [{ text = 'Sum {input}', check = 'sum' }]\n\
+                   check = [{ id = 'sum', kind = 'wording' }]\n\
+                   [generate]\ninput = ['{n}']\nvalues.n = { min = 1, max = 9 }";
+    let desk = Desk::with(&[("lab/a.py", "print('Sum', input())"), ("class/ada/a.py", "print(0)")]);
+    desk.write("lab/lab.toml", &format!("reference = 'a.py'\nruns = 5\n{generated}"));
+    for command in ["bless lab", "check lab class/ada", "grade lab class --out out --unconfined"] {
+        desk.expect(
+            command,
+            2,
+            &["never exercises", "`generated`: `total ([0-9]+)` finds nothing"],
+        );
+    }
+    let unused = wording.replace("}]\ncheck = [", "}, { repeat = [{ text = 'Bye', check = 'bye' }] }]\ncheck = [{ id = 'bye', kind = 'wording' }, ");
+    desk.write("lab/lab.toml", &format!("reference = 'a.py'\nruns = 5\n{unused}"));
+    desk.expect("check lab lab/a.py", 2, &["1 check", "`bye`: no run passes it"]);
+    desk.write("lab/lab.toml", &format!("reference = 'a.py'\nruns = 5\n{wording}"));
+    desk.expect("check lab lab/a.py", 0, &["2 of 2"]);
+}
+
+#[test]
+fn a_lab_can_turn_off_what_it_extends_and_its_own_folder_comes_before_a_built_in_lab() {
+    let desk = Desk::with(&[
+        ("lab/stack/lab.toml", "compare.ignore_case = true"),
+        ("lab/stack/cases/a.ans", "Sum"),
+        ("lab/stack/cases/a.in", ""),
+        ("lab/lab.toml", "extends = 'stack'"),
+    ]);
+    desk.fails("a.py", "print('SUM')", &[]);
+    desk.write("lab/lab.toml", "extends = 'stack'\ncompare.ignore_case = false");
+    desk.fails("a.py", "print('SUM')", &["a"]);
+}
+
+#[test]
+fn the_file_that_is_named_as_the_reference_is_chosen() {
+    let desk = Desk::with(&[
+        ("work/Lab01_Q1.py", "print(1)"),
+        ("work/Lab01_Q2.py", "print(2)"),
+        ("lab/cases/a.in", ""),
+    ]);
+    desk.expect("new lab --reference work/Lab01_Q2.py", 0, &[]);
+    desk.expect("bless lab", 0, &[]);
+    desk.expect("check lab work", 0, &["Lab01_Q2.py: 1 run"]);
+}
+
+#[test]
+fn a_driver_in_a_language_that_has_none_is_refused() {
+    let desk = Desk::with(&[
+        ("lab/lab.toml", "driver.python = { main = 'd.py', class = 'A' }"),
+        ("lab/d.py", ""),
+    ]);
+    desk.expect("check lab lab/d.py", 2, &["only for Java and Rust"]);
+}

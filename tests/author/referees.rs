@@ -34,7 +34,7 @@ fn a_referees_own_failure_gives_no_mark() {
         ("print('pass b\\ndone')", "no check `b`"),
         ("print('chance six perhaps 1')", "`yes` or `no`"),
         ("print('message hello')", "must follow a `fault`"),
-        ("while True: pass", "more than 10 seconds"),
+        ("import time; time.sleep(60)", "more than 10 seconds"),
         ("(", "cannot be built"),
     ] {
         let desk = lab("[[check]]\nid = 'a'", judging);
@@ -52,7 +52,7 @@ assert ask('read-line') == ('running', ['one␍done'])
 assert ask('read') == ('running', ['two', 'Name: '])
 ask('send  x ')
 assert ask('finish') == ('ended', ['1 one␍done', '2 two', '3 Name:', \"4 ' x '\"])
-print('fault a Many runs' if runs == 20 else 'pass a')
+print('fault a Many runs' if runs >= 20 else 'pass a')
 print('done')",
     );
     let result =
@@ -129,5 +129,20 @@ fn the_referee_trait_makes_a_referee_program() {
     desk.fails("a.py", &roll("1, 6"), &[]);
     desk.fails("a.py", &roll("1, 5"), &["fair"]);
     let result = desk.fails("a.py", &roll("7, 7"), &["roll"]);
-    assert!(named(&result, "roll")["message"].as_str().unwrap().starts_with("Line 2: `A"));
+    assert!(
+        named(&result, "roll")["message"].as_str().unwrap().starts_with("Line 2 of the run: `A")
+    );
+}
+
+#[test]
+fn a_fault_with_no_line_shows_the_exchange_that_was_being_judged() {
+    let judging = "for n in range(30):\n    ask(f'send {n}')\n    if ask('read')[1][0] != str(n):\n        print('fault a Wrong echo')\nprint('pass a\\ndone')";
+    let program = "for n in range(30):\n    print(input().replace('15', 'oops'))";
+    let result = lab("[[check]]\nid = 'a'", judging).fails("a.py", program, &["a"]);
+    let lines = named(&result, "a")["evidence"][0]["lines"].as_array().unwrap();
+    let [.., typed, printed] = &lines[..] else { panic!("{result:#}") };
+    assert_eq!(
+        (&typed["text"], &typed["typed_from"], &printed["text"]),
+        (&"15".into(), &0.into(), &"oops".into())
+    );
 }

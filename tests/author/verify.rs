@@ -60,7 +60,8 @@ fn misfiled_solutions_and_wrong_samples_are_faults() {
 
 #[test]
 fn a_lab_that_would_mark_wrongly_is_at_fault() {
-    let blind = lab("compare.result_lines = 'Adult'");
+    let blind = lab("");
+    blind.write("lab/lab.toml", "reference = 'a.py'\ncompare.result_lines = 'Adult'");
     blind.expect("verify lab --no-mutants", 1, &["does nothing passes lab/old and lab/young"]);
 
     let desk = lab("runs = 20\n[generate]\ninput = ['{n}']\nvalues.n = { min = 0, max = 9 }");
@@ -91,4 +92,24 @@ fn the_example_labs_pass() {
         );
     }
     assert!(include_str!("../../examples/spread/lab.toml").lines().count() <= 20);
+}
+
+#[test]
+fn a_reference_that_names_its_encoding_is_mutated_too() {
+    let desk = lab("");
+    let source =
+        [b"# -*- coding: latin-1 -*-\n", &b"print('\xe2ge', int(input()) + 1)\n"[..]].concat();
+    std::fs::write(desk.path("lab/a.py"), source).unwrap();
+    desk.expect("bless lab", 0, &["âge 41"]);
+    desk.expect("verify lab", 0, &["4 of 4 caught"]);
+}
+
+#[test]
+fn a_survivor_is_not_said_to_be_caught_by_an_input_that_the_lab_would_pass() {
+    let desk =
+        lab("[[check]]\nid = 'word'\njudged_by = ['cases']\ncompare.result_lines = 'adult|minor'");
+    desk.write("lab/a.py", &format!("{ADULT}print('Thanks')\n"));
+    let printed = desk.expect("verify lab", 1, &["from: print('Thanks')"]);
+    let survivor = printed.split("from: print('Thanks')").nth(1).unwrap();
+    assert!(survivor.contains("No input was found"), "{printed}");
 }

@@ -14,3 +14,4 @@ mod regrade;
 mod shards;
 #[cfg(target_os = "linux")]
 mod slurm;
+mod zeros;

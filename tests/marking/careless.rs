@@ -10,7 +10,7 @@ const C: &str = include_str!("../../fixtures/solutions/falling-stars/correct/c/s
 
 /// Falling Stars with short limits.
 fn mark(name: &str, program: &str, options: &[&str]) -> Value {
-    let limits = "extends = 'falling-stars'\n[limits]\ncpu_seconds = 0.6\nwall_seconds = 1.0\nmemory_mb = 64\noutput_kb = 64";
+    let limits = "extends = 'falling-stars'\n[limits]\ncpu_seconds = 0.25\nwall_seconds = 1.0\nmemory_mb = 64\noutput_kb = 64";
     let lab = folder(&[("lab.toml", limits)]);
     check_files(lab.path().to_str().unwrap(), &[(name, program)], options)
 }

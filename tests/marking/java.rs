@@ -4,7 +4,7 @@ use crate::common::{check, folder, ids};
 
 /// Prints twice the number that it reads, in its own way.
 fn assert_same_everywhere(members: &str, main: &str, failed: &[&str]) {
-    let spec = "[limits]\ncpu_seconds = 1.5\nwall_seconds = 2\n[cases]\na.compare.patterns = ['^4']\nb.compare.patterns = ['^6']";
+    let spec = "[limits]\ncpu_seconds = 0.4\nwall_seconds = 2\n[cases]\na.compare.patterns = ['^4']\nb.compare.patterns = ['^6']";
     let lab = folder(&[
         ("lab.toml", &format!("name = 'twice'\n{spec}")),
         ("cases/a.in", "2"),

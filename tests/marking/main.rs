@@ -3,8 +3,12 @@
 mod careless;
 #[path = "../common/mod.rs"]
 mod common;
+mod confirming;
 mod finding;
+mod first_release;
 mod java;
+#[cfg(target_os = "linux")]
+mod machine;
 mod pins;
 mod references;
 mod reports;

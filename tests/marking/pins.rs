@@ -18,9 +18,12 @@ fn runs<const N: usize>(name: &str, program: &str, options: [&[&str]; N]) -> [Ve
 
 /// Each of the program's `lines` comes from another source of randomness.
 fn assert_pinned(name: &str, program: &str, lines: usize) {
-    let [one, again, other] =
-        runs(name, program, [&["--seed", "1"], &["--seed", "1", "--cold"], &["--seed", "2"]]);
-    assert_eq!((one.len(), &one), (lines, &again));
+    let [one, other] = runs(name, program, [&["--seed", "1"], &["--seed", "2"]]);
+    // `run` is the plain way, and `check` the fast way.
+    let spec = [("lab.toml", "cases.one.seed = 1"), ("cases/one.ans", &one.join("\n"))];
+    let again = check(folder(&spec).path(), folder(&[(name, program)]).path(), &[]);
+    assert_eq!((one.len(), ids(&again, "passed")), (lines, vec!["build", "one"]), "{again:#}");
+    assert!(again["exercises"][0]["way"] == "fast" || !cfg!(target_os = "linux"), "{again:#}");
     assert!(one.iter().zip(&other).all(|(one, other)| one != other), "{one:?} {other:?}");
 }
 
@@ -46,6 +49,8 @@ fn java_is_pinned() {
         "System.nanoTime()",
         "new Date().getTime()",
         "java.time.Instant.now()",
+        "java.time.LocalDate.now()",
+        "Calendar.getInstance().getTimeInMillis()",
         "UUID.randomUUID()",
     ];
     assert_pinned("A.java", &java(&values), values.len());
@@ -55,8 +60,8 @@ fn java_is_pinned() {
 fn python_is_pinned() {
     let program = "import datetime, os, random, secrets, time\nfrom random import randint\n\
         print(randint(1, 10**9), random.random(), random.Random().random(), secrets.randbelow(10**9), time.time(),\n\
-        datetime.datetime.now(), os.urandom(8), sep='\\n')\nprint(set('abcdefghijk'), random.sample(range(99), 9))";
-    assert_pinned("a.py", program, 8);
+        datetime.datetime.now(), os.urandom(8), time.ctime(), sep='\\n')\nprint(set('abcdefghijk'), random.sample(range(99), 9))";
+    assert_pinned("a.py", program, 9);
 }
 
 #[cfg(target_os = "linux")]
@@ -110,4 +115,33 @@ fn randomness_that_escapes_is_still_judged_and_said_not_to_replay() {
     let notes: BTreeSet<_> =
         result["notes"].as_array().unwrap().iter().map(|note| note.as_str().unwrap()).collect();
     assert!(notes.iter().any(|note| note.contains("cannot be replayed")), "{notes:?}");
+}
+
+/// Each prints two readings of the clock in milliseconds, and a third after a line of input.
+const READINGS: [(&str, &str); 3] = [
+    (
+        "A.java",
+        "class A { static long ms() { return System.currentTimeMillis(); } public static void main(String[] x) throws Exception {\n\
+         long a = ms(), b = ms(); System.in.read(); System.out.println((b - a) + \" \" + (ms() - a)); } }",
+    ),
+    (
+        "a.py",
+        "from time import time_ns as t\na, b = t(), t()\ninput()\nprint((b - a) // 10**6, (t() - a) // 10**6)",
+    ),
+    (
+        "a.c",
+        "#include <stdio.h>\n#include <time.h>\nint main() { long a = clock(), b = clock(); getchar();\n\
+         printf(\"%ld %ld\", (b - a) / 1000, (clock() - a) / 1000); }",
+    ),
+];
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_clock_hardly_moves_between_two_statements_and_does_while_a_line_is_typed() {
+    for (name, program) in READINGS {
+        let (lab, files) =
+            (folder(&[("lab.toml", ""), ("cases/a.in", "x")]), folder(&[(name, program)]));
+        let printed = stdout(labcheck().arg("run").args([lab.path(), files.path()]));
+        assert_eq!(printed, "x\n0 1618\n", "{name}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use predicates::str::contains;
 
-use crate::common::{folder, labcheck, snapshot};
+use crate::common::{folder, ids, labcheck, named, snapshot};
 use crate::{solution, stdout};
 
 /// The failures of a report. What follows them depends on the machine's tools and confinement.
@@ -101,4 +101,32 @@ fn trouble_of_labchecks_is_status_2_and_no_mark() {
         .assert()
         .success()
         .stdout(contains("Java        missing; install it with"));
+}
+
+/// The result of a correct Python solution with some of its text replaced.
+fn changed(lab: &str, changes: &[(&str, &str)]) -> serde_json::Value {
+    let path = std::fs::read_dir(solution(&format!("{lab}/correct/python"))).unwrap().next();
+    let source = std::fs::read_to_string(path.unwrap().unwrap().path()).unwrap();
+    let source = changes.iter().fold(source, |source, (from, to)| {
+        assert!(source.contains(from), "{from}");
+        source.replace(from, to)
+    });
+    crate::common::check(lab, folder(&[("a.py", &source)]).path(), &["--runs", "60"])
+}
+
+#[test]
+fn a_message_names_what_is_really_wrong() {
+    let cause = |result, id| named(result, id)["cause"].as_str().unwrap().to_string();
+    let result = changed("papaz-kacti", &[("Wins!", "has no cards left, and so is the winner")]);
+    assert_eq!(ids(&result, "failed"), ["winner-text"]);
+    assert_eq!(cause(&result, "winner-text"), "A line is worded differently");
+
+    let result = changed("falling-stars", &[("Falling stars:", "STARS"), ("print(number)", "")]);
+    assert_eq!(cause(&result, "heading"), "A line is worded differently");
+    assert_eq!(cause(&result, "digits"), "A line is missing");
+
+    let result = changed("papaz-kacti", &[("Wins!", "")]);
+    assert!(!result.to_string().contains("do-while"), "{result:#}");
+    let result = changed("papaz-kacti", &[("import random", "import random\ninput()")]);
+    assert!(!result["notes"].to_string().contains("steered"), "{result:#}");
 }

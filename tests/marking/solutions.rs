@@ -1,98 +1,170 @@
 //! Every solution in `fixtures/solutions/EXERCISE/VERDICT/` gets the verdict that it is filed under,
 //! and a snapshot pins the ids of the checks that it loses.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use crate::common::{check, ids, labcheck, snapshot};
+use serde_json::Value;
+
+use crate::common::{ids, labcheck, snapshot};
 
 const KINDS: [&str; 6] = ["build", "logic", "edge", "wording", "chance", "source"];
 
-fn entries(folder: PathBuf) -> impl Iterator<Item = (String, PathBuf)> {
-    let entries = std::fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .filter(|path| path.is_dir());
-    let named = entries.map(|path| (path.file_name().unwrap().to_str().unwrap().into(), path));
+fn entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let named = paths.map(|path| (path.file_name().unwrap().to_str().unwrap().into(), path));
     named.collect::<BTreeSet<_>>().into_iter()
 }
 
-fn mark_all(exercise: &str, part: &str, wanted: impl Fn(&str) -> bool) {
+pub fn copy(from: &Path, to: &Path) {
+    if from.is_dir() {
+        std::fs::create_dir(to).unwrap();
+        entries(from).for_each(|(name, path)| copy(&path, &to.join(name)));
+    } else {
+        std::fs::copy(from, to).unwrap();
+    }
+}
+
+/// Each result by its `VERDICT/NAME`. They are marked as one class, which shares a compiler.
+pub fn mark_together(
+    lab: &str,
+    solutions: &Path,
+    wanted: impl Fn(&str) -> bool,
+    options: &[&str],
+) -> BTreeMap<String, Value> {
+    let (class, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for (verdict, folder) in entries(solutions) {
+        for (name, path) in entries(&folder).filter(|(it, _)| wanted(&format!("{verdict}/{it}"))) {
+            copy(&path, &class.path().join(format!("{verdict} {name}")));
+        }
+    }
+    let mut grade = labcheck();
+    grade.args(["grade", lab]).arg(class.path()).arg("--out").arg(out.path()).args(options);
+    grade.args((!cfg!(target_os = "linux")).then_some("--unconfined")).assert().success();
+    let results = std::fs::read(out.path().join("results.json")).unwrap();
+    let results: Value = serde_json::from_slice(&results).unwrap();
+    let named =
+        |result: &Value| (result["student"].as_str().unwrap().replace(' ', "/"), result.clone());
+    results["students"].as_array().unwrap().iter().map(named).collect()
+}
+
+/// Uneven chances and rare faults need more runs than the others, which would only be slower.
+fn needs_many(path: &str) -> bool {
+    path.starts_with("chance/") || path.contains("at-most")
+}
+
+fn mark_all(exercise: &str, with_many: bool) {
     let (mut wrong, mut lost) = (Vec::new(), String::new());
-    for (verdict, folder) in
-        entries(crate::solution(exercise)).filter(|(verdict, _)| wanted(verdict))
+    let (wanted, runs) =
+        (|path: &str| needs_many(path) == with_many, if with_many { "1000" } else { "80" });
+    for (path, result) in
+        mark_together(exercise, &crate::solution(exercise), wanted, &["--runs", runs])
     {
-        for (name, path) in entries(folder) {
-            // Uneven chances and rare faults need more runs than the others, which would only be slower.
-            let needs_many = verdict == "chance" || name.contains("at-most");
-            let result = check(exercise, path, &["--runs", if needs_many { "1000" } else { "80" }]);
-            let checks = result["checks"].as_array().unwrap().iter();
-            let kinds = |status: &str| -> BTreeSet<&str> {
-                let kinds = checks
-                    .clone()
-                    .filter(|check| check["status"] == status)
-                    .map(|check| check["kind"].as_str().unwrap());
-                kinds.filter(|kind| KINDS.contains(kind)).collect()
-            };
-            let expected: BTreeSet<&str> =
-                verdict.split('+').filter(|kind| KINDS.contains(kind)).collect();
-            let may_skip = expected.contains("build") || expected.contains("logic");
-            if kinds("failed") != expected || !(may_skip || kinds("skipped").is_empty()) {
-                wrong.push(format!(
-                    "{verdict}/{name}: failed {:?}, skipped {:?}",
-                    kinds("failed"),
-                    kinds("skipped")
-                ));
-            }
-            lost += &format!("{verdict}/{name}\n");
-            for status in ["failed", "skipped"] {
-                let ids = ids(&result, status).join(" ");
-                lost.extend(
-                    (!ids.is_empty() && verdict != "build")
-                        .then(|| format!("    {status}: {ids}\n")),
-                );
-            }
+        let checks = result["checks"].as_array().unwrap().iter();
+        let kinds = |status: &str| -> BTreeSet<&str> {
+            let checks = checks.clone().filter(|check| check["status"] == status);
+            checks
+                .map(|check| check["kind"].as_str().unwrap())
+                .filter(|it| KINDS.contains(it))
+                .collect()
+        };
+        let verdict = path.split('/').next().unwrap();
+        let expected: BTreeSet<&str> =
+            verdict.split('+').filter(|kind| KINDS.contains(kind)).collect();
+        let may_skip = expected.contains("build") || expected.contains("logic");
+        let [failed, skipped, pending] = ["failed", "skipped", "pending"].map(kinds);
+        if failed != expected || !(may_skip || skipped.is_empty()) || !pending.is_empty() {
+            wrong.push(format!(
+                "{path}: failed {failed:?}, skipped {skipped:?}, pending {pending:?}"
+            ));
+        }
+        if verdict != "build" {
+            assert_eq!(result["exercises"][0]["way"], "fast", "{path} is an ordinary program");
+        }
+        lost += &format!("{path}\n");
+        for status in
+            ["failed", "skipped"].into_iter().filter(|it| *it == "failed" || verdict != "build")
+        {
+            let ids = ids(&result, status).join(" ");
+            lost.extend((!ids.is_empty()).then(|| format!("    {status}: {ids}\n")));
         }
     }
     assert_eq!(wrong, [""; 0]);
-    snapshot(&format!("lost-{exercise}{part}"), &lost);
+    snapshot(&format!("lost-{exercise}{}", if with_many { "-many-runs" } else { "" }), &lost);
 }
 
 #[test]
 fn falling_stars() {
-    mark_all("falling-stars", "", |_| true);
+    mark_all("falling-stars", false);
 }
 
 #[test]
-fn papaz_kacti_with_rigged_chances() {
-    mark_all("papaz-kacti", "-chance", |verdict| verdict == "chance");
+fn papaz_kacti_with_rigged_chances_and_rare_faults() {
+    mark_all("papaz-kacti", true);
 }
 
 #[test]
 fn papaz_kacti_otherwise() {
-    mark_all("papaz-kacti", "", |verdict| verdict != "chance");
+    mark_all("papaz-kacti", false);
 }
 
 #[test]
 fn stack() {
-    mark_all("stack", "", |_| true);
+    mark_all("stack", false);
 }
 
 #[test]
 fn war() {
-    mark_all("war", "", |_| true);
+    mark_all("war", false);
 }
 
 #[test]
 fn seeded_variants_as_cargo_projects() {
-    mark_all("papaz-kacti-seeded", "", |_| true);
-    mark_all("war-seeded", "", |_| true);
+    mark_all("papaz-kacti-seeded", false);
+    mark_all("war-seeded", false);
+}
+
+/// Some of them need a supervisor to tell when their threads wait.
+#[cfg(target_os = "linux")]
+#[test]
+fn unusual_programs_fail_only_the_checks_that_they_are_filed_under() {
+    let solutions = Path::new("fixtures/unusual/solutions");
+    for (path, result) in mark_together("fixtures/unusual", solutions, |_| true, &[]) {
+        let filed = path.split('/').next().unwrap().replace("correct", "");
+        assert_eq!(ids(&result, "failed").join("+"), filed, "{path}: {result:#}");
+        assert_eq!(result["attention"], serde_json::json!([]), "{path}");
+        assert_eq!(result["score"] == 2, filed.is_empty(), "{path}");
+    }
+}
+
+/// The library's own tests do the same for the other languages, with no supervisor.
+#[cfg(target_os = "linux")]
+#[test]
+fn python_gets_the_same_checks_from_a_fork_server_and_the_plain_way() {
+    for exercise in ["falling-stars", "papaz-kacti"] {
+        let [fast, plain] = [&["--runs", "4"][..], &["--runs", "4", "--plain"]].map(|options| {
+            let results = mark_together(
+                exercise,
+                &crate::solution(exercise),
+                |it| it.contains("python"),
+                options,
+            );
+            let statuses =
+                |result| ["passed", "failed"].map(|status| ids(result, status).join(" "));
+            (
+                results.values().map(statuses).collect::<Vec<_>>(),
+                results.values().next().unwrap()["exercises"][0]["way"].clone(),
+            )
+        });
+        assert_eq!((fast.0, fast.1, plain.1), (plain.0, "fast".into(), "plain".into()));
+    }
 }
 
 #[test]
 fn every_exercise_is_listed_and_has_solutions() {
     let listed = crate::stdout(labcheck().arg("list"));
-    let exercises: Vec<_> = entries(crate::solution("")).map(|(name, _)| name).collect();
+    let exercises: Vec<_> =
+        entries(&crate::solution("")).filter(|it| it.1.is_dir()).map(|it| it.0).collect();
     assert_eq!(exercises.len(), 6);
     assert!(exercises.iter().all(|name| listed.contains(&format!("{name} "))));
 }

@@ -1,0 +1,65 @@
+//! Every fixture gives the same runs and the same faults in the fast way and the plain way.
+
+use std::path::{Path, PathBuf};
+
+use super::{Outcome, Plan, Settings, bench, prepare};
+use crate::judge::Trial;
+use crate::judge::trial::{Strategy, Stretch};
+use crate::lab::Lab;
+use crate::result::Way;
+use crate::runner::{Confinement, Machine, Options};
+use crate::submission::Submission;
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+/// All that a verdict is made from.
+fn essence(Outcome { transcript, said, faults, .. }: Outcome) -> String {
+    let faults: Vec<_> = faults.iter().map(|(payer, it)| (payer, &it.message, &it.place)).collect();
+    // With no supervisor, only a warm JVM can tell where a line was typed.
+    format!("{faults:?}\n{said:?}\n{}", transcript.output.escape_ascii())
+}
+
+fn assert_both_ways_agree(names: &[&str]) {
+    // A test's program cannot be its own supervisor, so nothing is confined, and Python has no fast way.
+    let machine =
+        Machine::new(Options { confinement: Some(Confinement::None), plain: false }).unwrap();
+    for name in names {
+        let (lab, settings) = (Lab::open(name).unwrap(), Settings::new(0, None));
+        let solutions = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/solutions").join(name);
+        let paths =
+            entries(&solutions).filter(|it| !it.ends_with("build")).flat_map(|it| entries(&it));
+        for (index, path) in
+            paths.filter(|it| !it.to_string_lossy().contains("/python")).enumerate()
+        {
+            let (exercise, submission) = (&lab.exercises[0], Submission::read(&path).unwrap());
+            let prepared = prepare(exercise, &[], &submission, &machine).unwrap();
+            let (mut program, language) =
+                (prepared.program.ok().unwrap(), prepared.source.unwrap().language);
+            let mut plan = Plan::new(
+                bench(exercise, language, &mut *program, &settings, &machine).unwrap(),
+                0,
+            )
+            .unwrap();
+            let steering = vec![Stretch { start: 0, length: 26, strategy: Strategy::Repeat(0) }];
+            let trials =
+                [plan.trial(index).unwrap(), Trial { steering, ..plan.trial(index + 50).unwrap() }];
+            let [fast, plain] = [Way::Fast, Way::Plain].map(|way| {
+                assert!(plan.bench.program.switch(way), "{} has no {way:?} way", path.display());
+                trials.each_ref().map(|trial| essence(plan.bench.run(trial).unwrap()))
+            });
+            assert_eq!(fast, plain, "{}", path.display());
+        }
+    }
+}
+
+#[test]
+fn programs_agree() {
+    assert_both_ways_agree(&["falling-stars", "papaz-kacti", "papaz-kacti-seeded"]);
+}
+
+#[test]
+fn classes_agree() {
+    assert_both_ways_agree(&["stack", "war", "war-seeded"]);
+}
