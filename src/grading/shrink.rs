@@ -1,6 +1,7 @@
 //! Makes a failing trial smaller, while it fails the same check for the same reason.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::bench::Bench;
 use super::charge::Failure;
@@ -23,6 +24,8 @@ struct Shrinker<'a, 'b> {
     check: &'a str,
     best: Failure,
     runs_left: usize,
+    /// How each trial ended that did not fail alike, by its hash. A search proposes many again.
+    rejected: HashMap<u64, Ending>,
 }
 
 pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure> {
@@ -32,8 +35,8 @@ pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure>
     let (_, mut dice) = plan.dice(failure.index);
     let input = plan.generator.as_ref().map(|generator| generator.input(&mut dice)).transpose();
     let input = input.map_err(Error::Lab)?.filter(|input| input.lines() == failure.trial.script);
-    let mut shrinker =
-        Shrinker { bench: &mut plan.bench, check, runs_left: MOST_RUNS, best: failure };
+    let (bench, rejected) = (&mut plan.bench, HashMap::new());
+    let mut shrinker = Shrinker { bench, check, runs_left: MOST_RUNS, best: failure, rejected };
     shrinker.spend(&shrinker.best.transcript.ending.clone());
     shrinker.steering()?;
     match input.zip(plan.generator.as_ref()) {
@@ -63,13 +66,21 @@ impl Shrinker<'_, '_> {
         if trial == self.best.trial || self.runs_left == 0 {
             return Ok(self.runs_left > 0);
         }
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&trial);
+        if let Some(ending) = self.rejected.get(&hash).cloned() {
+            self.spend(&ending);
+            return Ok(false);
+        }
         let outcome = self.bench.run(&trial)?;
         self.spend(&outcome.transcript.ending);
         let same = outcome
             .faults
             .into_iter()
             .find(|(check, fault)| check == self.check && self.best.is_like(fault));
-        let Some((_, fault)) = same else { return Ok(false) };
+        let Some((_, fault)) = same else {
+            self.rejected.insert(hash, outcome.transcript.ending);
+            return Ok(false);
+        };
         self.best =
             Failure { trial, index: self.best.index, fault, transcript: outcome.transcript };
         Ok(true)

@@ -80,6 +80,7 @@ impl Course {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
+        command.env("PATH", crate::common::path());
         command.current_dir(self.path("")).args(arguments);
         command.env("LABCHECK_CACHE", crate::common::cache()).env("NO_COLOR", "1");
         command

@@ -38,6 +38,7 @@ fn run(course: &Course, block: &str) -> String {
     }"#;
     let mut shell = Command::new("sh");
     shell.current_dir(course.path("")).args(["-ec", &format!("{shortened}\n{block}")]);
+    shell.env("PATH", common::path());
     shell.env("BINARY", env!("CARGO_BIN_EXE_labcheck")).env("LABCHECK_CACHE", common::cache());
     String::from_utf8(shell.assert().success().get_output().stdout.clone()).unwrap()
 }

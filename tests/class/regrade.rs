@@ -87,6 +87,7 @@ fn grade_with_file_limit(course: &Course, blocks: u32) -> assert_cmd::assert::As
     let script = format!("trap '' XFSZ; ulimit -S -f {blocks}; exec \"$@\"");
     let mut limited = std::process::Command::new("sh");
     limited.current_dir(course.path("")).env("LABCHECK_CACHE", crate::common::cache());
+    limited.env("PATH", crate::common::path());
     limited.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_labcheck")]).args(GRADE).assert()
 }
 

@@ -5,6 +5,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use serde_json::Value;
@@ -23,12 +24,33 @@ pub fn labcheck_with_tools() -> Command {
     command
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .env("LABCHECK_CACHE", cache())
+        .env("PATH", path())
         .env("NO_COLOR", "1");
     command
 }
 
 pub fn cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
+/// `PATH` with an empty virtual environment first. The tests start Python thousands of times, and
+/// a version manager or the start-up hooks of installed packages make each start several times slower.
+pub fn path() -> &'static str {
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
+        if !home.exists() {
+            // Another test program may be making one too, so it is moved into place whole.
+            let new = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+            let mut python = Command::new("python3");
+            if python.args(["-m", "venv", "--without-pip"]).arg(new.path()).ok().is_ok() {
+                let _ = fs::rename(new.path(), &home);
+            }
+        }
+        let rest = std::env::var_os("PATH").unwrap();
+        let folders = [home.join("bin")].into_iter().chain(std::env::split_paths(&rest));
+        std::env::join_paths(folders).unwrap().into_string().unwrap()
+    });
+    &PATH
 }
 
 /// A new folder with these files in it.

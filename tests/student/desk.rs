@@ -78,7 +78,7 @@ pub fn take_turn() -> MutexGuard<'static, ()> {
 pub fn tool(program: &str, folder: &Path) -> Command {
     let binary = Path::new(env!("CARGO_BIN_EXE_labcheck")).parent().unwrap();
     let mut command = Command::new(program);
-    command.env("PATH", format!("{}:{}", binary.display(), std::env::var("PATH").unwrap()));
+    command.env("PATH", format!("{}:{}", binary.display(), crate::common::path()));
     command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("starters"));
     command.env("LABCHECK_CACHE", common::cache()).env("CARGO_TERM_COLOR", "never");
     command.env_remove("NEXTEST").env_remove("NEXTEST_RUN_ID").current_dir(folder);

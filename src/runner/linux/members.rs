@@ -46,7 +46,10 @@ impl Members {
     pub fn processes(self) -> impl Iterator<Item = (u32, Usage)> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        ids.filter_map(move |id| Some((id, self.usage_of(id)?)))
+        // Asking for a session is far cheaper than reading a file, and most are other people's.
+        // SAFETY: `getsid` takes a number and touches no memory.
+        let is_member = move |id: &u32| unsafe { libc::getsid(*id as _) } as u32 == self.supervisor;
+        ids.filter(is_member).filter_map(move |id| Some((id, self.usage_of(id)?)))
     }
 
     pub fn usage(self) -> Usage {

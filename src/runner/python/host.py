@@ -1,4 +1,4 @@
-"""The fast way: `host.py MAIN` forks itself for each request on the socket that is standard input."""
+"""The fast way: `host.py MAIN` forks for each request on the socket that is standard input."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ def serve(main: str) -> None:
         code = compile(source.read(), main, "exec", dont_inherit=True)
     pin()
     sys.path[0] = os.path.dirname(main)
-    # The warning that time is up goes to the whole group, and must not end the run before it flushes.
+    # The warning that time is up goes to the whole group, and must not end a run before it flushes.
     signal.signal(signal.SIGXCPU, signal.SIG_IGN)
     control = socket.socket(fileno=0)
     gc.freeze()

@@ -206,7 +206,11 @@ def pin_calendar() -> None:
 
     # These types refuse new attributes, and a subclass would show in `repr`, `isinstance` and
     # `pickle`. So the dictionary behind each type is changed, before anything has looked in it.
-    for kind, name in ((datetime.datetime, "now"), (datetime.datetime, "utcnow"), (datetime.date, "today")):
+    for kind, name in (
+        (datetime.datetime, "now"),
+        (datetime.datetime, "utcnow"),
+        (datetime.date, "today"),
+    ):
         gc.get_referents(kind.__dict__)[0][name] = classmethod(now)
 
 

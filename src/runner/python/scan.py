@@ -39,7 +39,9 @@ def imports(node: ast.AST) -> Iterator[tuple[int, str]]:
     if isinstance(node, ast.Import):
         yield from ((0, alias.name) for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
-        yield from ((node.level, f"{node.module or ''}.{alias.name}".strip(".")) for alias in node.names)
+        yield from (
+            (node.level, f"{node.module or ''}.{alias.name}".strip(".")) for alias in node.names
+        )
 
 
 def own_files(folder: str, module: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The plain way. Python loads this by itself, and then runs the student's program as it always does."""
+"""The plain way. Python loads this by itself, and then runs the student's program as usual."""
 
 import os
 import sys
@@ -15,7 +15,11 @@ def prepare() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
 
     # The student's own `signal.py` must be found, and not the library's that the pins have loaded.
-    own = {name.removesuffix(".py") for name in os.listdir() if name.endswith(".py") or os.path.isfile(f"{name}/__init__.py")}
+    own = {
+        name.removesuffix(".py")
+        for name in os.listdir()
+        if name.endswith(".py") or os.path.isfile(f"{name}/__init__.py")
+    }
     own.discard(os.path.basename(sys.argv[0]).removesuffix(".py"))
     for name in set(sys.modules) - loaded:
         if name.partition(".")[0] in own:
