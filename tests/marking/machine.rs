@@ -140,6 +140,18 @@ fn a_program_that_is_blocked_for_good_is_not_waited_for() {
     }
 }
 
+/// A JVM naps for 0.3 s at its exit while a thread is in a system call, and all others wait.
+#[test]
+fn a_jvm_that_is_slow_to_exit_is_not_taken_for_blocked() {
+    let java = "class A { public static void main(String[] a) throws Exception {
+        java.nio.channels.Pipe pipe = java.nio.channels.Pipe.open();
+        Thread reader = new Thread(new java.util.concurrent.FutureTask<>(
+            () -> pipe.source().read(java.nio.ByteBuffer.allocate(1))));
+        reader.setDaemon(true); reader.start(); Thread.sleep(100); System.out.println(4); } }";
+    let result = check(lab("").path(), folder(&[("A.java", java)]).path(), &[]);
+    assert_eq!(ids(&result, "passed"), ["build", "a"], "{result:#}");
+}
+
 #[test]
 fn memory_that_processes_share_counts_once() {
     let forks = |child: &str| {

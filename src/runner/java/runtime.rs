@@ -14,12 +14,13 @@ static SOURCES: include_dir::Dir =
     include_dir::include_dir!("$CARGO_MANIFEST_DIR/src/runner/java/labcheck");
 
 /// For the same behaviour on every machine. The JVM's own warnings would otherwise go to standard
-/// output.
+/// output. With no interval for safepoints, an idle JVM's "VM Thread" waits with no timeout, which
+/// `linux/waits.rs` relies on.
 const OPTIONS: &str = "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
     -XX:+UseSerialGC -XX:-UsePerfData -XX:-UseContainerSupport -XX:+DisableAttachMechanism \
     -XX:-BytecodeVerificationRemote -Xshare:auto -Xlog:disable -XX:-PrintWarnings -Xss8m -Xms32m \
     -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Duser.language=en -Duser.country=US \
-    -Duser.timezone=UTC -Djava.awt.headless=true";
+    -Duser.timezone=UTC -Djava.awt.headless=true -XX:GuaranteedSafepointInterval=0";
 /// The quick compiler alone suits many short runs, and is slower than the ordinary JIT on a long one.
 const QUICK_JIT: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:CICompilerCount=1"];
 

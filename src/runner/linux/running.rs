@@ -16,7 +16,7 @@ use rustix::pipe::{PipeFlags, pipe_with};
 use super::channel::Channel;
 use super::meter::{Look, Meter};
 use super::questions::{Answer, Call, Question};
-use super::waits::{Wait, Watch};
+use super::waits::{Thread, Wait, Watch};
 use super::{Exit, Request, Supervisor};
 use crate::error::{Doing, Result};
 use crate::judge::exchange::{Event, Remains, Session};
@@ -54,6 +54,8 @@ pub struct Running {
     input_id: u64,
     /// A thread that has read its input through another file, such as `/dev/stdin`.
     reader: Option<u32>,
+    /// As they were at the last look.
+    threads: Vec<Thread>,
     lines_typed: i64,
     /// Never fewer than the tasks that there are.
     tasks: u64,
@@ -99,6 +101,7 @@ impl Running {
             meter: Meter::default(),
             since_tick: Duration::ZERO,
             reader: None,
+            threads: Vec::new(),
             lines_typed: 0,
             tasks: 1,
             forks: 0,
@@ -198,9 +201,7 @@ impl Running {
 
     fn others_wait(&self, asker: u32) -> bool {
         let watch = self.watch(SKIPPABLE);
-        !self.has_timer
-            && (self.tasks == 1
-                || watch.all_wait(watch.threads(), Some(asker), &[Wait::Long, Wait::Files]))
+        !self.has_timer && (self.tasks == 1 || watch.others_wait(asker))
     }
 
     /// Looks at the limits, and says whether the program waits for input.
@@ -212,11 +213,13 @@ impl Running {
         let reader = threads.iter().find(|thread| thread.wait == Wait::Input);
         self.reader = reader.map(|thread| thread.id).or(self.reader);
         let waiting = has_read_all && (reader.is_some() || self.meter.may_want_input(&threads));
-        // Nothing can wake such a program, so it is not kept waiting for the wall limit.
-        let for_good =
-            if self.input.is_none() { &[Wait::Long, Wait::Files][..] } else { &[Wait::Long] };
-        let is_stuck =
-            !self.has_timer && !threads.is_empty() && watch.all_wait(threads, None, for_good);
+        // Nothing can wake such a program, so it is not kept waiting for the wall limit. One look
+        // is too few: a thread that waits for labcheck's answer to a question looks blocked too.
+        let is_for_good =
+            |it: &Thread| it.wait == Wait::Long || (it.wait == Wait::Files && self.input.is_none());
+        let is_still = !threads.is_empty() && threads == self.threads;
+        let is_stuck = !self.has_timer && is_still && threads.iter().all(is_for_good);
+        self.threads = threads;
         let is_full = self.supervisor.scratch.is_full().then_some(Limit::Scratch);
         self.hit = self.hit.or(is_full).or(over).or(is_stuck.then_some(Limit::WallTime));
         waiting

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use super::members::Members;
 
-/// How the names of a JVM's own threads start. They wake on timers, and run none of the program.
-const RUNTIME_THREADS: [&str; 8] = [
-    "VM Thread",
+/// How the names of a JVM's own threads start. They wake on timers, and no other waits for that.
+/// The "VM Thread" is not one: all others wait for its naps, in a collection and at the exit.
+const RUNTIME_THREADS: [&str; 7] = [
     "VM Periodic",
     "C1 Compiler",
     "C2 Compiler",
@@ -78,13 +78,12 @@ impl Watch {
         Some(Thread { id, wait, sleeps: field("voluntary_ctxt_switches:")?.parse().ok()? })
     }
 
-    /// Whether there was a moment at which all of these threads were in such waits. They are read
+    /// Whether there was a moment at which no other thread could soon wake by itself. They are read
     /// one after another, so one could have woken another in between: a second reading shows that.
-    pub fn all_wait(self, mut threads: Vec<Thread>, but: Option<u32>, waits: &[Wait]) -> bool {
-        let is_other = |thread: &Thread| Some(thread.id) != but;
-        threads.retain(is_other);
-        threads.iter().all(|thread| waits.contains(&thread.wait))
-            && self.threads().into_iter().filter(is_other).eq(threads)
+    pub fn others_wait(self, asker: u32) -> bool {
+        let others = || Vec::from_iter(self.threads().into_iter().filter(|it| it.id != asker));
+        let first = others();
+        first.iter().all(|it| matches!(it.wait, Wait::Long | Wait::Files)) && others() == first
     }
 
     /// The file is a call's number and its arguments, as proc_pid_syscall(5) describes.
