@@ -43,11 +43,16 @@ fn assert_both_ways_agree(names: &[&str]) {
             )
             .unwrap();
             let steering = vec![Stretch { start: 0, length: 26, strategy: Strategy::Repeat(0) }];
-            let trials =
-                [plan.trial(index).unwrap(), Trial { steering, ..plan.trial(index + 50).unwrap() }];
+            let steering = if plan.steers() && index % 2 == 0 { steering } else { Vec::new() };
+            let trial = Trial { steering, ..plan.trial(index).unwrap() };
             let [fast, plain] = [Way::Fast, Way::Plain].map(|way| {
                 assert!(plan.bench.program.switch(way), "{} has no {way:?} way", path.display());
-                trials.each_ref().map(|trial| essence(plan.bench.run(trial).unwrap()))
+                // The fast way runs it after another trial, which must leave nothing behind.
+                if way == Way::Fast {
+                    let other = plan.trial(index + 50).unwrap();
+                    plan.bench.run(&other).unwrap();
+                }
+                essence(plan.bench.run(&trial).unwrap())
             });
             assert_eq!(fast, plain, "{}", path.display());
         }

@@ -1,7 +1,7 @@
 //! First-year labs, each answered rightly and wrongly in every language.
 
 use crate::Desk;
-use crate::common::{ids, named};
+use crate::common::{check_each, ids, named};
 
 /// A till: `add` asks for a price, and the end of input prints the total. Each prompts in its own way.
 const TILLS: [(&str, &str); 5] = [
@@ -93,12 +93,13 @@ fn a_menu_is_marked_alike_whatever_the_language_of_the_reference() {
         desk.expect(&format!("new lab --reference {name}"), 0, &[]);
         desk.write("lab/lab.toml", &(desk.read("lab/lab.toml") + TILL));
         desk.expect("bless lab", 0, &[]);
-        for (name, source) in [1, 2].map(|step| TILLS[(index + step) % TILLS.len()]) {
-            desk.fails(name, source, &[]);
-        }
-        let result =
-            desk.fails(name, &source.replace("total +=", "total ="), &["two", "generated"]);
-        assert_eq!(named(&result, "generated")["input"], "add\n1.00\nadd\n1.00", "{name}");
+        let right = [1, 2].map(|step| TILLS[(index + step) % TILLS.len()]);
+        let wrong = source.replace("total +=", "total =");
+        let programs = [[right[0]], [right[1]], [(name, &wrong)]];
+        let results = check_each(desk.path("lab"), programs, &[]);
+        let failed = Vec::from_iter(results.iter().map(|result| ids(result, "failed").join(" ")));
+        assert_eq!(failed, ["", "", "two generated"], "{name}");
+        assert_eq!(named(&results[2], "generated")["input"], "add\n1.00\nadd\n1.00", "{name}");
     }
 }
 

@@ -3,6 +3,7 @@
 // Each test program uses only some of it.
 #![allow(dead_code)]
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -33,16 +34,19 @@ pub fn cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
 }
 
-/// `PATH` with an empty virtual environment first. The tests start Python thousands of times, and
-/// a version manager or the start-up hooks of installed packages make each start several times slower.
+/// `PATH` with an empty virtual environment first, of the system's Python if there is one. The tests
+/// start Python thousands of times, and a version manager, its unoptimised builds and the start-up
+/// hooks of installed packages make each start several times slower.
 pub fn path() -> &'static str {
     static PATH: LazyLock<String> = LazyLock::new(|| {
         let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
         if !home.exists() {
             // Another test program may be making one too, so it is moved into place whole.
             let new = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-            let mut python = Command::new("python3");
-            if python.args(["-m", "venv", "--without-pip"]).arg(new.path()).ok().is_ok() {
+            let makes = |python| {
+                Command::new(python).args(["-m", "venv", "--without-pip"]).arg(new.path()).ok()
+            };
+            if makes("/usr/bin/python3").or_else(|_| makes("python3")).is_ok() {
                 let _ = fs::rename(new.path(), &home);
             }
         }
@@ -76,6 +80,35 @@ pub fn result_of(command: &mut Command) -> Value {
 
 pub fn check(lab: impl AsRef<Path>, submission: impl AsRef<Path>, options: &[&str]) -> Value {
     result_of(labcheck().arg("check").arg(lab.as_ref()).arg(submission.as_ref()).args(options))
+}
+
+/// Each result of a class, by its student.
+pub fn grade(lab: impl AsRef<Path>, class: &Path, options: &[&str]) -> BTreeMap<String, Value> {
+    let (out, mut grade) = (tempfile::tempdir().unwrap(), labcheck());
+    grade.arg("grade").args([lab.as_ref(), class]).arg("--out").arg(out.path()).args(options);
+    let must_ask = !cfg!(target_os = "linux") && !options.contains(&"--unconfined");
+    grade.args(must_ask.then_some("--unconfined")).assert().success();
+    let results = fs::read(out.path().join("results.json")).unwrap();
+    let results: Value = serde_json::from_slice(&results).unwrap();
+    let named = |result: &Value| (result["student"].as_str().unwrap().into(), result.clone());
+    results["students"].as_array().unwrap().iter().map(named).collect()
+}
+
+/// The result for each list of files. As one class, they share a compiler and the reference.
+pub fn check_each<'a, Text: AsRef<str>>(
+    lab: impl AsRef<Path>,
+    submissions: impl IntoIterator<Item = impl IntoIterator<Item = (&'a str, Text)>>,
+    options: &[&str],
+) -> Vec<Value> {
+    let class = folder(&[]);
+    for (index, files) in submissions.into_iter().enumerate() {
+        let own = class.path().join(format!("student{index:02}"));
+        fs::create_dir(&own).unwrap();
+        files
+            .into_iter()
+            .for_each(|(name, text)| fs::write(own.join(name), text.as_ref()).unwrap());
+    }
+    grade(lab, class.path(), options).into_values().collect()
 }
 
 /// The ids of the checks with this status, without their exercise's name.

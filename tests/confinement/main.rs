@@ -72,7 +72,7 @@ impl Place {
                 .gid(user)
                 .env("PATH", "/usr/bin:/bin")
                 .env("HOME", self.folder.path()),
-            None => command.env("LABCHECK_CACHE", common::cache()),
+            None => command.env("LABCHECK_CACHE", common::cache()).env("PATH", common::path()),
         };
         command
     }

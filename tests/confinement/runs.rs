@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::common::{check, folder, ids};
+use crate::common::{check, folder, ids, named, result_of};
 use crate::{MODES, Place, is_root};
 
 fn assert_only_unconfined(place: &Place, attempts: &[String]) {
@@ -171,17 +171,24 @@ fn nothing_outlives_its_run_even_after_setsid_or_when_labcheck_is_killed() {
 fn a_warm_jvm_and_a_forked_python_are_confined_too() {
     for place in Place::each() {
         place.write("lab/lab.toml", "");
+        place.write("lab/cases/a.in", place.path("secret").to_str().unwrap());
+        place.write("lab/cases/a.ans", "\"the answer\"");
         place.write("a.py", "print(open(input()).read())");
         let read = "java.nio.file.Files.readString(java.nio.file.Path.of(new java.util.Scanner(System.in).nextLine()))";
         place.write("A.java", &format!("class A {{ public static void main(String[] a) throws Exception {{ System.out.print({read}); }} }}"));
         for (program, refusal) in [("a.py", "PermissionError"), ("A.java", "AccessDeniedException")]
         {
-            let run = |mode| place.run(mode, program, place.path("secret").to_str().unwrap());
-            assert!(
-                MODES.iter().all(|mode| run(mode).contains(refusal))
-                    && run("none").contains("the answer"),
-                "{program}"
-            );
+            // `run` would take the plain way. The case passes if the fast way reads the secret.
+            let mark = |mode| {
+                let mut check = place.command(place.path("labcheck"));
+                check.args(["check", "lab", program, "--confinement", mode]);
+                result_of(&mut check.into())
+            };
+            for result in MODES.map(mark) {
+                assert_eq!(result["exercises"][0]["way"], "fast");
+                assert!(named(&result, "a").to_string().contains(refusal), "{result:#}");
+            }
+            assert_eq!(ids(&mark("none"), "passed"), ["build", "a"]);
         }
     }
 }

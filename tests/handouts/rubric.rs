@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use crate::common::{check, folder, ids, labcheck_with_tools, result_of};
+use crate::common::{check, check_each, folder, ids, labcheck_with_tools, result_of};
 use crate::{STACK, STACK_TEST, WAR, check_with, solution};
 
 /// An Eclipse export, with its settings, its stale classes and last week's homework.
@@ -62,7 +62,7 @@ fn standards_and_correctness_go_down_in_steps() {
     let stack = |name: &str| solution(&format!("stack/{name}/Stack.java"));
     let war = |name: &str| solution(&format!("war/{name}/GameOfWar.java"));
     let elsewhere = |text: &str| text.replace("edu.ics211.h07", "h07");
-    for (stack, war, expected) in [
+    let rows = [
         (STACK.into(), war("edge/java-throws-in-a-short-war"), [1.5, 4.0]),
         (
             stack("source/java-wraps-a-list"),
@@ -73,12 +73,14 @@ fn standards_and_correctness_go_down_in_steps() {
         (elsewhere(&stack("source/java-wraps-a-list")), elsewhere(WAR), [0.5, 4.0]),
         (STACK.into(), "class GameOfWar {".into(), [1.0, 1.0]),
         ("class Stack {".into(), WAR.into(), [0.0, 0.0]),
-    ] {
-        let result =
-            check_with(&[], "ics211-h07", &[("Stack.java", &stack), ("GameOfWar.java", &war)]);
+    ];
+    let files = rows.iter().map(|(stack, war, _)| [("Stack.java", stack), ("GameOfWar.java", war)]);
+    let results = check_each("ics211-h07", files, &["--runs", "20"]);
+    for (index, (_, _, expected)) in rows.into_iter().enumerate() {
+        let result = &results[index];
         let lines = [0, 2].map(|line| result["rubric"][line]["score"].as_f64().unwrap());
         assert_eq!(lines, expected, "{}", result["rubric"]);
-        assert_eq!(totals(&result), [expected[0] + expected[1], 4.0, 10.0]);
+        assert_eq!(totals(result), [expected[0] + expected[1], 4.0, 10.0]);
     }
 }
 
@@ -101,14 +103,17 @@ fn the_three_lab_5_files_get_a_mark_out_of_100() {
     ];
     let too_many = "Besides the programs, only the revision file was asked for. \
                     Found: Lab04_Q1.java, Lab05_Q1_Revision.java and notes.txt.";
-    for (count, notes) in [
+    let rows = [
         (3, &[][..]),
         (2, &["Missing: the revision file."]),
         (4, &["Not asked for: notes.txt."]),
         (5, &[too_many]),
-    ] {
-        let result = check_with(&[], "cs101-lab5", &files[..count]);
-        assert_eq!((totals(&result), &result["notes"]), ([90.0, 10.0, 100.0], &notes.into()));
+    ];
+    let submissions = rows.map(|(count, _)| files[..count].to_vec());
+    let results = check_each("cs101-lab5", submissions, &["--runs", "20"]);
+    for (index, (_, notes)) in rows.into_iter().enumerate() {
+        let result = &results[index];
+        assert_eq!((totals(result), &result["notes"]), ([90.0, 10.0, 100.0], &notes.into()));
     }
 }
 

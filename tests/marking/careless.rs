@@ -9,10 +9,11 @@ const PYTHON: &str = include_str!("../../fixtures/solutions/falling-stars/correc
 const C: &str = include_str!("../../fixtures/solutions/falling-stars/correct/c/stars.c");
 
 /// Falling Stars with short limits.
-fn mark(name: &str, program: &str, options: &[&str]) -> Value {
-    let limits = "extends = 'falling-stars'\n[limits]\ncpu_seconds = 0.25\nwall_seconds = 1.0\nmemory_mb = 64\noutput_kb = 64";
-    let lab = folder(&[("lab.toml", limits)]);
-    check_files(lab.path().to_str().unwrap(), &[(name, program)], options)
+fn lab(wall_seconds: f64) -> tempfile::TempDir {
+    let limits = "cpu_seconds = 0.25\nmemory_mb = 64\noutput_kb = 64";
+    let spec =
+        format!("extends = 'falling-stars'\n[limits]\nwall_seconds = {wall_seconds}\n{limits}");
+    folder(&[("lab.toml", &spec)])
 }
 
 /// The right program in each language, with one more statement after its answer.
@@ -25,11 +26,9 @@ fn after_the_answer([java, python, c]: [&str; 3]) -> [Value; 3] {
         "#include <stdlib.h>\n#include <unistd.h>\n{}\nint main(void) {{ answer(); {c} }}",
         C.replace("main", "answer")
     );
-    [
-        mark("Lab05_Q1.java", &java, &[]),
-        mark("a.py", &format!("{PYTHON}\n{python}"), &[]),
-        mark("a.c", &c, &[]),
-    ]
+    let lab = lab(1.0);
+    [("Lab05_Q1.java", java), ("a.py", format!("{PYTHON}\n{python}")), ("a.c", c)]
+        .map(|(name, text)| check_files(lab.path().to_str().unwrap(), &[(name, &text)], &[]))
 }
 
 fn assert_costs_only_the_ending(results: [Value; 3], words: [&str; 3]) {
@@ -74,14 +73,9 @@ fn a_crash_after_the_answer_shows_the_students_line() {
 #[test]
 fn a_loop_at_the_end_of_input() {
     let loops = [
-        "for (;;) System.in.read();",
+        "for (;;) new java.io.ByteArrayInputStream(new byte[0]).read();",
         "import sys\nwhile sys.stdin.readline() != 'q': pass",
         "while (getchar() != 'q') {}",
-    ];
-    let loops = [
-        &*loops[0].replace("System.in", "new java.io.ByteArrayInputStream(new byte[0])"),
-        loops[1],
-        loops[2],
     ];
     assert_costs_only_the_ending(after_the_answer(loops), ["never ends"; 3]);
 }
@@ -109,16 +103,17 @@ fn memory_without_end() {
 
 #[test]
 fn a_hang_or_an_exit_before_the_answer_earns_nothing_for_logic() {
-    for (program, failed) in
-        [("while True: pass", "ends"), ("raise SystemExit(3)", "ends"), ("input()", "grid")]
-    {
+    // Unconfined, CPU time is counted in whole seconds, so a short wall limit ends the hang sooner.
+    for (program, wall_seconds, failed) in [
+        ("while True: pass", 0.1, "ends"),
+        ("raise SystemExit(3)", 3.0, "ends"),
+        ("input()", 3.0, "grid"),
+    ] {
         for options in [&[][..], &["--unconfined"]] {
-            let result = mark("a.py", program, options);
-            assert_eq!(
-                (ids(&result, "failed")[0], &result["score"]),
-                (failed, &0.into()),
-                "{program}"
-            );
+            let lab = lab(wall_seconds);
+            let result = check_files(lab.path().to_str().unwrap(), &[("a.py", program)], options);
+            let found = (ids(&result, "failed")[0], &result["score"]);
+            assert_eq!(found, (failed, &0.into()), "{program}");
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Every solution in `fixtures/solutions/EXERCISE/VERDICT/` gets the verdict that it is filed under,
-//! and a snapshot pins the ids of the checks that it loses.
+//! and a snapshot pins the ids of the checks that it loses. Failing inputs are shrunk.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::common::{ids, labcheck, snapshot};
+use crate::common::{grade, ids, labcheck, named, snapshot};
 
 const KINDS: [&str; 6] = ["build", "logic", "edge", "wording", "chance", "source"];
 
@@ -32,34 +32,35 @@ pub fn mark_together(
     wanted: impl Fn(&str) -> bool,
     options: &[&str],
 ) -> BTreeMap<String, Value> {
-    let (class, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let class = tempfile::tempdir().unwrap();
     for (verdict, folder) in entries(solutions) {
         for (name, path) in entries(&folder).filter(|(it, _)| wanted(&format!("{verdict}/{it}"))) {
             copy(&path, &class.path().join(format!("{verdict} {name}")));
         }
     }
-    let mut grade = labcheck();
-    grade.args(["grade", lab]).arg(class.path()).arg("--out").arg(out.path()).args(options);
-    grade.args((!cfg!(target_os = "linux")).then_some("--unconfined")).assert().success();
-    let results = std::fs::read(out.path().join("results.json")).unwrap();
-    let results: Value = serde_json::from_slice(&results).unwrap();
-    let named =
-        |result: &Value| (result["student"].as_str().unwrap().replace(' ', "/"), result.clone());
-    results["students"].as_array().unwrap().iter().map(named).collect()
+    let results = grade(lab, class.path(), options).into_iter();
+    results.map(|(student, result)| (student.replace(' ', "/"), result)).collect()
 }
 
 /// Uneven chances and rare faults need more runs than the others, which would only be slower.
-fn needs_many(path: &str) -> bool {
-    path.starts_with("chance/") || path.contains("at-most")
+fn runs_for(path: &str) -> &'static str {
+    match path {
+        "logic/java-at-most-20-draws" => "1000",
+        "chance/java-never-last" | "chance/java-rounds-the-position" => "500",
+        _ if path.starts_with("chance/") => "100",
+        _ => "40",
+    }
 }
 
-fn mark_all(exercise: &str, with_many: bool) {
+/// Marks those that need these numbers of runs, and pins what they lose under this name.
+fn mark(exercise: &str, runs: &[&str], name: &str) -> BTreeMap<String, Value> {
     let (mut wrong, mut lost) = (Vec::new(), String::new());
-    let (wanted, runs) =
-        (|path: &str| needs_many(path) == with_many, if with_many { "1000" } else { "80" });
-    for (path, result) in
+    let marked = |runs: &&str| {
+        let wanted = |path: &str| runs_for(path) == *runs;
         mark_together(exercise, &crate::solution(exercise), wanted, &["--runs", runs])
-    {
+    };
+    let results: BTreeMap<_, _> = runs.iter().flat_map(marked).collect();
+    for (path, result) in &results {
         let checks = result["checks"].as_array().unwrap().iter();
         let kinds = |status: &str| -> BTreeSet<&str> {
             let checks = checks.clone().filter(|check| check["status"] == status);
@@ -85,43 +86,56 @@ fn mark_all(exercise: &str, with_many: bool) {
         for status in
             ["failed", "skipped"].into_iter().filter(|it| *it == "failed" || verdict != "build")
         {
-            let ids = ids(&result, status).join(" ");
+            let ids = ids(result, status).join(" ");
             lost.extend((!ids.is_empty()).then(|| format!("    {status}: {ids}\n")));
         }
     }
     assert_eq!(wrong, [""; 0]);
-    snapshot(&format!("lost-{exercise}{}", if with_many { "-many-runs" } else { "" }), &lost);
+    snapshot(&format!("lost-{name}"), &lost);
+    results
+}
+
+fn mark_all(exercise: &str) -> BTreeMap<String, Value> {
+    mark(exercise, &["40"], exercise)
+}
+
+/// The input that is shown for a failed check.
+fn shrunk<'a>(result: &'a Value, id: &str) -> &'a str {
+    named(result, id)["input"].as_str().unwrap()
 }
 
 #[test]
 fn falling_stars() {
-    mark_all("falling-stars", false);
+    assert_eq!(shrunk(&mark_all("falling-stars")["logic/java-stops-at-eight"], "grid"), "9");
 }
 
 #[test]
 fn papaz_kacti_with_rigged_chances_and_rare_faults() {
-    mark_all("papaz-kacti", true);
+    mark("papaz-kacti", &["100", "500", "1000"], "papaz-kacti-many-runs");
 }
 
 #[test]
 fn papaz_kacti_otherwise() {
-    mark_all("papaz-kacti", false);
+    mark_all("papaz-kacti");
 }
 
 #[test]
 fn stack() {
-    mark_all("stack", false);
+    let results = mark_all("stack");
+    assert_eq!(shrunk(&results["logic/java-push-returns-null"], "push").lines().count(), 2);
 }
 
 #[test]
 fn war() {
-    mark_all("war", false);
+    let results = mark_all("war");
+    let deck = shrunk(&results["logic/java-ace-is-low"], "higher-card");
+    assert!(deck.lines().nth(1).unwrap().split(' ').count() <= 4 + 4, "{deck}");
 }
 
 #[test]
 fn seeded_variants_as_cargo_projects() {
-    mark_all("papaz-kacti-seeded", false);
-    mark_all("war-seeded", false);
+    mark_all("papaz-kacti-seeded");
+    mark_all("war-seeded");
 }
 
 /// Some of them need a supervisor to tell when their threads wait.

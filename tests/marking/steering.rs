@@ -1,6 +1,7 @@
-//! Rare faults are found, shrunk and replayed, and the same work always gets the same checks.
+//! Rare faults are found and replayed, and the same work always gets the same checks.
 
 use crate::common::{check, ids, named};
+use crate::solutions::mark_together;
 use crate::{replay, solution};
 
 #[test]
@@ -25,23 +26,13 @@ fn a_replay_marks_the_faulty_line() {
 
 #[test]
 fn programs_that_retry_shuffle_or_make_new_generators_are_never_blamed() {
-    for name in ["java-retries-dealt-cards", "java-shuffles", "java-new-generator-per-draw"] {
-        let result =
-            check("papaz-kacti", solution("papaz-kacti/correct").join(name), &["--seed", "7"]);
+    let names = ["java-retries-dealt-cards", "java-shuffles", "java-new-generator-per-draw"];
+    let wanted = |path: &str| names.iter().any(|name| path == format!("correct/{name}"));
+    let results = mark_together("papaz-kacti", &solution("papaz-kacti"), wanted, &["--seed", "7"]);
+    assert_eq!(results.len(), names.len());
+    for (name, result) in results {
         assert_eq!((ids(&result, "failed"), &result["runs"]), (vec![], &1000.into()), "{name}");
     }
-}
-
-#[test]
-fn failing_trials_are_shrunk() {
-    let input = |lab: &str, name: &str, id: &str| {
-        let result = check(lab, solution(&format!("{lab}/logic/{name}")), &["--runs", "40"]);
-        named(&result, id)["input"].as_str().unwrap().to_string()
-    };
-    assert_eq!(input("falling-stars", "java-stops-at-eight", "grid"), "9");
-    assert_eq!(input("stack", "java-push-returns-null", "push").lines().count(), 2);
-    let deck = input("war", "java-ace-is-low", "higher-card");
-    assert!(deck.lines().nth(1).unwrap().split(' ').count() <= 4 + 4, "{deck}");
 }
 
 #[test]

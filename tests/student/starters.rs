@@ -29,9 +29,8 @@ fn every_java_skeleton_builds_and_fails_and_a_solution_passes() {
     for (lab, solutions) in &LABS[..6] {
         let desk = Desk::new(lab, "java");
         // As an editor builds it, with nothing of labcheck's.
-        succeeds(
-            tool("javac", &desk.path("")).args(["-d", "target"]).args(files(&desk.path("src"))),
-        );
+        let options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", "target"];
+        succeeds(tool("javac", &desk.path("")).args(options).args(files(&desk.path("src"))));
         let skeleton = desk.check(&FEW);
         assert!(ids(&skeleton, "passed").contains(&"build"), "{skeleton:#}");
         assert!(!ids(&skeleton, "failed").is_empty(), "{skeleton:#}");
