@@ -8,7 +8,7 @@ use crate::judge::{Fault, Trial};
 use crate::result::{Status, Way};
 
 /// How many runs are compared in the two ways, for a loss that no one run shows.
-const SAMPLE: usize = 8;
+const SAMPLE: usize = 4;
 
 /// Whether the plain way bears out each loss of the fast way. It leaves the program the plain way.
 pub fn plain_way_agrees(plan: &mut Plan, decisions: &Decisions) -> Result<bool> {

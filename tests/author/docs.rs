@@ -28,7 +28,9 @@ fn follow(name: &str) -> usize {
         }
         for step in text.split("$ labcheck ").skip(1) {
             let (words, shown) = step.split_once('\n').unwrap();
-            let (status, printed) = desk.run(words);
+            // Each mutant that survives takes all of the runs.
+            let few = if words.starts_with("verify") { " --runs 20" } else { "" };
+            let (status, printed) = desk.run(&format!("{words}{few}"));
             let mut lines = printed.lines();
             for line in shown.lines() {
                 assert!(lines.any(|it| it == line), "{words}: no `{line}` in\n{printed}");

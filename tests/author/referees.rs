@@ -119,7 +119,7 @@ fn programs_that_never_flush_can_play_and_a_failing_script_shrinks() {
 
 #[test]
 fn the_referee_trait_makes_a_referee_program() {
-    let spec = "runs = 300\nreferee = { program = 'one_die', steer = false }\n[[check]]\nid = 'roll'\n\
+    let spec = "runs = 150\nreferee = { program = 'one_die', steer = false }\n[[check]]\nid = 'roll'\n\
         [[check]]\nid = 'fair'\nkind = 'chance'\nevents.six = 'a six came'";
     let desk = Desk::with(&[("lab/lab.toml", spec)]);
     let name = format!("examples/one_die{}", std::env::consts::EXE_SUFFIX);

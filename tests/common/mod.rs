@@ -3,58 +3,37 @@
 // Each test program uses only some of it.
 #![allow(dead_code)]
 
+mod toolchains;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use assert_cmd::Command;
 use serde_json::Value;
 use tempfile::TempDir;
+pub use toolchains::path;
 
 /// The binary, run from the project's root, with a cache that all tests share. It finds neither
 /// JUnit nor Checkstyle, so that a result is quick, and the same whether they are installed or not.
 pub fn labcheck() -> Command {
     let mut command = labcheck_with_tools();
-    command.env("LABCHECK_JUNIT", "").env("LABCHECK_CHECKSTYLE", "");
+    command.env("LABCHECK_JUNIT", "").env("LABCHECK_CHECKSTYLE", "").env("PATH", path());
     command
 }
 
+/// With the machine's own toolchains, since those tools need a whole JDK.
 pub fn labcheck_with_tools() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
     command
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .env("LABCHECK_CACHE", cache())
-        .env("PATH", path())
         .env("NO_COLOR", "1");
     command
 }
 
 pub fn cache() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
-}
-
-/// `PATH` with an empty virtual environment first, of the system's Python if there is one. The tests
-/// start Python thousands of times, and a version manager, its unoptimised builds and the start-up
-/// hooks of installed packages make each start several times slower.
-pub fn path() -> &'static str {
-    static PATH: LazyLock<String> = LazyLock::new(|| {
-        let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
-        if !home.exists() {
-            // Another test program may be making one too, so it is moved into place whole.
-            let new = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-            let makes = |python| {
-                Command::new(python).args(["-m", "venv", "--without-pip"]).arg(new.path()).ok()
-            };
-            if makes("/usr/bin/python3").or_else(|_| makes("python3")).is_ok() {
-                let _ = fs::rename(new.path(), &home);
-            }
-        }
-        let rest = std::env::var_os("PATH").unwrap();
-        let folders = [home.join("bin")].into_iter().chain(std::env::split_paths(&rest));
-        std::env::join_paths(folders).unwrap().into_string().unwrap()
-    });
-    &PATH
 }
 
 /// A new folder with these files in it.
@@ -82,10 +61,12 @@ pub fn check(lab: impl AsRef<Path>, submission: impl AsRef<Path>, options: &[&st
     result_of(labcheck().arg("check").arg(lab.as_ref()).arg(submission.as_ref()).args(options))
 }
 
-/// Each result of a class, by its student.
+/// Each result of a class, by its student. Other tests keep the other cores busy, and each job would
+/// warm a compiler of its own.
 pub fn grade(lab: impl AsRef<Path>, class: &Path, options: &[&str]) -> BTreeMap<String, Value> {
     let (out, mut grade) = (tempfile::tempdir().unwrap(), labcheck());
     grade.arg("grade").args([lab.as_ref(), class]).arg("--out").arg(out.path()).args(options);
+    grade.args(["--jobs", "1"]);
     let must_ask = !cfg!(target_os = "linux") && !options.contains(&"--unconfined");
     grade.args(must_ask.then_some("--unconfined")).assert().success();
     let results = fs::read(out.path().join("results.json")).unwrap();

@@ -12,10 +12,19 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 /// An id that no account has.
 const ORDINARY: u32 = 1_999_999_001;
 const MODES: [&str; 2] = ["namespaces", "landlock"];
+
+/// `probe.c`, compiled once for its hundreds of runs.
+static PROBE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let folder = common::folder(&[("probe.c", include_str!("probe.c"))]);
+    let mut cc = assert_cmd::Command::new("cc");
+    cc.current_dir(folder.path()).args(["probe.c", "-o", "probe"]).assert().success();
+    fs::read(folder.path().join("probe")).unwrap()
+});
 
 fn is_root() -> bool {
     rustix::process::geteuid().is_root()
@@ -40,7 +49,8 @@ impl Place {
         let limits = "[limits]\nwall_seconds = 30\nprocesses = 8\nmemory_mb = 48\nscratch_mb = 4";
         place.write("lab/lab.toml", limits);
         place.write("secret", "\"the answer\"");
-        place.write("probe.c", include_str!("probe.c"));
+        fs::write(place.path("probe"), &*PROBE).unwrap();
+        fs::set_permissions(place.path("probe"), fs::Permissions::from_mode(0o755)).unwrap();
         let (binary, copy) = (env!("CARGO_BIN_EXE_labcheck"), place.path("labcheck"));
         // A process of its own copies it: a file that is open for writing in this one could be
         // inherited by another test's child, and would then refuse to run.

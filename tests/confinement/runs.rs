@@ -17,14 +17,14 @@ fn assert_only_unconfined(place: &Place, attempts: &[String]) {
     for attempt in attempts {
         for mode in MODES {
             assert_eq!(
-                place.run(mode, "probe.c", attempt),
+                place.run(mode, "probe", attempt),
                 format!("{attempt}\nrefused\n"),
                 "{mode} as {:?}",
                 place.user
             );
         }
         assert!(
-            place.run("none", "probe.c", attempt).ends_with("done\n"),
+            place.run("none", "probe", attempt).ends_with("done\n"),
             "{attempt} as {:?}",
             place.user
         );
@@ -71,8 +71,8 @@ fn it_can_neither_signal_nor_inspect_another_process() {
             &[format!("signal {id}"), format!("inspect {id}"), format!("read /proc/{id}/environ")],
         );
         other.wait().unwrap();
-        assert!(place.run("landlock", "probe.c", "variable GRADERS_TOKEN").ends_with("refused\n"));
-        assert!(place.run("landlock", "probe.c", "variable LABCHECK_SEED").ends_with("done\n"));
+        assert!(place.run("landlock", "probe", "variable GRADERS_TOKEN").ends_with("refused\n"));
+        assert!(place.run("landlock", "probe", "variable LABCHECK_SEED").ends_with("done\n"));
     }
 }
 
@@ -83,13 +83,13 @@ fn the_limit_that_it_hits_is_named() {
             [("fork", "8 processes"), ("disk", "4 MB of files"), ("memory", "48 MB of memory")]
         {
             for mode in MODES {
-                let shown = place.run(mode, "probe.c", attempt);
+                let shown = place.run(mode, "probe", attempt);
                 assert!(
                     shown.contains(&format!("stopped at the limit of {limit}")),
                     "{mode}: {shown}"
                 );
             }
-            assert!(place.run("none", "probe.c", attempt).contains("done\n"));
+            assert!(place.run("none", "probe", attempt).contains("done\n"));
         }
     }
 }
@@ -141,10 +141,10 @@ fn nothing_outlives_its_run_even_after_setsid_or_when_labcheck_is_killed() {
     let name = format!("probe{}", std::process::id());
     for place in Place::each() {
         for mode in MODES {
-            assert!(place.run(mode, "probe.c", &format!("hide {name}")).ends_with("done\n"));
+            assert!(place.run(mode, "probe", &format!("hide {name}")).ends_with("done\n"));
             assert_eq!(process_named(&name), None, "{mode}");
             for signal in [Signal::INT, Signal::KILL] {
-                let mut labcheck = place.start(mode, "probe.c", &format!("stay {name}"));
+                let mut labcheck = place.start(mode, "probe", &format!("stay {name}"));
                 // A shell's background job, as this test may be, ignores SIGINT and hands that on.
                 // SAFETY: `signal` may be called between `fork` and `exec`.
                 unsafe {
@@ -160,7 +160,7 @@ fn nothing_outlives_its_run_even_after_setsid_or_when_labcheck_is_killed() {
                 assert!(eventually(|| process_named(&name).is_none()), "{mode}");
             }
         }
-        place.run("none", "probe.c", &format!("hide {name}"));
+        place.run("none", "probe", &format!("hide {name}"));
         kill_process(process_named(&name).expect("unconfined, it gets away"), Signal::KILL)
             .unwrap();
         assert!(eventually(|| process_named(&name).is_none()));
@@ -198,7 +198,7 @@ fn without_landlock_root_runs_it_as_a_user_who_owns_nothing() {
     let place = Place::new(None);
     fs::set_permissions(place.path("secret"), fs::Permissions::from_mode(0o600)).unwrap();
     let mut labcheck =
-        place.start("user", "probe.c", &format!("read {}", place.path("secret").display()));
+        place.start("user", "probe", &format!("read {}", place.path("secret").display()));
     let shown =
         String::from_utf8(labcheck.env_remove("LABCHECK_CACHE").output().unwrap().stdout).unwrap();
     assert!(shown.ends_with(if is_root() { "refused\n" } else { "done\n" }), "{shown}");

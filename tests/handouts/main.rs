@@ -19,7 +19,8 @@ const WAR: &str = include_str!("../../fixtures/solutions/war/correct/java/GameOf
 
 /// Marks these files with only the `tools` that are named, of `junit` and `checkstyle`.
 fn check_with(tools: &[&str], lab: impl AsRef<Path>, files: &[(&str, &str)]) -> Value {
-    let mut command = common::labcheck_with_tools();
+    let mut command =
+        if tools.is_empty() { common::labcheck() } else { common::labcheck_with_tools() };
     for tool in ["junit", "checkstyle"].into_iter().filter(|tool| !tools.contains(tool)) {
         command.env(format!("LABCHECK_{}", tool.to_uppercase()), "");
     }

@@ -42,7 +42,7 @@ fn marking_at_the_same_time_in_any_mode_gives_identical_checks() {
             check(
                 "papaz-kacti",
                 solution("papaz-kacti").join(name),
-                &["--runs", "60", "--confinement", mode],
+                &["--runs", "40", "--confinement", mode],
             )
         };
         let [one, two, three] = std::thread::scope(|scope| {

@@ -48,7 +48,9 @@ impl Runtime {
             });
         }
         let mut key: Vec<&str> = SOURCES.files().filter_map(|file| file.contents_utf8()).collect();
-        key.extend([&jdk.version, OPTIONS]);
+        // Archives of shared classes are named after this folder, and suit only the JDK that made them.
+        let java = jdk.program.to_string_lossy();
+        key.extend([&jdk.version, &*java, OPTIONS]);
         let folder = machine.cache.folder("java", &key, |folder| make_jar(jdk, feature, folder))?;
         let readable = [&jdk.readable[..], std::slice::from_ref(&folder)].concat();
         Ok(Runtime {

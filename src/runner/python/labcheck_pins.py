@@ -16,8 +16,12 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from collections.abc import Callable, Iterator
     from typing import Any
+else:
+    # `signal` is this with enums, whose import would be a fifth of a plain run.
+    import _signal as signal
 
 SECOND = 10**9
 # An answer below this is a place in the range, and one from here up is a count.
@@ -256,7 +260,6 @@ def flush() -> None:
 
 def begin() -> None:
     """Starts a run, as the environment describes it."""
-    import signal
 
     def out_of_time(number: int, _frame: object) -> None:
         flush()
