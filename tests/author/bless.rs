@@ -1,6 +1,7 @@
 //! `new` and `bless`.
 
-use crate::{Desk, common};
+use super::Desk;
+use crate::common;
 
 const DOUBLE: &str = "print(2 * int(input('Number: ')))\n";
 

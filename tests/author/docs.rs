@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::Desk;
+use super::Desk;
 
 fn page(name: &str) -> String {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));

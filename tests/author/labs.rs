@@ -1,6 +1,6 @@
 //! First-year labs, each answered rightly and wrongly in every language.
 
-use crate::Desk;
+use super::Desk;
 use crate::common::{check_each, ids, named};
 
 /// A till: `add` asks for a price, and the end of input prints the total. Each prompts in its own way.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::Desk;
+use super::Desk;
 use crate::common::{self, named};
 
 const START: &str = "import sys

@@ -1,6 +1,7 @@
 //! `verify`.
 
-use crate::{Desk, common};
+use super::Desk;
+use crate::common;
 
 const ADULT: &str = "age = int(input('Age: '))\nprint('adult' if age >= 18 else 'minor')\n";
 

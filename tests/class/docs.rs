@@ -6,8 +6,8 @@ use std::process::Command;
 
 use assert_cmd::assert::OutputAssertExt;
 
+use super::course::*;
 use crate::common;
-use crate::course::*;
 
 /// A page's blocks in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::course::*;
+use super::course::*;
 
 #[test]
 fn every_entry_is_a_student_and_bad_work_stops_nobody() {

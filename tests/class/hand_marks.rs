@@ -1,6 +1,6 @@
 //! The sheet that an instructor fills in between two runs.
 
-use crate::course::*;
+use super::course::*;
 
 const SHEET: &str = "out/hand-marks.csv";
 

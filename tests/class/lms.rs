@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::course::*;
+use super::course::*;
 
 const RIGHT_FILE: &[u8] = RIGHT.as_bytes();
 const NO_MINUS_FILE: &[u8] = NO_MINUS.as_bytes();

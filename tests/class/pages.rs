@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::course::*;
+use super::course::*;
 
 const MARKUP: &str =
     "</pre><img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>";

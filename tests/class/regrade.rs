@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::course::*;
+use super::course::*;
 
 const GRADE: [&str; 8] =
     ["grade", "double", "class", "--out", "out", "--unconfined", "--jobs", "1"];

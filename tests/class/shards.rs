@@ -1,6 +1,6 @@
 //! A class split into shards and merged.
 
-use crate::course::*;
+use super::course::*;
 
 fn class() -> Course {
     Course::of(&[("ada", RIGHT), ("bo", NO_MINUS), ("cy", SQUARES), ("di", "print(")])

@@ -12,7 +12,7 @@ use assert_cmd::assert::OutputAssertExt;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use crate::course::*;
+use super::course::*;
 
 struct Cluster {
     folder: TempDir,

@@ -1,6 +1,6 @@
 //! No zero goes to the gradebook in silence, and none is given for how the work was packed.
 
-use crate::course::*;
+use super::course::*;
 
 const CRASHES: &str = "print(int(input()) / 0)\n";
 

@@ -1,8 +1,5 @@
 //! What the journeys through the real binary share.
 
-// Each test program uses only some of it.
-#![allow(dead_code)]
-
 mod toolchains;
 
 use std::collections::BTreeMap;

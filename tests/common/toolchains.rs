@@ -39,7 +39,7 @@ fn jdk(home: &Path) -> bool {
 fn made_once(name: &str, make: fn(&Path) -> bool) -> PathBuf {
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     if !home.exists() {
-        // Another test program may be making one too, so it is moved into place whole.
+        // Another process, as under nextest, may be making one too, so it is moved into place whole.
         let new = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
         if make(&new.path().join(name)) {
             let _ = fs::rename(new.path().join(name), &home);

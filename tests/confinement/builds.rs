@@ -1,6 +1,6 @@
 //! What a build cannot read.
 
-use crate::{MODES, Place};
+use super::{MODES, Place};
 
 /// The submission in `work/` would print the secret, if its build could read it.
 fn assert_only_unconfined(place: &Place, files: &[(&str, &str)]) {

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
+use super::{MODES, Place, is_root};
 use crate::common::{check, folder, ids, named, result_of};
-use crate::{MODES, Place, is_root};
 
 fn assert_only_unconfined(place: &Place, attempts: &[String]) {
     for attempt in attempts {

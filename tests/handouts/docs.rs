@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::check_with;
+use super::check_with;
 
 /// The example in `docs/style-and-tests.md` that holds these words.
 pub fn example(words: &str) -> String {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::{STACK, STACK_TEST, changed, check_with, said, solution};
 use crate::common::{ids, named};
-use crate::{STACK, STACK_TEST, changed, check_with, said, solution};
 
 const HEAD: &str = "package edu.ics211.h07;\nimport static org.junit.Assert.*;\n\
     import org.junit.jupiter.api.Test;\npublic class StackTest { Stack<Integer> s = new Stack<>();\n";

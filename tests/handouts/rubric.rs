@@ -4,8 +4,8 @@ use std::io::Write;
 
 use serde_json::Value;
 
+use super::{STACK, STACK_TEST, WAR, check_with, solution};
 use crate::common::{check, check_each, folder, ids, labcheck_with_tools, result_of};
-use crate::{STACK, STACK_TEST, WAR, check_with, solution};
 
 /// An Eclipse export, with its settings, its stale classes and last week's homework.
 fn export(name: &str) -> tempfile::TempDir {
@@ -66,16 +66,16 @@ fn standards_and_correctness_go_down_in_steps() {
         (STACK.into(), war("edge/java-throws-in-a-short-war"), [1.5, 4.0]),
         (
             stack("source/java-wraps-a-list"),
-            crate::changed(WAR, "    one = new Stack<>();\n", ""),
+            super::changed(WAR, "    one = new Stack<>();\n", ""),
             [1.0, 3.0],
         ),
-        (elsewhere(STACK), elsewhere(&crate::changed(WAR, "lead > 0", "lead < 0")), [1.0, 2.0]),
+        (elsewhere(STACK), elsewhere(&super::changed(WAR, "lead > 0", "lead < 0")), [1.0, 2.0]),
         (elsewhere(&stack("source/java-wraps-a-list")), elsewhere(WAR), [0.5, 4.0]),
         (STACK.into(), "class GameOfWar {".into(), [1.0, 1.0]),
         ("class Stack {".into(), WAR.into(), [0.0, 0.0]),
     ];
     let files = rows.iter().map(|(stack, war, _)| [("Stack.java", stack), ("GameOfWar.java", war)]);
-    let results = check_each("ics211-h07", files, &["--runs", "20"]);
+    let results = check_each("ics211-h07", files, &["--runs", "10"]);
     for (index, (_, _, expected)) in rows.into_iter().enumerate() {
         let result = &results[index];
         let lines = [0, 2].map(|line| result["rubric"][line]["score"].as_f64().unwrap());

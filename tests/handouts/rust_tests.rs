@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use super::{changed, check_with, said, solution};
 use crate::common::{ids, named};
-use crate::{changed, check_with, said, solution};
 
 const GOOD: &str =
     "#[test] fn pops() { let mut s = Stack::new(); s.push(1); assert_eq!(s.pop(), Some(1)); }\n";

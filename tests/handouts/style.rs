@@ -3,9 +3,9 @@
 use predicates::str::contains;
 use tempfile::TempDir;
 
+use super::docs::example;
+use super::{STACK, WAR, changed, check_with, said};
 use crate::common::{folder, ids, labcheck, labcheck_with_tools, named, result_of};
-use crate::docs::example;
-use crate::{STACK, WAR, changed, check_with, said};
 
 const COURSE: &str = r#"<!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN" "c.dtd">
 <module name="Checker"><property name="severity" value="warning"/>

@@ -2,9 +2,9 @@
 
 use predicates::str::contains;
 
+use super::docs::example;
+use super::{STACK, WAR, changed, check_with, said};
 use crate::common::{folder, ids, labcheck_with_tools, named};
-use crate::docs::example;
-use crate::{STACK, WAR, changed, check_with, said};
 
 const SUITE: &str = "package edu.ics211.h07;
 import static org.junit.Assert.*;

@@ -1,23 +1,33 @@
 //! Floods, hangs and crashes each get a plain verdict, in each language's way of running.
 
 use serde_json::Value;
+use tempfile::TempDir;
 
+use super::{STARS, check_files};
 use crate::common::{folder, ids, named};
-use crate::{STARS, check_files};
 
 const PYTHON: &str = include_str!("../../fixtures/solutions/falling-stars/correct/python/stars.py");
 const C: &str = include_str!("../../fixtures/solutions/falling-stars/correct/c/stars.c");
 
+const LIMITS: &str = "[limits]\ncpu_seconds = 0.25\nmemory_mb = 64\noutput_kb = 64";
+
 /// Falling Stars with short limits.
-fn lab(wall_seconds: f64) -> tempfile::TempDir {
-    let limits = "cpu_seconds = 0.25\nmemory_mb = 64\noutput_kb = 64";
-    let spec =
-        format!("extends = 'falling-stars'\n[limits]\nwall_seconds = {wall_seconds}\n{limits}");
+fn lab(wall_seconds: f64) -> TempDir {
+    let spec = format!("extends = 'falling-stars'\n{LIMITS}\nwall_seconds = {wall_seconds}");
     folder(&[("lab.toml", &spec)])
 }
 
+/// Its two checks of logic on one case, so that a limit is reached only as often as it must be.
+fn one_case() -> TempDir {
+    let spec = format!(
+        "compare.result_lines = '[ *]*\\*'\n{LIMITS}\nwall_seconds = 1\n\
+         [[check]]\nid = 'grid'\njudged_by = ['cases']\n[[check]]\nid = 'ends'\njudged_by = ['ending']"
+    );
+    folder(&[("lab.toml", &spec), ("cases/a.in", "21"), ("cases/a.ans", "**\n*\n")])
+}
+
 /// The right program in each language, with one more statement after its answer.
-fn after_the_answer([java, python, c]: [&str; 3]) -> [Value; 3] {
+fn after_the_answer(lab: TempDir, [java, python, c]: [&str; 3]) -> [Value; 3] {
     let java = format!(
         "{}\npublic static void main(String[] a) throws Exception {{ answer(a); {java} }} }}",
         STARS.replace("main", "answer").trim_end().trim_end_matches('}')
@@ -26,7 +36,6 @@ fn after_the_answer([java, python, c]: [&str; 3]) -> [Value; 3] {
         "#include <stdlib.h>\n#include <unistd.h>\n{}\nint main(void) {{ answer(); {c} }}",
         C.replace("main", "answer")
     );
-    let lab = lab(1.0);
     [("Lab05_Q1.java", java), ("a.py", format!("{PYTHON}\n{python}")), ("a.c", c)]
         .map(|(name, text)| check_files(lab.path().to_str().unwrap(), &[(name, &text)], &[]))
 }
@@ -42,7 +51,7 @@ fn assert_costs_only_the_ending(results: [Value; 3], words: [&str; 3]) {
 #[test]
 fn a_hang_after_the_answer() {
     assert_costs_only_the_ending(
-        after_the_answer(["for (;;) {}", "while True: pass", "for (;;) {}"]),
+        after_the_answer(lab(1.0), ["for (;;) {}", "while True: pass", "for (;;) {}"]),
         ["seconds of"; 3],
     );
 }
@@ -50,12 +59,12 @@ fn a_hang_after_the_answer() {
 #[test]
 fn a_sleep_after_the_answer() {
     let sleeps = ["Thread.sleep(60000);", "import time; time.sleep(60)", "sleep(60);"];
-    assert_costs_only_the_ending(after_the_answer(sleeps), ["seconds of wall time"; 3]);
+    assert_costs_only_the_ending(after_the_answer(one_case(), sleeps), ["seconds of wall time"; 3]);
 }
 
 #[test]
 fn a_crash_after_the_answer_shows_the_students_line() {
-    let results = after_the_answer(["a[0] = \"\";", "[][0]", "*(int *)0 = 1;"]);
+    let results = after_the_answer(lab(1.0), ["a[0] = \"\";", "[][0]", "*(int *)0 = 1;"]);
     for (result, line) in
         results.iter().zip(["a[0]", "[][0]", "(int *)0"]).filter(|_| cfg!(target_os = "linux"))
     {
@@ -77,7 +86,7 @@ fn a_loop_at_the_end_of_input() {
         "import sys\nwhile sys.stdin.readline() != 'q': pass",
         "while (getchar() != 'q') {}",
     ];
-    assert_costs_only_the_ending(after_the_answer(loops), ["never ends"; 3]);
+    assert_costs_only_the_ending(after_the_answer(one_case(), loops), ["never ends"; 3]);
 }
 
 #[test]
@@ -87,7 +96,7 @@ fn a_flood_of_bytes_that_are_not_text() {
         "import sys; sys.stdout.flush()\nwhile True: sys.stdout.buffer.write(b'\\xff' * 99)",
         "for (;;) putchar(255);",
     ];
-    assert_costs_only_the_ending(after_the_answer(floods), ["64 KB of output"; 3]);
+    assert_costs_only_the_ending(after_the_answer(lab(1.0), floods), ["64 KB of output"; 3]);
 }
 
 #[cfg(target_os = "linux")]
@@ -98,7 +107,7 @@ fn memory_without_end() {
         "import sys; sys.stdout.flush(); kept = [b'x' * 2**20 + bytes(n) for n in range(200)]",
         "for (int n = 0; n < 50000; n++) *(char *)malloc(4096) = 1;",
     ];
-    assert_costs_only_the_ending(after_the_answer(hogs), ["64 MB of memory"; 3]);
+    assert_costs_only_the_ending(after_the_answer(one_case(), hogs), ["64 MB of memory"; 3]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Programs as students really hand them in.
 
+use super::{STARS, check_files};
 use crate::common::{check, folder, ids, labcheck, named, result_of};
-use crate::{STARS, check_files};
 
 #[test]
 fn a_package_a_scratch_file_and_a_module_change_nothing() {

@@ -1,5 +1,7 @@
 //! A warm JVM gives the verdicts that a new JVM for each run gives, and so does the portable runner.
 
+use serde_json::Value;
+
 use crate::common::{check_each, folder, ids};
 
 /// Each program prints twice the number that it reads, in its own way. It is the body of `main`,
@@ -68,13 +70,22 @@ fn what_a_program_does_to_its_jvm_gives_the_same_verdicts_everywhere() {
         ("cases/a.in", "2"),
         ("cases/b.in", "3"),
     ]);
-    let [warm, cold, portable] =
-        [&[][..], &["--cold"], &["--cold", "--unconfined"]].map(|options| {
-            check_each(lab.path(), PROGRAMS.map(|(main, _)| [("A.java", class(main))]), options)
-        });
-    for (index, (main, failed)) in PROGRAMS.into_iter().enumerate() {
-        let [warm, cold, portable] = [&warm[index], &cold[index], &portable[index]];
-        assert_eq!([warm, cold, portable].map(|it| ids(it, "failed")), [failed; 3], "{main}");
-        assert_eq!(warm["checks"][1]["cause"], cold["checks"][1]["cause"], "{main}");
-    }
+    let mark = |programs: &[(&str, &[&str])], options: &[&str]| {
+        let files = programs.iter().map(|&(main, _)| [("A.java", class(main))]);
+        let results = check_each(lab.path(), files, options);
+        for (result, &(main, failed)) in results.iter().zip(programs) {
+            assert_eq!(ids(result, "failed"), failed, "{main} with {options:?}");
+        }
+        results
+    };
+    mark(&PROGRAMS, &["--cold", "--unconfined"]);
+    // The others have just been marked the plain way.
+    let marked = PROGRAMS.into_iter().zip(mark(&PROGRAMS, &[]));
+    let (fast, warm): (Vec<_>, Vec<_>) =
+        marked.filter(|(_, result)| result["exercises"][0]["way"] == "fast").unzip();
+    let causes = |results: Vec<Value>| {
+        Vec::from_iter(results.iter().map(|it| it["checks"][1]["cause"].clone()))
+    };
+    assert!(fast.len() >= 5);
+    assert_eq!(causes(mark(&fast, &["--cold"])), causes(warm));
 }

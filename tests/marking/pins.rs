@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::{solution, stdout};
 use crate::common::{check, folder, ids, labcheck};
-use crate::{solution, stdout};
 
 /// The program's lines under each of these options.
 fn runs<const N: usize>(name: &str, program: &str, options: [&[&str]; N]) -> [Vec<String>; N] {

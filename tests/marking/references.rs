@@ -2,8 +2,8 @@
 
 use predicates::str::contains;
 
+use super::stdout;
 use crate::common::{folder, ids, labcheck, result_of, snapshot};
-use crate::stdout;
 
 #[test]
 fn each_reference_prints_what_it_always_has() {

@@ -2,8 +2,8 @@
 
 use predicates::str::contains;
 
+use super::{solution, stdout};
 use crate::common::{folder, ids, labcheck, named, snapshot};
-use crate::{solution, stdout};
 
 /// The failures of a report. What follows them depends on the machine's tools and confinement.
 fn failures(lab: &str, submission: &str, kind: &str) -> String {

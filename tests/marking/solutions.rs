@@ -57,7 +57,7 @@ fn mark(exercise: &str, runs: &[&str], name: &str) -> BTreeMap<String, Value> {
     let (mut wrong, mut lost) = (Vec::new(), String::new());
     let marked = |runs: &&str| {
         let wanted = |path: &str| runs_for(path) == *runs;
-        mark_together(exercise, &crate::solution(exercise), wanted, &["--runs", runs])
+        mark_together(exercise, &super::solution(exercise), wanted, &["--runs", runs])
     };
     let results: BTreeMap<_, _> = runs.iter().flat_map(marked).collect();
     for (path, result) in &results {
@@ -159,7 +159,7 @@ fn python_gets_the_same_checks_from_a_fork_server_and_the_plain_way() {
         let [fast, plain] = [&["--runs", "4"][..], &["--runs", "4", "--plain"]].map(|options| {
             let results = mark_together(
                 exercise,
-                &crate::solution(exercise),
+                &super::solution(exercise),
                 |it| it.contains("python"),
                 options,
             );
@@ -176,9 +176,9 @@ fn python_gets_the_same_checks_from_a_fork_server_and_the_plain_way() {
 
 #[test]
 fn every_exercise_is_listed_and_has_solutions() {
-    let listed = crate::stdout(labcheck().arg("list"));
+    let listed = super::stdout(labcheck().arg("list"));
     let exercises: Vec<_> =
-        entries(&crate::solution("")).filter(|it| it.1.is_dir()).map(|it| it.0).collect();
+        entries(&super::solution("")).filter(|it| it.1.is_dir()).map(|it| it.0).collect();
     assert_eq!(exercises.len(), 6);
     assert!(exercises.iter().all(|name| listed.contains(&format!("{name} "))));
 }

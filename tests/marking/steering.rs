@@ -1,8 +1,8 @@
 //! Rare faults are found and replayed, and the same work always gets the same checks.
 
+use super::solutions::mark_together;
+use super::{replay, solution};
 use crate::common::{check, ids, named};
-use crate::solutions::mark_together;
-use crate::{replay, solution};
 
 #[test]
 fn a_fault_in_one_deal_of_4000_is_found_in_30_runs_and_replays() {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use labcheck::Checker;
 use predicates::prelude::*;
 
-use crate::desk::*;
+use super::desk::*;
 
 fn script(folder: &Path, name: &str, answer: &str) -> PathBuf {
     let path = folder.join(name);

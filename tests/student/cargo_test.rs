@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::desk::*;
+use super::starters::LABS;
 use crate::common::{ids, named};
-use crate::desk::*;
-use crate::starters::LABS;
 
 const LAB_TESTS: [&str; 3] = ["test", "--test", "labcheck"];
 

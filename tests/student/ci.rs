@@ -7,8 +7,8 @@ use base64::Engine;
 use serde_json::{Value, json};
 use yaml_rust2::YamlLoader;
 
+use super::desk::*;
 use crate::common;
-use crate::desk::*;
 
 pub const CLASSROOM: [(&str, &str); 5] = [
     ("CLASSROOM", "cs1"),

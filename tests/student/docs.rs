@@ -1,8 +1,8 @@
 //! The commands in the student's, the CI and the install pages.
 
-use crate::ci::CLASSROOM;
+use super::ci::CLASSROOM;
+use super::desk::*;
 use crate::common;
-use crate::desk::*;
 
 #[test]
 fn the_students_commands_check_and_replay() {

@@ -9,8 +9,8 @@ use std::process::Output;
 use predicates::str::contains;
 use tempfile::TempDir;
 
+use super::desk::*;
 use crate::common;
-use crate::desk::*;
 
 /// Stands for `/autograder`.
 pub struct Autograder(TempDir);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::desk::*;
+use super::desk::*;
 
 /// Marks a Java submission and writes a starter, as `binary` alone must be able to.
 fn assert_works(binary: &Path) {
@@ -78,7 +78,7 @@ fn a_starters_workflow_installs_it_from_git_and_its_tests_build() {
     let shell = |script: &str| {
         succeeds(tool("bash", &desk.path("")).env("CARGO_HOME", home.path()).args(["-ec", script]))
     };
-    let [github, _] = crate::ci::scripts(&desk);
+    let [github, _] = super::ci::scripts(&desk);
     shell(&format!("{} --debug", github[0].trim()));
     assert!(shell("cargo test").contains("falling-stars/grid"));
     drop(source);
@@ -106,7 +106,7 @@ fn the_static_binary_packs_itself_for_gradescope() {
         blocks("ci.md", "sh").pop().unwrap().replacen("labcheck", binary.to_str().unwrap(), 1);
     assert!(!succeeds(tool("sh", folder.path()).args(["-ec", &command])).contains("not static"));
     let lab = double();
-    let autograder = crate::gradescope::Autograder::new(lab.path(), &binary);
+    let autograder = super::gradescope::Autograder::new(lab.path(), &binary);
     assert!(autograder.run("namespaces", "main.py", RIGHT).status.success());
     assert_eq!(autograder.results()["score"], 4.5);
 }

@@ -7,8 +7,8 @@ use std::process::Stdio;
 use predicates::str::contains;
 use serde_json::json;
 
+use super::desk::*;
 use crate::common::{self, ids, named};
-use crate::desk::*;
 
 const FEW: [&str; 2] = ["--runs", "12"];
 
@@ -25,8 +25,17 @@ pub const LABS: [(&str, &[&str]); 8] = [
 ];
 
 #[test]
-fn every_java_skeleton_builds_and_fails_and_a_solution_passes() {
-    for (lab, solutions) in &LABS[..6] {
+fn a_java_skeleton_of_a_program_builds_and_fails_and_a_solution_passes() {
+    try_java_skeletons(&LABS[..3]);
+}
+
+#[test]
+fn a_java_skeleton_of_a_class_builds_and_fails_and_a_solution_passes() {
+    try_java_skeletons(&LABS[3..6]);
+}
+
+fn try_java_skeletons(labs: &[(&str, &[&str])]) {
+    for (lab, solutions) in labs {
         let desk = Desk::new(lab, "java");
         // As an editor builds it, with nothing of labcheck's.
         let options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", "target"];

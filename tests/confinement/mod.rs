@@ -3,8 +3,6 @@
 #![cfg(target_os = "linux")]
 
 mod builds;
-#[path = "../common/mod.rs"]
-mod common;
 mod runs;
 
 use std::fs;
@@ -13,6 +11,8 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
+
+use crate::common;
 
 /// An id that no account has.
 const ORDINARY: u32 = 1_999_999_001;

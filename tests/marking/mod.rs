@@ -1,8 +1,6 @@
 //! One submission's way through the real binary.
 
 mod careless;
-#[path = "../common/mod.rs"]
-mod common;
 mod confirming;
 mod finding;
 mod first_release;
@@ -17,7 +15,7 @@ mod steering;
 
 use std::path::Path;
 
-use common::{check, folder, labcheck};
+use crate::common::{check, folder, labcheck};
 use serde_json::Value;
 
 const STARS: &str =

@@ -4,8 +4,6 @@
 mod api;
 mod cargo_test;
 mod ci;
-#[path = "../common/mod.rs"]
-mod common;
 mod desk;
 mod docs;
 mod gradescope;

@@ -1,7 +1,5 @@
 //! What the handouts mark besides output: style, the student's own tests, and the rubric.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod docs;
 mod java_tests;
 mod rubric;
@@ -12,6 +10,8 @@ mod suites;
 use std::path::Path;
 
 use serde_json::Value;
+
+use crate::common;
 
 const STACK: &str = include_str!("../../fixtures/solutions/stack/correct/java/Stack.java");
 const STACK_TEST: &str = include_str!("../../fixtures/solutions/stack/correct/java/StackTest.java");

@@ -1,8 +1,5 @@
 //! Marking a class through the real binary, from the download to the upload.
-#![cfg(feature = "cli")]
 
-#[path = "../common/mod.rs"]
-mod common;
 mod course;
 #[cfg(unix)]
 mod docs;

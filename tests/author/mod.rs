@@ -1,10 +1,5 @@
 //! An instructor makes labs and tests them, through the real binary.
 
-#![cfg(feature = "cli")]
-
-#[path = "../common/mod.rs"]
-mod common;
-
 mod bless;
 mod docs;
 mod labs;
@@ -15,6 +10,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::Value;
+
+use crate::common;
 
 /// A folder to work in. The lab is `lab/`.
 struct Desk(tempfile::TempDir);
