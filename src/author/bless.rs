@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use regex_lite::Regex;
 
 use crate::error::{Doing, Error, Result};
-use crate::grading::{build_reference, describe_ending, lab_source, play, require_exercised};
+use crate::grading::{
+    Answers, build_reference, describe_ending, lab_source, play, require_exercised,
+};
 use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::Program;
@@ -65,7 +67,7 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
         case.map(|case| case.snapshots.insert(output.clone(), new.clone()));
     }
     if blessed.checks.len() > 1 {
-        require_exercised(&blessed, seed, machine)?;
+        require_exercised(&blessed, seed, &Answers::default(), machine)?;
     }
     Ok(blessing)
 }

@@ -61,10 +61,11 @@ impl WorkArgs {
     pub fn mark(&self, machine: &Machine) -> Result<Marks> {
         let (lab, path) = self.locate()?;
         let (lab, submission) = (open_for_marking(&lab)?, Submission::read(&path)?);
-        lab.exercises
-            .iter()
-            .try_for_each(|it| grading::require_exercised(it, lab.seed, machine))?;
-        let findings = grading::examine(&lab, &submission, &self.grading.settings(&lab), machine)?;
+        let settings = self.grading.settings(&lab);
+        for exercise in &lab.exercises {
+            grading::require_exercised(exercise, lab.seed, &settings.answers, machine)?;
+        }
+        let findings = grading::examine(&lab, &submission, &settings, machine)?;
         Ok(grading::mark(&lab, &findings, &path.to_string_lossy(), &BTreeMap::new()))
     }
 }

@@ -99,10 +99,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 .into(),
         ));
     }
-    lab.exercises.iter().try_for_each(|it| grading::require_exercised(it, lab.seed, &machine))?;
+    let settings = args.grading.settings(&lab);
+    for exercise in &lab.exercises {
+        grading::require_exercised(exercise, lab.seed, &settings.answers, &machine)?;
+    }
     let store = open_store(&args, &lab, &class)?;
     Manifest::withdraw(&store)?;
-    let settings = args.grading.settings(&lab);
     let examiner = Examiner {
         download: &download,
         store: &store,

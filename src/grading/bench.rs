@@ -24,8 +24,8 @@ pub struct Expected {
     pub exit: i32,
 }
 
-/// Gives `None` where the reference's output is not to be had.
-pub type Oracle<'a> = Box<dyn FnMut(&Trial) -> Result<Option<Expected>> + 'a>;
+/// Says what a trial's run should have been, or `None` where the reference's output is not to be had.
+pub type Oracle<'a> = Box<dyn FnMut(&Trial, &Transcript) -> Result<Option<Expected>> + 'a>;
 
 pub struct Bench<'a> {
     pub exercise: &'a Exercise,
@@ -84,7 +84,7 @@ impl<'a> Bench<'a> {
         oracle: Oracle<'a>,
     ) -> Result<Bench<'a>> {
         let oracle: Oracle = match &exercise.recorded {
-            Some(runs) => Box::new(move |trial| {
+            Some(runs) => Box::new(move |trial, _| {
                 let run = runs.iter().find(|run| run.trial == *trial);
                 Ok(run.map(|run| Expected { output: run.output.clone(), exit: run.exit }))
             }),
@@ -193,7 +193,7 @@ impl<'a> Bench<'a> {
                 Some(Expected { output: output.unwrap_or_default(), exit: case.spec.exit })
             }
             None if compared.iter().any(|check| exercise.needs_reference(check)) => {
-                (self.oracle)(&observed.trial)?
+                (self.oracle)(&observed.trial, &observed.transcript)?
             }
             None => Some(Expected::default()),
         };

@@ -235,6 +235,6 @@ pub fn bench<'a>(
         language,
         program,
         referee(exercise, machine)?,
-        settings.answers.oracle(exercise, machine),
+        Box::new(|trial, _| settings.answers.expected(exercise, machine, trial).map(Some)),
     )
 }

@@ -18,9 +18,12 @@ pub fn require_results(exercise: &Exercise) -> Result<()> {
 pub fn require_exercised(
     exercise: &Exercise,
     seed: u64,
+    answers: &super::Answers,
     machine: &crate::runner::Machine,
 ) -> Result<()> {
     use super::plan::{Goal, Plan};
+    use super::reference::{expected_from, referee};
+    use super::{Bench, Oracle};
     exercise.require_snapshots()?;
     let mut checks = unexercised(exercise)?;
     if exercise.spec.reference.is_none()
@@ -28,18 +31,25 @@ pub fn require_exercised(
     {
         return require_results(exercise);
     }
-    let mut reference = match super::build_reference(exercise, machine) {
-        // Marking needs the reference only for generated inputs, and will say so itself.
-        Err(Error::MissingTool { .. }) => return require_results(exercise),
-        reference => reference?,
-    };
-    let (settings, language) = (super::Settings::new(seed, None), exercise.languages()[0]);
+    let language = exercise.languages()[0];
     checks.retain(|check| check.applies_to(language));
-    let mut plan =
-        Plan::new(super::bench(exercise, language, &mut *reference, &settings, machine)?, seed)?;
-    plan.goal = Goal::Exercise(checks.iter().map(|check| check.id.clone()).collect());
-    plan.run_all(None)?;
-    refuse(exercise, checks.into_iter().filter(|check| !plan.tally.has_exercised(&check.id)))
+    let tally = answers.with_reference(exercise, machine, |reference| {
+        // The reference's own run is what is expected of it.
+        let oracle: Oracle =
+            Box::new(|trial, run| expected_from(exercise, trial, run.clone()).map(Some));
+        let bench = Bench::new(exercise, language, reference, referee(exercise, machine)?, oracle)?;
+        let mut plan = Plan::new(bench, seed)?;
+        plan.goal = Goal::Exercise(checks.iter().map(|check| check.id.clone()).collect());
+        plan.run_all(None).map(|()| plan.tally)
+    });
+    match tally {
+        // Marking needs the reference only for generated inputs, and will say so itself.
+        Err(Error::MissingTool { .. }) => require_results(exercise),
+        tally => {
+            let tally = tally?;
+            refuse(exercise, checks.into_iter().filter(|check| !tally.has_exercised(&check.id)))
+        }
+    }
 }
 
 /// The checks of runs that no snapshot or recorded run exercises.

@@ -1,16 +1,16 @@
 //! The lab's own programs: its referee, and its reference, which is the source of expected output.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::bench::{Expected, Oracle, play};
+use super::bench::{Expected, play};
 use super::ending;
 use crate::error::{Error, Result};
 use crate::exercises;
 use crate::judge::compare::Printout;
 use crate::judge::exchange::Program;
-use crate::judge::transcript::Ending;
-use crate::judge::{Referee, protocol::Caller};
+use crate::judge::transcript::{Ending, Transcript};
+use crate::judge::{Referee, Trial, protocol::Caller};
 use crate::lab::{Exercise, Spec};
 use crate::runner::{Machine, REFEREE_LIMITS, RefereeProcess, Unbuilt};
 use crate::submission::{self, Source, Submission};
@@ -18,9 +18,17 @@ use crate::text;
 
 const MOST_KEPT_BYTES: usize = 8 << 20;
 
-/// The reference's outputs so far, so that a class does not build and run it for every student.
+/// The reference and its outputs so far, so that a class does not build and run it for every student.
 #[derive(Default)]
-pub struct Answers(Mutex<(HashMap<String, Expected>, usize)>);
+pub struct Answers(Mutex<Kept>);
+
+#[derive(Default)]
+struct Kept {
+    outputs: HashMap<String, Expected>,
+    bytes: usize,
+    /// The references that are built and not in use, by their exercise's name.
+    idle: HashMap<String, Vec<Box<dyn Program>>>,
+}
 
 pub fn build_reference(exercise: &Exercise, machine: &Machine) -> Result<Box<dyn Program>> {
     let Some(name) = exercise.spec.reference.as_deref().map(|name| name.trim_end_matches('/'))
@@ -84,35 +92,59 @@ pub fn lab_source(exercise: &Exercise, role: &str, name: &str) -> Result<Source>
 }
 
 impl Answers {
-    /// Builds the reference when it is first needed.
-    pub fn oracle<'a>(&'a self, exercise: &'a Exercise, machine: &'a Machine) -> Oracle<'a> {
-        let mut reference: Option<Box<dyn Program>> = None;
-        Box::new(move |trial| {
-            let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            let key = format!("{}/{}", exercise.name, trial.token());
-            if let Some(expected) = kept().0.get(&key) {
-                return Ok(Some(expected.clone()));
-            }
-            let program = match &mut reference {
-                Some(program) => program,
-                None => reference.insert(build_reference(exercise, machine)?),
-            };
-            let mut run = play(&mut **program, exercise, trial)?;
-            let exit = if let Ending::Status(status) = run.ending { status } else { 0 };
-            if let Some(fault) = ending::fault(&mut run, exit, &exercise.spec.limits) {
-                let input = text::clip(&trial.script.join("\n"), 500);
-                return Err(Error::Lab(format!(
-                    "the reference of {} fails on a generated input: {}.\nThe input is:\n{input}",
-                    exercise.name, fault.message
-                )));
-            }
-            let expected = Expected { output: Printout::of_reference(&run), exit };
-            let (answers, bytes) = &mut *kept();
-            if *bytes < MOST_KEPT_BYTES {
-                *bytes += key.len() + expected.output.text.len() + 128;
-                answers.insert(key, expected.clone());
-            }
-            Ok(Some(expected))
-        })
+    pub fn expected(
+        &self,
+        exercise: &Exercise,
+        machine: &Machine,
+        trial: &Trial,
+    ) -> Result<Expected> {
+        let key = format!("{}/{}", exercise.name, trial.token());
+        if let Some(expected) = self.kept().outputs.get(&key) {
+            return Ok(expected.clone());
+        }
+        let run = self.with_reference(exercise, machine, |it| play(it, exercise, trial))?;
+        let expected = expected_from(exercise, trial, run)?;
+        let mut kept = self.kept();
+        if kept.bytes < MOST_KEPT_BYTES {
+            kept.bytes += key.len() + expected.output.text.len() + 128;
+            kept.outputs.insert(key, expected.clone());
+        }
+        Ok(expected)
     }
+
+    /// Lends a reference that no other worker is using, and builds one if there is none. After an
+    /// error it is not used again.
+    pub(super) fn with_reference<T>(
+        &self,
+        exercise: &Exercise,
+        machine: &Machine,
+        work: impl FnOnce(&mut dyn Program) -> Result<T>,
+    ) -> Result<T> {
+        let idle = self.kept().idle.get_mut(&exercise.name).and_then(Vec::pop);
+        let mut reference = idle.map_or_else(|| build_reference(exercise, machine), Ok)?;
+        let done = work(&mut *reference)?;
+        self.kept().idle.entry(exercise.name.clone()).or_default().push(reference);
+        Ok(done)
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// What is expected on a generated input, given the reference's run on it.
+pub(super) fn expected_from(
+    exercise: &Exercise,
+    trial: &Trial,
+    mut run: Transcript,
+) -> Result<Expected> {
+    let exit = if let Ending::Status(status) = run.ending { status } else { 0 };
+    if let Some(fault) = ending::fault(&mut run, exit, &exercise.spec.limits) {
+        let input = text::clip(&trial.script.join("\n"), 500);
+        return Err(Error::Lab(format!(
+            "the reference of {} fails on a generated input: {}.\nThe input is:\n{input}",
+            exercise.name, fault.message
+        )));
+    }
+    Ok(Expected { output: Printout::of_reference(&run), exit })
 }

@@ -46,7 +46,7 @@ fn is_accused(exercise: &Exercise, draw: Draw, seed: u64) -> bool {
         exercises::referee("papaz-kacti", &exercise.spec.referee.as_ref().unwrap().settings);
     let (mut player, mut findings) = (Player(draw), ExerciseFindings::new("", Language::Java));
     let bench =
-        Bench::new(exercise, Language::Java, &mut player, referee.ok(), Box::new(|_| Ok(None)));
+        Bench::new(exercise, Language::Java, &mut player, referee.ok(), Box::new(|_, _| Ok(None)));
     judge_runs(bench.unwrap(), &Settings::new(seed, None), &[], &mut findings).unwrap();
     let mut chance = exercise.checks.iter().filter(|check| check.kind == Kind::Chance);
     chance.any(|check| findings.verdicts[&check.id].status == Status::Failed)

@@ -157,7 +157,7 @@ impl Checker {
         };
         let mut program = load(self.program_of(exercise)?)?;
         let mut reference = self.reference.as_deref().map(load).transpose()?;
-        let oracle: Oracle = Box::new(|trial| {
+        let oracle: Oracle = Box::new(|trial, _| {
             let Some(reference) = &mut reference else { return Ok(None) };
             let run = grading::play(reference, exercise, trial)?;
             let exit = match run.ending {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::result::Way;
 
 /// Something that can be run again and again: a student's program, or a reference.
-pub trait Program {
+pub trait Program: Send {
     fn start(&mut self, launch: &Launch) -> Result<Box<dyn Session + '_>>;
 
     /// The way in which it runs now.

@@ -22,10 +22,10 @@ const STARTED: &str = "\u{1}labcheck started\n";
 const MOST_PROBED_MB: u32 = 64;
 
 /// Rewrites standard error, for what only one language needs.
-pub type Amend = Box<dyn Fn(&mut String, Way)>;
+pub type Amend = Box<dyn Fn(&mut String, Way) + Send>;
 
 /// One way to start a program.
-pub trait Starter {
+pub trait Starter: Send {
     /// `folder` is the run's working folder, within the scratch folder.
     fn start(
         &mut self,

@@ -151,12 +151,14 @@ fn record(
     }
     let mut unused = Recording(Vec::new());
     let bench = grading::bench(exercise, language, &mut unused, settings, machine)?;
-    let (mut plan, mut oracle) =
-        (Plan::new(bench, settings.seed)?, settings.answers.oracle(exercise, machine));
+    let mut plan = Plan::new(bench, settings.seed)?;
     let mut bytes = 0;
     for index in 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MOST_RECORDED) {
         let trial = plan.trial(index as usize)?;
-        let Some(expected) = oracle(&trial)?.filter(|_| bytes < MOST_RECORDED_BYTES) else { break };
+        if bytes >= MOST_RECORDED_BYTES {
+            break;
+        }
+        let expected = settings.answers.expected(exercise, machine, &trial)?;
         let run = Recorded { trial, output: expected.output, exit: expected.exit };
         bytes += run.to_file().len();
         recorded.push(run);
