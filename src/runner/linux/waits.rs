@@ -11,12 +11,13 @@ use super::members::Members;
 
 /// How the names of a JVM's own threads start. They wake on timers, and no other waits for that.
 /// The "VM Thread" is not one: all others wait for its naps, in a collection and at the exit.
-const RUNTIME_THREADS: [&str; 7] = [
+const RUNTIME_THREADS: [&str; 8] = [
     "VM Periodic",
     "C1 Compiler",
     "C2 Compiler",
     "Sweeper thread",
     "Monitor Deflati",
+    "Service Thread",
     "Common-Cleaner",
     "labcheck-watch",
 ];
