@@ -11,6 +11,7 @@ use crate::grading;
 use crate::lab::{Check, Lab};
 use crate::language::Language;
 use crate::result::{CheckMark, Findings, Kind, Marks, Points, Status};
+use crate::text;
 
 /// Where one student stands. It is small, so a whole class's can be held at once.
 #[derive(Default)]
@@ -210,7 +211,7 @@ impl<'a> Marker<'a> {
             let waits = marks.checks.iter().filter(|check| {
                 check.verdict.status == Status::Pending && check.max_score > Points::ZERO
             });
-            standing.pending = waits.map(what_waits).collect();
+            standing.pending = what_waits(&waits.collect::<Vec<_>>());
             standing.pending_score = marks.pending_score;
         }
         let checks = marks.checks.iter().map(|c| (c.id.clone(), (c.verdict.status, c.max_score)));
@@ -265,12 +266,22 @@ fn cause_of_zero(marks: &Marks, hand: &HandMarks) -> Option<String> {
     Some(cause.map_or("The output could not be followed", String::as_str).into())
 }
 
-/// A check that waits for a tool says how to install it.
-fn what_waits(check: &CheckMark) -> String {
-    match check.kind {
-        Kind::Manual => check.title.clone(),
-        _ => format!("{}. {}", check.title.trim_end_matches('.'), check.verdict.message),
-    }
+/// A check that waits for a tool says how to install it. Those that wait alike share a line.
+fn what_waits(checks: &[&CheckMark]) -> Vec<String> {
+    let is_alike = |one: &&CheckMark, other: &&CheckMark| {
+        ![one.kind, other.kind].contains(&Kind::Manual)
+            && one.verdict.message == other.verdict.message
+    };
+    let line = |alike: &[&CheckMark]| {
+        let (first, more) = (alike[0], alike.len() as u64 - 1);
+        let more = (more > 0).then(|| format!(", and {}", text::count(more, "more check")));
+        let title = first.title.trim_end_matches('.');
+        match first.kind {
+            Kind::Manual => first.title.clone(),
+            _ => format!("{title}{}. {}", more.unwrap_or_default(), first.verdict.message),
+        }
+    };
+    checks.chunk_by(is_alike).map(line).collect()
 }
 
 /// The most that any submission can be marked out of.

@@ -1,4 +1,4 @@
-//! The manual's commands, run on the demo class.
+//! The manual's commands, run as they are written.
 
 use std::fs;
 use std::path::Path;
@@ -44,7 +44,7 @@ fn run(course: &Course, block: &str) -> String {
 }
 
 #[test]
-fn the_demo_class_is_marked_whole_and_in_shards() {
+fn the_demo_class_is_marked() {
     let course = with_demo_class();
     common::snapshot("grade-demo-class", &run(&course, &blocks("instructor.md", "sh")[0]));
     let whole = course.marks("marks");
@@ -52,10 +52,20 @@ fn the_demo_class_is_marked_whole_and_in_shards() {
     assert_eq!(scores, [65.0, 59.0, 0.0, 82.0, 90.0, 87.0, 81.0, 88.0]);
     let report = course.read("marks/index.html");
     assert_holds(&report, &["<b>3 students</b>", "The wrong player draws first"]);
+}
 
-    fs::remove_dir_all(course.path("marks")).unwrap();
-    run(&course, &blocks("shards.md", "sh")[0]);
-    assert_eq!(course.marks("marks"), whole);
+#[test]
+fn the_shards_example_gives_the_marks_of_one_run() {
+    let (course, work) =
+        (Course::new(), [("a/a.py", RIGHT), ("b/a.py", SQUARES), ("c/a.py", NO_MINUS)]);
+    course.write("submissions.zip", zip(&work.map(|(name, text)| (name, text.as_bytes()))));
+    course.grade("submissions.zip", &[]).success();
+    assert_eq!(course.scores(), "a=10 b=4 c=6");
+    let whole = course.marks("out");
+    fs::remove_dir_all(course.path("out")).unwrap();
+    let block = blocks("shards.md", "sh")[0].replace("cs101-lab5", "double");
+    run(&course, &block.replace("--out marks", "--out out"));
+    assert_eq!(course.marks("out"), whole);
 }
 
 #[test]

@@ -101,3 +101,14 @@ fn an_edit_of_a_recorded_run_marks_the_class_again() {
         assert_eq!(course.scores(), scores);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn checks_that_wait_for_one_reason_share_a_line() {
+    let course = Course::of(&[("ada", "import multiprocessing\nmultiprocessing.Lock()")]);
+    let options = ["grade", "double", "class", "--out", "out", "--confinement", "landlock"];
+    let summary = printed(&course.run(&options).success());
+    assert_eq!(summary.matches("1 student:").count(), 1, "{summary}");
+    assert_eq!(course.scores(), "ada=0!");
+    assert_holds(&summary, &["and 2 more checks"]);
+}

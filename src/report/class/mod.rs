@@ -86,7 +86,9 @@ impl<'a> ClassReport<'a> {
     /// A check worth no points holds back no mark, so nothing else would say that it did not run.
     fn note_missing_tools(&mut self, marks: &Marks) {
         let free = marks.checks.iter().filter(|check| check.max_score == Points::ZERO);
-        for verdict in free.filter(|check| check.kind != Kind::Manual).map(|check| &check.verdict) {
+        // A build that waits is listed for its own student.
+        let free = free.filter(|check| !matches!(check.kind, Kind::Manual | Kind::Build));
+        for verdict in free.map(|check| &check.verdict) {
             if verdict.status == Status::Pending && !self.notices.contains(&verdict.message) {
                 self.notices.push(verdict.message.clone());
             }
