@@ -7,9 +7,7 @@ use std::path::PathBuf;
 use regex_lite::Regex;
 
 use crate::error::{Doing, Error, Result};
-use crate::grading::{
-    Answers, build_reference, describe_ending, lab_source, play, require_exercised,
-};
+use crate::grading::{Answers, describe_ending, lab_source, play, require_exercised};
 use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::Program;
@@ -61,18 +59,19 @@ impl Record {
 /// Runs the reference on every case, and writes nothing. One unfit case refuses them all, and so
 /// does a check that the reference never exercises.
 pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Blessing> {
-    let (blessing, mut blessed) = (record_cases(exercise, machine)?, exercise.clone());
+    let answers = Answers::default();
+    let (blessing, mut blessed) = (record_cases(exercise, &answers, machine)?, exercise.clone());
     for Record { case, output, new, .. } in &blessing.records {
         let case = blessed.cases.iter_mut().rfind(|it| it.name == *case);
         case.map(|case| case.snapshots.insert(output.clone(), new.clone()));
     }
     if blessed.checks.len() > 1 {
-        require_exercised(&blessed, seed, &Answers::default(), machine)?;
+        require_exercised(&blessed, seed, &answers, machine)?;
     }
     Ok(blessing)
 }
 
-fn record_cases(exercise: &Exercise, machine: &Machine) -> Result<Blessing> {
+fn record_cases(exercise: &Exercise, answers: &Answers, machine: &Machine) -> Result<Blessing> {
     let mut blessing = Blessing::default();
     let cases = own_cases(exercise)?;
     let is_given = |case: &&Case| case.answer_file.is_some() && case.spec.output_files.is_empty();
@@ -81,27 +80,10 @@ fn record_cases(exercise: &Exercise, machine: &Machine) -> Result<Blessing> {
     {
         return Ok(blessing);
     }
-    let mut recorder = Recorder {
-        reference: build_reference(exercise, machine)?,
-        has_chance: chance_or_clock(exercise, &mut blessing),
-        exercise,
-        blessing,
-    };
-    let mut refusals = Vec::new();
-    for case in cases {
-        if let Err(why) = recorder.case(case)? {
-            refusals.push(format!("case `{}`: {why}", case.name));
-        }
-        // Each could be a wait for the time limit.
-        if refusals.len() == 5 {
-            break;
-        }
-    }
-    if !refusals.is_empty() {
-        let (name, refusals) = (&exercise.name, refusals.join("\n\n"));
-        return Err(Error::Lab(format!("no snapshot of {name} was recorded.\n\n{refusals}")));
-    }
-    Ok(recorder.blessing)
+    let has_chance = chance_or_clock(exercise, &mut blessing);
+    answers.with_reference(exercise, machine, |reference| {
+        Recorder { exercise, reference, has_chance, blessing }.all(cases)
+    })
 }
 
 /// The snapshots of inherited cases belong to the lab that is extended.
@@ -130,12 +112,30 @@ fn chance_or_clock(exercise: &Exercise, blessing: &mut Blessing) -> bool {
 
 struct Recorder<'a> {
     exercise: &'a Exercise,
-    reference: Box<dyn Program>,
+    reference: &'a mut dyn Program,
     has_chance: bool,
     blessing: Blessing,
 }
 
 impl Recorder<'_> {
+    fn all(mut self, cases: Vec<&Case>) -> Result<Blessing> {
+        let mut refusals = Vec::new();
+        for case in cases {
+            if let Err(why) = self.case(case)? {
+                refusals.push(format!("case `{}`: {why}", case.name));
+            }
+            // Each could be a wait for the time limit.
+            if refusals.len() == 5 {
+                break;
+            }
+        }
+        if !refusals.is_empty() {
+            let (name, refusals) = (&self.exercise.name, refusals.join("\n\n"));
+            return Err(Error::Lab(format!("no snapshot of {name} was recorded.\n\n{refusals}")));
+        }
+        Ok(self.blessing)
+    }
+
     fn play(&mut self, case: &Case, seed: u64) -> Result<Transcript> {
         play(&mut *self.reference, self.exercise, &Trial { seed, ..case.trial() })
     }

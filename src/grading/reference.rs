@@ -114,7 +114,7 @@ impl Answers {
 
     /// Lends a reference that no other worker is using, and builds one if there is none. After an
     /// error it is not used again.
-    pub(super) fn with_reference<T>(
+    pub fn with_reference<T>(
         &self,
         exercise: &Exercise,
         machine: &Machine,

@@ -86,7 +86,8 @@ fn checkstyle_is_found_where_the_user_says_and_where_homebrew_puts_it() {
 #[ignore = "needs Debian's checkstyle"]
 fn debians_checkstyle_gives_the_same_findings() {
     let work = folder(&[("Stack.java", &changed(STACK, "top = ", "top="))]);
-    let mut command = labcheck();
+    let mut command = labcheck_with_tools();
+    command.env("LABCHECK_JUNIT", "");
     command.env("LABCHECK_CHECKSTYLE", "/usr/share/java").args(["check", "stack", "--runs", "1"]);
     let words = said(&result_of(command.arg(work.path())), "style");
     assert!(words.contains("1 rule broken, in 4 places"), "{words}");

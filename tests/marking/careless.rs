@@ -18,9 +18,9 @@ fn lab(wall_seconds: f64) -> TempDir {
 }
 
 /// Its two checks of logic on one case, so that a limit is reached only as often as it must be.
-fn one_case() -> TempDir {
+fn one_case(wall_seconds: f64) -> TempDir {
     let spec = format!(
-        "compare.result_lines = '[ *]*\\*'\n{LIMITS}\nwall_seconds = 1\n\
+        "compare.result_lines = '[ *]*\\*'\n{LIMITS}\nwall_seconds = {wall_seconds}\n\
          [[check]]\nid = 'grid'\njudged_by = ['cases']\n[[check]]\nid = 'ends'\njudged_by = ['ending']"
     );
     folder(&[("lab.toml", &spec), ("cases/a.in", "21"), ("cases/a.ans", "**\n*\n")])
@@ -59,7 +59,10 @@ fn a_hang_after_the_answer() {
 #[test]
 fn a_sleep_after_the_answer() {
     let sleeps = ["Thread.sleep(60000);", "import time; time.sleep(60)", "sleep(60);"];
-    assert_costs_only_the_ending(after_the_answer(one_case(), sleeps), ["seconds of wall time"; 3]);
+    assert_costs_only_the_ending(
+        after_the_answer(one_case(1.0), sleeps),
+        ["seconds of wall time"; 3],
+    );
 }
 
 #[test]
@@ -86,7 +89,7 @@ fn a_loop_at_the_end_of_input() {
         "import sys\nwhile sys.stdin.readline() != 'q': pass",
         "while (getchar() != 'q') {}",
     ];
-    assert_costs_only_the_ending(after_the_answer(one_case(), loops), ["never ends"; 3]);
+    assert_costs_only_the_ending(after_the_answer(one_case(1.0), loops), ["never ends"; 3]);
 }
 
 #[test]
@@ -107,7 +110,7 @@ fn memory_without_end() {
         "import sys; sys.stdout.flush(); kept = [b'x' * 2**20 + bytes(n) for n in range(200)]",
         "for (int n = 0; n < 50000; n++) *(char *)malloc(4096) = 1;",
     ];
-    assert_costs_only_the_ending(after_the_answer(one_case(), hogs), ["64 MB of memory"; 3]);
+    assert_costs_only_the_ending(after_the_answer(one_case(1.0), hogs), ["64 MB of memory"; 3]);
 }
 
 #[test]
@@ -119,7 +122,7 @@ fn a_hang_or_an_exit_before_the_answer_earns_nothing_for_logic() {
         ("input()", 3.0, "grid"),
     ] {
         for options in [&[][..], &["--unconfined"]] {
-            let lab = lab(wall_seconds);
+            let lab = one_case(wall_seconds);
             let result = check_files(lab.path().to_str().unwrap(), &[("a.py", program)], options);
             let found = (ids(&result, "failed")[0], &result["score"]);
             assert_eq!(found, (failed, &0.into()), "{program}");

@@ -112,7 +112,9 @@ fn parse(reply: &str) -> Option<Result<Vec<Class>, Unbuilt>> {
 
 impl Compiler {
     fn start(machine: &Machine, runtime: &Runtime, jars: &[PathBuf]) -> Result<Compiler> {
-        let command = |archive: String| runtime.java([archive, "-Xmx1g".into()], "Compiler");
+        // A first compilation fits in this young generation, which spares it its collections.
+        let heap = ["-Xmx1g", "-Xms96m", "-Xmn64m"].map(String::from);
+        let command = |archive| runtime.java(heap.iter().cloned().chain([archive]), "Compiler");
         // The archive holds the jar's path and time, and halves the compiler's start.
         let jar = runtime.jar.to_string_lossy();
         let shared = machine.cache.folder("javac", &[&jar, SAMPLE], |folder| {
