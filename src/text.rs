@@ -139,6 +139,18 @@ pub fn shell_word(word: &str) -> String {
     }
 }
 
+/// Puts each value in place of its `{name}`.
+pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
+    let piece = |(before, name): (&str, Option<&str>)| match name {
+        None => before.to_string(),
+        Some(name) => match values.iter().find(|(known, _)| *known == name) {
+            Some((_, value)) => format!("{before}{value}"),
+            None => format!("{before}{{{name}}}"),
+        },
+    };
+    holes(template).into_iter().map(piece).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

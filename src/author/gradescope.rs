@@ -7,11 +7,10 @@ use std::path::Path;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::starter::fill;
-use super::tools;
 use crate::error::{Doing, Result};
 use crate::lab::Lab;
 use crate::language::Language;
+use crate::text::fill;
 
 /// Whether a program can run on Gradescope's machines, which are x86-64 Linux.
 pub enum Binary {
@@ -60,24 +59,12 @@ pub fn write(lab: &Lab, languages: &[Language], binary: &[u8], out: &Path) -> Re
             exercise.files.keys().filter(|path| own.iter().any(|name| path.starts_with(*name)));
         languages.extend(paths.filter_map(|path| Language::of_path(path)));
     }
-    let mut packages = BTreeSet::new();
-    for &language in &languages {
-        packages.extend(tools::packages(lab, language));
-        packages.extend(match language {
-            // The base image's default JDK is 11.
-            Language::Java => &["openjdk-17-jdk-headless"][..],
-            Language::Python => &["python3"],
-            Language::C | Language::Executable => &["gcc", "libc6-dev"],
-            Language::Cpp => &["g++"],
-            Language::Rust => &["ca-certificates", "curl", "gcc", "libc6-dev"],
-        });
+    let (mut packages, mut scripts) = (BTreeSet::new(), String::new());
+    for needed in languages.iter().map(|language| language.profile().packages(lab)) {
+        packages.extend(needed.tools.into_iter().chain(needed.gradescope.iter().copied()));
+        scripts += &needed.gradescope_script;
     }
-    let rust =
-        fill(include_str!("gradescope/rust.sh"), &[("rust", env!("CARGO_PKG_RUST_VERSION"))]);
-    let values = [
-        ("packages", &*Vec::from_iter(packages).join(" ")),
-        ("rust", if languages.contains(&Language::Rust) { &rust } else { "" }),
-    ];
+    let values = [("packages", &*Vec::from_iter(packages).join(" ")), ("scripts", &scripts)];
     let setup = fill(include_str!("gradescope/setup.sh"), &values);
 
     let (lab, writing) = (lab.to_files()?, format!("write {}", out.display()));

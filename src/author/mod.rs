@@ -6,5 +6,4 @@ mod import;
 pub mod mutants;
 pub mod new;
 pub mod starter;
-mod tools;
 pub mod verify;

@@ -207,7 +207,7 @@ fn dropped(language: Language, node: Node) -> Option<Edit> {
         // Not a docstring, an empty statement, or a Rust `if` or loop with all that it holds.
         "expression_statement" => {
             node.named_children().next().is_some_and(|inner| inner.kind() != "string")
-                && (language == Language::Python || node.text().ends_with(';'))
+                && node.text().ends_with(language.profile().naming().terminator)
         }
         _ => false,
     };
@@ -215,13 +215,7 @@ fn dropped(language: Language, node: Node) -> Option<Edit> {
         return None;
     }
     let line_breaks = node.text().matches(['\r', '\n']).collect::<String>();
-    let nothing = match language {
-        // What follows on the statement's last line must stay part of the same logical line.
-        Language::Python if !line_breaks.is_empty() => format!("(None{line_breaks})"),
-        Language::Python => "pass".into(),
-        _ => format!("{{}}{line_breaks}"),
-    };
-    Some((node.bytes(), nothing))
+    Some((node.bytes(), language.profile().no_op(&line_breaks)))
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let machine = args.machine.machine()?;
     let mut report = format!("labcheck {}\n\nLanguages\n", env!("CARGO_PKG_VERSION"));
-    for language in Language::ALL.into_iter().filter(|&language| language != Language::Executable) {
+    for language in Language::ALL.into_iter().filter(|language| language.has_source()) {
         report += &row(
             &language.to_string(),
             machine.toolchain(language).map(|toolchain| toolchain.version.clone()),

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "Wrote a starter in {}. Try it as a student would:\n    cd {}\n    {}\n",
         args.language,
         text::shell_word(&args.dir.to_string_lossy()),
-        if args.language == Language::Rust { "cargo test" } else { "labcheck check" },
+        args.language.profile().blank().check_command,
     );
     said.extend(notes.iter().map(|note| textwrap::fill(&format!("Note: {note}\n"), 80)));
     print(&text::printable(&said)).map(|()| ExitCode::SUCCESS)

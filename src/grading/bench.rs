@@ -105,7 +105,7 @@ impl<'a> Bench<'a> {
     }
 
     pub(super) fn starts_a_jvm(&self) -> bool {
-        self.language == Language::Java && self.program.way() != Way::Fast
+        self.language.profile().abilities().starts_slowly && self.program.way() != Way::Fast
     }
 
     pub fn lab_error(&self, what: impl std::fmt::Display) -> Error {

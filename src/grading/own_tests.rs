@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use crate::error::{Error, Result};
 use crate::judge::unit_test::{TestEnding, TestRun, Tried};
 use crate::lab::{Decider, Demand, Exercise, OwnTests};
-use crate::language::Language;
+use crate::language::TestFiles;
 use crate::result::{Evidence, ExerciseFindings, Status, Verdict};
-use crate::runner::{Junit, Machine, Unbuilt};
+use crate::runner::{Testers, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text::{self, count};
 
@@ -17,8 +17,7 @@ const MOST_SHOWN: usize = 4;
 pub fn judge(
     (submission, source): (&Submission, &Source),
     exercise: &Exercise,
-    machine: &Machine,
-    junit: &mut Junit,
+    testers: &mut Testers,
     findings: &mut ExerciseFindings,
 ) -> Result<Option<(String, String)>> {
     let checks = exercise.checks.iter().filter(|check| check.applies_to(source.language));
@@ -27,25 +26,19 @@ pub fn judge(
         _ => None,
     });
     let demands: Vec<_> = demands.collect();
-    let Some(spec) = exercise.spec.tests.get(&source.language).filter(|_| !demands.is_empty())
-    else {
+    let spec = exercise.spec.tests.get(&source.language).filter(|_| !demands.is_empty());
+    let Some((spec, tester)) = spec.zip(source.language.profile().own_tester()) else {
         return Ok(None);
     };
     let class = &exercise.spec.driver[&source.language].class;
-    let is_java = source.language == Language::Java;
-    let asked = is_java.then(|| spec.class.clone().unwrap_or(format!("{class}Test")));
-    let files = match &asked {
-        Some(asked) => submission::java_tests(submission, exercise, source, asked),
-        None => submission::rust_tests(submission, exercise, source),
-    };
+    let TestFiles { asked, files } = tester.find(submission, source, exercise, spec);
     let faulty =
         spec.faulty.iter().map(|faulty| spec.text_of(faulty, exercise).map_err(Error::Lab));
     let correct = (!spec.correct.is_empty()).then(|| Ok(exercise.text(&spec.correct)));
     let versions: Vec<String> = correct.into_iter().chain(faulty).collect::<Result<_>>()?;
-    let tried = match is_java {
-        _ if files.is_empty() => Ok(Ok(Tried::default())),
-        true => junit.try_out(source, exercise, &files, &versions),
-        false => machine.try_out_rust_tests(source, exercise, &files, &versions),
+    let tried = match files.is_empty() {
+        true => Ok(Ok(Tried::default())),
+        false => tester.try_out(testers, source, exercise, &files, &versions),
     };
     let tried = super::tools::pending_without_tool(tried)?;
     let passes = |id| findings.verdicts.get(id).is_none_or(|found| found.status == Status::Passed);
@@ -73,7 +66,7 @@ pub fn judge(
         };
         findings.verdicts.insert(id.clone(), verdict);
     }
-    Ok(files.into_iter().next().filter(|_| is_java))
+    Ok(files.into_iter().next().filter(|_| asked.is_some()))
 }
 
 fn no_tests(asked: Option<&str>, files: &[(String, String)], class: &str) -> Verdict {

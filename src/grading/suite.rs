@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::judge::unit_test::{TestEnding, TestRun};
 use crate::lab::{Exercise, Suite};
 use crate::result::{ExerciseFindings, Status, Verdict};
-use crate::runner::Junit;
+use crate::runner::java::Junit;
 use crate::submission::Source;
 use crate::text::{self, count};
 

@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use super::{own_tests, settle, style, suite};
 use crate::error::{Error, Result};
 use crate::lab::{Check, Lab};
-use crate::language::Language;
 use crate::result::{ExerciseFindings, Status, Verdict};
-use crate::runner::{Junit, Machine};
+use crate::runner::{Machine, Testers};
 use crate::submission::{Source, Submission};
 
 /// `sources` has each exercise's program by its name, if it was built.
@@ -20,19 +19,19 @@ pub fn judge(
     findings: &mut [ExerciseFindings],
 ) -> Result<()> {
     let needs_tool = |check: &Check| check.style().is_some() || check.runs_tests();
-    let (mut junit, mut written) = (Junit::new(machine), vec![Vec::new(); findings.len()]);
+    let (mut testers, mut written) = (Testers::new(machine), vec![Vec::new(); findings.len()]);
     for ((exercise, found), written) in lab.exercises.iter().zip(&mut *findings).zip(&mut written) {
         let source = sources.remove(&exercise.name).flatten();
         let Some(source) = source.filter(|_| exercise.checks.iter().any(needs_tool)) else {
             continue;
         };
-        suite::judge(&source, exercise, &mut junit, found)?;
-        let tests = own_tests::judge((submission, &source), exercise, machine, &mut junit, found)?;
-        if source.language != Language::Executable {
+        suite::judge(&source, exercise, &mut testers.junit, found)?;
+        let tests = own_tests::judge((submission, &source), exercise, &mut testers, found)?;
+        if source.language.has_source() {
             *written = source.files.into_iter().chain(tests).collect();
         }
     }
-    drop(junit);
+    drop(testers);
     style::judge(lab, &written, machine, findings)?;
     lab.exercises.iter().zip(findings).for_each(|(exercise, found)| settle(exercise, found));
     Ok(())

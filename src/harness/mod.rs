@@ -199,11 +199,8 @@ impl Checker {
 }
 
 fn language_of(exercise: &Exercise) -> Language {
-    if exercise.languages().contains(&Language::Rust) {
-        Language::Rust
-    } else {
-        Language::Executable
-    }
+    let [likely, other] = Language::OF_CARGO;
+    if exercise.languages().contains(&likely) { likely } else { other }
 }
 
 /// The student's files under `src`, for showing the line of a crash.

@@ -32,7 +32,7 @@ pub use unit_tests::{Demand, OwnTests, Suite};
 
 use crate::error::{Error, Result};
 use crate::judge::compare::Compare;
-use crate::language::Language;
+use crate::language::{Drivers, Language};
 use crate::text;
 
 /// The folder in which a starter keeps its copy of the lab.
@@ -160,7 +160,7 @@ impl Exercise {
         let has_driver = |language: &Language| {
             self.spec.driver.is_empty()
                 || self.spec.driver.contains_key(language)
-                || *language == Language::Executable
+                || language.profile().abilities().drivers == Drivers::Needless
         };
         let named = &self.spec.languages;
         let named = if named.is_empty() { &Language::ALL[..] } else { named };

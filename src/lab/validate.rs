@@ -3,11 +3,11 @@
 use super::generate::Generator;
 use super::mistakes::Mistakes;
 use super::rubric::names;
-use super::{Check, CheckSpec, Demand, Exercise, Judge, Lab, Spec};
+use super::{CHECKSTYLE, Check, CheckSpec, Demand, Exercise, Judge, Lab, Spec};
 use crate::exercises;
 use crate::judge::compare::{Compare, Comparer};
 use crate::judge::wording::WordingJudge;
-use crate::language::Language;
+use crate::language::{Abilities, Drivers, Language};
 use crate::result::{Kind, Points};
 use crate::text;
 
@@ -100,20 +100,29 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
         let hint = text::did_you_mean(name, exercises::REFERENCES);
         mistakes.at("reference", format!("no built-in reference is `{name}`{hint}"));
     }
-    for language in spec.driver.keys().filter(|it| !matches!(it, Language::Java | Language::Rust)) {
-        let mistake = match language {
-            Language::Executable => "an executable speaks the protocol itself, with no driver",
-            _ => "a driver can be written only for Java and Rust",
+    for language in spec.driver.keys() {
+        let mistake = match language.profile().abilities().drivers {
+            Drivers::Supported => continue,
+            Drivers::Needless => format!("{language} speaks the protocol itself, with no driver"),
+            Drivers::Unsupported => {
+                let able = languages_with(|it| it.drivers == Drivers::Supported);
+                format!("a driver can be written only for {able}")
+            }
         };
-        mistakes.at(&format!("driver/{language:?}").to_lowercase(), mistake);
+        mistakes.at(&format!("driver/{}", language.key()), mistake);
     }
+}
+
+fn languages_with(ability: impl Fn(Abilities) -> bool) -> String {
+    text::list(Language::all_that(|it| ability(it.abilities())), "and")
 }
 
 fn own_tests(exercise: &Exercise, mistakes: &mut Mistakes) {
     for (language, tests) in &exercise.spec.tests {
-        let key = format!("tests/{language:?}").to_lowercase();
-        if !matches!(language, Language::Java | Language::Rust) {
-            mistakes.at(&key, "students' own tests can be run only in Java and Rust");
+        let key = format!("tests/{}", language.key());
+        if !language.profile().abilities().own_tests {
+            let able = languages_with(|it| it.own_tests);
+            mistakes.at(&key, format!("students' own tests can be run only in {able}"));
         } else if !exercise.spec.driver.contains_key(language) {
             mistakes.at(&key, format!("tests need a driver for {language}, to name the class"));
         }
@@ -201,11 +210,12 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
     if languages.is_empty() {
         mistakes.at(&format!("{key}/languages"), "the lab allows none of these languages");
     }
-    let is_java_only = languages.iter().all(|&language| language == Language::Java);
+    let abilities = || languages.iter().map(|language| language.profile().abilities());
+    let is_java_only = abilities().all(|it| it.own_linter == Some(CHECKSTYLE));
     if let Some(mistake) = check.style.as_ref().and_then(|style| style.mistake(is_java_only)) {
         mistakes.at(&format!("{key}/style"), mistake);
     }
-    if check.suite.is_some() && !is_java_only {
+    if check.suite.is_some() && !abilities().all(|it| it.suites) {
         let mistake = "a JUnit suite tests only Java, so the check needs `languages = [\"java\"]`";
         mistakes.at(&format!("{key}/suite"), mistake);
     }

@@ -7,7 +7,6 @@ use super::machine::Machine;
 use super::scratch;
 use crate::error::{Error, Result};
 use crate::lab::{Exercise, Spec};
-use crate::language::Language;
 use crate::submission::{self, Source, Submission};
 
 /// More than the build of a first-year program writes.
@@ -19,15 +18,10 @@ pub fn require_working_tools(
     source: &Source,
     exercise: &Exercise,
 ) -> Result<()> {
-    let files: &[(&str, &str)] = match source.language {
-        // javac runs in memory, and a failure of its own is an error already.
-        Language::Java | Language::Executable => return Ok(()),
-        Language::Python => &[("main.py", "pass\n")],
-        Language::C => &[("main.c", "#include <stdio.h>\nint main(void) { puts(\"\"); }\n")],
-        Language::Cpp => &[("main.cpp", "#include <new>\nint main() { delete new int; }\n")],
-        Language::Rust if source.beside("Cargo.toml").is_none() => &[("main.rs", "fn main() {}")],
-        Language::Rust => &[("src/main.rs", "fn main() {}"), ("Cargo.toml", "[package]")],
-    };
+    let files = source.language.profile().canary(source);
+    if files.is_empty() {
+        return Ok(());
+    }
     scratch::require_room(BUILD_MB)?;
     if scratch::largest_file() < u64::from(BUILD_MB) << 20 {
         return Err(Error::Machine(format!("`ulimit -f` allows no file of {BUILD_MB} MB")));

@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::error::Error;
 use crate::judge::transcript::{Crash, Ending, Limit};
+use crate::language::{CrashSigns, Language};
 use crate::text;
 
 /// Whether it ended by a signal that no mistake in a program brings about.
@@ -49,16 +50,14 @@ pub fn ending_of(status: ExitStatus) -> Ending {
     }
 }
 
-/// How each language reports a crash. `name` is missing where every crash has the same one.
-static REPORTS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
-    [
-        (r#"(?s:.*)(?:Exception in thread "main"|Caused by:) (?:[\w$]+\.)*(?<name>[\w$]+)(?:: (?<detail>.*))?"#, ""),
-        (r"(?s:.*)\n  File .*\n(?: .*\n)*(?:\w+\.)*(?<name>\w+)(?:: (?<detail>.*))?", ""),
-        (r"panicked at .*:\n(?<detail>.*)", "a panic"),
-        (r"has overflowed its stack", "a stack overflow"),
-        (r"throwing an instance of '(?<name>.*)'(?:\n +what\(\): +(?<detail>.*))?", ""),
-    ]
-    .map(|(pattern, name)| (Regex::new(pattern).expect("a valid pattern"), name))
+/// Those of every language, since an executable may be written in any.
+fn signs() -> impl Iterator<Item = CrashSigns> {
+    Language::ALL.into_iter().map(|language| language.profile().crash_signs())
+}
+
+static REPORTS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+    let reports = signs().flat_map(|signs| signs.reports);
+    reports.map(|(pattern, name)| (Regex::new(pattern).expect("a valid pattern"), *name)).collect()
 });
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {
@@ -82,8 +81,7 @@ pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
         Ending::Status(_) => Crash::default(),
         Ending::Crash(crash) => crash.clone(),
     };
-    let memory = ["OutOfMemoryError", "\nMemoryError", "bad_alloc", "memory allocation of"];
-    if memory.iter().any(|sign| errors.contains(sign)) {
+    if signs().filter_map(|signs| signs.out_of_memory).any(|sign| errors.contains(sign)) {
         return Ending::Limit(Limit::Memory);
     }
     let reported = REPORTS.iter().find_map(|(report, name)| Some((report.captures(errors)?, name)));
@@ -96,7 +94,9 @@ pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
         None if crash.name.is_empty() => return ending,
         None => {}
     }
-    let trace = errors.rfind("Caused by:").map_or(errors, |cause| &errors[cause..]);
+    let trace = signs()
+        .find_map(|signs| errors.rfind(signs.cause?))
+        .map_or(errors, |cause| &errors[cause..]);
     let mut places = PLACE.captures_iter(trace).filter_map(|found| {
         let named = |file: &&String| {
             let before = found[1].strip_suffix(text::file_name(file));
@@ -104,8 +104,8 @@ pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
         };
         Some((files.iter().find(named)?.clone(), found[2].parse().ok()?))
     });
-    // Python lists the innermost call last, and the others first.
-    crash.place = if errors.contains("\n  File \"") { places.last() } else { places.next() };
+    let is_last = signs().filter_map(|signs| signs.innermost_last).any(|it| errors.contains(it));
+    crash.place = if is_last { places.last() } else { places.next() };
     Ending::Crash(crash)
 }
 

@@ -105,7 +105,7 @@ impl Machine {
     /// The first of that name that runs confined. A version manager's stand-in does not, so the
     /// toolchains' own folders are tried too.
     fn find_linter(&self, name: &str) -> Option<Toolchain> {
-        let toolchains = [Language::Python, Language::Rust].map(|l| self.toolchain(l).ok());
+        let toolchains = Language::WITH_LINTERS.map(|l| self.toolchain(l).ok());
         let beside = toolchains.iter().flatten().map(|toolchain| toolchain.beside(name));
         let on_path = which::which_all(name).into_iter().flatten();
         on_path.chain(beside.filter(|program| program.is_file())).find_map(|program| {

@@ -10,7 +10,7 @@ use super::java::{Jars, Library};
 use super::lint::Linters;
 use super::sandbox::{Confinement, Policy, Sandbox};
 use super::toolchain::{self, Toolchain};
-use super::{canary, java, native, python};
+use super::{canary, java, native};
 use crate::error::Result;
 use crate::lab::{Exercise, Lab, Limits};
 use crate::language::Language;
@@ -89,7 +89,8 @@ impl Machine {
 
     /// A missing one is an error that says how to install it.
     pub fn toolchain(&self, language: Language) -> Result<&Toolchain> {
-        let found = self.toolchains[language as usize].get_or_init(|| Toolchain::find(language));
+        let found =
+            self.toolchains[language as usize].get_or_init(|| language.profile().find_toolchain());
         found.as_ref().ok_or_else(|| toolchain::missing(language))
     }
 
@@ -104,11 +105,8 @@ impl Machine {
         &self,
         languages: impl IntoIterator<Item = Language>,
     ) -> BTreeMap<String, String> {
-        let version = |language| {
-            Some((
-                format!("{language:?}").to_lowercase(),
-                self.toolchain(language).ok()?.version.clone(),
-            ))
+        let version = |language: Language| {
+            Some((language.key(), self.toolchain(language).ok()?.version.clone()))
         };
         languages.into_iter().filter_map(version).collect()
     }
@@ -126,10 +124,9 @@ impl Machine {
                 versions
                     .extend(self.linter_version(style).map(|found| (style.linter.clone(), found)));
             }
-            if check.runs_tests() && applies(Language::Java) {
-                let junit = self.library(Library::Junit);
-                versions.extend(junit.map(|jars| ("junit".into(), jars.version.clone())));
-            }
+            let tested = Language::ALL.into_iter().filter(|&it| check.runs_tests() && applies(it));
+            let libraries = tested.filter_map(|language| language.profile().test_library(self));
+            versions.extend(libraries.map(|(key, version)| (key.into(), version)));
         }
         versions
     }
@@ -146,8 +143,7 @@ impl Machine {
                 .extend(Language::of_path(path).or(is_program.then_some(Language::Executable)));
             interpreters.extend(native::interpreter_stamp(bytes));
         }
-        // The C compiler links Rust, and builds the pins of every native program.
-        if languages.iter().any(|it| !matches!(it, Language::Java | Language::Python)) {
+        if languages.iter().any(|it| it.profile().uses_c_compiler()) {
             languages.insert(Language::C);
         }
         let toolchains = languages.iter().filter_map(|language| self.toolchain(*language).ok());
@@ -202,11 +198,7 @@ impl Machine {
     }
 
     fn build_job(job: Job) -> Result<Result<Built, Unbuilt>> {
-        match job.source.language {
-            Language::Java => java::build(job),
-            Language::Python => python::build(job),
-            _ => native::build(job),
-        }
+        job.source.language.profile().build(job)
     }
 
     pub(super) fn sandbox(&self, readable: Vec<PathBuf>, limits: Limits) -> Result<Sandbox> {

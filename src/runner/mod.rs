@@ -11,7 +11,7 @@ mod cache;
 mod canary;
 mod crash;
 #[cfg(feature = "cli")]
-mod java;
+pub mod java;
 #[cfg(feature = "cli")]
 mod lint;
 #[cfg(all(feature = "cli", target_os = "linux"))]
@@ -19,10 +19,10 @@ mod linux;
 #[cfg(feature = "cli")]
 mod machine;
 #[cfg(feature = "cli")]
-mod native;
+pub mod native;
 mod portable;
 #[cfg(feature = "cli")]
-mod python;
+pub mod python;
 mod referee;
 mod sandbox;
 mod scratch;
@@ -30,12 +30,14 @@ mod scratch;
 pub mod slurm;
 mod stage;
 #[cfg(feature = "cli")]
+mod testers;
+#[cfg(feature = "cli")]
 mod toolchain;
 
 #[cfg(feature = "cli")]
-pub use build::{Built, Unbuilt};
+pub use build::{Built, Job, Unbuilt};
 #[cfg(feature = "cli")]
-pub use java::{Junit, Library};
+pub use java::Library;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub use linux::{SUPERVISE, supervise};
 #[cfg(feature = "cli")]
@@ -46,4 +48,6 @@ pub use sandbox::{Command, Confinement};
 pub use scratch::{is_about_the_name, walk};
 pub use stage::ready_made;
 #[cfg(feature = "cli")]
-pub use toolchain::remote_refs;
+pub use testers::Testers;
+#[cfg(feature = "cli")]
+pub use toolchain::{Toolchain, remote_refs};

@@ -1,12 +1,11 @@
-//! Finds each language's compiler or interpreter, its version, and the folders that it reads.
+//! A language's compiler or interpreter, its version, and the folders that it reads.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use crate::error::{Error, Result};
-use crate::language::Language;
+use crate::language::{Installer, Language};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -24,17 +23,6 @@ impl Toolchain {
         Toolchain { program, version, readable, packages: String::new() }
     }
 
-    pub fn find(language: Language) -> Option<Toolchain> {
-        match language {
-            Language::Java => java(),
-            Language::Python => ["python3", "python", "py"].into_iter().find_map(python),
-            Language::C => ["cc", "gcc", "clang"].into_iter().find_map(compiler),
-            Language::Cpp => ["c++", "g++", "clang++"].into_iter().find_map(compiler),
-            Language::Rust => rust(),
-            Language::Executable => None,
-        }
-    }
-
     /// Another program of the same toolchain, such as `javac` or `cargo`.
     pub fn beside(&self, name: &str) -> PathBuf {
         self.program.with_file_name(format!("{name}{}", std::env::consts::EXE_SUFFIX))
@@ -42,20 +30,10 @@ impl Toolchain {
 }
 
 pub fn missing(language: Language) -> Error {
-    let (tool, debian, homebrew, windows) = match language {
-        Language::Java => {
-            ("A JDK (javac)", "default-jdk", "openjdk", "EclipseAdoptium.Temurin.21.JDK")
-        }
-        Language::Python => ("Python 3", "python3", "python", "Python.Python.3.13"),
-        Language::C | Language::Executable => {
-            ("A C compiler", "gcc", "gcc", "BrechtSanders.WinLibs.POSIX.UCRT")
-        }
-        Language::Cpp => ("A C++ compiler", "g++", "gcc", "BrechtSanders.WinLibs.POSIX.UCRT"),
-        Language::Rust => ("Rust (rustc and cargo)", "cargo", "rust", "Rustlang.Rustup"),
-    };
+    let Installer { tool, debian, homebrew, winget } = language.profile().installer();
     let install = match std::env::consts::OS {
         "macos" => format!("brew install {homebrew}"),
-        "windows" => format!("winget install {windows}"),
+        "windows" => format!("winget install {winget}"),
         _ => format!("sudo apt install {debian}"),
     };
     Error::MissingTool { tool: tool.into(), install }
@@ -83,7 +61,7 @@ pub fn run_trusted(command: &mut std::process::Command) -> Result<String> {
     }
 }
 
-fn ask(program: impl AsRef<OsStr>, args: &[&str]) -> Option<String> {
+pub fn ask(program: impl AsRef<OsStr>, args: &[&str]) -> Option<String> {
     run_trusted(std::process::Command::new(which::which(program).ok()?).args(args)).ok()
 }
 
@@ -97,76 +75,4 @@ pub fn remote_refs(url: &str, refs: &[&str]) -> Result<String> {
 pub fn installed_under(prefix: &Path) -> Vec<PathBuf> {
     let target = format!("{}-conda-linux-gnu", std::env::consts::ARCH);
     ["bin", "lib", "lib64", "libexec", "include", &target].map(|part| prefix.join(part)).into()
-}
-
-fn java() -> Option<Toolchain> {
-    let is_jdk = |home: &PathBuf| {
-        which::which(home.join("bin/javac")).is_ok() && home.join("release").is_file()
-    };
-    let javac = which::which("javac").ok();
-    let of_javac = javac
-        .as_ref()
-        .and_then(|javac| Some(javac.canonicalize().ok()?.parent()?.parent()?.into()));
-    // macOS and version managers put a stand-in on the path, which has to be asked.
-    let asked = || {
-        let settings = ask(
-            javac.as_ref()?.with_file_name("java"),
-            &["-XshowSettings:properties", "-version"],
-        )?;
-        settings
-            .lines()
-            .find_map(|line| line.trim().strip_prefix("java.home = "))
-            .map(PathBuf::from)
-    };
-    let named = || std::env::var_os("JAVA_HOME").map(PathBuf::from);
-    let home = of_javac
-        .filter(is_jdk)
-        .or_else(|| asked().filter(is_jdk))
-        .or_else(|| named().filter(is_jdk))?;
-    let release = fs::read_to_string(home.join("release")).ok()?;
-    let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
-    // Distributions link a JDK's settings to a folder of its own in /etc.
-    let settings = fs::read_dir("/etc").into_iter().flatten().flatten();
-    let settings = settings.filter(|entry| entry.file_name().to_string_lossy().starts_with("java"));
-    let mut readable = installed_under(&home);
-    readable.extend(
-        settings.map(|entry| entry.path()).chain([home.join("conf"), home.join("release")]),
-    );
-    let program = which::which(home.join("bin/java")).ok()?;
-    Some(Toolchain::new(program, format!("Java {}", version.trim_matches('"')), readable))
-}
-
-fn python(name: &str) -> Option<Toolchain> {
-    let script = "import os, site, sys; assert sys.version_info >= (3, 9); \
-                  print(sys.version.split()[0], sys.executable, sys.prefix, sys.base_prefix, \
-                  [sorted(os.listdir(at)) for at in site.getsitepackages() if os.path.isdir(at)], sep='\\n')";
-    let answer = ask(name, &["-I", "-c", script])?;
-    let [version, program, prefix, base, packages, ..] = answer.lines().collect::<Vec<_>>()[..]
-    else {
-        return None;
-    };
-    let mut readable = [prefix, base].map(|prefix| installed_under(prefix.as_ref())).concat();
-    readable.push(Path::new(prefix).join("pyvenv.cfg"));
-    Some(Toolchain {
-        program: program.into(),
-        version: format!("Python {version}"),
-        readable,
-        packages: packages.into(),
-    })
-}
-
-fn compiler(name: &str) -> Option<Toolchain> {
-    // ccache stands in for compilers, and would need a folder of its own to write to.
-    let is_real = |path: &PathBuf| path.canonicalize().is_ok_and(|real| !real.ends_with("ccache"));
-    let program = which::which_all(name).ok()?.find(is_real)?;
-    let version = ask(&program, &["--version"])?.lines().next()?.into();
-    let readable = installed_under(program.canonicalize().ok()?.parent()?.parent()?);
-    Some(Toolchain::new(program, version, readable))
-}
-
-fn rust() -> Option<Toolchain> {
-    let root = PathBuf::from(ask("rustc", &["--print", "sysroot"])?.lines().next()?);
-    let program = which::which(root.join("bin/rustc")).ok()?;
-    let version = ask(&program, &["--version"])?.trim().into();
-    Some(Toolchain::new(program, version, installed_under(&root)))
 }

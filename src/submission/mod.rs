@@ -10,6 +10,6 @@ mod starter;
 
 pub use archive::{enclosed, is_archive};
 pub use files::{File, Submission};
-pub use find::{Scanned, find, has_assertion, java_package, java_tests, passed_over, rust_tests};
+pub use find::{Scanned, find, gather, has_assertion, passed_over, scan};
 pub use source::{Source, is_header};
 pub use starter::Inventory;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::Submission;
-use super::source::is_code;
-use crate::language::Language;
+use super::source::{is_code, is_manifest};
+use crate::language::{Language, quoted_name};
 use crate::text;
 
 /// Each one costs a search of all the source.
@@ -26,7 +26,7 @@ impl Submission {
         for path in numbered.into_iter().rev() {
             let name = NUMBERED.replace(text::file_name(&path), "$1$2");
             let plain = format!("{}{name}", text::folder_of(&path));
-            let is_wanted = name == "Cargo.toml" || self.is_named(&plain, &path);
+            let is_wanted = is_manifest(&name) || self.is_named(&plain, &path);
             if !self.files.contains_key(&plain) && is_wanted && !self.is_referred_to(&path) {
                 let file = self.files.remove(&path).unwrap_or_default();
                 self.files.insert(plain, file);
@@ -44,9 +44,8 @@ impl Submission {
     fn is_named(&self, path: &str, but: &str) -> bool {
         let [name, stem] = [text::file_name(path), text::file_stem(path)].map(regex_lite::escape);
         let pattern = match Language::of_path(path) {
-            Some(Language::Python) => format!(r"(?m)^\s*(import|from)\s.*\b{stem}\b"),
-            Some(Language::Rust) => format!(r"\bmod\s+{stem}\b"),
-            _ => format!(r#"["'</\\]{name}["'>]"#),
+            Some(language) => language.profile().mention(&name, &stem),
+            None => quoted_name(&name),
         };
         let Ok(pattern) = Regex::new(&pattern) else { return false };
         let mut sources = self.files.iter().filter(|(other, _)| *other != but && is_code(other));

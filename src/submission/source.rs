@@ -19,14 +19,18 @@ pub struct Source {
     /// In Java, the student's copies of the lab's support files, by their names.
     pub copies: Vec<(String, String)>,
     /// The folder that is built, with its `/`.
-    pub(super) root: String,
+    pub root: String,
     /// The submission, as far as a build or a run can be given it.
     pub(super) handed_in: BTreeMap<String, Arc<[u8]>>,
 }
 
 /// Source, a header, or the manifest of a project.
 pub(super) fn is_code(path: &str) -> bool {
-    Language::of_path(path).is_some() || is_header(path) || text::file_name(path) == "Cargo.toml"
+    Language::of_path(path).is_some() || is_header(path) || is_manifest(path)
+}
+
+pub(super) fn is_manifest(path: &str) -> bool {
+    Language::ALL.iter().any(|it| it.profile().manifest() == Some(text::file_name(path)))
 }
 
 pub fn is_header(path: &str) -> bool {
@@ -56,12 +60,9 @@ impl Source {
         let texts: Vec<_> = self.files.iter().chain(&self.others).collect();
         let sources = texts.iter().map(|(path, text)| {
             let original = self.handed_in.get(path);
-            let bytes = match (self.language, original) {
-                (Language::Executable, Some(bytes)) => bytes.clone(),
-                (Language::Python, Some(bytes)) if names_encoding(bytes) => {
-                    in_own_encoding(text, bytes)
-                }
-                _ => text.as_bytes().into(),
+            let bytes = match original {
+                Some(original) => self.language.profile().bytes_to_build(text, original),
+                None => text.as_bytes().into(),
             };
             (path.clone(), bytes)
         });
@@ -104,19 +105,4 @@ impl Source {
         let name = text::file_name(path);
         self.files.iter().any(|(_, text)| text.contains(name))
     }
-}
-
-/// Whether a Python file says which encoding it is in, as PEP 263 lets it.
-fn names_encoding(bytes: &[u8]) -> bool {
-    let mut lines = bytes.split(|&byte| byte == b'\n').take(2).map(text::decode);
-    lines.any(|line| line.trim_start().starts_with('#') && line.contains("coding"))
-}
-
-/// The file's own bytes, but for the lines that `verify` has changed in its text.
-fn in_own_encoding(text: &str, original: &[u8]) -> Arc<[u8]> {
-    let mut originals = original.split_inclusive(|&byte| byte == b'\n');
-    let lines = text.split_inclusive('\n').flat_map(|line| {
-        originals.next().filter(|bytes| text::decode(bytes) == line).unwrap_or(line.as_bytes())
-    });
-    lines.copied().collect()
 }

@@ -50,7 +50,7 @@ fn starter_of(path: &str) -> Option<&str> {
 }
 
 impl Submission {
-    pub(super) fn without_lab_copy(&self) -> Cow<'_, Submission> {
+    pub fn without_lab_copy(&self) -> Cow<'_, Submission> {
         let mut own = Cow::Borrowed(self);
         if self.starter().is_some() {
             own.to_mut().files.retain(|path, _| starter_of(path).is_none());

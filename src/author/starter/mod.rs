@@ -5,7 +5,6 @@ mod origin;
 mod project;
 mod withhold;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -13,25 +12,10 @@ pub use origin::Origin;
 
 use crate::error::{Doing, Error, Result};
 use crate::lab::{Exercise, Lab, STARTER_FOLDER};
-use crate::language::Language;
+use crate::language::{Files, Language, Packages, Starter};
 use crate::runner::Machine;
 use crate::submission::Inventory;
-use crate::text;
-
-type Files = BTreeMap<String, Vec<u8>>;
-
-/// A starter's files, by what students may do with them.
-#[derive(Default)]
-struct Starter {
-    /// To fill in.
-    skeleton: Files,
-    /// To change if they like.
-    free: Files,
-    /// To leave alone.
-    fixed: Files,
-    /// For the instructor.
-    notes: Vec<String>,
-}
+use crate::text::{self, fill};
 
 /// Gives what the instructor should know.
 pub fn write(
@@ -93,26 +77,8 @@ fn write_files(folder: &Path, files: &Files) -> Result<()> {
     Ok(())
 }
 
-/// Puts each value in place of its `{name}`.
-pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let piece = |(before, name): (&str, Option<&str>)| match name {
-        None => before.to_string(),
-        Some(name) => match values.iter().find(|(known, _)| *known == name) {
-            Some((_, value)) => format!("{before}{value}"),
-            None => format!("{before}{{{name}}}"),
-        },
-    };
-    text::holes(template).into_iter().map(piece).collect()
-}
-
 fn add_ci(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin) {
-    // GitHub's runners have every language already, and GitLab's image has Rust, C and C++.
-    let extra = super::tools::packages(lab, language);
-    let own = match language {
-        Language::Java => &["default-jdk-headless"][..],
-        Language::Python => &["python3"],
-        _ => &[],
-    };
+    let Packages { gitlab: own, tools: extra, .. } = language.profile().packages(lab);
     let apt = |sudo: &str, packages: &[&str]| {
         let packages = packages.join(" ");
         format!(
@@ -158,17 +124,10 @@ fn readme(starter: &Starter, lab: &Lab, language: Language, origin: &Origin) -> 
         tasks.push(format!("# {}", lab.title));
     }
     let files = text::list(starter.skeleton.keys().map(|path| format!("`{path}`")), "and");
-    let first = match language {
-        Language::Rust => include_str!("templates/readme-rust.md"),
-        Language::Java => {
-            "In Eclipse, use File > Open Projects from File System. In VS Code, open this folder.\n\n"
-        }
-        _ => "",
-    };
     let values = [
         ("task", &*tasks.join("\n\n")),
         ("files", &files),
-        ("first", first),
+        ("first", language.profile().blank().readme),
         ("install", &origin.install()),
     ];
     fill(include_str!("templates/readme.md"), &values)

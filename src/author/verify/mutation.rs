@@ -8,7 +8,6 @@ use super::{Step, Verifier};
 use crate::author::mutants::{Mutant, mutants};
 use crate::error::{Error, Result};
 use crate::grading;
-use crate::language::Language;
 use crate::result::{Status, Verdict};
 use crate::submission::{self, Source, Submission};
 use crate::text;
@@ -26,7 +25,7 @@ impl Verifier<'_> {
     /// The reference, or else the first correct solution, and one in Java before any other.
     fn source_to_mutate(&self, solutions: &[Solution]) -> Result<Option<Source>> {
         let mut sources: Vec<Source> = self.reference_source()?.into_iter().collect();
-        sources.retain(|source| source.language != Language::Executable);
+        sources.retain(|source| source.language.has_source());
         if sources.is_empty() {
             for solution in solutions.iter().filter(|solution| solution.verdict == CORRECT) {
                 let found =
@@ -35,7 +34,7 @@ impl Verifier<'_> {
             }
         }
         let source = sources.into_iter().min_by_key(|source| source.language);
-        Ok(source.filter(|source| source.language != Language::Executable))
+        Ok(source.filter(|source| source.language.has_source()))
     }
 
     pub(super) fn mutants(&self, solutions: &[Solution], excuses: &[Excuse]) -> Result<Step> {

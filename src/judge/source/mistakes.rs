@@ -18,7 +18,7 @@ impl Rules {
             mistakes.push("`allow_types` needs a `ban_types` or `ban_imports` to relax".into());
         }
         if (self.package.is_some() || self.class_named_as_file)
-            && !languages.contains(&Language::Java)
+            && !languages.iter().any(|it| it.profile().naming().has_packages)
         {
             mistakes.push("`package` and `class_named_as_file` are only for Java".into());
         }
@@ -29,8 +29,8 @@ impl Rules {
             if self.ban.iter().any(|banned| banned.covers(required)) {
                 mistakes.push(format!("{phrase} is both banned and required"));
             }
-            for language in languages.iter().filter(|&&it| it != Language::Executable) {
-                if !required.exists_in(*language) {
+            for language in languages.iter().filter(|it| it.has_source()) {
+                if language.profile().lacks().contains(&required) {
                     mistakes.push(format!("{phrase} is required, but {language} has none"));
                 }
             }

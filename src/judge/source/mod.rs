@@ -1,13 +1,13 @@
 //! Rules about how a program is written, judged on its syntax tree.
 //!
-//! `syntax` parses a file, `read` turns each language's tree into the same `facts`, and `verdict`
+//! `syntax` parses a file, each language reads its tree into the same `facts`, and `verdict`
 //! holds the facts against the [`Rules`]. Only the rules themselves exist without the `cli`
 //! feature, so that a lab can always be loaded.
 
 mod rules;
 
 #[cfg(feature = "cli")]
-mod facts;
+pub mod facts;
 #[cfg(feature = "cli")]
 mod mistakes;
 #[cfg(feature = "cli")]
@@ -15,7 +15,7 @@ mod names;
 #[cfg(feature = "cli")]
 mod query;
 #[cfg(feature = "cli")]
-mod read;
+pub mod read;
 #[cfg(feature = "cli")]
 mod recursion;
 #[cfg(feature = "cli")]
@@ -25,6 +25,6 @@ mod tests;
 #[cfg(feature = "cli")]
 mod verdict;
 
-pub use rules::Rules;
+pub use rules::{Construct, Rules};
 #[cfg(feature = "cli")]
 pub use verdict::judge;

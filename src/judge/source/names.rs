@@ -1,82 +1,17 @@
 //! Which library type or function a name in a file stands for, and whether a rule names it.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
 use super::facts::{Brings, Call, Facts, Receiver, first_part, last_part};
-use crate::language::Language;
+use crate::language::{BareCalls, Language, Naming};
 
 /// The name by which a rule means a language's whole collection library.
 pub const COLLECTIONS: &str = "collections";
 
-/// `import java.util.*` does not say what it brings, so the common packages are listed.
-static JDK: LazyLock<HashMap<&str, HashSet<&str>>> = LazyLock::new(|| {
-    let mut packages: HashMap<&str, HashSet<&str>> = HashMap::new();
-    for line in include_str!("jdk-types.txt").lines() {
-        if let Some((package, types)) = line.split_once(": ") {
-            packages.entry(package).or_default().extend(types.split(' '));
-        }
-    }
-    packages
-});
-
-/// Names that need no import, and so do not come from a wildcard one.
-fn built_in(language: Language) -> &'static str {
-    match language {
-        Language::Java => "boolean byte char short int long float double",
-        Language::Python => {
-            "abs all any bin bool bytes chr dict divmod enumerate eval exec exit filter float \
-             format frozenset hex input int isinstance iter len list map max min next object open \
-             ord print quit range repr reversed round set sorted str sum super tuple type zip"
-        }
-        Language::C | Language::Cpp => "bool char short int long float double void",
-        Language::Rust => {
-            "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize Box Clone \
-             Copy Default Drop Err From Into Iterator None Ok Option Result Self Some String Vec"
-        }
-        Language::Executable => "",
-    }
-}
-
-fn is_collection(language: Language, full: &str) -> bool {
-    let (scope, name) = full.rsplit_once('.').unwrap_or(("", full));
-    let among = |names: &str| names.split(' ').any(|listed| listed == name);
-    match language {
-        Language::Java if scope == "java.util" || scope == "java.util.concurrent" => {
-            let endings = ["Collection", "List", "Set", "Map", "Queue", "Deque", "Iterator"];
-            endings.iter().any(|ending| name.ends_with(ending))
-                || among("Collections Dictionary Enumeration Hashtable Properties Stack Vector")
-        }
-        Language::Java => full.starts_with("java.util.") && is_collection(language, scope),
-        Language::Python => match scope {
-            "" => among("list dict set frozenset"),
-            "typing" => among("List Dict Set FrozenSet Deque DefaultDict"),
-            "collections" => {
-                among("deque defaultdict ChainMap Counter OrderedDict UserDict UserList")
-            }
-            "queue" => among("Queue LifoQueue PriorityQueue SimpleQueue"),
-            _ => full == "array.array",
-        },
-        Language::Cpp => {
-            scope == "std"
-                && among(
-                    "array bitset deque forward_list list map multimap multiset priority_queue \
-                     queue set stack unordered_map unordered_multimap unordered_multiset \
-                     unordered_set valarray vector",
-                )
-        }
-        Language::Rust => {
-            matches!(first_part(scope), "" | "std" | "alloc")
-                && among("Vec VecDeque LinkedList HashMap HashSet BTreeMap BTreeSet BinaryHeap")
-        }
-        Language::C | Language::Executable => false,
-    }
-}
-
 /// Whether a rule's `pattern` names `full`: all of it, its last parts, or a package around it.
 pub fn matches(language: Language, pattern: &str, full: &str) -> bool {
     if pattern == COLLECTIONS {
-        return is_collection(language, full);
+        return language.profile().is_collection(full);
     }
     let pattern = format!(".{}", pattern.replace("::", ".").trim_end_matches('!'));
     let full = format!(".{}", full.trim_end_matches('!'));
@@ -108,10 +43,11 @@ impl<'a> Declared<'a> {
     pub fn add(&mut self, language: Language, stem: &'a str, facts: &'a Facts) {
         self.names.extend(facts.classes.iter().filter(|it| it.top_level).map(|it| &*it.name));
         self.packages.extend(facts.package.iter().map(|package| &*package.path));
-        if matches!(language, Language::Python | Language::Rust) {
+        let naming = language.profile().naming();
+        if naming.files_are_modules {
             self.modules.insert(stem);
         }
-        if matches!(language, Language::C | Language::Cpp) {
+        if naming.shares_aliases {
             self.names.extend(facts.other_names.iter().map(String::as_str));
         }
         for function in &facts.functions {
@@ -124,6 +60,7 @@ impl<'a> Declared<'a> {
 /// What names mean in one file.
 pub struct Scope<'a> {
     language: Language,
+    naming: Naming,
     program: &'a Declared<'a>,
     local: HashSet<&'a str>,
     imported: HashMap<&'a str, &'a str>,
@@ -142,7 +79,7 @@ impl<'a> Scope<'a> {
                 Brings::Nothing => {}
             }
         }
-        Scope { language, program, local, imported, wildcards }
+        Scope { language, naming: language.profile().naming(), program, local, imported, wildcards }
     }
 
     /// The full names that `path` can stand for; none when it is the student's own.
@@ -159,14 +96,10 @@ impl<'a> Scope<'a> {
             return Vec::new();
         }
         let mut from: Vec<&str> = self.wildcards.clone();
-        if built_in(self.language).split(' ').any(|name| name == first) || path.ends_with('!') {
+        if self.naming.built_in.split(' ').any(|name| name == first) || path.ends_with('!') {
             from.clear();
-        } else if self.language == Language::Java {
-            let has_it = |package: &&str| JDK.get(package).is_some_and(|it| it.contains(first));
-            if let Some(package) = from.iter().copied().chain(["java.lang"]).find(has_it) {
-                return vec![format!("{package}.{path}")];
-            }
-            from.retain(|package| !JDK.contains_key(package));
+        } else if let Some(package) = self.language.profile().package_of(first, &mut from) {
+            return vec![format!("{package}.{path}")];
         }
         let guesses = from.iter().map(|package| format!("{package}.{path}"));
         std::iter::once(path.to_string()).chain(guesses).collect()
@@ -187,7 +120,7 @@ impl<'a> Scope<'a> {
     /// The full names that a call can stand for; none when it is to the student's own code.
     pub fn resolve_call(&self, call: &Call) -> Vec<String> {
         let own_method = self.program.methods.contains(&*call.name);
-        let implicit_this = matches!(self.language, Language::Java | Language::Cpp);
+        let implicit_this = self.naming.bare_calls != BareCalls::NoMethod;
         match &call.receiver {
             Receiver::Path(path) => self.resolve(&format!("{path}.{}", call.name)),
             Receiver::None if own_method && implicit_this => Vec::new(),
@@ -199,7 +132,7 @@ impl<'a> Scope<'a> {
 
     /// The type behind a bare call that a static import allows: `java.util.List` for `of(1)`.
     pub fn statically_imported_types(&self, call: &Call) -> Vec<String> {
-        if self.language != Language::Java || call.receiver != Receiver::None {
+        if !self.naming.has_static_imports || call.receiver != Receiver::None {
             return Vec::new();
         }
         let owner = |full: &String| Some(full.rsplit_once('.')?.0.to_string());
@@ -210,11 +143,7 @@ impl<'a> Scope<'a> {
 
     /// Whether a library call gives back an array.
     pub fn makes_array(&self, call: &Call) -> bool {
-        let makers: &[&str] = match self.language {
-            Language::Java => &["toCharArray", "split", "getBytes", "toArray", "toChars"],
-            Language::Python => &["list", "sorted", "split", "rsplit", "splitlines", "readlines"],
-            _ => &[],
-        };
+        let makers = self.naming.array_makers;
         self.resolve_call(call).iter().any(|full| makers.contains(&last_part(full)))
     }
 }

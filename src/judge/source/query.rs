@@ -3,7 +3,7 @@
 use tree_sitter::{Query, QueryCursor, QueryErrorKind, StreamingIterator};
 
 use super::rules::QueryRule;
-use super::syntax::{Syntax, grammar};
+use super::syntax::Syntax;
 use crate::language::Language;
 use crate::text::clip;
 
@@ -11,7 +11,9 @@ impl QueryRule {
     /// `None` when the rule is not for this language. The error is for the author.
     pub(super) fn compile(&self, language: Language) -> Result<Option<Query>, String> {
         let applies = self.language.is_none_or(|only| only == language);
-        let Some(grammar) = grammar(language).filter(|_| applies) else { return Ok(None) };
+        let Some(grammar) = language.profile().grammar().filter(|_| applies) else {
+            return Ok(None);
+        };
         let wrong = |why: String| format!("the query `{}` {why}", clip(self.query.trim(), 50));
         let query = Query::new(&grammar, &self.query).map_err(|error| {
             let why = match error.kind {

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::facts::{Call, Facts, Function, Receiver, last_part};
-use crate::language::Language;
+use crate::language::{BareCalls, Language};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Calls {
@@ -61,9 +61,10 @@ fn reaches(language: Language, caller: &Function, call: &Call, callee: &Function
         && match (&call.receiver, &callee.class) {
             (Receiver::Base, _) => false,
             (Receiver::None, None) | (Receiver::Unknown, Some(_)) => true,
-            (Receiver::None, Some(_)) => match language {
-                Language::Java => true,
-                _ => language == Language::Cpp && caller.class == callee.class,
+            (Receiver::None, Some(_)) => match language.profile().naming().bare_calls {
+                BareCalls::AnyClass => true,
+                BareCalls::OwnClass => caller.class == callee.class,
+                BareCalls::NoMethod => false,
             },
             (Receiver::This, _) => caller.class == callee.class,
             (Receiver::Path(path), Some(class)) => {

@@ -129,17 +129,4 @@ impl Construct {
             _ => self == other,
         }
     }
-
-    pub(super) fn exists_in(self, language: Language) -> bool {
-        use Language::{C, Cpp, Java, Python, Rust};
-        match self {
-            Self::DoWhile => matches!(language, Java | C | Cpp),
-            Self::ForEach => matches!(language, Java | Cpp),
-            Self::Goto => matches!(language, C | Cpp),
-            Self::Ternary => language != Rust,
-            Self::Lambda => language != C,
-            Self::Try => matches!(language, Java | Python | Cpp),
-            _ => true,
-        }
-    }
 }

@@ -14,18 +14,6 @@ pub const MOST_BYTES: usize = 1 << 20;
 /// The deepest tree that is read. Each `+` of a long sum, and each `else if`, is a level.
 pub const MOST_DEPTH: usize = 5000;
 
-pub fn grammar(language: Language) -> Option<tree_sitter::Language> {
-    let grammar = match language {
-        Language::Java => tree_sitter_java::LANGUAGE,
-        Language::Python => tree_sitter_python::LANGUAGE,
-        Language::C => tree_sitter_c::LANGUAGE,
-        Language::Cpp => tree_sitter_cpp::LANGUAGE,
-        Language::Rust => tree_sitter_rust::LANGUAGE,
-        Language::Executable => return None,
-    };
-    Some(grammar.into())
-}
-
 pub struct Syntax {
     pub text: String,
     pub tree: Tree,
@@ -48,7 +36,9 @@ impl Syntax {
     /// `None` when the file is past [`MOST_BYTES`] or [`MOST_DEPTH`]. Text that does not parse
     /// still gives a tree, of the parts that do.
     pub fn parse(language: Language, text: String) -> Result<Option<Syntax>> {
-        let grammar = grammar(language)
+        let grammar = language
+            .profile()
+            .grammar()
             .ok_or_else(|| Error::Usage(format!("{language} has no source code to read")))?;
         if text.len() > MOST_BYTES {
             return Ok(None);

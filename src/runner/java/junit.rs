@@ -18,9 +18,10 @@ use crate::judge::transcript::Ending;
 use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
 use crate::lab::{Exercise, Limits};
 use crate::language::Language;
+use crate::language::java::package_of;
 use crate::runner::build::{Job, Unbuilt};
 use crate::runner::machine::Machine;
-use crate::submission::{Source, java_package};
+use crate::submission::Source;
 use crate::text;
 
 const TOOL: Tool =
@@ -67,7 +68,7 @@ impl<'a> Junit<'a> {
         let limits = exercise.spec.limits;
         let own = self.run(&compiled, &Classes::new(), limits, &[], MOST_HANGS)?;
         let mut tried = Tried { own, ..Tried::default() };
-        let package = java_package(&source.files[0].1);
+        let package = package_of(&source.files[0].1);
         let Some((correct, faulty)) = versions.split_first() else { return Ok(Ok(tried)) };
         let correct = self.version(correct, &package, exercise)?;
         tried.correct = self.run(&compiled, &correct, limits, &[], MOST_HANGS)?;
@@ -95,8 +96,8 @@ impl<'a> Junit<'a> {
         let javac = Javac { job: &job, runtime: &runtime, compilers, jars: &jars.paths };
         let mut compiled = javac.compile(&[&source.files[..], &tests].concat())?;
         // A wrong package costs only the check on packages.
-        let package = java_package(&source.files[0].1);
-        if compiled.is_err() && java_package(&tests[0].1) != package {
+        let package = package_of(&source.files[0].1);
+        if compiled.is_err() && package_of(&tests[0].1) != package {
             tests[0].1 = in_package(&tests[0].1, &package);
             compiled = javac.compile(&[&source.files[..], &tests].concat())?;
         }

@@ -9,6 +9,7 @@ mod class_file;
 mod compiler;
 mod fast;
 mod host;
+mod jdk;
 mod junit;
 mod library;
 mod patch;
@@ -24,6 +25,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 pub use checkstyle::Checkstyles;
 pub use compiler::Compilers;
+pub use jdk::find_jdk;
 pub use junit::Junit;
 pub use library::{Jars, Library};
 
@@ -34,8 +36,9 @@ use super::build::{Built, Job, Unbuilt};
 use super::sandbox::Command;
 use crate::error::{Error, Result};
 use crate::lab::Limits;
+use crate::language::java::{needs_25, package_of};
 use crate::result::Way;
-use crate::submission::{Scanned, java_package};
+use crate::submission::Scanned;
 use crate::text;
 
 /// Within the build's folder.
@@ -134,7 +137,7 @@ fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(Compiled, Vec<PathBuf
 /// A program for a later Java than this machine has is not one that does not compile.
 fn explained(unbuilt: Unbuilt, job: &Job, runtime: &Runtime) -> Unbuilt {
     let mut files = job.source.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes()));
-    if runtime.feature < 25 && files.any(|file| file.needs_java_25()) {
+    if runtime.feature < 25 && files.any(|file| needs_25(&file)) {
         needs_later(unbuilt, "Java 25", runtime)
     } else if unbuilt.asks_person {
         needs_later(unbuilt, "a later Java", runtime)
@@ -187,7 +190,7 @@ fn used_files(
 
 /// The data, at each place where `getResource` could look for it.
 fn resources(job: &Job) -> Vec<(String, Arc<[u8]>)> {
-    let package = java_package(&job.source.files[0].1).replace('.', "/");
+    let package = package_of(&job.source.files[0].1).replace('.', "/");
     let places = |(path, bytes): (String, Arc<[u8]>)| {
         let inside = path.rsplit_once("resources/").map_or(&*path, |(_, inside)| inside);
         [inside.to_string(), format!("./{package}/{path}"), path.clone()]

@@ -9,8 +9,9 @@ use super::compiler::{Class, Compilers};
 use super::runtime::Runtime;
 use crate::error::Result;
 use crate::language::Language;
+use crate::language::java::package_of;
 use crate::runner::build::{Job, Unbuilt};
-use crate::submission::{Scanned, java_package};
+use crate::submission::Scanned;
 use crate::text;
 
 /// Each attempt leaves out the files in which the last one found mistakes.
@@ -42,7 +43,7 @@ impl Javac<'_> {
         let Some(driver) = job.exercise.spec.driver.get(&Language::Java) else {
             return Ok(compile(own)?.map(|classes| Compiled { main: main.clone(), classes }));
         };
-        let package = java_package(main_text);
+        let package = package_of(main_text);
         let supplied = driver.files().map(|name| {
             (text::file_name(name).into(), in_package(&job.exercise.text(name), &package))
         });

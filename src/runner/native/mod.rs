@@ -2,6 +2,7 @@
 
 mod c;
 mod cargo;
+mod compilers;
 mod frames;
 mod rust;
 mod rust_tests;
@@ -11,6 +12,8 @@ mod units;
 
 use std::path::PathBuf;
 
+pub use c::build as build_c;
+pub use compilers::{find_compiler, find_rustc};
 pub use script::interpreter_stamp;
 
 use super::build::{Built, Job, Unbuilt};
@@ -24,20 +27,27 @@ use crate::result::Way;
 
 const PINS: &str = concat!(include_str!("pins.c"), include_str!("waits.c"));
 
-pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
-    let (main, mut interpreter) = (job.source.main_to_build(), None);
-    let program = match job.source.language {
-        Language::C | Language::Cpp => return c::build(job),
-        Language::Rust => match rust::build(&job)? {
-            Ok(program) => program,
-            Err(unbuilt) => return Ok(Err(unbuilt)),
-        },
-        _ => {
-            job.write_source()?;
-            interpreter = script::interpreter_command(job.source.beside(main).unwrap_or_default())?;
-            job.folder().join(main)
-        }
-    };
+pub fn build_rust(job: Job) -> Result<Result<Built, Unbuilt>> {
+    match rust::build(&job)? {
+        Ok(program) => ready(job, program, None),
+        Err(unbuilt) => Ok(Err(unbuilt)),
+    }
+}
+
+/// A program that is already built, or a script.
+pub fn build_executable(job: Job) -> Result<Result<Built, Unbuilt>> {
+    let main = job.source.main_to_build();
+    job.write_source()?;
+    let interpreter = script::interpreter_command(job.source.beside(main).unwrap_or_default())?;
+    let program = job.folder().join(main);
+    ready(job, program, interpreter)
+}
+
+fn ready(
+    job: Job,
+    program: PathBuf,
+    interpreter: Option<Command>,
+) -> Result<Result<Built, Unbuilt>> {
     let (stage, fast) = preloaded(&job, program)?;
     let plain = fast.clone().env("LABCHECK_TYPED", "1");
     let Some(Command { program, args, .. }) = interpreter else {

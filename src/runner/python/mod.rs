@@ -1,6 +1,10 @@
 //! Python: a fork of one started interpreter for each run, or the plain way, a new interpreter.
 
+mod interpreter;
+
 use std::path::Path;
+
+pub use interpreter::find_interpreter;
 
 use super::build::{Built, Job, Unbuilt};
 use super::sandbox::{Command, Confinement};

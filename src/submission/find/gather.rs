@@ -23,15 +23,15 @@ pub fn gather(
     submission: &Submission,
     exercise: &Exercise,
 ) -> Source {
-    let language = main.language.unwrap_or(Language::C);
+    let language = main.language.unwrap_or(Language::OF_HEADERS);
     let driver = exercise.spec.driver.get(&language);
     let supplied = driver.iter().flat_map(|driver| {
         [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers)
     });
     let supplied: Vec<&str> = supplied.map(|name| text::file_name(name)).collect();
-    let is_c = |language| matches!(language, None | Some(Language::C | Language::Cpp));
     let kin = all.iter().filter(|file| {
-        file.language == main.language || (is_c(file.language) && is_c(main.language))
+        file.language == main.language
+            || (file.profile().uses_headers() && main.profile().uses_headers())
     });
     let (copies, mut others): (Vec<&Scanned>, Vec<&Scanned>) =
         kin.partition(|file| supplied.contains(&text::file_name(&file.path)));
@@ -45,7 +45,7 @@ pub fn gather(
         for by_name in [true, false] {
             for &other in &others {
                 if files.iter().all(|file| file.path != other.path)
-                    && needs(user, other, &files, by_name)
+                    && other.profile().needs(user, other, &files, by_name)
                 {
                     files.push(other);
                 }
@@ -54,11 +54,7 @@ pub fn gather(
         next += 1;
     }
 
-    let root = match language {
-        Language::Python => main.folder(),
-        Language::Rust => cargo_root(main, submission).unwrap_or(main.folder()),
-        _ => "",
-    };
+    let root = language.profile().root(main, submission);
     let texts = |files: &[&Scanned]| -> Vec<(String, String)> {
         files.iter().map(|file| (file.path.clone(), file.text.clone())).collect()
     };
@@ -91,77 +87,4 @@ pub fn handed_in(main: &str, submission: &Submission) -> BTreeMap<String, Arc<[u
 fn distance(main: &str, path: &str) -> Option<(usize, usize)> {
     let down = |(up, folder)| Some((up, path.strip_prefix(folder)?.matches('/').count()));
     text::folders_above(main).enumerate().find_map(down)
-}
-
-fn cargo_root<'a>(main: &'a Scanned, submission: &Submission) -> Option<&'a str> {
-    text::folders_above(&main.path)
-        .find(|folder| submission.files.contains_key(&format!("{folder}Cargo.toml")))
-}
-
-/// Whether `user` needs `other`, which is not among the `files` taken so far.
-fn needs(user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> bool {
-    let (name, stem) = (text::file_name(&other.path), text::file_stem(&other.path));
-    match other.language {
-        Some(Language::Java) => {
-            let package = other.package();
-            let imports: Vec<String> = user.statements("import").collect();
-            let mut wanted = other
-                .top_types()
-                .filter(|&class| (class == stem) == by_name && user.mentions.contains(class));
-            wanted.any(|class| {
-                let visible =
-                    match imports.iter().find(|import| import.ends_with(&format!(".{class}"))) {
-                        Some(import) => *import == format!("{package}.{class}"),
-                        None => {
-                            package == user.package()
-                                || (!package.is_empty()
-                                    && user.text.contains(&format!("{package}.")))
-                        }
-                    };
-                visible
-                    && !files.iter().any(|file| {
-                        file.package() == package && file.top_types().any(|taken| taken == class)
-                    })
-            })
-        }
-        Some(Language::Python) => other.path.starts_with(files[0].folder()) && imports(user, stem),
-        Some(Language::Rust) => {
-            let module = if stem == "mod" {
-                text::file_name(other.folder().trim_end_matches('/'))
-            } else {
-                stem
-            };
-            let is_named = user.has(&["mod", module])
-                || user.has(&["crate", ":", ":", module])
-                || user.has(&["super", ":", ":", module]);
-            let is_library = name == "lib.rs" && text::file_name(&user.path) == "main.rs";
-            other.path.starts_with(files[0].folder()) && (is_named || is_library)
-        }
-        _ if by_name => {
-            user.includes().any(|included| included.eq_ignore_ascii_case(name))
-                && files.iter().all(|file| !text::file_name(&file.path).eq_ignore_ascii_case(name))
-        }
-        _ => {
-            let defined = other.functions();
-            let is_missing = |function: &&str| {
-                user.mentions.contains(*function)
-                    && files.iter().all(|file| !file.functions().contains(function))
-            };
-            let is_for_header = user.language.is_none() && text::file_stem(&user.path) == stem;
-            other.language == files[0].language
-                && !defined.contains("main")
-                && (is_for_header || defined.iter().any(is_missing))
-        }
-    }
-}
-
-/// Whether a Python file imports this module.
-pub fn imports(user: &Scanned, module: &str) -> bool {
-    let is_import = |line: &&str| {
-        line.trim_start().starts_with("import ") || line.trim_start().starts_with("from ")
-    };
-    let names = |line: &str| {
-        line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == module)
-    };
-    user.mentions.contains(module) && user.text.lines().filter(is_import).any(names)
 }

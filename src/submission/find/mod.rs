@@ -2,11 +2,10 @@
 
 mod gather;
 mod scan;
-mod unit_tests;
 
-use self::gather::{gather, handed_in, imports};
-pub use self::scan::Scanned;
-pub use self::unit_tests::{has_assertion, java_tests, rust_tests};
+pub use self::gather::gather;
+use self::gather::handed_in;
+pub use self::scan::{Scanned, has_assertion};
 use super::{Source, Submission, is_header};
 use crate::lab::Exercise;
 use crate::language::Language;
@@ -106,17 +105,14 @@ fn find_among(
     Ok(found)
 }
 
-fn scan(submission: &Submission) -> Vec<Scanned> {
+/// Every source file and header that is small enough to read.
+pub fn scan(submission: &Submission) -> Vec<Scanned> {
     let is_source = |path: &str| Language::of_path(path).is_some() || is_header(path);
     let sources = submission
         .files
         .iter()
         .filter(|(path, file)| is_source(path) && file.bytes.len() <= MOST_SOURCE_BYTES);
     sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect()
-}
-
-pub fn java_package(text: &str) -> String {
-    Scanned::new("Any.java", text.as_bytes()).package()
 }
 
 fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
@@ -157,29 +153,11 @@ fn reference_files(exercise: &Exercise) -> impl Iterator<Item = &str> {
 }
 
 fn could_start(file: &Scanned, all: &[Scanned], exercise: &Exercise) -> bool {
-    let name = text::file_name(&file.path);
-    let only_one = || all.iter().filter(|other| other.language.is_some()).count() == 1;
-    match file.language {
-        _ if !exercise.spec.driver.is_empty() => fit(file, exercise).declares_class,
-        Some(Language::Python) => {
-            let is_tool = name.starts_with("test_")
-                || ["setup.py", "conftest.py", "__init__.py"].contains(&name);
-            let is_imported = all.iter().any(|user| {
-                user.path != file.path
-                    && !text::file_name(&user.path).starts_with("test")
-                    && imports(user, text::file_stem(name))
-            });
-            only_one() || !(is_tool || is_imported)
-        }
-        Some(Language::Rust) => {
-            let is_aside = file
-                .path
-                .split('/')
-                .any(|part| ["tests", "benches", "examples", "build.rs"].contains(&part));
-            only_one() || (file.has(&["fn", "main"]) && !is_aside)
-        }
-        _ => only_one() || file.has(&["main", "("]),
+    if !exercise.spec.driver.is_empty() {
+        return fit(file, exercise).declares_class;
     }
+    let is_alone = all.iter().filter(|other| other.language.is_some()).count() == 1;
+    is_alone || file.profile().could_start(file, all)
 }
 
 /// Sources always come first, so that a stale build beside them is never what gets marked.

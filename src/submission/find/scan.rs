@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::language::Language;
+use crate::language::{Language, Lexing, Profile};
 use crate::text;
 
 const TYPE_KEYWORDS: [&str; 5] = ["class", "interface", "enum", "record", "struct"];
@@ -14,14 +14,14 @@ pub struct Scanned {
     /// `None` for a header.
     pub language: Option<Language>,
     /// Words and single marks, without comments and strings.
-    tokens: Vec<String>,
+    pub tokens: Vec<String>,
     pub mentions: BTreeSet<String>,
 }
 
 impl Scanned {
     pub fn new(path: &str, bytes: &[u8]) -> Scanned {
         let (text, language) = (text::decode(bytes).into_owned(), Language::of_path(path));
-        let tokens = tokens(&text, language);
+        let tokens = tokens(&text, language.unwrap_or(Language::OF_HEADERS).profile().lexing());
         Scanned {
             path: path.into(),
             mentions: tokens.iter().cloned().collect(),
@@ -29,6 +29,10 @@ impl Scanned {
             language,
             tokens,
         }
+    }
+
+    pub fn profile(&self) -> &'static dyn Profile {
+        self.language.unwrap_or(Language::OF_HEADERS).profile()
     }
 
     pub fn folder(&self) -> &str {
@@ -53,7 +57,7 @@ impl Scanned {
     }
 
     /// The tokens outside all braces.
-    fn top_level(&self) -> impl Iterator<Item = &str> {
+    pub fn top_level(&self) -> impl Iterator<Item = &str> {
         let mut depth = 0;
         self.tokens.iter().map(String::as_str).filter(move |&token| {
             depth += i32::from(token == "{") - i32::from(token == "}");
@@ -67,17 +71,7 @@ impl Scanned {
         pairs.filter(|(keyword, _)| TYPE_KEYWORDS.contains(keyword)).map(|(_, name)| name)
     }
 
-    /// Whether it has `main` outside a class, or uses the class `IO`, as Java allows from 25.
-    pub fn needs_java_25(&self) -> bool {
-        let top: Vec<&str> = self.top_level().collect();
-        let uses_io = ["print", "println", "readln"].iter().any(|it| self.has(&["IO", ".", it]));
-        top.windows(3).any(|words| words == ["void", "main", "("]) && self.is_balanced()
-            || self.has(&["import", "module"])
-            || uses_io && self.types().all(|name| name != "IO")
-    }
-
-    /// A stray `}` also leaves `main` outside its class.
-    fn is_balanced(&self) -> bool {
+    pub fn is_balanced(&self) -> bool {
         let count = |mark: &str| self.tokens.iter().filter(|token| *token == mark).count();
         count("{") == count("}")
     }
@@ -96,73 +90,18 @@ impl Scanned {
     }
 
     pub fn package(&self) -> String {
-        self.statements("package").next().unwrap_or_default()
-    }
-
-    /// The C and C++ functions that have a body here, a method with its class.
-    pub fn functions(&self) -> BTreeSet<&str> {
-        let (mut defined, mut depth, mut name) = (BTreeSet::new(), 0, None);
-        // Whether each open brace is a function's or a class's, and not a namespace's.
-        let mut braces: Vec<bool> = Vec::new();
-        for (at, token) in self.tokens.iter().enumerate() {
-            let before = |steps: usize| at.checked_sub(steps).map_or("", |at| &*self.tokens[at]);
-            match &**token {
-                "(" if depth == 0 => name = name.or(Some(before(1))),
-                ";" => name = None,
-                "{" => {
-                    let hides = before(1) != "namespace"
-                        && before(2) != "namespace"
-                        && before(1) != "extern";
-                    defined.extend(name.take().filter(|_| depth == 0));
-                    depth += usize::from(hides);
-                    braces.push(hides);
-                }
-                "}" => depth -= usize::from(braces.pop() == Some(true)),
-                _ => {}
-            }
-        }
-        defined
-    }
-
-    /// The names of the files in `#include` lines, without their folders.
-    pub fn includes(&self) -> impl Iterator<Item = &str> {
-        self.included_paths().filter_map(|path| path.rsplit(['/', '\\']).next())
-    }
-
-    /// The paths in `#include` lines, as they are written.
-    pub fn included_paths(&self) -> impl Iterator<Item = &str> {
-        let named = self
-            .text
-            .lines()
-            .filter_map(|line| line.trim().strip_prefix('#')?.trim().strip_prefix("include"));
-        named.filter_map(|rest| rest.split(['"', '<', '>']).nth(1))
+        self.profile().package(self)
     }
 }
 
-fn tokens(text: &str, language: Option<Language>) -> Vec<String> {
-    let skipped: &[(&str, &str)] = match language {
-        Some(Language::Python) => {
-            &[("#", "\n"), ("\"\"\"", "\"\"\""), ("'''", "'''"), ("\"", "\""), ("'", "'")]
-        }
-        // A lifetime starts like a character, and a string can span lines.
-        Some(Language::Rust) => &[("//", "\n"), ("/*", "*/"), ("'\"", "'"), ("\"", "\"")],
-        _ => &[
-            ("//", "\n"),
-            ("/*", "*/"),
-            ("#", "\n"),
-            ("\"\"\"", "\"\"\""),
-            ("\"", "\""),
-            ("'", "'"),
-        ],
-    };
+fn tokens(text: &str, Lexing { skipped, strings_span_lines }: Lexing) -> Vec<String> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
     while let Some(first) = rest.chars().next() {
         if let Some((open, close)) = skipped.iter().find(|(open, _)| rest.starts_with(open)) {
             rest = &rest[open.len()..];
             let is_quote = !matches!(*close, "\n" | "*/");
-            let ends_with_line =
-                close.len() == 1 && (language != Some(Language::Rust) || !is_quote);
+            let ends_with_line = close.len() == 1 && !(strings_span_lines && is_quote);
             while !(rest.is_empty()
                 || rest.starts_with(close)
                 || ends_with_line && rest.starts_with(['\n', '\r']))
@@ -182,4 +121,13 @@ fn tokens(text: &str, language: Option<Language>) -> Vec<String> {
         rest = rest.trim_start();
     }
     tokens
+}
+
+/// Whether the code, without its comments and strings, has anything that could be an assertion.
+pub fn has_assertion(path: &str, text: &str) -> bool {
+    let file = Scanned::new(path, text.as_bytes());
+    let calls = |word: &String| file.has(&[word, "("]) || file.has(&[word, "!"]);
+    let is_assertion = |word: &&String| word.starts_with("assert") || *word == "fail";
+    file.mentions.iter().filter(is_assertion).any(calls)
+        || ["assert", "expected", "should_panic"].iter().any(|word| file.mentions.contains(*word))
 }

@@ -25,7 +25,7 @@ pub fn missing_files(rules: &Rules, files: &[(String, String)]) -> Vec<Fault> {
 
 pub fn faults(rules: &Rules, language: Language, program: &[File]) -> Vec<Fault> {
     let mut faults = Vec::new();
-    if language == Language::Java {
+    if language.profile().naming().has_packages {
         let judged = || program.iter().enumerate().filter(|(_, file)| !file.judged.is_empty());
         if rules.class_named_as_file {
             let files = judged().take(if rules.only_in.is_empty() { 1 } else { usize::MAX });
@@ -115,11 +115,7 @@ fn check_interface(
     if lineage(class, program).contains(last_part(&interface.replace("::", "."))) {
         return Ok(());
     }
-    let how = match language {
-        Language::Java => format!("add `implements {interface}` to its first line"),
-        Language::Rust => format!("put its methods in `impl {interface} for {class}`"),
-        _ => format!("name `{interface}` as its base class"),
-    };
+    let how = language.profile().how_to_implement(class, interface);
     let message = format!("`{class}` must implement `{interface}`: {how}.");
     let place = Place::new(index, declared.place, format!("does not implement `{interface}`"));
     Err(Fault::new(format!("`{class}` does not implement `{interface}`"), message).at([place]))

@@ -45,7 +45,7 @@ pub fn judge(rules: &Rules, language: Language, files: &[(String, String)]) -> R
     if *rules == (Rules { file: rules.file.clone(), ..Rules::default() }) {
         return Ok(verdict(faults, &[]));
     }
-    if language == Language::Executable {
+    if !language.has_source() {
         let why = "A built program has no source code to read, so a person must check this rule.";
         return Ok(Verdict::new(Status::Pending, why));
     }

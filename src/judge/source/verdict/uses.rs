@@ -111,10 +111,7 @@ impl Search<'_> {
     /// The first of a name's `meanings` that `pattern` names, as the language writes it.
     fn named(&self, pattern: &str, meanings: &[String]) -> Option<String> {
         let full = meanings.iter().find(|full| names::matches(self.language, pattern, full))?;
-        Some(match self.language {
-            Language::Cpp | Language::Rust => full.replace('.', "::"),
-            _ => full.clone(),
-        })
+        Some(full.replace('.', self.language.profile().naming().separator))
     }
 
     fn types(&self, pattern: &str) -> Vec<Place> {

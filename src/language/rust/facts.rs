@@ -1,8 +1,8 @@
 //! Facts from a Rust file.
 
-use super::{declare_class, keyword, path, simple_name};
+use crate::judge::source::Construct;
 use crate::judge::source::facts::{Brings, Call, Facts, Function, Import, Receiver, last_part};
-use crate::judge::source::rules::Construct;
+use crate::judge::source::read::{declare_class, keyword, path, simple_name};
 use crate::judge::source::syntax::{Node, Syntax};
 
 pub fn read(syntax: &Syntax, facts: &mut Facts) {

@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{count, declare_class, keyword, path, simple_name};
+use crate::judge::source::Construct;
 use crate::judge::source::facts::{
     Brings, Call, Class, Facts, Function, Import, Receiver, last_part,
 };
-use crate::judge::source::rules::Construct;
+use crate::judge::source::read::{count, declare_class, keyword, path, simple_name};
 use crate::judge::source::syntax::{Node, Syntax};
 
 const CLASSES: [&str; 4] =

@@ -1,8 +1,8 @@
 //! Facts from a Python file.
 
-use super::{declare_class, path, simple_name};
+use crate::judge::source::Construct;
 use crate::judge::source::facts::{Brings, Call, Facts, Function, Import, Receiver, first_part};
-use crate::judge::source::rules::Construct;
+use crate::judge::source::read::{declare_class, path, simple_name};
 use crate::judge::source::syntax::{Node, Syntax};
 
 const SCOPES: [&str; 2] = ["class_definition", "function_definition"];

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{count, declare_class, path, simple_name};
+use crate::judge::source::Construct;
 use crate::judge::source::facts::{
     Brings, Call, Facts, Function, Import, Name, Receiver, first_part, last_part,
 };
-use crate::judge::source::rules::Construct;
+use crate::judge::source::read::{count, declare_class, path, simple_name};
 use crate::judge::source::syntax::{Node, Syntax};
 
 const CLASSES: [&str; 4] =

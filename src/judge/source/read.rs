@@ -1,9 +1,4 @@
-//! From a syntax tree to facts: a file for each language, and here what they share.
-
-mod c;
-mod java;
-mod python;
-mod rust;
+//! From a syntax tree to facts: what the languages' readers share.
 
 use super::facts::{Class, Facts};
 use super::rules::Construct;
@@ -17,13 +12,7 @@ pub fn facts(language: Language, syntax: &Syntax) -> Facts {
             facts.uses(construct, node.start());
         }
     }
-    match language {
-        Language::Java => java::read(syntax, &mut facts),
-        Language::Python => python::read(syntax, &mut facts),
-        Language::C | Language::Cpp => c::read(syntax, &mut facts),
-        Language::Rust => rust::read(syntax, &mut facts),
-        Language::Executable => {}
-    }
+    language.profile().read_facts(syntax, &mut facts);
     facts
 }
 
@@ -64,7 +53,7 @@ fn kind_of_loop(node: Node) -> Option<Construct> {
 }
 
 /// A keyword in a macro, where the grammar gives words and no tree.
-fn keyword(word: &str) -> Option<Construct> {
+pub fn keyword(word: &str) -> Option<Construct> {
     match word {
         "while" => Some(Construct::While),
         "do" => Some(Construct::DoWhile),
@@ -78,7 +67,7 @@ fn keyword(word: &str) -> Option<Construct> {
 }
 
 /// `a.b.C` for `a::b::C<T>`. `None` for anything but a chain of names.
-fn path(node: Node) -> Option<String> {
+pub fn path(node: Node) -> Option<String> {
     let mut parts = Vec::new();
     let mut waiting = vec![node];
     while let Some(node) = waiting.pop() {
@@ -117,12 +106,12 @@ fn path(node: Node) -> Option<String> {
     Some(parts.join("."))
 }
 
-fn simple_name(node: Node) -> Option<String> {
+pub fn simple_name(node: Node) -> Option<String> {
     path(node).map(|path| super::facts::last_part(&path).to_string())
 }
 
 /// Records a declaration that has a `name`, and gives that name.
-fn declare_class(node: Node, top_level: bool, facts: &mut Facts) -> Option<String> {
+pub fn declare_class(node: Node, top_level: bool, facts: &mut Facts) -> Option<String> {
     let named = node.field("name")?;
     let name = simple_name(named)?;
     let (place, bytes) = (named.start(), node.bytes());
@@ -130,6 +119,6 @@ fn declare_class(node: Node, top_level: bool, facts: &mut Facts) -> Option<Strin
     Some(name)
 }
 
-fn count(list: Option<Node>) -> Option<usize> {
+pub fn count(list: Option<Node>) -> Option<usize> {
     list.map(|list| list.named_children().count())
 }

@@ -1,0 +1,48 @@
+//! The toolchains of C and C++. `runner::native` builds and runs.
+
+use super::Dialect;
+use crate::error::Result;
+use crate::language::{Building, Installer, OwnTester};
+use crate::runner::{Built, Job, Machine, Toolchain, Unbuilt, native};
+use crate::submission::Source;
+
+impl Building for Dialect {
+    fn find_toolchain(&self) -> Option<Toolchain> {
+        let names = match self {
+            Self::C => ["cc", "gcc", "clang"],
+            Self::Cpp => ["c++", "g++", "clang++"],
+        };
+        names.into_iter().find_map(native::find_compiler)
+    }
+
+    fn installer(&self) -> Installer {
+        let (tool, debian) = match self {
+            Self::C => ("A C compiler", "gcc"),
+            Self::Cpp => ("A C++ compiler", "g++"),
+        };
+        Installer { tool, debian, homebrew: "gcc", winget: "BrechtSanders.WinLibs.POSIX.UCRT" }
+    }
+
+    fn uses_c_compiler(&self) -> bool {
+        true
+    }
+
+    fn canary(&self, _: &Source) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::C => &[("main.c", "#include <stdio.h>\nint main(void) { puts(\"\"); }\n")],
+            Self::Cpp => &[("main.cpp", "#include <new>\nint main() { delete new int; }\n")],
+        }
+    }
+
+    fn build(&self, job: Job) -> Result<Result<Built, Unbuilt>> {
+        native::build_c(job)
+    }
+
+    fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
+        None
+    }
+
+    fn own_tester(&self) -> Option<&dyn OwnTester> {
+        None
+    }
+}

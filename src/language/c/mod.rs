@@ -1,0 +1,59 @@
+//! C and C++, which share their headers, their compiler and most of their grammar.
+
+#[cfg(feature = "cli")]
+mod authoring;
+#[cfg(feature = "cli")]
+mod building;
+#[cfg(feature = "cli")]
+mod facts;
+#[cfg(feature = "cli")]
+mod finding;
+#[cfg(feature = "cli")]
+mod reading;
+
+use super::{Abilities, CrashSigns, Drivers, Profile};
+
+#[derive(Clone, Copy)]
+pub enum Dialect {
+    C,
+    Cpp,
+}
+
+impl Profile for Dialect {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::C => "C",
+            Self::Cpp => "C++",
+        }
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Self::C => &["c"],
+            Self::Cpp => &["cpp", "cc", "cxx"],
+        }
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            drivers: Drivers::Unsupported,
+            own_tests: false,
+            suites: false,
+            own_linter: None,
+            starts_slowly: false,
+        }
+    }
+
+    fn crash_signs(&self) -> CrashSigns {
+        const THROWN: &str =
+            r"throwing an instance of '(?<name>.*)'(?:\n +what\(\): +(?<detail>.*))?";
+        match self {
+            Self::C => CrashSigns::default(),
+            Self::Cpp => CrashSigns {
+                reports: &[(THROWN, "")],
+                out_of_memory: Some("bad_alloc"),
+                ..CrashSigns::default()
+            },
+        }
+    }
+}

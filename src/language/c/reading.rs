@@ -1,0 +1,64 @@
+//! The grammars of C and C++, and the names of their libraries.
+
+use super::{Dialect, facts};
+use crate::judge::source::Construct;
+use crate::judge::source::facts::Facts;
+use crate::judge::source::syntax::Syntax;
+use crate::language::{BareCalls, Naming, Reading};
+
+const CONTAINERS: &str = "array bitset deque forward_list list map multimap multiset priority_queue \
+    queue set stack unordered_map unordered_multimap unordered_multiset unordered_set valarray vector";
+
+impl Reading for Dialect {
+    fn grammar(&self) -> Option<tree_sitter::Language> {
+        Some(match self {
+            Self::C => tree_sitter_c::LANGUAGE.into(),
+            Self::Cpp => tree_sitter_cpp::LANGUAGE.into(),
+        })
+    }
+
+    fn read_facts(&self, syntax: &Syntax, facts: &mut Facts) {
+        facts::read(syntax, facts);
+    }
+
+    fn naming(&self) -> Naming {
+        let (separator, bare_calls) = match self {
+            Self::C => (".", BareCalls::NoMethod),
+            Self::Cpp => ("::", BareCalls::OwnClass),
+        };
+        Naming {
+            built_in: "bool char short int long float double void",
+            separator,
+            terminator: ";",
+            bare_calls,
+            shares_aliases: true,
+            ..Naming::default()
+        }
+    }
+
+    fn is_collection(&self, full: &str) -> bool {
+        match self {
+            Self::C => false,
+            Self::Cpp => CONTAINERS.split(' ').any(|name| full.strip_prefix("std.") == Some(name)),
+        }
+    }
+
+    fn package_of<'a>(&self, _: &str, _: &mut Vec<&'a str>) -> Option<&'a str> {
+        None
+    }
+
+    fn lacks(&self) -> &'static [Construct] {
+        match self {
+            Self::C => &[Construct::ForEach, Construct::Lambda, Construct::Try],
+            Self::Cpp => &[],
+        }
+    }
+
+    fn how_to_implement(&self, _: &str, interface: &str) -> String {
+        format!("name `{interface}` as its base class")
+    }
+
+    fn no_op(&self, line_breaks: &str) -> String {
+        format!("{{}}{line_breaks}")
+    }
+}

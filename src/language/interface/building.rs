@@ -1,0 +1,63 @@
+//! A language's toolchain, its build and its tests. The processes are started in `runner`.
+
+use crate::error::Result;
+use crate::judge::unit_test::Tried;
+use crate::lab::{Exercise, OwnTests};
+use crate::runner::{Built, Job, Machine, Testers, Toolchain, Unbuilt};
+use crate::submission::{Source, Submission};
+
+pub trait Building {
+    fn find_toolchain(&self) -> Option<Toolchain>;
+
+    fn installer(&self) -> Installer;
+
+    /// Whether the C compiler links its programs, or builds their pins.
+    fn uses_c_compiler(&self) -> bool;
+
+    /// The files of a correct program that needs the same tools as `source`. There are none if a
+    /// failure of the tools cannot be taken for the student's.
+    fn canary(&self, source: &Source) -> &'static [(&'static str, &'static str)];
+
+    /// Builds the program, with the lab's driver if it has one.
+    fn build(&self, job: Job) -> Result<Result<Built, Unbuilt>>;
+
+    /// The key and the version of the installed library that runs its tests.
+    fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)>;
+
+    fn own_tester(&self) -> Option<&dyn OwnTester>;
+}
+
+/// A toolchain's name in a sentence, and its package on each system.
+pub struct Installer {
+    pub tool: &'static str,
+    pub debian: &'static str,
+    pub homebrew: &'static str,
+    pub winget: &'static str,
+}
+
+/// Finds and runs the tests that a student wrote.
+pub trait OwnTester {
+    fn find(
+        &self,
+        submission: &Submission,
+        source: &Source,
+        exercise: &Exercise,
+        spec: &OwnTests,
+    ) -> TestFiles;
+
+    /// Runs them on the student's class, and on the lab's `versions`, of which the first is correct.
+    fn try_out(
+        &self,
+        testers: &mut Testers,
+        source: &Source,
+        exercise: &Exercise,
+        tests: &[(String, String)],
+        versions: &[String],
+    ) -> Result<Result<Tried, Unbuilt>>;
+}
+
+pub struct TestFiles {
+    /// The name that the test class must have, where tests are a class in a file of its own.
+    pub asked: Option<String>,
+    pub files: Vec<(String, String)>,
+}

@@ -1,0 +1,13 @@
+//! The four jobs that each language does for the command, as the parts of its profile.
+//!
+//! No method has a default, so that a new language or a new method cannot be forgotten.
+
+mod authoring;
+mod building;
+mod finding;
+mod reading;
+
+pub use authoring::{Authoring, Blank, Files, Packages, Project, Starter, identifier};
+pub use building::{Building, Installer, OwnTester, TestFiles};
+pub use finding::{Finding, Lexing, quoted_name};
+pub use reading::{BareCalls, Naming, Reading};

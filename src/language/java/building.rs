@@ -1,0 +1,43 @@
+//! Java's toolchain. `runner::java` builds and runs.
+
+use super::Java;
+use crate::error::Result;
+use crate::language::{Building, Installer, OwnTester};
+use crate::runner::{Built, Job, Library, Machine, Toolchain, Unbuilt, java};
+use crate::submission::Source;
+
+impl Building for Java {
+    fn find_toolchain(&self) -> Option<Toolchain> {
+        java::find_jdk()
+    }
+
+    fn installer(&self) -> Installer {
+        Installer {
+            tool: "A JDK (javac)",
+            debian: "default-jdk",
+            homebrew: "openjdk",
+            winget: "EclipseAdoptium.Temurin.21.JDK",
+        }
+    }
+
+    fn uses_c_compiler(&self) -> bool {
+        false
+    }
+
+    fn canary(&self, _: &Source) -> &'static [(&'static str, &'static str)] {
+        // javac runs in memory, and a failure of its own is an error already.
+        &[]
+    }
+
+    fn build(&self, job: Job) -> Result<Result<Built, Unbuilt>> {
+        java::build(job)
+    }
+
+    fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)> {
+        Some(("junit", machine.library(Library::Junit).ok()?.version.clone()))
+    }
+
+    fn own_tester(&self) -> Option<&dyn OwnTester> {
+        Some(self)
+    }
+}

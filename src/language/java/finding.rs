@@ -1,0 +1,80 @@
+//! Which Java files belong together: by the classes that they name, and their packages.
+
+use std::sync::Arc;
+
+use super::Java;
+use crate::language::{Finding, Lexing, quoted_name};
+use crate::submission::{Scanned, Submission};
+use crate::text;
+
+impl Finding for Java {
+    fn lexing(&self) -> Lexing {
+        Lexing::BRACES
+    }
+
+    fn uses_headers(&self) -> bool {
+        false
+    }
+
+    fn manifest(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn could_start(&self, file: &Scanned, _: &[Scanned]) -> bool {
+        file.has(&["main", "("])
+    }
+
+    fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> bool {
+        let stem = text::file_stem(&other.path);
+        let package = other.package();
+        let imports: Vec<String> = user.statements("import").collect();
+        let mut wanted = other
+            .top_types()
+            .filter(|&class| (class == stem) == by_name && user.mentions.contains(class));
+        wanted.any(|class| {
+            let visible = match imports.iter().find(|import| import.ends_with(&format!(".{class}")))
+            {
+                Some(import) => *import == format!("{package}.{class}"),
+                None => {
+                    package == user.package()
+                        || (!package.is_empty() && user.text.contains(&format!("{package}.")))
+                }
+            };
+            visible
+                && !files.iter().any(|file| {
+                    file.package() == package && file.top_types().any(|taken| taken == class)
+                })
+        })
+    }
+
+    fn package(&self, file: &Scanned) -> String {
+        file.statements("package").next().unwrap_or_default()
+    }
+
+    fn root<'a>(&self, _: &'a Scanned, _: &Submission) -> &'a str {
+        ""
+    }
+
+    fn mention(&self, name: &str, _: &str) -> String {
+        quoted_name(name)
+    }
+
+    fn bytes_to_build(&self, text: &str, _: &Arc<[u8]>) -> Arc<[u8]> {
+        text.as_bytes().into()
+    }
+}
+
+/// The package that this source says it is in, or nothing.
+pub fn package_of(text: &str) -> String {
+    Scanned::new("Any.java", text.as_bytes()).package()
+}
+
+/// Whether it has `main` outside a class, or uses the class `IO`, as Java allows from 25.
+pub fn needs_25(file: &Scanned) -> bool {
+    let top: Vec<&str> = file.top_level().collect();
+    let uses_io = ["print", "println", "readln"].iter().any(|it| file.has(&["IO", ".", it]));
+    // A stray `}` also leaves `main` outside its class.
+    top.windows(3).any(|words| words == ["void", "main", "("]) && file.is_balanced()
+        || file.has(&["import", "module"])
+        || uses_io && file.types().all(|name| name != "IO")
+}

@@ -1,0 +1,52 @@
+//! Java.
+
+#[cfg(feature = "cli")]
+mod authoring;
+#[cfg(feature = "cli")]
+mod building;
+#[cfg(feature = "cli")]
+mod facts;
+#[cfg(feature = "cli")]
+mod finding;
+#[cfg(feature = "cli")]
+mod own_tests;
+#[cfg(feature = "cli")]
+mod reading;
+
+#[cfg(feature = "cli")]
+pub use finding::{needs_25, package_of};
+
+use super::{Abilities, CrashSigns, Drivers, Profile};
+use crate::lab::CHECKSTYLE;
+
+pub struct Java;
+
+impl Profile for Java {
+    fn name(&self) -> &'static str {
+        "Java"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["java"]
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            drivers: Drivers::Supported,
+            own_tests: true,
+            suites: true,
+            own_linter: Some(CHECKSTYLE),
+            starts_slowly: true,
+        }
+    }
+
+    fn crash_signs(&self) -> CrashSigns {
+        const REPORT: &str = r#"(?s:.*)(?:Exception in thread "main"|Caused by:) (?:[\w$]+\.)*(?<name>[\w$]+)(?:: (?<detail>.*))?"#;
+        CrashSigns {
+            reports: &[(REPORT, "")],
+            out_of_memory: Some("OutOfMemoryError"),
+            cause: Some("Caused by:"),
+            innermost_last: None,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! A Python starter.
+
+use super::Python;
+use crate::lab::Lab;
+use crate::language::{Authoring, Blank, Packages, Project, Starter};
+
+impl Authoring for Python {
+    fn packages(&self, _: &Lab) -> Packages {
+        Packages { gradescope: &["python3"], gitlab: &["python3"], ..Packages::default() }
+    }
+
+    fn blank(&self) -> Blank {
+        Blank {
+            extension: ".py",
+            stem: "main",
+            program: include_str!("templates/main.py.txt"),
+            class: "class {class}:\n    pass\n",
+            builds_driver: false,
+            readme: "",
+            check_command: "labcheck check",
+        }
+    }
+
+    fn place(&self, name: &str, _: &str) -> String {
+        name.into()
+    }
+
+    fn add_project(&self, _: &mut Starter, _: &Project) {}
+}

@@ -1,0 +1,42 @@
+//! Python's toolchain. `runner::python` builds and runs.
+
+use super::Python;
+use crate::error::Result;
+use crate::language::{Building, Installer, OwnTester};
+use crate::runner::{Built, Job, Machine, Toolchain, Unbuilt, python};
+use crate::submission::Source;
+
+impl Building for Python {
+    fn find_toolchain(&self) -> Option<Toolchain> {
+        ["python3", "python", "py"].into_iter().find_map(python::find_interpreter)
+    }
+
+    fn installer(&self) -> Installer {
+        Installer {
+            tool: "Python 3",
+            debian: "python3",
+            homebrew: "python",
+            winget: "Python.Python.3.13",
+        }
+    }
+
+    fn uses_c_compiler(&self) -> bool {
+        false
+    }
+
+    fn canary(&self, _: &Source) -> &'static [(&'static str, &'static str)] {
+        &[("main.py", "pass\n")]
+    }
+
+    fn build(&self, job: Job) -> Result<Result<Built, Unbuilt>> {
+        python::build(job)
+    }
+
+    fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
+        None
+    }
+
+    fn own_tester(&self) -> Option<&dyn OwnTester> {
+        None
+    }
+}

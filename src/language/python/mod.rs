@@ -1,0 +1,47 @@
+//! Python.
+
+#[cfg(feature = "cli")]
+mod authoring;
+#[cfg(feature = "cli")]
+mod building;
+#[cfg(feature = "cli")]
+mod facts;
+#[cfg(feature = "cli")]
+mod finding;
+#[cfg(feature = "cli")]
+mod reading;
+
+use super::{Abilities, CrashSigns, Drivers, Profile};
+
+pub struct Python;
+
+impl Profile for Python {
+    fn name(&self) -> &'static str {
+        "Python"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["py"]
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            drivers: Drivers::Unsupported,
+            own_tests: false,
+            suites: false,
+            own_linter: None,
+            starts_slowly: false,
+        }
+    }
+
+    fn crash_signs(&self) -> CrashSigns {
+        const REPORT: &str =
+            r"(?s:.*)\n  File .*\n(?: .*\n)*(?:\w+\.)*(?<name>\w+)(?:: (?<detail>.*))?";
+        CrashSigns {
+            reports: &[(REPORT, "")],
+            out_of_memory: Some("\nMemoryError"),
+            cause: None,
+            innermost_last: Some("\n  File \""),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Rust.
+
+#[cfg(feature = "cli")]
+mod authoring;
+#[cfg(feature = "cli")]
+mod building;
+#[cfg(feature = "cli")]
+mod facts;
+#[cfg(feature = "cli")]
+mod finding;
+#[cfg(feature = "cli")]
+mod own_tests;
+#[cfg(feature = "cli")]
+mod reading;
+
+use super::{Abilities, CrashSigns, Drivers, Profile};
+
+pub struct Rust;
+
+impl Profile for Rust {
+    fn name(&self) -> &'static str {
+        "Rust"
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["rs"]
+    }
+
+    fn abilities(&self) -> Abilities {
+        Abilities {
+            drivers: Drivers::Supported,
+            own_tests: true,
+            suites: false,
+            own_linter: None,
+            starts_slowly: false,
+        }
+    }
+
+    fn crash_signs(&self) -> CrashSigns {
+        CrashSigns {
+            reports: &[
+                (r"panicked at .*:\n(?<detail>.*)", "a panic"),
+                (r"has overflowed its stack", "a stack overflow"),
+            ],
+            out_of_memory: Some("memory allocation of"),
+            ..CrashSigns::default()
+        }
+    }
+}
