@@ -7,14 +7,16 @@ use std::path::PathBuf;
 use regex_lite::Regex;
 
 use crate::error::{Doing, Error, Result};
-use crate::grading::{Answers, describe_ending, lab_source, play, require_exercised};
+use crate::grading::{
+    Answers, describe_ending, lab_source, play, require_exercised, require_passed,
+};
 use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::Program;
 use crate::judge::transcript::{Ending, Transcript};
 use crate::lab::{Case, Exercise, Folder, Lab, Snapshot};
 use crate::result::Evidence;
-use crate::runner::Machine;
+use crate::runner::{Machine, Testers};
 use crate::text;
 
 /// Names that give away random numbers or the clock, in the five languages.
@@ -35,6 +37,8 @@ pub struct Blessing {
     pub records: Vec<Record>,
     /// How many `.ans` and `.out` files the reference agrees with.
     pub answers_agreed: u64,
+    /// How many of the course's own tests it passes.
+    pub tests_passed: u64,
     pub warnings: BTreeSet<String>,
 }
 
@@ -57,16 +61,26 @@ impl Record {
 }
 
 /// Runs the reference on every case, and writes nothing. One unfit case refuses them all, and so
-/// does a check that the reference never exercises.
+/// does a check that the reference never exercises, or a test that it fails.
 pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Blessing> {
     let answers = Answers::default();
-    let (blessing, mut blessed) = (record_cases(exercise, &answers, machine)?, exercise.clone());
+    let (mut blessing, mut blessed) =
+        (record_cases(exercise, &answers, machine)?, exercise.clone());
     for Record { case, output, new, .. } in &blessing.records {
         let case = blessed.cases.iter_mut().rfind(|it| it.name == *case);
         case.map(|case| case.snapshots.insert(output.clone(), new.clone()));
     }
     if blessed.checks.len() > 1 {
         require_exercised(&blessed, seed, &answers, machine)?;
+    }
+    match require_passed(exercise, &mut Testers::new(machine)) {
+        Err(Error::MissingTool { tool, install }) => {
+            let warning = format!(
+                "The tests were not tried, since {tool} was not found. Install it with: {install}"
+            );
+            blessing.warnings.insert(warning);
+        }
+        passed => blessing.tests_passed = passed?,
     }
     Ok(blessing)
 }

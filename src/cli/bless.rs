@@ -43,12 +43,19 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
     }
     let blessings = exercises.iter().map(|exercise| bless::record(exercise, lab.seed, machine));
     let blessings: Vec<_> = blessings.collect::<Result<_>>()?;
+    let warnings = blessings.iter().flat_map(|blessing| &blessing.warnings);
+    let warning = |words| format!("{}\n", textwrap::fill(&format!("warning: {words}"), 80));
+    let mut report: String = warnings.map(warning).collect();
+    let passed = blessings.iter().map(|blessing| blessing.tests_passed).sum();
+    if passed > 0 {
+        report += &format!("The reference passes {}.\n", text::count(passed, "test"));
+    }
     if exercises.iter().all(|exercise| exercise.cases.is_empty()) {
-        let input = exercises[0].folder.join("cases/NAME.in");
-        return print_lab_text(&format!(
-            "There are no cases to record. Put each input in {input}\n"
-        ))
-        .map(|()| false);
+        report += "There are no cases to record.";
+        if let Some(exercise) = exercises.iter().find(|exercise| exercise.needs_program()) {
+            report += &format!(" Put each input in {}", exercise.folder.join("cases/NAME.in"));
+        }
+        return print_lab_text(&(report + "\n")).map(|()| false);
     }
     let records = blessings.iter().flat_map(|blessing| &blessing.records);
     let (changes, same): (Vec<&Record>, Vec<&Record>) = records.partition(|it| it.is_change());
@@ -58,9 +65,6 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
             record.write()?;
         }
     }
-    let warnings = blessings.iter().flat_map(|blessing| &blessing.warnings);
-    let warning = |words| format!("{}\n", textwrap::fill(&format!("warning: {words}"), 80));
-    let mut report: String = warnings.map(warning).collect();
     let agreed = blessings.iter().map(|blessing| blessing.answers_agreed).sum();
     if agreed > 0 {
         report += &format!("The reference agrees with {}.\n", text::count(agreed, "answer file"));

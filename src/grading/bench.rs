@@ -52,9 +52,10 @@ fn begin<'a>(
             trial,
             args: &case.spec.args,
             files: &case.files,
+            data: &exercise.data,
             output_files: &case.spec.output_files,
         },
-        None => Launch::of(trial),
+        None => Launch { data: &exercise.data, ..Launch::of(trial) },
     };
     Ok(Exchange::new(program.start(&launch)?, exercise.spec.limits.output_bytes()))
 }

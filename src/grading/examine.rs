@@ -43,7 +43,7 @@ fn attempt(
         examine_one(exercise, prepared, settings, machine)
     })?;
     exercises[0].attention.extend(submission.starter_edits());
-    tools::judge(lab, submission, sources, machine, &mut exercises)?;
+    tools::judge(lab, submission, sources, settings, machine, &mut exercises)?;
     let built = exercises.iter().filter(|exercise| !exercise.files.is_empty());
     let environment = Environment {
         labcheck: env!("CARGO_PKG_VERSION").into(),
@@ -171,12 +171,17 @@ pub fn prepare(
             format!("{main} was marked. {backup} has the right name, but looks like a backup.");
         prepared.attention.push(why);
     }
+    if let Some(rivals) = prepared.source.as_ref().map(|it| &it.rivals).filter(|it| !it.is_empty())
+    {
+        let rivals = text::clip(&text::list(rivals, "or"), 300);
+        prepared.attention.push(format!("{main} was marked, but {rivals} could equally be meant."));
+    }
     Ok(prepared)
 }
 
 impl Prepared {
     fn built(mut source: Source, built: Built, exercise: &Exercise) -> Prepared {
-        source.files = built.files;
+        source.keep_only(built.files);
         let (mut notes, mut attention) = (Vec::new(), Vec::new());
         if !built.libraries.is_empty() {
             let has_rules =

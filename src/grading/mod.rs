@@ -58,6 +58,8 @@ pub use plan::{DEFAULT_RUNS, Plan};
 pub use reference::{Answers, build_reference, lab_source};
 #[cfg(feature = "cli")]
 pub use saved::judge_saved;
+#[cfg(feature = "cli")]
+pub use suite::{judge as judge_suites, require_passed};
 
 /// What a user may change about a grading.
 pub struct Settings {
@@ -67,6 +69,8 @@ pub struct Settings {
     /// Shared by every submission that is marked with these settings.
     #[cfg(feature = "cli")]
     pub answers: Answers,
+    #[cfg(feature = "cli")]
+    pub suites: suite::ReferenceRuns,
 }
 
 impl Settings {
@@ -76,6 +80,8 @@ impl Settings {
             runs,
             #[cfg(feature = "cli")]
             answers: Answers::default(),
+            #[cfg(feature = "cli")]
+            suites: Default::default(),
         }
     }
 }

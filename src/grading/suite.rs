@@ -1,75 +1,259 @@
-//! The verdicts of an instructor's JUnit tests on a student's classes.
+//! The verdicts of a course's own tests on a student's work.
+//!
+//! A test that cannot be compiled, or that skips itself, may be the lab's fault. So before that is
+//! charged, the reference must pass it. With no reference, what is in doubt waits for a person.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
+use super::reference::lab_source;
+use super::tools::pending_without_tool;
 use crate::error::{Error, Result};
 use crate::judge::unit_test::{TestEnding, TestRun};
-use crate::lab::{Exercise, Suite};
+use crate::lab::{Check, Exercise, Suite};
 use crate::result::{ExerciseFindings, Status, Verdict};
-use crate::runner::java::Junit;
+use crate::runner::{SuiteJob, SuiteRuns, Testers};
 use crate::submission::Source;
 use crate::text::{self, count};
 
 const MOST_SHOWN: usize = 4;
 
+/// How the reference does in each test file, so that a class runs it once.
+#[derive(Default)]
+pub struct ReferenceRuns(Mutex<BTreeMap<String, Option<Vec<TestRun>>>>);
+
 pub fn judge(
     source: &Source,
     exercise: &Exercise,
-    junit: &mut Junit,
+    testers: &mut Testers,
+    known: &ReferenceRuns,
     findings: &mut ExerciseFindings,
 ) -> Result<()> {
-    let checks = exercise.checks.iter().filter(|check| check.applies_to(source.language));
-    let suites: Vec<_> = checks.filter_map(|check| Some((&check.id, check.suite()?))).collect();
-    for file in suites.iter().map(|(_, suite)| &suite.file).collect::<BTreeSet<_>>() {
-        let files = [(text::file_name(file).to_string(), exercise.text(file))];
-        let tried =
-            super::tools::pending_without_tool(junit.try_out(source, exercise, &files, &[]))?;
-        let tried = match tried {
-            Ok(Ok(tried)) => Ok(tried),
-            // The lab's driver compiles with the same classes, so the fault may be the suite's.
-            Ok(Err(unbuilt)) => {
-                let message = format!("{} does not compile with these classes.", files[0].0);
-                findings.attention.push(message.clone());
-                Err(Verdict::new(Status::Pending, message + " A person will mark this.")
-                    .with(super::examine::compiler_says(&unbuilt.printed)))
-            }
-            Err(pending) => Err(pending),
+    for (whole, checks) in by_file(exercise, source) {
+        let job = SuiteJob { suite: &whole, source, exercise };
+        let runs = pending_without_tool(run(job, testers))?;
+        let is_doubtful = |run: &TestRun| run.ending.may_be_the_labs() || run.name.is_empty();
+        let are_all_there =
+            |runs| checks.iter().all(|(_, suite)| require_named(suite, runs).is_ok());
+        let reference = match &runs {
+            Ok(Ok(runs)) if !runs.iter().any(is_doubtful) && are_all_there(runs) => None,
+            Ok(_) => known.of(&whole, exercise, testers)?,
+            Err(_) => None,
         };
-        for (id, suite) in suites.iter().filter(|(_, suite)| suite.file == *file) {
-            let verdict = match &tried {
-                Ok(tried) => verdict(suite, &tried.own, &files)?,
+        for (check, suite) in checks {
+            let verdict = match &runs {
+                Ok(Ok(runs)) => verdict(job, suite, runs, reference.as_deref())?,
+                Ok(Err(why)) => waits(format!("{} cannot be used: {why}.", name_of(suite))),
                 Err(pending) => pending.clone(),
             };
-            findings.verdicts.insert(id.to_string(), verdict);
+            let why = verdict.message.strip_suffix(FOR_A_PERSON).map(String::from);
+            findings.attention.extend(why.filter(|why| !findings.attention.contains(why)));
+            findings.verdicts.insert(check.id.clone(), verdict);
         }
     }
     Ok(())
 }
 
-fn verdict(suite: &Suite, all: &[TestRun], files: &[(String, String)]) -> Result<Verdict> {
-    // A failure around the tests, as in `@BeforeAll`, has the class's name.
-    let is_around = |run: &TestRun| run.name == text::file_stem(&suite.file);
-    let decides =
-        |run: &&TestRun| suite.only.is_empty() || suite.only.contains(&run.name) || is_around(run);
-    let failed: Vec<&TestRun> =
-        all.iter().filter(decides).filter(|run| run.ending != TestEnding::Passed).collect();
-    if let Some(first) = failed.first() {
-        let message =
-            format!("Your classes fail {} of {}.", count(failed.len() as u64, "test"), files[0].0);
-        return Ok(Verdict::failed(format!("{} fails", first.name), message)
-            .with(failed.iter().take(MOST_SHOWN).map(|run| run.evidence(files))));
+/// Refuses a lab whose reference fails one of its tests, or that names a test that is not there.
+/// Gives how many tests the reference passes, if the lab has one that they can be run on.
+pub fn require_passed(exercise: &Exercise, testers: &mut Testers) -> Result<u64> {
+    let mut passed = 0;
+    let Some(source) = reference_source(exercise)? else { return Ok(passed) };
+    for (whole, checks) in by_file(exercise, &source) {
+        let runs = reference_runs(SuiteJob { suite: &whole, source: &source, exercise }, testers)?;
+        for (_, suite) in &checks {
+            require_sound(suite, &runs)?;
+        }
+        let is_marked = |run: &&TestRun| checks.iter().any(|(_, suite)| decides(suite, run));
+        let marked = runs.iter().filter(is_marked);
+        passed += marked.filter(|run| run.ending == TestEnding::Passed).count() as u64;
     }
-    let stopped = all.iter().find(|run| run.ending.stops_the_rest());
-    match suite.only.iter().find(|name| all.iter().all(|run| run.name != **name)) {
-        Some(_) if let Some(stopped) = stopped => Ok(Verdict::new(
-            Status::Skipped,
-            format!("The test `{}` did not finish, so this one was not run.", stopped.name),
-        )),
+    Ok(passed)
+}
+
+/// Each test file with all of its helpers, and the checks that it decides.
+fn by_file<'a>(
+    exercise: &'a Exercise,
+    source: &Source,
+) -> Vec<(Suite, Vec<(&'a Check, &'a Suite)>)> {
+    let mut files: BTreeMap<&String, (Suite, Vec<_>)> = BTreeMap::new();
+    let checks = exercise.checks.iter().filter(|it| it.applies_to(source.language));
+    for check in checks.filter(|check| check.withheld.is_none()) {
+        let Some(suite) = check.suite() else { continue };
+        let (whole, checks) = files.entry(&suite.file).or_default();
+        whole.file = suite.file.clone();
+        whole.helpers.extend(suite.helpers.iter().cloned());
+        whole.helpers.sort();
+        whole.helpers.dedup();
+        checks.push((check, suite));
+    }
+    files.into_values().collect()
+}
+
+fn run(job: SuiteJob, testers: &mut Testers) -> Result<SuiteRuns> {
+    let mut runs = job.source.language.profile().run_suite(testers, job)?;
+    runs.iter_mut().flatten().for_each(|run| run.file = name_of(job.suite).into());
+    Ok(runs)
+}
+
+fn name_of(suite: &Suite) -> &str {
+    text::file_name(&suite.file)
+}
+
+fn reference_source(exercise: &Exercise) -> Result<Option<Source>> {
+    let has_suite = exercise.checks.iter().any(|check| check.suite().is_some());
+    let name =
+        exercise.spec.reference.as_ref().filter(|it| has_suite && !it.starts_with("builtin:"));
+    name.map(|name| lab_source(exercise, "reference", name)).transpose()
+}
+
+fn reference_runs(job: SuiteJob, testers: &mut Testers) -> Result<Vec<TestRun>> {
+    let (mut source, file) = (job.source.clone(), &job.suite.file);
+    match testers.machine.build_for_lab(&source, job.exercise)? {
+        Ok(built) => source.keep_only(built.files),
+        Err(unbuilt) => {
+            let why = format!("{}\n{}", unbuilt.message, unbuilt.printed);
+            return Err(Error::Lab(format!("the reference cannot be built.\n{}", why.trim())));
+        }
+    }
+    run(SuiteJob { source: &source, ..job }, testers)?
+        .map_err(|why| Error::Lab(format!("{file} cannot be used with the reference: {why}")))
+}
+
+impl ReferenceRuns {
+    fn of(
+        &self,
+        suite: &Suite,
+        exercise: &Exercise,
+        testers: &mut Testers,
+    ) -> Result<Option<Vec<TestRun>>> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = format!("{}/{}", exercise.name, suite.file);
+        if !known.contains_key(&key) {
+            let source = reference_source(exercise)?;
+            let source = source.filter(|source| Some(source.language) == suite.language());
+            let run = |source| reference_runs(SuiteJob { suite, source, exercise }, testers);
+            known.insert(key.clone(), source.as_ref().map(run).transpose()?);
+        }
+        Ok(known[&key].clone())
+    }
+}
+
+/// A run with no name is of the whole file, as when it cannot be imported.
+fn decides(suite: &Suite, run: &TestRun) -> bool {
+    suite.only.is_empty()
+        || run.name.is_empty()
+        || suite.only.iter().any(|it| names(suite, it, run))
+}
+
+/// A name in `only` may have its classes before it, and in Java the outermost is not in the run's.
+fn names(suite: &Suite, name: &str, run: &TestRun) -> bool {
+    let full = format!(".{}.{}", text::file_stem(&suite.file), run.name);
+    full.ends_with(&format!(".{}", name.replace("::", ".")))
+}
+
+fn require_named(suite: &Suite, all: &[TestRun]) -> Result<()> {
+    match suite.only.iter().find(|name| !all.iter().any(|run| names(suite, name, run))) {
         Some(name) => {
-            let hint = text::did_you_mean(name, all.iter().map(|run| run.name.as_str()));
+            let bare = all.iter().filter_map(|run| run.name.rsplit('.').next());
+            let hint = text::did_you_mean(name, bare);
             Err(Error::Lab(format!("{} has no test `{name}`{hint}", suite.file)))
         }
-        None if all.is_empty() => Err(Error::Lab(format!("JUnit finds no test in {}", suite.file))),
-        None => Ok(Verdict::passed()),
+        None if all.is_empty() => Err(Error::Lab(format!("no test is found in {}", suite.file))),
+        None => Ok(()),
     }
+}
+
+/// `runs` are the reference's.
+fn require_sound(suite: &Suite, runs: &[TestRun]) -> Result<()> {
+    let own: Vec<&TestRun> = runs.iter().filter(|run| decides(suite, run)).collect();
+    let failed: Vec<String> = (own.iter().filter(|run| run.ending.is_failure()))
+        .map(|run| format!("  {}", run.for_author()))
+        .collect();
+    if !failed.is_empty() {
+        let (tests, shown) = (count(failed.len() as u64, "test"), failed.len().min(MOST_SHOWN));
+        let shown = failed[..shown].join("\n");
+        return Err(Error::Lab(format!("the reference fails {tests} of {}:\n{shown}", suite.file)));
+    }
+    require_named(suite, runs)?;
+    match own.iter().any(|run| run.ending == TestEnding::Passed) {
+        true => Ok(()),
+        false => Err(Error::Lab(format!(
+            "every test of a check is skipped in {}, so any program would pass it: {}",
+            suite.file,
+            text::list(own.iter().map(|run| &run.name), "and")
+        ))),
+    }
+}
+
+const FOR_A_PERSON: &str = " A person will mark this.";
+
+fn waits(why: String) -> Verdict {
+    Verdict::new(Status::Pending, why + FOR_A_PERSON)
+}
+
+/// A failure for each of the reference's tests that never came to be, as when its class was cut.
+fn absent(all: &[TestRun], reference: &[TestRun]) -> Vec<TestRun> {
+    let is_absent =
+        |its: &&TestRun| all.iter().all(|run| run.name != its.name && !run.name.is_empty());
+    let cause = all.iter().find(|run| run.ending == TestEnding::Missing);
+    let message = cause.map_or("It cannot be set up with your code", |run| &run.message);
+    let failure = |its: &TestRun| TestRun {
+        message: message.into(),
+        ending: TestEnding::Missing,
+        ..its.clone()
+    };
+    let passed = reference.iter().filter(|its| its.ending == TestEnding::Passed);
+    passed.filter(is_absent).map(failure).collect()
+}
+
+fn verdict(
+    job: SuiteJob,
+    suite: &Suite,
+    all: &[TestRun],
+    reference: Option<&[TestRun]>,
+) -> Result<Verdict> {
+    let file = name_of(suite);
+    if let Some(reference) = reference {
+        require_sound(suite, reference)?;
+    }
+    let is_skipped_for_all = |run: &TestRun| {
+        let same = reference.into_iter().flatten().find(|its| its.name == run.name);
+        run.ending == TestEnding::Disabled
+            || same.is_some_and(|its| its.ending != TestEnding::Passed)
+    };
+    let absent = absent(all, reference.unwrap_or_default());
+    let own =
+        all.iter().chain(&absent).filter(|run| decides(suite, run) && !is_skipped_for_all(run));
+    let (passed, unpassed): (Vec<&TestRun>, Vec<_>) =
+        own.partition(|run| run.ending == TestEnding::Passed);
+    let is_in_doubt = |run: &&TestRun| {
+        reference.is_none() && matches!(run.ending, TestEnding::Unsure | TestEnding::Skipped)
+    };
+    let (doubtful, failed): (Vec<&TestRun>, Vec<_>) = unpassed.into_iter().partition(is_in_doubt);
+    if let Some(first) = failed.first() {
+        let (cause, message) = match first.name.as_str() {
+            "" => (format!("{file} cannot start"), format!("No test of {file} can start.")),
+            name => {
+                let (failed, of) = (failed.len(), failed.len() + passed.len() + doubtful.len());
+                let message = match of {
+                    1 => format!("Your code fails the test {name} of {file}."),
+                    _ => format!("Your code fails {failed} of {of} tests of {file}."),
+                };
+                (format!("{name} fails"), message)
+            }
+        };
+        let files = job.files();
+        let shown = failed.iter().take(MOST_SHOWN).map(|run| run.evidence_of_suite(&files));
+        return Ok(Verdict::failed(cause, message).with(shown));
+    }
+    if let Some(run) = doubtful.first() {
+        let why = text::clip(run.message.trim_end_matches('.'), 240);
+        return Ok(waits(format!("A test of {file} could not be run: {why}.")));
+    }
+    require_named(suite, all)?;
+    Ok(match passed.is_empty() {
+        true => waits(format!("Every test of this check is turned off in {file}.")),
+        false => Verdict::passed(),
+    })
 }

@@ -1,9 +1,9 @@
-//! The checks that JUnit, Rust's test harness or a linter decides. They are judged after all of a
+//! The checks that a library of unit tests or a linter decides. They are judged after all of a
 //! submission's exercises have run, so that each tool starts once.
 
 use std::collections::BTreeMap;
 
-use super::{own_tests, settle, style, suite};
+use super::{Settings, own_tests, settle, style, suite};
 use crate::error::{Error, Result};
 use crate::lab::{Check, Lab};
 use crate::result::{ExerciseFindings, Status, Verdict};
@@ -15,6 +15,7 @@ pub fn judge(
     lab: &Lab,
     submission: &Submission,
     mut sources: BTreeMap<String, Option<Source>>,
+    settings: &Settings,
     machine: &Machine,
     findings: &mut [ExerciseFindings],
 ) -> Result<()> {
@@ -25,7 +26,7 @@ pub fn judge(
         let Some(source) = source.filter(|_| exercise.checks.iter().any(needs_tool)) else {
             continue;
         };
-        suite::judge(&source, exercise, &mut testers.junit, found)?;
+        suite::judge(&source, exercise, &mut testers, &settings.suites, found)?;
         let tests = own_tests::judge((submission, &source), exercise, &mut testers, found)?;
         if source.language.has_source() {
             *written = source.files.into_iter().chain(tests).collect();

@@ -36,13 +36,15 @@ pub struct Launch<'a> {
     pub args: &'a [String],
     /// Put in the scratch folder before the run.
     pub files: &'a [(String, Vec<u8>)],
+    /// The lab's data, which is put there too.
+    pub data: &'a [(String, Vec<u8>)],
     /// Collected from the scratch folder after it.
     pub output_files: &'a [String],
 }
 
 impl Launch<'_> {
     pub fn of(trial: &Trial) -> Launch<'_> {
-        Launch { trial, args: &[], files: &[], output_files: &[] }
+        Launch { trial, args: &[], files: &[], data: &[], output_files: &[] }
     }
 }
 

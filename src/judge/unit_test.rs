@@ -1,4 +1,4 @@
-//! How unit tests ended, in JUnit or in Rust.
+//! How unit tests ended, a student's own or a course's.
 
 use crate::result::Evidence;
 use crate::text;
@@ -18,9 +18,46 @@ pub enum TestEnding {
     Exited,
     /// It needs a method, a field or a library that this version of the class does not come with.
     Outside,
+    /// A course's test names something that the student lacks, or does not compile with their code.
+    Missing,
+    /// The same, where the lack may well be the lab's or the machine's.
+    Unsure,
+    /// It gave up as it ran, which may depend on the student's code.
+    Skipped,
+    /// It is turned off in its file.
+    Disabled,
 }
 
 impl TestEnding {
+    /// By a runner's word for it.
+    pub fn named(word: &str) -> TestEnding {
+        match word {
+            "passed" => TestEnding::Passed,
+            "asserted" => TestEnding::Asserted,
+            "hung" => TestEnding::Hung,
+            "exited" => TestEnding::Exited,
+            "outside" => TestEnding::Outside,
+            "missing" => TestEnding::Missing,
+            "unsure" => TestEnding::Unsure,
+            "skipped" => TestEnding::Skipped,
+            "disabled" => TestEnding::Disabled,
+            _ => TestEnding::Crashed,
+        }
+    }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, TestEnding::Passed | TestEnding::Skipped | TestEnding::Disabled)
+    }
+
+    pub fn may_be_the_labs(self) -> bool {
+        matches!(self, TestEnding::Missing | TestEnding::Unsure | TestEnding::Skipped)
+    }
+
+    /// Of the endings of one test's cases, the first of the heaviest is the test's.
+    pub fn weight(self) -> (bool, bool, bool) {
+        (self.is_failure(), self == TestEnding::Skipped, self == TestEnding::Passed)
+    }
+
     pub fn stops_the_rest(self) -> bool {
         matches!(self, TestEnding::Hung | TestEnding::Exited)
     }
@@ -50,19 +87,47 @@ impl TestRun {
         TestRun { name: name.into(), ending, message: String::new(), file: String::new(), line: 0 }
     }
 
-    /// What went wrong, with the line of the test if that is known.
-    pub fn evidence(&self, files: &[(String, String)]) -> Evidence {
+    fn what_happened(&self) -> String {
         let message =
             text::clip(&self.message.split_whitespace().collect::<Vec<_>>().join(" "), 240);
-        let what = match self.ending {
+        match self.ending {
             TestEnding::Hung => "does not finish within the limits on time and memory".into(),
             TestEnding::Exited => "ends the whole program, which a test must not do".into(),
             TestEnding::Asserted if message.is_empty() => "fails this assertion".into(),
             TestEnding::Asserted => format!("fails: {message}"),
+            TestEnding::Missing | TestEnding::Unsure => format!("cannot run. {message}."),
+            TestEnding::Skipped => format!("gives up on your code: {message}"),
             _ => format!("stops with {message}"),
-        };
+        }
+    }
+
+    /// What went wrong, with the line of the test if that is known.
+    pub fn evidence(&self, files: &[(String, String)]) -> Evidence {
+        self.shown(files, &self.what_happened())
+    }
+
+    /// The same for a course's test, where an exit is not the test's doing.
+    pub fn evidence_of_suite(&self, files: &[(String, String)]) -> Evidence {
+        match self.ending {
+            TestEnding::Exited => self.shown(files, "is cut off: your code ends the whole program"),
+            _ => self.shown(files, &self.what_happened()),
+        }
+    }
+
+    /// The reference's failure, in one line.
+    pub fn for_author(&self) -> String {
+        let place = if self.line > 0 { format!("line {}: ", self.line) } else { String::new() };
+        let what = self.what_happened().replace("Your code", "The reference");
+        format!("{place}{} {}", self.subject(), what.replace("Your ", "The reference's "))
+    }
+
+    fn subject(&self) -> &str {
+        if self.name.is_empty() { "Loading the tests" } else { &self.name }
+    }
+
+    fn shown(&self, files: &[(String, String)], what: &str) -> Evidence {
         let file = files.iter().find(|(path, _)| *path == self.file);
-        let note = format!("{} {what}", self.name);
+        let note = format!("{} {what}", self.subject());
         match file.and_then(|(_, text)| text.lines().nth(self.line.checked_sub(1)?)) {
             Some(line) => {
                 let (file, text) = (self.file.clone(), text::clip(line, 400));

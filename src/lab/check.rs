@@ -62,8 +62,8 @@ pub struct ChanceRules {
 impl Check {
     /// `case` is the one that the check was made from, if any.
     pub fn new(spec: CheckSpec, case: Option<String>) -> Check {
-        let CheckSpec { id, title, kind, points, hint, hidden, needs, languages, withheld, .. } =
-            spec.clone();
+        let CheckSpec { id, title, kind, points, hint, hidden, needs, withheld, .. } = spec.clone();
+        let languages = spec.own_languages();
         let title = if title.is_empty() { id.clone() } else { title };
         let decider = Decider::new(spec, case);
         Check { id, title, kind, points, hint, hidden, needs, languages, withheld, decider }
@@ -106,7 +106,7 @@ impl Check {
         if let Decider::Suite(suite) = &self.decider { Some(suite) } else { None }
     }
 
-    /// Whether JUnit or Rust's test harness decides it.
+    /// Whether a library of unit tests decides it.
     pub fn runs_tests(&self) -> bool {
         matches!(self.decider, Decider::OwnTests(_) | Decider::Suite(_))
     }

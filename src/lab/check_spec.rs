@@ -51,7 +51,7 @@ pub struct CheckSpec {
     pub style: Option<Style>,
     /// For a `tests` check: what it asks of the student's own tests.
     pub tests: Option<Demand>,
-    /// For a `logic` or `edge` check: the instructor's JUnit tests that decide it.
+    /// For a `logic` or `edge` check: the course's own tests that decide it.
     pub suite: Option<Suite>,
     /// Set by `labcheck starter`: why this copy of the lab cannot judge the check.
     pub withheld: Option<String>,
@@ -87,7 +87,16 @@ impl Default for CheckSpec {
 
 impl CheckSpec {
     pub fn applies_to(&self, language: Language) -> bool {
-        self.languages.is_empty() || self.languages.contains(&language)
+        let languages = self.own_languages();
+        languages.is_empty() || languages.contains(&language)
+    }
+
+    /// Those that it names, or else that of its suite. None means all.
+    pub fn own_languages(&self) -> Vec<Language> {
+        match self.languages.is_empty() {
+            true => self.suite.iter().filter_map(Suite::language).collect(),
+            false => self.languages.clone(),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::mistakes::Mistakes;
-use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines};
+use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines, with_each_test};
 use super::{
     BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
 };
@@ -106,6 +106,7 @@ impl Loader {
         let name = self.name();
         self.read_named_files();
         let mut cases = self.cases();
+        self.given_files("program/data", &self.spec.program.data.clone());
         let mut base = match self.spec.builds_on.clone() {
             Some(base) => self.other("builds_on", &base)?.map(Box::new),
             None => None,
@@ -133,12 +134,24 @@ impl Loader {
             cases.splice(..0, parent.cases);
             base = base.or(parent.base);
         }
-        let checks = all_checks(&spec, &cases);
+        let data = add_data(&spec, &files, &mut cases);
+        let checks = all_checks(&spec, &spec.check, &cases);
         let (folder, recorded) = (self.folder.clone(), self.recorded());
-        let mut exercise =
-            Exercise { name, folder, spec, checks, cases, files, base, inherited_tasks, recorded };
+        let mut exercise = Exercise {
+            name,
+            folder,
+            spec,
+            checks,
+            cases,
+            files,
+            data,
+            base,
+            inherited_tasks,
+            recorded,
+        };
         validate::exercise(&exercise, inherited, &mut self.mistakes);
-        exercise.checks = needed_first(exercise.checks);
+        let written = with_each_test(&exercise.spec.check, &exercise.files);
+        exercise.checks = needed_first(all_checks(&exercise.spec, &written, &exercise.cases));
         Ok(exercise)
     }
 
@@ -216,7 +229,7 @@ impl Loader {
                         Vec::new()
                     }
                 };
-            let files = self.given_files(&key, &spec.files);
+            let files = self.given_files(&format!("{key}/files"), &spec.files);
             let answer_file = answers.get(name).map(|file| format!("cases/{file}"));
             let (name, snapshots) = (name.into(), BTreeMap::new());
             let mut case = Case { name, spec, input, files, snapshots, answer_file };
@@ -231,15 +244,15 @@ impl Loader {
         cases
     }
 
-    /// The files that a case's run finds in its folder, by their own names.
+    /// The files that a run finds in its folder, by their own names.
     fn given_files(&mut self, key: &str, paths: &[String]) -> Vec<(String, Vec<u8>)> {
-        let (key, mut files) = (format!("{key}/files"), Vec::<(String, Vec<u8>)>::new());
+        let mut files = Vec::<(String, Vec<u8>)>::new();
         for path in paths {
             let name = text::file_name(path);
             if self.folder.list(path).is_some() {
-                self.mistakes.at(&key, format!("`{path}` is a folder; name each of its files"));
+                self.mistakes.at(key, format!("`{path}` is a folder; name each of its files"));
             } else if files.iter().any(|(other, _)| other == name) {
-                self.mistakes.at(&key, format!("two files are named `{name}`"));
+                self.mistakes.at(key, format!("two files are named `{name}`"));
             }
             files.extend(self.files.get(path).map(|bytes| (name.into(), bytes.clone())));
         }
@@ -267,11 +280,30 @@ impl Loader {
     }
 }
 
+/// Gives the data of every run. A case counts `[program] data` among its own files, so that its
+/// snapshot is out of date when the data changes.
+fn add_data(
+    spec: &Spec,
+    files: &BTreeMap<String, Vec<u8>>,
+    cases: &mut [Case],
+) -> Vec<(String, Vec<u8>)> {
+    let read = |path: &String| Some((text::file_name(path).to_string(), files.get(path)?.clone()));
+    let mut data: Vec<_> = spec.program.data.iter().filter_map(read).collect();
+    for case in cases {
+        let is_new = |(name, _): &&(String, _)| case.files.iter().all(|(own, _)| own != name);
+        let new: Vec<_> = data.iter().filter(is_new).cloned().collect();
+        case.files.extend(new);
+    }
+    data.extend(spec.driver.values().flat_map(|driver| driver.data()).filter_map(read));
+    data
+}
+
 /// Each file or folder that a spec names, after the key that names it.
 fn named_files(spec: &Spec) -> Vec<(String, &String)> {
     let mut named: Vec<(String, &String)> = Vec::new();
     named.extend(spec.task.iter().map(|task| ("task".into(), task)));
     named.extend(spec.skeleton.iter().map(|name| ("skeleton".into(), name)));
+    named.extend(spec.program.data.iter().map(|name| ("program/data".into(), name)));
     let reference = spec.reference.iter().filter(|name| !name.starts_with("builtin:"));
     named.extend(reference.map(|name| ("reference".into(), name)));
     let referee = spec.referee.iter().flat_map(|referee| &referee.program);
@@ -283,7 +315,7 @@ fn named_files(spec: &Spec) -> Vec<(String, &String)> {
     named.extend(spec.tests.values().flat_map(OwnTests::files).map(|n| ("tests".into(), n)));
     for (index, check) in spec.check.iter().enumerate() {
         let config = check.style.iter().flat_map(|style| &style.config);
-        let files = config.chain(check.suite.iter().map(|suite| &suite.file));
+        let files = config.chain(check.suite.iter().flat_map(|suite| suite.files()));
         named.extend(files.map(|name| (format!("check/{index}"), name)));
     }
     for (name, case) in &spec.cases {
@@ -317,7 +349,8 @@ fn needed_first(checks: Vec<Check>) -> Vec<Check> {
     ordered
 }
 
-fn all_checks(spec: &Spec, cases: &[Case]) -> Vec<Check> {
+/// `written` are the checks of `lab.toml`, which follow those that it implies.
+fn all_checks(spec: &Spec, written: &[CheckSpec], cases: &[Case]) -> Vec<Check> {
     let implied = |id: &str, title: &str| CheckSpec {
         id: id.into(),
         title: title.into(),
@@ -348,6 +381,6 @@ fn all_checks(spec: &Spec, cases: &[Case]) -> Vec<Check> {
         let generated = CheckSpec { judged_by: vec![Judge::Generated], ..generated };
         checks.push(Check::new(generated, None));
     }
-    checks.extend(spec.check.iter().map(|check| Check::new(check.clone(), None)));
+    checks.extend(written.iter().map(|check| Check::new(check.clone(), None)));
     checks
 }

@@ -14,10 +14,11 @@ mod rubric;
 mod snapshot;
 pub mod spec;
 mod style;
+mod suite;
 mod unit_tests;
 mod validate;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use case::{ANSWER_ENDINGS, Case, input_lines};
 pub use check::{BUILD, ChanceRules, Check, Decider};
@@ -28,7 +29,8 @@ pub use rubric::{RubricLine, RubricStep};
 pub use snapshot::Snapshot;
 pub use spec::{Driver, Limits, Spec};
 pub use style::{CHECKSTYLE, Style};
-pub use unit_tests::{Demand, OwnTests, Suite};
+pub use suite::{Suite, with_each_test};
+pub use unit_tests::{Demand, OwnTests};
 
 use crate::error::{Error, Result};
 use crate::judge::compare::Compare;
@@ -64,6 +66,8 @@ pub struct Exercise {
     pub cases: Vec<Case>,
     /// Every file that `lab.toml` names, by that name. A folder's files stand under `name/`.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// What every run and test finds in its working folder, by the names that it has there.
+    pub data: Vec<(String, Vec<u8>)>,
     /// The exercise that `builds_on` names.
     pub base: Option<Box<Exercise>>,
     /// The tasks of the exercises that this one extends, the furthest first.
@@ -162,9 +166,26 @@ impl Exercise {
                 || self.spec.driver.contains_key(language)
                 || language.profile().abilities().drivers == Drivers::Needless
         };
-        let named = &self.spec.languages;
-        let named = if named.is_empty() { &Language::ALL[..] } else { named };
-        named.iter().copied().filter(has_driver).collect()
+        // A suite that is not kept to some of the lab's languages says which the lab is in.
+        let binds = |check: &&CheckSpec| check.languages.is_empty() || !self.needs_program();
+        let suites = self.spec.check.iter().filter(binds).flat_map(|check| &check.suite);
+        let of_suites: BTreeSet<Language> = suites.filter_map(Suite::language).collect();
+        let named = match &self.spec.languages[..] {
+            [] if of_suites.is_empty() => Language::ALL.into(),
+            [] => Vec::from_iter(of_suites),
+            named => named.into(),
+        };
+        named.into_iter().filter(has_driver).collect()
+    }
+
+    /// False when nothing runs the student's `main`, or a driver's, and so they need have none.
+    pub fn needs_program(&self) -> bool {
+        let spec = &self.spec;
+        let is_run = !self.cases.is_empty()
+            || spec.generate.is_some()
+            || spec.referee.is_some()
+            || !spec.driver.is_empty();
+        is_run || spec.check.iter().all(|check| check.suite.is_none())
     }
 
     /// Whether any run can be sent input.

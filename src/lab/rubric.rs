@@ -32,9 +32,10 @@ impl RubricLine {
     }
 }
 
-/// Whether `name`, with or without its exercise, is this check.
+/// Whether `name`, with or without its exercise, is this check, or the one whose `each` made it.
 pub fn names(name: &str, full_id: &str) -> bool {
-    full_id == name || full_id.split_once('/').is_some_and(|(_, id)| id == name)
+    let is = |full: &str| full == name || full.split_once('/').is_some_and(|(_, id)| id == name);
+    is(full_id) || full_id.rsplit_once(super::suite::OF_TEST).is_some_and(|(whole, _)| is(whole))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -85,6 +85,9 @@ pub struct ProgramSpec {
     pub package: Option<String>,
     /// The crates that a Cargo project may use. The default is rand and rand_chacha.
     pub crates: Option<Vec<String>>,
+    /// Files that every run and test finds in its working folder, under their last names, in place
+    /// of any copies that are handed in.
+    pub data: Vec<String>,
 }
 
 /// A program of the lab's that calls the student's class.
@@ -96,7 +99,8 @@ pub struct Driver {
     pub main: String,
     /// The class or struct that the student writes.
     pub class: String,
-    /// Files that the course supplies. They replace any copies that are handed in.
+    /// Files that the course supplies. They replace any copies that are handed in. One that is not
+    /// source is data, and is put in the working folder.
     #[serde(default)]
     pub support: Vec<String>,
     /// More files of the driver's own, which students do not need.
@@ -108,6 +112,16 @@ impl Driver {
     /// All that the lab supplies, with the main file first.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         [&self.main].into_iter().chain(&self.support).chain(&self.helpers)
+    }
+
+    /// Those that are compiled.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        self.files().filter(|name| Language::of_path(name).is_some())
+    }
+
+    /// Those that are only read.
+    pub fn data(&self) -> impl Iterator<Item = &String> {
+        self.files().filter(|name| Language::of_path(name).is_none())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The students' own tests and an instructor's JUnit suite, as they are written in `lab.toml`.
+//! The students' own tests, as they are written in `lab.toml`.
 
 use serde::{Deserialize, Serialize};
 
@@ -47,18 +47,6 @@ pub enum Demand {
     CatchOne,
     /// They fail on every faulty version.
     CatchAll,
-}
-
-/// An instructor's JUnit tests, which are run on the student's classes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub struct Suite {
-    /// The test class's source file.
-    pub file: String,
-    /// The test methods that decide this check. The default is all of them.
-    #[serde(default)]
-    pub only: Vec<String>,
 }
 
 impl Demand {

@@ -105,7 +105,7 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
             Drivers::Supported => continue,
             Drivers::Needless => format!("{language} speaks the protocol itself, with no driver"),
             Drivers::Unsupported => {
-                let able = languages_with(|it| it.drivers == Drivers::Supported);
+                let able = languages_with(|it| it.drivers == Drivers::Supported, "and");
                 format!("a driver can be written only for {able}")
             }
         };
@@ -113,15 +113,15 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
     }
 }
 
-fn languages_with(ability: impl Fn(Abilities) -> bool) -> String {
-    text::list(Language::all_that(|it| ability(it.abilities())), "and")
+fn languages_with(ability: impl Fn(Abilities) -> bool, joiner: &str) -> String {
+    text::list(Language::all_that(|it| ability(it.abilities())), joiner)
 }
 
 fn own_tests(exercise: &Exercise, mistakes: &mut Mistakes) {
     for (language, tests) in &exercise.spec.tests {
         let key = format!("tests/{}", language.key());
         if !language.profile().abilities().own_tests {
-            let able = languages_with(|it| it.own_tests);
+            let able = languages_with(|it| it.own_tests, "and");
             mistakes.at(&key, format!("students' own tests can be run only in {able}"));
         } else if !exercise.spec.driver.contains_key(language) {
             mistakes.at(&key, format!("tests need a driver for {language}, to name the class"));
@@ -210,14 +210,25 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
     if languages.is_empty() {
         mistakes.at(&format!("{key}/languages"), "the lab allows none of these languages");
     }
-    let abilities = || languages.iter().map(|language| language.profile().abilities());
-    let is_java_only = abilities().all(|it| it.own_linter == Some(CHECKSTYLE));
+    let mut abilities = languages.iter().map(|language| language.profile().abilities());
+    let is_java_only = abilities.all(|it| it.own_linter == Some(CHECKSTYLE));
     if let Some(mistake) = check.style.as_ref().and_then(|style| style.mistake(is_java_only)) {
         mistakes.at(&format!("{key}/style"), mistake);
     }
-    if check.suite.is_some() && !abilities().all(|it| it.suites) {
-        let mistake = "a JUnit suite tests only Java, so the check needs `languages = [\"java\"]`";
-        mistakes.at(&format!("{key}/suite"), mistake);
+    if let Some(suite) = check.suite.as_ref().filter(|_| check.withheld.is_none()) {
+        let own = suite.language().filter(|it| it.profile().abilities().suites.is_some());
+        let mistake = match own {
+            None => Some(format!(
+                "a suite is a test file in {}",
+                languages_with(|it| it.suites.is_some(), "or")
+            )),
+            Some(own) if languages.iter().any(|it| *it != own) => {
+                Some(format!("this suite tests only {own}, so leave the check's `languages` out"))
+            }
+            Some(own) => (suite.helpers.iter().find(|it| Language::of_path(it) != Some(own)))
+                .map(|it| format!("the helper `{it}` is not {own}; name data in `[program] data`")),
+        };
+        mistake.into_iter().for_each(|mistake| mistakes.at(&format!("{key}/suite"), mistake));
     }
     if check.suite.is_some() && !(check.judged_by.is_empty() && check.situation.is_none()) {
         let mistake = "a `suite` decides its check alone, with no `judged_by` or `situation`";
@@ -240,6 +251,13 @@ fn lacks(check: &CheckSpec, exercise: &Exercise, worded: &[String]) -> Option<&'
     let needs_versions = check.tests.is_some_and(Demand::needs_versions);
     Some(match check.kind {
         _ if check.withheld.is_some() => return None,
+        _ if check
+            .suite
+            .as_ref()
+            .is_some_and(|it| it.each && it.test_names(&exercise.files).is_empty()) =>
+        {
+            "asks for `each` test, but none is found in its file; name them in `only`"
+        }
         Kind::Build => "cannot be of kind `build`: every exercise has that check already",
         Kind::Source if check.source.is_none() => "needs `source` rules",
         Kind::Style if check.style.is_none() => "needs `style`, which names a linter",

@@ -17,7 +17,7 @@ impl Profile for Executable {
         Abilities {
             drivers: Drivers::Needless,
             own_tests: false,
-            suites: false,
+            suites: None,
             own_linter: None,
             starts_slowly: false,
         }
@@ -40,7 +40,9 @@ mod tools {
     use crate::lab::Lab;
     use crate::language::c::Dialect;
     use crate::language::interface::*;
-    use crate::runner::{Built, Job, Machine, Toolchain, Unbuilt, native};
+    use crate::runner::{
+        Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, native,
+    };
     use crate::submission::{Scanned, Source, Submission};
 
     impl Finding for Executable {
@@ -62,6 +64,10 @@ mod tools {
 
         fn needs(&self, _: &Scanned, _: &Scanned, _: &[&Scanned], _: bool) -> bool {
             false
+        }
+
+        fn declared(&self, _: &Scanned) -> Declared {
+            Declared::default()
         }
 
         fn package(&self, _: &Scanned) -> String {
@@ -136,6 +142,10 @@ mod tools {
 
         fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
             None
+        }
+
+        fn run_suite(&self, _: &mut Testers, job: SuiteJob) -> Result<SuiteRuns> {
+            Err(job.unsupported())
         }
 
         fn own_tester(&self) -> Option<&dyn OwnTester> {

@@ -59,8 +59,8 @@ pub struct Abilities {
     pub drivers: Drivers,
     /// Students' own tests can be run.
     pub own_tests: bool,
-    /// A course's test files can be run.
-    pub suites: bool,
+    /// Where a course's test files can be run, what reads the tests' names from one.
+    pub suites: Option<fn(&str) -> Vec<String>>,
     /// A linter that reads this language alone.
     pub own_linter: Option<&'static str>,
     /// A plain run starts a virtual machine, and so costs a hundred fast ones.

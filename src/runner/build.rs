@@ -12,7 +12,7 @@ use super::sandbox::{Command, Confinement, Policy, Sandbox};
 use super::scratch::{self, private_folder};
 use super::stage::{OwnFiles, Stage, Staged, Starter};
 use crate::error::{Doing, Error, Result};
-use crate::judge::exchange::Program;
+use crate::judge::exchange::{Launch, Program, Session};
 use crate::judge::transcript::{Ending, Limit};
 use crate::lab::{Exercise, Limits};
 use crate::result::Way;
@@ -139,10 +139,10 @@ impl<'a> Job<'a> {
             .then(|| super::portable::unused_user_id(is_the_labs));
         scratch::hand_over(self.folder(), user);
         let own = self.own_files();
-        // The student's own files take none of the room that the lab gives.
-        let sizes = own.sources.iter().chain(&own.data).map(|(_, bytes)| bytes.len() as u64);
-        limits.scratch_mb +=
-            (sizes.map(|size| size + 2 * scratch::ENTRY_BYTES).sum::<u64>() >> 20) as u32;
+        // The student's own files and the lab's data take none of the room that the lab gives.
+        let sizes = own.sources.iter().chain(&own.data).map(|(_, bytes)| bytes.len());
+        let labs = self.exercise.data.iter().map(|(_, bytes)| bytes.len());
+        limits.scratch_mb += scratch::megabytes(sizes.chain(labs));
         let readable = [readable, &[self.folder().into()]].concat();
         let sandbox =
             Sandbox::new(confinement, Policy { readable, building: None, limits, is_the_labs })?;
@@ -180,6 +180,22 @@ impl<'a> Job<'a> {
         stage.built_in = Some(self.folder);
         let program = Box::new(Staged { fast, plain: Box::new(plain), stage });
         Ok(Ok(Built { program, files: self.used, libraries: self.libraries }))
+    }
+
+    /// For classes and functions that compile, in an exercise that starts no program.
+    pub fn done_without_program(self) -> Result<Result<Built, Unbuilt>> {
+        let program = Box::new(NoProgram(self.exercise.name.clone()));
+        Ok(Ok(Built { program, files: self.used, libraries: self.libraries }))
+    }
+}
+
+/// It has its exercise's name.
+struct NoProgram(String);
+
+impl Program for NoProgram {
+    fn start(&mut self, _: &Launch) -> Result<Box<dyn Session + '_>> {
+        let name = &self.0;
+        Err(Error::Usage(format!("{name} has tests and no program to run. Use `labcheck check`.")))
     }
 }
 

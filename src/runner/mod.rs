@@ -27,8 +27,12 @@ mod referee;
 mod sandbox;
 mod scratch;
 #[cfg(feature = "cli")]
+mod service;
+#[cfg(feature = "cli")]
 pub mod slurm;
 mod stage;
+#[cfg(feature = "cli")]
+mod suite;
 #[cfg(feature = "cli")]
 mod testers;
 #[cfg(feature = "cli")]
@@ -47,6 +51,8 @@ pub use referee::{REFEREE_LIMITS, RefereeProcess};
 pub use sandbox::{Command, Confinement};
 pub use scratch::{is_about_the_name, walk};
 pub use stage::ready_made;
+#[cfg(feature = "cli")]
+pub use suite::{SuiteJob, SuiteRuns};
 #[cfg(feature = "cli")]
 pub use testers::Testers;
 #[cfg(feature = "cli")]

@@ -60,6 +60,11 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
+/// The room that files of these sizes take, rounded down.
+pub fn megabytes(sizes: impl Iterator<Item = usize>) -> u32 {
+    (sizes.map(|size| size as u64 + 2 * ENTRY_BYTES).sum::<u64>() >> 20) as u32
+}
+
 pub fn is_about_the_name(error: &io::Error) -> bool {
     use io::ErrorKind::{
         AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory,

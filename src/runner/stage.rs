@@ -100,8 +100,9 @@ impl Stage {
         if std::mem::replace(&mut self.dirty, true) {
             scratch.clear()?;
         }
-        // First, so that the case's files take the place of copies that were handed in.
+        // First, so that the lab's files take the place of copies that were handed in.
         scratch.put(self.working_folder(), launch.files)?;
+        scratch.put(self.working_folder(), launch.data)?;
         match self.way {
             Way::Fast => scratch.put("", &self.own.named),
             Way::Plain => scratch.put("", &self.own.sources).and(scratch.put("", &self.own.data)),

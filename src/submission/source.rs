@@ -18,6 +18,8 @@ pub struct Source {
     pub others: Vec<(String, String)>,
     /// In Java, the student's copies of the lab's support files, by their names.
     pub copies: Vec<(String, String)>,
+    /// Where there is no program to start: other files that could equally be the main one.
+    pub rivals: Vec<String>,
     /// The folder that is built, with its `/`.
     pub root: String,
     /// The submission, as far as a build or a run can be given it.
@@ -40,6 +42,13 @@ pub fn is_header(path: &str) -> bool {
 impl Source {
     pub fn main(&self) -> &str {
         &self.files[0].0
+    }
+
+    /// Keeps as its files those that a build has really used. The rest join the others.
+    pub fn keep_only(&mut self, used: Vec<(String, String)>) {
+        let seemed = std::mem::replace(&mut self.files, used);
+        self.others.splice(..0, seemed);
+        self.others.retain(|(path, _)| self.files.iter().all(|(used, _)| used != path));
     }
 
     pub fn under_root<'a>(&self, path: &'a str) -> &'a str {

@@ -68,6 +68,16 @@ fn each_example_of_lab_toml_is_free_of_mistakes() {
 }
 
 #[test]
+fn the_keys_of_a_driver_and_of_a_suite_are_in_their_pages() {
+    let schema: serde_json::Value = serde_json::from_str(&page("lab.schema.json")).unwrap();
+    for (table, name) in [("Driver", "drivers.md"), ("Suite", "suites.md")] {
+        for key in schema["definitions"][table]["properties"].as_object().unwrap().keys() {
+            assert!(page(name).contains(&format!("| `{key}` |")), "{name} lacks `{key}`");
+        }
+    }
+}
+
+#[test]
 fn the_published_schema_is_current_and_the_manual_names_its_keys() {
     let schema = Desk::with(&[]).expect("schema", 0, &[]);
     assert!(schema == page("lab.schema.json"), "run `labcheck schema > docs/lab.schema.json`");

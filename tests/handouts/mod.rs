@@ -2,6 +2,8 @@
 
 mod docs;
 mod java_tests;
+mod junit_suites;
+mod python_suites;
 mod rubric;
 mod rust_tests;
 mod style;

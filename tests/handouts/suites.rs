@@ -1,4 +1,4 @@
-//! An instructor's JUnit suite.
+//! A JUnit suite that is added to a lab with a driver.
 
 use predicates::str::contains;
 
@@ -43,8 +43,10 @@ fn the_named_tests_decide_a_check() {
 fn a_broken_suite_is_never_a_zero() {
     let spec = example("GameOfWarTest.java");
     let files = [("Stack.java", STACK), ("GameOfWar.java", WAR)];
-    let lab =
-        folder(&[("lab.toml", &spec), ("GameOfWarTest.java", &changed(SUITE, "fail", "flop"))]);
+    let lab = folder(&[
+        ("lab.toml", &spec),
+        ("GameOfWarTest.java", &changed(SUITE, "assertEquals", "assertEqual")),
+    ]);
     assert_eq!(
         named(&check_with(&["junit"], lab.path(), &files), "course-deal")["status"],
         "pending"

@@ -50,6 +50,12 @@ fn add_exercise(
     let named = exercise.spec.skeleton.iter().filter(is_for_language);
     let mut skeleton: Vec<_> = named.map(|name| (name.clone(), exercise.text(name))).collect();
     if skeleton.is_empty() {
+        starter.notes.extend((!exercise.needs_program()).then(|| {
+            format!(
+                "{} has no `skeleton`, so only its task says which names the tests use.",
+                exercise.name
+            )
+        }));
         skeleton.push(blank(exercise, language, is_alone));
         starter.notes.extend(driver.map(|driver| {
             format!(
@@ -77,6 +83,8 @@ fn add_exercise(
             }
         }
     }
+    // Where the student's own runs look for it.
+    starter.free.extend(exercise.data.iter().cloned());
     Ok(main)
 }
 

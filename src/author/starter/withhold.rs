@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::{Error, Result};
 use crate::grading::{self, DEFAULT_RUNS, Plan, Settings};
 use crate::judge::exchange::Recording;
-use crate::lab::{Case, Check, CheckSpec, Exercise, Lab, Recorded};
+use crate::lab::{Case, Check, CheckSpec, Exercise, Lab, Recorded, Suite, with_each_test};
 use crate::language::Language;
 use crate::runner::Machine;
 use crate::text;
@@ -61,6 +61,7 @@ fn visible(
     let (hidden, shown) = exercise.cases.into_iter().partition(|case| case.spec.hidden);
     let (hidden, spec): (Vec<Case>, _) = (hidden, &mut exercise.spec);
     exercise.cases = shown;
+    spec.check = with_each_test(&spec.check, &whole.files);
     let is_gone = |id: &String| hidden.iter().any(|case| case.name == *id);
     // A hidden case becomes a check that comes last, and so can no longer be needed.
     exercise.cases.iter_mut().for_each(|case| case.spec.needs.retain(|id| !is_gone(id)));
@@ -91,7 +92,8 @@ fn visible(
     let kept: Vec<&String> = drivers
         .chain(spec.referee.iter().flat_map(|referee| &referee.program))
         .chain(spec.check.iter().flat_map(|check| check.style.as_ref()?.config.as_ref()))
-        .chain(spec.check.iter().flat_map(|check| Some(&check.suite.as_ref()?.file)))
+        .chain(spec.check.iter().flat_map(|check| &check.suite).flat_map(Suite::files))
+        .chain(&spec.program.data)
         .chain(exercise.cases.iter().flat_map(|case| &case.spec.files))
         .collect();
     let is_in = |path: &str, name: &str| {
@@ -122,7 +124,10 @@ fn visible(
 
 fn withhold(check: &mut CheckSpec) {
     if check.hidden {
-        (check.source, check.style, check.suite, check.hint) = (None, None, None, None);
+        (check.source, check.style, check.hint) = (None, None, None);
+        // An empty suite still says that the work needs no `main`.
+        check.languages = check.own_languages();
+        check.suite = check.suite.take().map(|_| Suite::default());
         // What a pattern looks for is an answer.
         let patterns = check.compare.iter_mut().flat_map(|compare| &mut compare.patterns);
         patterns.for_each(String::clear);

@@ -18,7 +18,7 @@ use crate::lab::{Check, Exercise, Judge, Lab};
 use crate::language::Language;
 use crate::report::terminal;
 use crate::result::{CheckMark, ExerciseFindings, Findings, Kind, Marks, Points, Status};
-use crate::runner::Machine;
+use crate::runner::{Machine, Testers};
 use crate::submission::Source;
 use crate::text;
 
@@ -146,6 +146,13 @@ impl Verifier<'_> {
         let source = self.reference_source()?;
         let language = source.as_ref().map_or(exercise.languages()[0], |source| source.language);
         let mut program = grading::build_reference(exercise, self.machine)?;
+        let untried = match grading::require_passed(exercise, &mut Testers::new(self.machine)) {
+            // The runs can still be verified.
+            Err(missing @ Error::MissingTool { .. }) if exercise.needs_program() => {
+                Some(format!("Its tests were not tried: {missing}"))
+            }
+            passed => passed.map(|_| None)?,
+        };
         let (mut faults, mut passed) = (Vec::new(), Vec::new());
         for step in 0..SEEDS {
             let seed = self.settings.seed.wrapping_add(step);
@@ -154,7 +161,6 @@ impl Verifier<'_> {
             let mut found = self.judge_runs(&mut *program, language, settings)?;
             if let Some(source) = source.as_ref().filter(|_| step == 0) {
                 grading::judge_source(exercise, source, &mut found)?;
-                found.verdicts.extend(self.suite_verdicts(source)?);
             }
             let is_earned = |id: &&String| {
                 let verdict = &found.verdicts[*id];
@@ -186,7 +192,7 @@ impl Verifier<'_> {
             format!("The reference's runs were too few to reach or decide `{}`.", check.id)
         });
         Ok(Step {
-            notes: notes.collect(),
+            notes: notes.chain(untried).collect(),
             ..Step::of(format!("full marks under {SEEDS} seeds"), faults)
         })
     }

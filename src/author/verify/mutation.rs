@@ -1,14 +1,13 @@
 //! Marks each mutant of a correct solution. One that passes shows a gap in the lab.
 
-use std::collections::BTreeMap;
-
 use super::excuses::{self, Excuse};
 use super::solutions::{CORRECT, Solution};
 use super::{Step, Verifier};
 use crate::author::mutants::{Mutant, mutants};
 use crate::error::{Error, Result};
 use crate::grading;
-use crate::result::{Status, Verdict};
+use crate::result::{ExerciseFindings, Status};
+use crate::runner::Testers;
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
@@ -45,7 +44,7 @@ impl Verifier<'_> {
         };
         // Only a build can say which files the program really uses.
         if let Ok(built) = self.machine.build(&original, self.exercise())? {
-            original.files = built.files;
+            original.keep_only(built.files);
         }
         if self.is_caught(&original)? != Some(false) {
             return Ok(Step::skipped(format!("{} must pass first", original.main())));
@@ -63,6 +62,7 @@ impl Verifier<'_> {
                 Ok(None) => Fate::Unbuilt,
                 Ok(Some(true)) => Fate::Caught,
                 Ok(_) if excuses.iter().any(|excuse| excuse.covers(mutant)) => Fate::Excused,
+                Ok(_) if !self.exercise().needs_program() => Fate::Survived(None),
                 Ok(_) => Fate::Survived(self.search(&original, &source, mutant)?),
                 Err(Error::Lab(why)) => Fate::BrokeLab(why),
                 Err(error) => return Err(error),
@@ -84,7 +84,10 @@ impl Verifier<'_> {
                 }
                 Fate::Survived(catch) => {
                     needs_advice |= catch.is_none();
-                    let catch = catch.unwrap_or("No input was found that would catch it.".into());
+                    let catch = catch.unwrap_or_else(|| match self.exercise().needs_program() {
+                        true => "No input was found that would catch it.".into(),
+                        false => "No test catches it.".into(),
+                    });
                     let catch = textwrap::indent(&catch, "  ");
                     step.faults.push(format!("{change} survived:\n{lines}\n{catch}"));
                 }
@@ -117,27 +120,12 @@ impl Verifier<'_> {
         let Ok(mut built) = self.machine.try_build(source, exercise)? else { return Ok(None) };
         let bench =
             grading::bench(exercise, source.language, &mut *built.program, settings, self.machine)?;
-        let fails = |verdict: &Verdict| verdict.status == Status::Failed;
-        Ok(Some(
-            grading::fails_a_run(bench, settings)?
-                || self.suite_verdicts(source)?.values().any(fails),
-        ))
-    }
-
-    /// The verdicts of the checks that an instructor's JUnit tests decide.
-    pub(super) fn suite_verdicts(&self, source: &Source) -> Result<BTreeMap<String, Verdict>> {
-        if self.exercise().checks.iter().all(|check| check.suite().is_none()) {
-            return Ok(BTreeMap::new());
+        if grading::fails_a_run(bench, settings)? {
+            return Ok(Some(true));
         }
-        let (mut lab, mut submission) = (self.lab.clone(), Submission::default());
-        let exercise = &mut lab.exercises[0];
-        exercise.checks.retain(|check| check.suite().is_some() || check.id == crate::lab::BUILD);
-        exercise.cases.clear();
-        (exercise.spec.generate, exercise.spec.referee, exercise.base) = (None, None, None);
-        for (path, text) in &source.files {
-            submission.add(path, &mut text.as_bytes(), false);
-        }
-        let findings = grading::examine(&lab, &submission, &self.settings, self.machine)?;
-        Ok(findings.exercises.into_iter().flat_map(|found| found.verdicts).collect())
+        let mut found = ExerciseFindings::new(&exercise.name, source.language);
+        let mut testers = Testers::new(self.machine);
+        grading::judge_suites(source, exercise, &mut testers, &settings.suites, &mut found)?;
+        Ok(Some(found.verdicts.values().any(|verdict| verdict.status == Status::Failed)))
     }
 }

@@ -3,7 +3,9 @@
 use super::Dialect;
 use crate::error::Result;
 use crate::language::{Building, Installer, OwnTester};
-use crate::runner::{Built, Job, Machine, Toolchain, Unbuilt, native};
+use crate::runner::{
+    Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, native,
+};
 use crate::submission::Source;
 
 impl Building for Dialect {
@@ -40,6 +42,10 @@ impl Building for Dialect {
 
     fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
         None
+    }
+
+    fn run_suite(&self, _: &mut Testers, job: SuiteJob) -> Result<SuiteRuns> {
+        Err(job.unsupported())
     }
 
     fn own_tester(&self) -> Option<&dyn OwnTester> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Dialect;
-use crate::language::{Finding, Lexing, quoted_name};
+use crate::language::{Declared, Finding, Lexing, quoted_name};
 use crate::submission::{Scanned, Submission};
 use crate::text;
 
@@ -42,6 +42,11 @@ impl Finding for Dialect {
         other.language == files[0].language
             && !defined.contains("main")
             && (is_for_header || defined.iter().any(is_missing))
+    }
+
+    fn declared(&self, file: &Scanned) -> Declared {
+        let top = file.functions().into_iter().chain(file.top_types());
+        Declared { top: top.map(String::from).collect(), members: BTreeSet::new() }
     }
 
     fn package(&self, _: &Scanned) -> String {

@@ -38,7 +38,7 @@ impl Profile for Dialect {
         Abilities {
             drivers: Drivers::Unsupported,
             own_tests: false,
-            suites: false,
+            suites: None,
             own_linter: None,
             starts_slowly: false,
         }

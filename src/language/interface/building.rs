@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::judge::unit_test::Tried;
 use crate::lab::{Exercise, OwnTests};
-use crate::runner::{Built, Job, Machine, Testers, Toolchain, Unbuilt};
+use crate::runner::{Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt};
 use crate::submission::{Source, Submission};
 
 pub trait Building {
@@ -25,6 +25,9 @@ pub trait Building {
     fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)>;
 
     fn own_tester(&self) -> Option<&dyn OwnTester>;
+
+    /// Runs a course's test file. A lab is refused that has one where `Abilities::suites` is `None`.
+    fn run_suite(&self, testers: &mut Testers, job: SuiteJob) -> Result<SuiteRuns>;
 }
 
 /// A toolchain's name in a sentence, and its package on each system.

@@ -1,5 +1,6 @@
 //! How a language's files are told apart and gathered, without a syntax tree.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::submission::{Scanned, Submission};
@@ -20,6 +21,8 @@ pub trait Finding {
     /// far. It is asked first `by_name`, for a file that is named for what it declares.
     fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> bool;
 
+    fn declared(&self, file: &Scanned) -> Declared;
+
     /// The package that a file says it is in, or nothing.
     fn package(&self, file: &Scanned) -> String;
 
@@ -31,6 +34,15 @@ pub trait Finding {
 
     /// What the build is given for a file that was handed in as `original` and now has this text.
     fn bytes_to_build(&self, text: &str, original: &Arc<[u8]>) -> Arc<[u8]>;
+}
+
+/// The names that a file gives to others.
+#[derive(Default)]
+pub struct Declared {
+    /// Its classes and its free functions.
+    pub top: BTreeSet<String>,
+    /// The methods of its classes.
+    pub members: BTreeSet<String>,
 }
 
 /// What the scan of a file passes over.

@@ -9,5 +9,5 @@ mod reading;
 
 pub use authoring::{Authoring, Blank, Files, Packages, Project, Starter, identifier};
 pub use building::{Building, Installer, OwnTester, TestFiles};
-pub use finding::{Finding, Lexing, quoted_name};
+pub use finding::{Declared, Finding, Lexing, quoted_name};
 pub use reading::{BareCalls, Naming, Reading};

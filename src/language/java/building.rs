@@ -3,7 +3,9 @@
 use super::Java;
 use crate::error::Result;
 use crate::language::{Building, Installer, OwnTester};
-use crate::runner::{Built, Job, Library, Machine, Toolchain, Unbuilt, java};
+use crate::runner::{
+    Built, Job, Library, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, java,
+};
 use crate::submission::Source;
 
 impl Building for Java {
@@ -35,6 +37,10 @@ impl Building for Java {
 
     fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)> {
         Some(("junit", machine.library(Library::Junit).ok()?.version.clone()))
+    }
+
+    fn run_suite(&self, testers: &mut Testers, job: SuiteJob) -> Result<SuiteRuns> {
+        testers.junit.run_suite(job)
     }
 
     fn own_tester(&self) -> Option<&dyn OwnTester> {

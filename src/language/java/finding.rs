@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Java;
-use crate::language::{Finding, Lexing, quoted_name};
+use crate::language::{Declared, Finding, Lexing, quoted_name};
 use crate::submission::{Scanned, Submission};
 use crate::text;
 
@@ -45,6 +45,18 @@ impl Finding for Java {
                     file.package() == package && file.top_types().any(|taken| taken == class)
                 })
         })
+    }
+
+    fn declared(&self, file: &Scanned) -> Declared {
+        // A method's name follows a type, and a call's follows a mark or one of these.
+        let is_type = |word: &str| {
+            word.ends_with(|c: char| c.is_alphanumeric() || c == '>' || c == ']')
+                && !["new", "return", "else", "throw"].contains(&word)
+        };
+        let heads = file.tokens.windows(3).filter(|words| is_type(&words[0]) && words[2] == "(");
+        let names = heads.map(|words| words[1].clone());
+        let members = names.filter(|name| name.starts_with(char::is_lowercase) && name != "if");
+        Declared { top: file.top_types().map(String::from).collect(), members: members.collect() }
     }
 
     fn package(&self, file: &Scanned) -> String {

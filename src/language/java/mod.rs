@@ -12,9 +12,15 @@ mod finding;
 mod own_tests;
 #[cfg(feature = "cli")]
 mod reading;
+#[cfg(feature = "cli")]
+mod suite;
+mod test_names;
 
 #[cfg(feature = "cli")]
 pub use finding::{needs_25, package_of};
+#[cfg(feature = "cli")]
+pub use suite::{CompileError, Pruned, bring_together};
+pub use test_names::TEST_MARKS;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
 use crate::lab::CHECKSTYLE;
@@ -34,7 +40,7 @@ impl Profile for Java {
         Abilities {
             drivers: Drivers::Supported,
             own_tests: true,
-            suites: true,
+            suites: Some(test_names::test_names),
             own_linter: Some(CHECKSTYLE),
             starts_slowly: true,
         }

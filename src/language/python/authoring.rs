@@ -2,11 +2,14 @@
 
 use super::Python;
 use crate::lab::Lab;
-use crate::language::{Authoring, Blank, Packages, Project, Starter};
+use crate::language::{Authoring, Blank, Language, Packages, Project, Starter};
 
 impl Authoring for Python {
-    fn packages(&self, _: &Lab) -> Packages {
-        Packages { gradescope: &["python3"], gitlab: &["python3"], ..Packages::default() }
+    fn packages(&self, lab: &Lab) -> Packages {
+        let mut suites = lab.checks().filter_map(|(_, check)| check.suite()?.language());
+        let tools =
+            Vec::from_iter(suites.any(|it| it == Language::Python).then_some("python3-pytest"));
+        Packages { gradescope: &["python3"], gitlab: &["python3"], tools, ..Packages::default() }
     }
 
     fn blank(&self) -> Blank {

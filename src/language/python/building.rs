@@ -2,8 +2,10 @@
 
 use super::Python;
 use crate::error::Result;
-use crate::language::{Building, Installer, OwnTester};
-use crate::runner::{Built, Job, Machine, Toolchain, Unbuilt, python};
+use crate::language::{Building, Installer, Language, OwnTester};
+use crate::runner::{
+    Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, python,
+};
 use crate::submission::Source;
 
 impl Building for Python {
@@ -32,8 +34,12 @@ impl Building for Python {
         python::build(job)
     }
 
-    fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
-        None
+    fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)> {
+        Some(("pytest", python::pytest_version(machine.toolchain(Language::Python).ok()?)?))
+    }
+
+    fn run_suite(&self, testers: &mut Testers, job: SuiteJob) -> Result<SuiteRuns> {
+        python::run_suite(testers.machine, job)
     }
 
     fn own_tester(&self) -> Option<&dyn OwnTester> {

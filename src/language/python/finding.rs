@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Python;
-use crate::language::{Finding, Lexing};
+use crate::language::{Declared, Finding, Lexing};
 use crate::submission::{Scanned, Submission};
 use crate::text;
 
@@ -37,6 +37,21 @@ impl Finding for Python {
 
     fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], _: bool) -> bool {
         other.path.starts_with(files[0].folder()) && imports(user, text::file_stem(&other.path))
+    }
+
+    fn declared(&self, file: &Scanned) -> Declared {
+        let mut declared = Declared::default();
+        for line in file.text.lines() {
+            let mut words = line
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .filter(|word| !word.is_empty() && *word != "async");
+            if let (Some("def" | "class"), Some(name)) = (words.next(), words.next()) {
+                let is_inner = line.starts_with(char::is_whitespace);
+                let names = if is_inner { &mut declared.members } else { &mut declared.top };
+                names.extend(file.mentions.get(name).filter(|it| !it.starts_with("__")).cloned());
+            }
+        }
+        declared
     }
 
     fn package(&self, _: &Scanned) -> String {

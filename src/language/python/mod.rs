@@ -10,6 +10,7 @@ mod facts;
 mod finding;
 #[cfg(feature = "cli")]
 mod reading;
+mod test_names;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
 
@@ -28,7 +29,7 @@ impl Profile for Python {
         Abilities {
             drivers: Drivers::Unsupported,
             own_tests: false,
-            suites: false,
+            suites: Some(test_names::test_names),
             own_linter: None,
             starts_slowly: false,
         }

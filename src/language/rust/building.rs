@@ -3,7 +3,9 @@
 use super::Rust;
 use crate::error::Result;
 use crate::language::{Building, Installer, OwnTester};
-use crate::runner::{Built, Job, Machine, Toolchain, Unbuilt, native};
+use crate::runner::{
+    Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, native,
+};
 use crate::submission::Source;
 
 impl Building for Rust {
@@ -37,6 +39,10 @@ impl Building for Rust {
 
     fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
         None
+    }
+
+    fn run_suite(&self, _: &mut Testers, job: SuiteJob) -> Result<SuiteRuns> {
+        Err(job.unsupported())
     }
 
     fn own_tester(&self) -> Option<&dyn OwnTester> {

@@ -1,9 +1,10 @@
 //! Which Rust files belong together: by their modules and their Cargo project.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Rust;
-use crate::language::{Finding, Lexing};
+use crate::language::{Declared, Finding, Lexing};
 use crate::submission::{Scanned, Submission};
 use crate::text;
 
@@ -45,6 +46,15 @@ impl Finding for Rust {
             || user.has(&["super", ":", ":", module]);
         let is_library = name == "lib.rs" && text::file_name(&user.path) == "main.rs";
         other.path.starts_with(files[0].folder()) && (is_named || is_library)
+    }
+
+    fn declared(&self, file: &Scanned) -> Declared {
+        let pairs = file.top_level().zip(file.top_level().skip(1));
+        let items =
+            pairs.filter(|(keyword, _)| ["fn", "struct", "enum", "trait"].contains(keyword));
+        let top: BTreeSet<String> = items.map(|(_, name)| name.into()).collect();
+        let members = file.after(&["fn"]).filter(|name| !top.contains(*name));
+        Declared { members: members.map(String::from).collect(), top }
     }
 
     fn package(&self, _: &Scanned) -> String {

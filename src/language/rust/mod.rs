@@ -30,7 +30,7 @@ impl Profile for Rust {
         Abilities {
             drivers: Drivers::Supported,
             own_tests: true,
-            suites: false,
+            suites: None,
             own_linter: None,
             starts_slowly: false,
         }

@@ -3,12 +3,13 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::library::Library;
-use super::service::{self, Service, Tool};
+use super::service::Tool;
 use crate::error::{Error, Result};
 use crate::judge::style::{Finding, Linted};
 use crate::judge::transcript::Ending;
 use crate::runner::lint::LINT_LIMITS;
 use crate::runner::machine::Machine;
+use crate::runner::service::{self, Service};
 
 const TOOL: Tool =
     Tool { library: Library::Checkstyle, class: "Style", source: include_str!("tools/Style.java") };
@@ -39,7 +40,7 @@ impl Checkstyles {
             let words = match checkstyle.reply()? {
                 Ok(words) => words,
                 Err(Ending::Limit(_)) => return Ok(Linted::unread(files)),
-                Err(ending) => return Err(checkstyle.failure(&TOOL, &ending)),
+                Err(ending) => return Err(checkstyle.failure(TOOL.library.name(), &ending)),
             };
             match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
                 ["found", file, line, column, rule, message] => linted.findings.push(Finding {

@@ -5,22 +5,25 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::sync::Arc;
 
 use super::class_file::ClassFile;
 use super::compiler::Class;
 use super::library::Library;
 use super::patch;
 use super::runtime::Runtime;
-use super::service::{self, Service, Tool};
+use super::service::Tool;
 use super::sources::{Javac, in_package};
 use crate::error::{Doing, Error, Result};
-use crate::judge::transcript::Ending;
 use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
 use crate::lab::{Exercise, Limits};
 use crate::language::Language;
 use crate::language::java::package_of;
 use crate::runner::build::{Job, Unbuilt};
 use crate::runner::machine::Machine;
+use crate::runner::scratch::megabytes;
+use crate::runner::service::{self, Service};
+use crate::runner::suite::{End, SuiteJob, Whose, read_reply, run_all};
 use crate::submission::Source;
 use crate::text;
 
@@ -36,8 +39,10 @@ type Classes = BTreeMap<String, Vec<u8>>;
 
 /// It starts when it is first needed.
 pub struct Junit<'a> {
-    machine: &'a Machine,
+    pub(super) machine: &'a Machine,
     jvm: Option<Service>,
+    /// What the tests find in their working folder.
+    data: Vec<(String, Arc<[u8]>)>,
 }
 
 /// A test class with all that it needs.
@@ -49,7 +54,7 @@ struct Compiled {
 
 impl<'a> Junit<'a> {
     pub fn new(machine: &'a Machine) -> Junit<'a> {
-        Junit { machine, jvm: None }
+        Junit { machine, jvm: None, data: Vec::new() }
     }
 
     /// Runs the first of `tests` on the student's class, and then on each of the lab's `versions`,
@@ -65,6 +70,7 @@ impl<'a> Junit<'a> {
             Ok(compiled) => compiled,
             Err(unbuilt) => return Ok(Err(unbuilt)),
         };
+        self.data = exercise.data.iter().map(|(name, it)| (name.clone(), it[..].into())).collect();
         let limits = exercise.spec.limits;
         let own = self.run(&compiled, &Classes::new(), limits, &[], MOST_HANGS)?;
         let mut tried = Tried { own, ..Tried::default() };
@@ -124,7 +130,7 @@ impl<'a> Junit<'a> {
         let name = format!("{}.java", driver.class);
         let mut files = vec![(name.clone(), in_package(version, package))];
         let supplied = |file: &String| (file.clone(), in_package(&exercise.text(file), package));
-        files.extend(driver.support.iter().map(supplied));
+        files.extend(driver.sources().filter(|it| driver.support.contains(it)).map(supplied));
         let key = format!("{files:?} {:?}", runtime.jar);
         let folder = match machine.cache.existing("version", &[&key]) {
             Some(folder) => folder,
@@ -157,29 +163,39 @@ impl<'a> Junit<'a> {
     ) -> Result<Vec<TestRun>> {
         let classes: Classes =
             compiled.classes.clone().into_iter().chain(instead.clone()).collect();
-        let mut runs: Vec<TestRun> = Vec::new();
-        for _ in 0..most_hangs {
-            let done: Vec<&str> = left_out
-                .iter()
-                .chain(runs.iter().map(|run| &run.name))
-                .map(String::as_str)
-                .collect();
-            let more = self.ask(&request(&compiled.test_class, &done, limits, &classes), limits)?;
-            let was_stopped = more.last().is_some_and(|run| run.ending.stops_the_rest());
-            for run in more {
-                // A method that runs several times is known by its first failure.
-                match runs.iter_mut().find(|earlier| earlier.name == run.name) {
-                    Some(earlier) if earlier.ending == TestEnding::Passed => *earlier = run,
-                    Some(_) => {}
-                    None => runs.push(run),
-                }
-            }
-            if !was_stopped {
-                break;
-            }
-        }
+        let whose = Whose::Students(most_hangs);
+        let mut runs = run_all(whose, |done| {
+            let done: Vec<&str> =
+                left_out.iter().map(String::as_str).chain(done.to_vec()).collect();
+            self.ask(&request(whose, &compiled.test_class, &done, limits, &classes), limits)
+        })?;
         runs.iter_mut().for_each(|run| run.file = compiled.file.clone());
-        runs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(runs)
+    }
+
+    /// Every test of a course's test classes, which `selected` names with spaces between.
+    pub(super) fn run_classes(
+        &mut self,
+        job: SuiteJob,
+        selected: &str,
+        classes: &Classes,
+    ) -> Result<Vec<TestRun>> {
+        self.data = [job.data(), job.source.data()].concat();
+        let limits = job.exercise.spec.limits;
+        let mut run = |left_out: &[&str]| {
+            run_all(Whose::Courses, |done| {
+                let done = [left_out, done].concat();
+                self.ask(&request(Whose::Courses, selected, &done, limits, classes), limits)
+            })
+        };
+        let mut runs = run(&[])?;
+        // A test's own timeout is on the real clock, which a cold JVM or a busy machine can miss.
+        if runs.iter().any(is_late) {
+            let in_time = runs.iter().filter(|run| !is_late(run));
+            let again = run(&in_time.map(|run| run.name.as_str()).collect::<Vec<_>>())?;
+            runs.retain(|first| !is_late(first) || again.iter().all(|it| it.name != first.name));
+            runs.extend(again);
+        }
         Ok(runs)
     }
 
@@ -188,36 +204,22 @@ impl<'a> Junit<'a> {
         let outer = Limits {
             cpu_seconds: limits.cpu_seconds + 20.0,
             wall_seconds: Some(limits.wall_time().as_secs_f64() + 120.0),
+            scratch_mb: limits.scratch_mb + megabytes(self.data.iter().map(|(_, it)| it.len())),
             ..limits
         };
         let start = |this: &Junit| Service::start(this.machine, &TOOL, outer, || this.sample());
-        let mut jvm = self.jvm.take().map_or_else(|| start(self), Ok)?;
+        let suits = |jvm: &Service| jvm.sandbox.limits == super::with_jvm(outer);
+        let mut jvm = self.jvm.take().filter(suits).map_or_else(|| start(self), Ok)?;
+        jvm.sandbox.scratch.clear()?;
+        jvm.sandbox.scratch.put("", &self.data)?;
         jvm.ask(request)?;
-        let (mut runs, mut current) = (Vec::new(), None::<String>);
-        loop {
-            let words = match (jvm.reply()?, &current) {
-                (Ok(words), _) => words,
-                (Err(ending), None) => return Err(jvm.failure(&TOOL, &ending)),
-                (Err(ending), Some(name)) => {
-                    let is_limit = matches!(ending, Ending::Limit(_));
-                    let ending = if is_limit { TestEnding::Hung } else { TestEnding::Exited };
-                    runs.push(TestRun::new(name, ending));
-                    return Ok(runs);
-                }
-            };
-            match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-                ["start", name] => current = Some(name.to_string()),
-                ["result", name, ending, message, line] => runs.push(TestRun {
-                    message: message.into(),
-                    line: line.parse().unwrap_or(0),
-                    ..TestRun::new(name, ending_named(ending))
-                }),
-                _ => {
-                    self.jvm = Some(jvm).filter(|_| words[0] == "done");
-                    return Ok(runs);
-                }
-            }
+        let mut runs = Vec::new();
+        match read_reply(&mut jvm, &mut runs)? {
+            End::Early(ending) => return Err(jvm.failure(TOOL.library.name(), &ending)),
+            End::Said(words) => self.jvm = Some(jvm).filter(|_| words[0] == "done"),
+            End::InTest => {}
         }
+        Ok(runs)
     }
 
     fn sample(&self) -> Result<String> {
@@ -225,29 +227,35 @@ impl<'a> Junit<'a> {
         let (runtime, jars) = (Runtime::of(machine)?, machine.library(TOOL.library)?);
         let compiled = machine.compilers.compile(machine, &runtime, &jars.paths, &files)?;
         let classes = pinned(&compiled.unwrap_or_default())?;
-        Ok(request("Sample", &[], Limits::default(), &classes))
+        Ok(request(Whose::Students(1), "Sample", &[], Limits::default(), &classes))
     }
 }
 
-fn request(test_class: &str, left_out: &[&str], limits: Limits, classes: &Classes) -> String {
+fn is_late(run: &TestRun) -> bool {
+    let signs = ["test timed out after", "execution timed out after", "execution exceeded timeout"];
+    signs.iter().any(|sign| run.message.contains(sign))
+}
+
+fn request(
+    whose: Whose,
+    test_class: &str,
+    left_out: &[&str],
+    limits: Limits,
+    classes: &Classes,
+) -> String {
     let [cpu, waiting] = [limits.cpu_time(), limits.wall_time()].map(|t| t.as_millis().to_string());
-    let head = [cpu, waiting, test_class.into(), left_out.join(" ")];
+    let head = [
+        cpu,
+        waiting,
+        test_class.into(),
+        left_out.join(" "),
+        (whose == Whose::Courses).to_string(),
+    ];
     let classes = classes.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
     service::request(head.iter().map(String::as_bytes).chain(classes))
 }
 
-fn ending_named(word: &str) -> TestEnding {
-    match word {
-        "passed" => TestEnding::Passed,
-        "asserted" => TestEnding::Asserted,
-        "hung" => TestEnding::Hung,
-        "exited" => TestEnding::Exited,
-        "outside" => TestEnding::Outside,
-        _ => TestEnding::Crashed,
-    }
-}
-
-fn pinned(classes: &[Class]) -> Result<Classes> {
+pub(super) fn pinned(classes: &[Class]) -> Result<Classes> {
     let parsed: Option<Vec<_>> = classes.iter().map(|c| ClassFile::parse(&c.bytes)).collect();
     let mut parsed = parsed.ok_or_else(super::unreadable)?;
     patch::pin(&mut parsed).ok_or_else(super::unreadable)?;

@@ -16,6 +16,7 @@ mod patch;
 mod runtime;
 mod service;
 mod sources;
+mod suite;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -59,6 +60,11 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     };
     let parsed = classes.iter().map(|class| ClassFile::parse(&class.bytes).ok_or_else(unreadable));
     let mut parsed: Vec<ClassFile> = parsed.collect::<Result<_>>()?;
+    let sources: Vec<&str> = classes.iter().map(|class| class.source.as_str()).collect();
+    job.used = used_files(&job, &main, &sources, &parsed);
+    if !job.exercise.needs_program() {
+        return job.done_without_program();
+    }
     let of_main = || classes.iter().zip(&parsed).filter(|(class, _)| class.source == main);
     let starts = of_main().filter(|(_, file)| file.has_main(runtime.feature >= 25));
     let named_as_file = |name: &&String| name.rsplit('.').next() == Some(text::file_stem(&main));
@@ -72,8 +78,6 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
             false => Unbuilt::because(message),
         }));
     };
-    let sources: Vec<&str> = classes.iter().map(|class| class.source.as_str()).collect();
-    job.used = used_files(&job, &main, &sources, &parsed);
     job.libraries.extend(jars.iter().filter_map(|jar| Some(jar.file_name()?.to_str()?.into())));
     let is_listed = jars.is_empty() && fast::is_right_for(&parsed);
     patch::pin(&mut parsed).ok_or_else(unreadable)?;
@@ -196,7 +200,8 @@ fn resources(job: &Job) -> Vec<(String, Arc<[u8]>)> {
         [inside.to_string(), format!("./{package}/{path}"), path.clone()]
             .map(|it| (it, bytes.clone()))
     };
-    job.source.data().into_iter().flat_map(places).collect()
+    let labs = job.exercise.data.iter().map(|(name, bytes)| (name.clone(), bytes[..].into()));
+    labs.chain(job.source.data()).flat_map(places).collect()
 }
 
 fn unreadable() -> Error {

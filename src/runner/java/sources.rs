@@ -44,7 +44,7 @@ impl Javac<'_> {
             return Ok(compile(own)?.map(|classes| Compiled { main: main.clone(), classes }));
         };
         let package = package_of(main_text);
-        let supplied = driver.files().map(|name| {
+        let supplied = driver.sources().map(|name| {
             (text::file_name(name).into(), in_package(&job.exercise.text(name), &package))
         });
         let mut files: Vec<(String, String)> = own.iter().cloned().chain(supplied).collect();

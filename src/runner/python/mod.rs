@@ -1,19 +1,24 @@
 //! Python: a fork of one started interpreter for each run, or the plain way, a new interpreter.
 
 mod interpreter;
+mod suite;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use interpreter::find_interpreter;
+pub use suite::{pytest_version, run_suite};
 
 use super::build::{Built, Job, Unbuilt};
+use super::machine::Machine;
 use super::sandbox::{Command, Confinement};
 use super::stage::OwnCopy;
 use super::toolchain::{Toolchain, run_trusted};
 use crate::error::{Doing, Result};
 use crate::language::Language;
 
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 6] = [
+    ("labcheck_modules.py", include_str!("labcheck_modules.py")),
+    ("suite.py", include_str!("suite.py")),
     ("host.py", include_str!("host.py")),
     ("labcheck_pins.py", include_str!("labcheck_pins.py")),
     ("scan.py", include_str!("scan.py")),
@@ -21,14 +26,27 @@ const FILES: [(&str, &str); 4] = [
 ];
 const STARTUP_SECONDS: f64 = 0.1;
 
-pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
-    let python = job.machine.toolchain(Language::Python)?;
+/// The interpreter, with labcheck's own modules.
+struct Installed<'a> {
+    python: &'a Toolchain,
+    interpreter: Command,
+    folder: PathBuf,
+    readable: Vec<PathBuf>,
+}
+
+fn installed(machine: &Machine) -> Result<Installed<'_>> {
+    let python = machine.toolchain(Language::Python)?;
     // In a folder of its own, so that a student's `random.py` cannot take the library's place.
     let key: Vec<&str> = FILES.iter().map(|(_, text)| *text).chain([&*python.version]).collect();
-    let folder = job.machine.cache.folder("python", &key, |folder| install(python, folder))?;
+    let folder = machine.cache.folder("python", &key, |folder| install(python, folder))?;
     let interpreter = Command::new(&python.program).args(["-s", "-B", "-X", "utf8"]);
     let interpreter = interpreter.env("PYTHONHASHSEED", "0");
     let readable = [&python.readable[..], std::slice::from_ref(&folder)].concat();
+    Ok(Installed { python, interpreter, folder, readable })
+}
+
+pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
+    let Installed { python, interpreter, folder, readable } = installed(job.machine)?;
     job.write_source()?;
     let main = job.source.main_to_build();
     let scan = interpreter.clone().path(&folder.join("scan.py")).args([main]);
@@ -36,6 +54,9 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
         Ok(words) => move |word: &str| words.lines().any(|line| line == word),
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
+    if !job.exercise.needs_program() {
+        return job.done_without_program();
+    }
 
     let mut stage = job.stage(&readable, job.exercise.spec.limits)?;
     let own_file = format!("  File \"{}", folder.display());

@@ -23,6 +23,17 @@ pub fn gather(
     submission: &Submission,
     exercise: &Exercise,
 ) -> Source {
+    gather_all(vec![main], all, submission, exercise)
+}
+
+/// The same from several files, of which the first is taken for the main one.
+pub fn gather_all<'a>(
+    mut files: Vec<&'a Scanned>,
+    all: &'a [Scanned],
+    submission: &Submission,
+    exercise: &Exercise,
+) -> Source {
+    let main = files[0];
     let language = main.language.unwrap_or(Language::OF_HEADERS);
     let driver = exercise.spec.driver.get(&language);
     let supplied = driver.iter().flat_map(|driver| {
@@ -38,7 +49,6 @@ pub fn gather(
     // Of two files that would do, the one nearer the main file is taken.
     others.sort_by_key(|file| distance(&main.path, &file.path));
 
-    let mut files = vec![main];
     let mut next = 0;
     while let Some(&user) = files.get(next) {
         // A file that is named for what it declares goes before one that only holds a copy.
@@ -65,6 +75,7 @@ pub fn gather(
         files: texts(&files),
         others: texts(&others),
         copies: copies.map(|it| (text::file_name(&it.path).into(), it.text.clone())).collect(),
+        rivals: Vec::new(),
         root: root.into(),
         handed_in: handed_in(&main.path, submission),
     }
@@ -84,7 +95,7 @@ pub fn handed_in(main: &str, submission: &Submission) -> BTreeMap<String, Arc<[u
 }
 
 /// How many folders lead up from the main file, and then down to the other.
-fn distance(main: &str, path: &str) -> Option<(usize, usize)> {
+pub fn distance(main: &str, path: &str) -> Option<(usize, usize)> {
     let down = |(up, folder)| Some((up, path.strip_prefix(folder)?.matches('/').count()));
     text::folders_above(main).enumerate().find_map(down)
 }

@@ -2,6 +2,9 @@
 
 mod gather;
 mod scan;
+mod whole;
+
+use std::collections::BTreeSet;
 
 pub use self::gather::gather;
 use self::gather::handed_in;
@@ -29,6 +32,8 @@ struct Fit {
 
 /// The programs that fit best: one, or several that fit equally well. The error says why there is
 /// none. A file that fits one of the `siblings` better belongs to that exercise.
+///
+/// An exercise that needs no program always gets one, with all the files that belong together.
 pub fn find(
     submission: &Submission,
     exercise: &Exercise,
@@ -63,6 +68,10 @@ fn find_among(
     siblings: &[Exercise],
 ) -> Result<Vec<Source>, String> {
     let all = scan(submission);
+    if !exercise.needs_program() {
+        let found = whole::find(&all, submission, exercise, siblings);
+        return found.map(|source| vec![source]).ok_or_else(|| nothing_found(submission, exercise));
+    }
     let languages = exercise.languages();
     let rank = |file: &Scanned| {
         let fit = fit(file, exercise);
@@ -107,7 +116,6 @@ fn find_among(
 
 /// Every source file and header that is small enough to read.
 pub fn scan(submission: &Submission) -> Vec<Scanned> {
-    let is_source = |path: &str| Language::of_path(path).is_some() || is_header(path);
     let sources = submission
         .files
         .iter()
@@ -115,11 +123,22 @@ pub fn scan(submission: &Submission) -> Vec<Scanned> {
     sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect()
 }
 
+fn is_source(path: &str) -> bool {
+    Language::of_path(path).is_some() || is_header(path)
+}
+
+/// A file's name but for capitals, marks, zeros and the extension.
+fn squeezed(path: &str) -> String {
+    text::file_stem(path).to_lowercase().replace(|c: char| !c.is_alphanumeric() || c == '0', "")
+}
+
+fn is_in_reference(exercise: &Exercise, path: &str) -> bool {
+    let mut names = exercise.spec.reference.iter().map(|name| name.trim_end_matches('/'));
+    names.any(|name| format!("{path}/").starts_with(&format!("{name}/")))
+}
+
 fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
     let program = &exercise.spec.program;
-    let squeezed = |path: &str| {
-        text::file_stem(path).to_lowercase().replace(|c: char| !c.is_alphanumeric() || c == '0', "")
-    };
     let (name, text) = (text::file_name(&file.path).to_lowercase(), file.text.to_lowercase());
     let class = file
         .language
@@ -142,14 +161,15 @@ fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
 
 /// The reference's files, apart from any whose name could be that of any program.
 fn reference_files(exercise: &Exercise) -> impl Iterator<Item = &str> {
-    let is_reference = |path: &&str| {
-        let mut names = exercise.spec.reference.iter().map(|name| name.trim_end_matches('/'));
-        names.any(|name| format!("{path}/").starts_with(&format!("{name}/")))
-    };
     let is_telling = |path: &&str| {
         !["main", "solution", "reference"].contains(&&*text::file_stem(path).to_lowercase())
     };
-    exercise.files.keys().map(String::as_str).filter(is_reference).filter(is_telling)
+    exercise
+        .files
+        .keys()
+        .map(String::as_str)
+        .filter(|path| is_in_reference(exercise, path))
+        .filter(is_telling)
 }
 
 fn could_start(file: &Scanned, all: &[Scanned], exercise: &Exercise) -> bool {
@@ -181,6 +201,7 @@ fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Sourc
         files: vec![(path.clone(), String::new())],
         others: Vec::new(),
         copies: Vec::new(),
+        rivals: Vec::new(),
         root: text::folder_of(path).into(),
         handed_in: handed_in(path, submission),
     };
@@ -192,9 +213,15 @@ fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Sourc
 
 fn nothing_found(submission: &Submission, exercise: &Exercise) -> String {
     let program = &exercise.spec.program;
-    let wanted = match program.files.is_empty() {
-        true => format!("a program in {}", text::list(exercise.languages(), "or")),
-        false => text::list(&program.files, "or"),
+    let classes: BTreeSet<_> = exercise.spec.driver.values().map(|it| &it.class).collect();
+    let classes = text::list(classes.iter().map(|class| format!("`{class}`")), "or");
+    let languages = text::list(exercise.languages(), "or");
+    let wanted = match (text::list(&program.files, "or").as_str(), classes.as_str()) {
+        ("", "") if exercise.needs_program() => format!("a program in {languages}"),
+        ("", "") => format!("your code in {languages}"),
+        ("", class) => format!("a class named exactly {class}"),
+        (files, "") => files.into(),
+        (files, class) => format!("{files}, with a class named exactly {class}"),
     };
     let is_large = |(path, file): &(&String, &super::File)| {
         Language::of_path(path).is_some() && file.bytes.len() > MOST_SOURCE_BYTES

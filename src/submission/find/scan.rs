@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::language::{Language, Lexing, Profile};
+use crate::language::{Declared, Language, Lexing, Profile};
 use crate::text;
 
 const TYPE_KEYWORDS: [&str; 5] = ["class", "interface", "enum", "record", "struct"];
@@ -87,6 +87,14 @@ impl Scanned {
                 .cloned()
                 .collect()
         })
+    }
+
+    /// Without `main`, which says nothing of what a file is for.
+    pub fn declared(&self) -> Declared {
+        let mut declared = self.profile().declared(self);
+        declared.top.remove("main");
+        declared.members.remove("main");
+        declared
     }
 
     pub fn package(&self) -> String {

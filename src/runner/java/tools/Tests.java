@@ -1,35 +1,41 @@
 package labcheck;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.discovery.ClassSelector;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 /**
- * Runs a JUnit 4 or 5 class on one set of classes after another, each in a fresh class loader.
+ * Runs JUnit 4 or 5 classes on one set of classes after another, each in a fresh class loader.
  *
- * <p>A request is a test's CPU and waiting time in milliseconds, the test class, the tests to leave
- * out, and then each class's name and bytes. The reply is "start" with a name before each test,
- * "result" with a name, an ending, a message and a line after it, and then "done", or "last" if this
- * JVM can serve no more. A test that hangs is the last one of its request.
+ * <p>A request is a test's CPU and waiting time in milliseconds, the test classes, the tests to
+ * leave out, whether they are a course's, and then each class's name and bytes. runner/suite.rs
+ * describes the reply. A test that hangs is the last one of its request.
  */
 public final class Tests extends Thread implements TestExecutionListener {
   private static final int TICK_MILLISECONDS = 50;
@@ -38,18 +44,23 @@ public final class Tests extends Thread implements TestExecutionListener {
       Set.of(Error.class, Exception.class, RuntimeException.class, IllegalStateException.class);
 
   private final Launcher launcher;
-  private final String testClass;
+  private final List<String> testClasses;
+  /** Every test of a course gets a result, also if it is skipped or its class fails. */
+  private final boolean isCourses;
   private final List<String> leftOut;
   private final Map<String, byte[]> classes = new HashMap<>();
-  private String current;
+  private TestPlan plan;
+  /** The tests that are at stake in the present step. */
+  private List<String> current;
   private volatile int steps;
   private boolean hung;
 
   private Tests(Launcher launcher, String[] words) {
     this.launcher = launcher;
-    testClass = Wire.decode(words[2]);
+    testClasses = List.of(Wire.decode(words[2]).split(" "));
+    isCourses = Boolean.parseBoolean(Wire.decode(words[4]));
     leftOut = List.of(Wire.decode(words[3]).split(" "));
-    for (int i = 4; i < words.length; i += 2) {
+    for (int i = 5; i < words.length; i += 2) {
       classes.put(Wire.decode(words[i]), Base64.getDecoder().decode(words[i + 1]));
     }
     setDaemon(true);
@@ -66,7 +77,7 @@ public final class Tests extends Thread implements TestExecutionListener {
       World.current = new World("0", "", "2", false);
       Set<Thread> own = Thread.getAllStackTraces().keySet();
       Tests tests = new Tests(launcher, words);
-      tests.begin(tests.nameOf(Optional.empty()));
+      tests.begin(List.of(tests.nameOf(Optional.empty())));
       tests.start();
       tests.watch(Long.parseLong(Wire.decode(words[0])), Long.parseLong(Wire.decode(words[1])));
       boolean alone = true;
@@ -106,7 +117,7 @@ public final class Tests extends Thread implements TestExecutionListener {
         since = since < 0 ? cpu : since;
         waited += getState() == State.RUNNABLE ? 0 : TICK_MILLISECONDS;
         if (cpu - since > mostCpu || waited > mostWaiting) {
-          hang();
+          hang("");
           return;
         }
       }
@@ -116,73 +127,118 @@ public final class Tests extends Thread implements TestExecutionListener {
   @Override
   public void run() {
     PostDiscoveryFilter wanted =
-        test -> FilterResult.includedIf(!leftOut.contains(nameOf(test.getSource())));
+        test -> FilterResult.includedIf(!isLeftOut(nameOf(test.getSource())));
     try {
+      List<ClassSelector> selected = new ArrayList<>();
+      for (String name : testClasses) {
+        if (!name.isEmpty()) {
+          selected.add(DiscoverySelectors.selectClass(getContextClassLoader().loadClass(name)));
+        }
+      }
       launcher.execute(
           LauncherDiscoveryRequestBuilder.request()
-              .selectors(DiscoverySelectors.selectClass(getContextClassLoader().loadClass(testClass)))
+              .selectors(selected)
               .filters(wanted)
               .configurationParameter("junit.jupiter.execution.timeout.mode", "disabled")
               .configurationParameter("junit.jupiter.execution.order.random.seed", "0")
               .build(),
           this);
     } catch (OutOfMemoryError full) {
-      hang();
+      hang("");
     } catch (Throwable thrown) {
-      report(current, thrown);
+      current.forEach(name -> report(name, thrown));
     }
   }
 
-  private synchronized void hang() {
+  private boolean isLeftOut(String name) {
+    return !name.isEmpty() && leftOut.contains(name);
+  }
+
+  private synchronized void hang(String message) {
     if (!hung) {
       hung = true;
-      Wire.reply("result", current, "hung", "", "0");
+      current.forEach(name -> Wire.reply("result", name, "hung", message, "0"));
     }
   }
 
-  private synchronized void begin(String name) {
+  private synchronized void begin(List<String> names) {
     if (hung) {
       // JUnit has no way to cancel a run, and this is the one error that it lets through.
       throw new OutOfMemoryError();
     }
-    current = name;
+    current = names;
     steps++;
-    Wire.reply("start", name);
+    Wire.reply("start", names.toArray(new String[0]));
+  }
+
+  @Override
+  public void testPlanExecutionStarted(TestPlan started) {
+    plan = started;
   }
 
   @Override
   public void executionStarted(TestIdentifier test) {
-    begin(nameOf(test.getSource()));
+    begin(atStake(test));
+  }
+
+  @Override
+  public void executionSkipped(TestIdentifier test, String reason) {
+    skip(test, "disabled", "");
   }
 
   @Override
   public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+    Throwable thrown = result.getThrowable().orElseGet(AssertionError::new);
     if (result.getStatus() == TestExecutionResult.Status.FAILED) {
-      report(nameOf(test.getSource()), result.getThrowable().orElseGet(AssertionError::new));
-    } else if (result.getStatus() == TestExecutionResult.Status.SUCCESSFUL && test.isTest()) {
+      current = atStake(test);
+      current.forEach(name -> report(name, thrown));
+    } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+      skip(test, "skipped", String.valueOf(thrown.getMessage()));
+    } else if (test.isTest()) {
       report(nameOf(test.getSource()), null);
     }
-    begin(nameOf(Optional.empty()));
+    Optional<TestIdentifier> around = plan.getParent(test).filter(parent -> isCourses);
+    begin(around.map(this::atStake).orElse(List.of(nameOf(Optional.empty()))));
   }
 
-  /** A method's name, after its nested class if any. Whatever is not a method is the test class. */
+  private synchronized void skip(TestIdentifier test, String ending, String message) {
+    if (isCourses && !hung) {
+      atStake(test).forEach(name -> Wire.reply("result", name, ending, message, "0"));
+    }
+  }
+
+  /** A test, or in a course's class all of the tests that depend on its fixtures. */
+  private List<String> atStake(TestIdentifier test) {
+    String name = nameOf(test.getSource());
+    if (!name.isEmpty() || test.isTest()) {
+      return List.of(name);
+    }
+    Set<String> names = new TreeSet<>();
+    plan.getDescendants(test).forEach(inner -> names.add(nameOf(inner.getSource())));
+    names.remove("");
+    return new ArrayList<>(names);
+  }
+
+  /** A method's name, after its nested class if any. Anything else stands for all the tests. */
   private String nameOf(Optional<TestSource> source) {
     if (source.orElse(null) instanceof MethodSource) {
       MethodSource method = (MethodSource) source.get();
       String owner = method.getClassName();
       String nested = owner.contains("$") ? owner.substring(owner.indexOf('$') + 1) + "." : "";
-      return nested + method.getMethodName();
+      return nested.replace('$', '.') + method.getMethodName();
     }
-    return testClass.substring(testClass.lastIndexOf('.') + 1);
+    String first = testClasses.get(0);
+    return isCourses ? "" : first.substring(first.lastIndexOf('.') + 1);
   }
 
   private void report(String name, Throwable thrown) {
     String ending = thrown == null ? "passed" : isAssertion(thrown) ? "asserted" : "crashed";
     String message = thrown == null ? "" : describe(thrown);
+    message += isCourses && ending.equals("crashed") ? placeOf(thrown) : "";
     int line = 0;
     for (int causes = 0; thrown != null && causes < 8; causes++, thrown = thrown.getCause()) {
       if (thrown instanceof OutOfMemoryError || thrown.getClass().getName().endsWith("TimedOutException")) {
-        hang();
+        hang(describe(thrown));
       } else if (thrown instanceof IncompatibleClassChangeError) {
         ending = "outside";
         message = describe(thrown);
@@ -204,7 +260,19 @@ public final class Tests extends Thread implements TestExecutionListener {
   }
 
   private boolean isInTest(StackTraceElement frame) {
-    return (frame.getClassName() + "$").startsWith(testClass + "$");
+    return testClasses.stream().anyMatch(name -> (frame.getClassName() + "$").startsWith(name + "$"));
+  }
+
+  /** Where the student's code threw it, for a test that they did not write. */
+  private String placeOf(Throwable thrown) {
+    for (StackTraceElement frame : thrown.getStackTrace()) {
+      if (isInTest(frame) || thrown instanceof StackOverflowError) {
+        break;
+      } else if (classes.containsKey(frame.getClassName())) {
+        return " (at " + frame.getFileName() + ":" + frame.getLineNumber() + ")";
+      }
+    }
+    return "";
   }
 
   private boolean isAssertion(Throwable thrown) {
@@ -235,6 +303,17 @@ public final class Tests extends Thread implements TestExecutionListener {
         throw new ClassNotFoundException(name);
       }
       return defineClass(name, bytes, 0, bytes.length);
+    }
+
+    /** Data is in the working folder, under its path or its last name. */
+    @Override
+    protected URL findResource(String name) {
+      File file = new File(name).isFile() ? new File(name) : new File(new File(name).getName());
+      try {
+        return file.isFile() ? file.toURI().toURL() : null;
+      } catch (MalformedURLException odd) {
+        return null;
+      }
     }
   }
 }

@@ -1,0 +1,227 @@
+//! Cuts from a suite what does not compile with one student's classes, and notes which tests that
+//! costs.
+//!
+//! The member with the error is cut. If it is a helper, the next compilation finds its users, which
+//! are cut for the same cause. So a missing `Coupon` takes the field `coupon`, the line of `setUp`
+//! that fills it, and the two tests that read it, and leaves the other tests to run.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::CompileError;
+use crate::error::Result;
+use crate::judge::source::syntax::{Node, Syntax};
+use crate::judge::unit_test::{TestEnding, TestRun};
+use crate::language::Language;
+use crate::language::java::TEST_MARKS;
+use crate::submission::Scanned;
+
+const TYPES: [&str; 4] =
+    ["class_declaration", "interface_declaration", "enum_declaration", "record_declaration"];
+/// What JUnit calls by itself, so that no test of the class can do without it.
+const FIXTURE_MARKS: [&str; 13] = [
+    "Before",
+    "After",
+    "BeforeClass",
+    "AfterClass",
+    "BeforeEach",
+    "AfterEach",
+    "BeforeAll",
+    "AfterAll",
+    "Parameters",
+    "Rule",
+    "ClassRule",
+    "RegisterExtension",
+    "Override",
+];
+
+pub struct Pruned {
+    /// The test file and then its helpers, as far as they are left.
+    pub files: Vec<(String, String)>,
+    /// The tests that were cut.
+    pub lost: Vec<TestRun>,
+    /// Why each helper, field and class was cut, by its name.
+    causes: BTreeMap<String, TestRun>,
+    /// The lab's files as they were.
+    whole: Vec<Scanned>,
+}
+
+impl Pruned {
+    pub fn new(files: Vec<(String, String)>) -> Pruned {
+        let whole = files.iter().map(|(name, text)| Scanned::new(name, text.as_bytes())).collect();
+        Pruned { files, lost: Vec::new(), causes: BTreeMap::new(), whole }
+    }
+
+    /// That of the test file.
+    pub fn name(&self) -> &str {
+        &self.files[0].0
+    }
+
+    /// Why a member was cut that this message of JUnit's names.
+    pub fn cause_named_in(&self, message: &str) -> Option<TestRun> {
+        let is_named = |name: &str| message.contains(&format!("method [{name}"));
+        self.causes.iter().find(|(name, _)| is_named(name)).map(|(_, cause)| cause.clone())
+    }
+
+    /// Says whether anything could be cut for these errors.
+    pub fn cut(&mut self, errors: &[CompileError]) -> Result<bool> {
+        let before = self.files.clone();
+        for (index, (name, text)) in before.iter().enumerate() {
+            let Some(syntax) = Syntax::parse(Language::Java, text.clone())? else { continue };
+            if syntax.tree.root_node().has_error() {
+                return Ok(false);
+            }
+            for error in errors.iter().filter(|error| error.file == *name) {
+                let Some(place) = place_of(error, &syntax) else { continue };
+                let cause = TestRun {
+                    line: if index == 0 { error.line } else { 0 },
+                    ..self.cause(error, place)
+                };
+                for node in doomed(place) {
+                    self.remove(index, node, &cause);
+                }
+            }
+        }
+        Ok(self.files != before)
+    }
+
+    fn cause(&self, error: &CompileError, place: Node) -> TestRun {
+        if let Some(earlier) = error.missing_name().and_then(|name| self.causes.get(name)) {
+            return earlier.clone();
+        }
+        let is_suites =
+            |class: &str| self.whole.iter().any(|it| it.types().any(|own| own == class));
+        // Only an import or a base class can bring a student's member under its bare name.
+        let brings_members = |file: &Scanned| {
+            let is_own =
+                |it: &String| !["org.", "java.", "junit."].iter().any(|from| it.starts_with(from));
+            let imports = file.statements("import");
+            imports
+                .filter_map(|it| it.strip_prefix("static").map(String::from))
+                .any(|it| is_own(&it))
+                || file.mentions.contains("extends")
+        };
+        let is_bare = error.is_of_member() && is_suites(error.owner());
+        let is_annotation = place.role() == "name" && place.parent_kind().ends_with("annotation");
+        if is_annotation || is_bare && !self.whole.iter().any(brings_members) {
+            return TestRun { message: error.to_string(), ..TestRun::new("", TestEnding::Unsure) };
+        }
+        TestRun { message: error.for_student(is_suites), ..TestRun::new("", TestEnding::Missing) }
+    }
+
+    fn remove(&mut self, file: usize, node: Node, cause: &TestRun) {
+        for test in node.descendants().filter(|it| is_test(*it)) {
+            let name = test_name(test);
+            if self.lost.iter().all(|run| run.name != name) {
+                let is_off = marks(test).any(|mark| mark == "Disabled" || mark == "Ignore");
+                let ending = if is_off { TestEnding::Disabled } else { cause.ending };
+                self.lost.push(TestRun { name, ending, ..cause.clone() });
+            }
+        }
+        for name in declared(node) {
+            self.causes.entry(name.into()).or_insert_with(|| cause.clone());
+        }
+        blank(&mut self.files[file].1, node.bytes());
+    }
+}
+
+/// The innermost node at the error. The line may have been rewritten before it was compiled, so
+/// where the two differ at its start the place is counted from its end.
+fn place_of<'a>(error: &CompileError, syntax: &'a Syntax) -> Option<Node<'a>> {
+    let lines = syntax.text.split_inclusive('\n');
+    let start: usize = lines.clone().take(error.line.checked_sub(1)?).map(str::len).sum();
+    let line = lines.clone().nth(error.line - 1)?.trim_end();
+    let after = error.quoted.trim_end().chars().count().checked_sub(error.column + 1);
+    let at = after.and_then(|after| line.char_indices().nth_back(after));
+    let indent = line.len() - line.trim_start().len();
+    let at = start + at.map_or(indent, |(at, _)| at).max(indent);
+    syntax.nodes().filter(|node| node.bytes().contains(&at)).last()
+}
+
+/// What must go for an error at this place.
+fn doomed(place: Node) -> Vec<Node> {
+    let around = || std::iter::once(place).chain(place.ancestors());
+    let Some(member) = around().find(|node| is_member(*node)) else { return Vec::new() };
+    let class = member.inside(&TYPES);
+    let siblings = || member.parent().into_iter().flat_map(Node::named_children);
+    let is_fixture = marks(member).any(|mark| FIXTURE_MARKS.contains(&mark))
+        || ["setUp", "tearDown"].contains(&member.field_text("name"))
+        || !matches!(member.kind(), "method_declaration" | "field_declaration");
+    if is_test(member) || TYPES.contains(&member.kind()) || member.kind() == "import_declaration" {
+        return vec![member];
+    } else if !is_fixture {
+        // A call must not fall to another overload.
+        let is_namesake =
+            |other: &Node| declared(*other).iter().any(|it| declared(member).contains(it));
+        return siblings().filter(is_namesake).collect();
+    }
+    // A line that only fills a field costs only the tests that use the field.
+    let body = member.field("body").map(Node::bytes);
+    let statement = around().find(|node| node.parent().map(Node::bytes) == body);
+    let assignment = statement.and_then(|statement| statement.child("assignment_expression"));
+    let target = assignment.map(|it| it.field_text("left").trim_start_matches("this."));
+    let is_target = |field: &Node| {
+        field.kind() == "field_declaration"
+            && target.is_some_and(|it| declared(*field).contains(&it))
+    };
+    let field = siblings().find(is_target);
+    let was_cut = target.is_some_and(|target| target == place.text() || place.text() == ".")
+        && field.is_none()
+        && assignment
+            .and_then(|it| it.field("left"))
+            .is_some_and(|it| it.bytes().contains(&place.start()));
+    match statement {
+        Some(statement) if field.is_some() || was_cut => {
+            field.into_iter().chain([statement]).collect()
+        }
+        _ => class.into_iter().collect(),
+    }
+}
+
+/// An import, or a part of a class that is not itself inside a method.
+fn is_member(node: Node) -> bool {
+    let holders =
+        ["program", "class_body", "interface_body", "enum_body", "enum_body_declarations"];
+    let is_plain = |it: Node| holders.contains(&it.kind()) || TYPES.contains(&it.kind());
+    node.is_named()
+        && node.kind() != "package_declaration"
+        && holders.contains(&node.parent_kind())
+        && node.ancestors().all(is_plain)
+}
+
+fn marks(member: Node<'_>) -> impl Iterator<Item = &str> {
+    let annotations = member.child("modifiers").into_iter().flat_map(Node::named_children);
+    annotations.filter_map(|annotation| annotation.field_text("name").rsplit('.').next())
+}
+
+fn is_test(node: Node) -> bool {
+    let is_of_junit_3 = || {
+        let base = node.inside(&TYPES).map_or("", |class| class.field_text("superclass"));
+        base.ends_with("TestCase") && node.field_text("name").starts_with("test")
+    };
+    node.kind() == "method_declaration"
+        && (marks(node).any(|mark| TEST_MARKS.contains(&mark)) || is_of_junit_3())
+}
+
+/// As `Tests.java` names it: after its nested classes.
+fn test_name(test: Node) -> String {
+    let classes = test.ancestors().filter(|node| TYPES.contains(&node.kind()));
+    let mut names: Vec<&str> = classes.map(|class| class.field_text("name")).collect();
+    names.pop();
+    names.reverse();
+    names.push(test.field_text("name"));
+    names.join(".")
+}
+
+fn declared(member: Node<'_>) -> Vec<&str> {
+    let variables = member.children().filter(|child| child.kind() == "variable_declarator");
+    let named = variables.chain([member]).map(|node| node.field_text("name"));
+    named.filter(|name| !name.is_empty()).collect()
+}
+
+/// Every byte keeps its place, so that the tree stays right for the next error.
+fn blank(text: &mut String, bytes: Range<usize>) {
+    let space = |byte| if byte == b'\n' { '\n' } else { ' ' };
+    let spaces: String = text[bytes.clone()].bytes().map(space).collect();
+    text.replace_range(bytes, &spaces);
+}

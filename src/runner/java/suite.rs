@@ -1,0 +1,139 @@
+//! Compiles a course's JUnit file with a student's classes, leaving out the tests that cannot be.
+
+use std::collections::BTreeSet;
+
+use super::compiler::Class;
+use super::junit::{Junit, pinned};
+use super::library::Library;
+use super::runtime::Runtime;
+use super::sources::in_package;
+use crate::error::Result;
+use crate::judge::unit_test::{TestEnding, TestRun};
+use crate::language::Language;
+use crate::language::java::{CompileError, Pruned, bring_together, package_of};
+use crate::runner::suite::{SuiteJob, SuiteRuns};
+use crate::submission::Scanned;
+use crate::text;
+
+type Files = Vec<(String, String)>;
+
+/// The student's side of the compilation.
+struct Work {
+    /// With the lab's support files.
+    files: Files,
+    /// They are taken only when the compiler misses one of their classes, so that a student's
+    /// scratch `Test.java` cannot hide JUnit's `Test`.
+    others: Vec<Scanned>,
+    /// Those that were taken and do not compile, with the reason.
+    broken: Vec<(Scanned, String)>,
+    /// How many of `files` are known to compile.
+    sound: usize,
+}
+
+impl Junit<'_> {
+    pub fn run_suite(&mut self, job: SuiteJob) -> Result<SuiteRuns> {
+        let (classes, pruned) = match self.compile_suite(job)? {
+            Ok(compiled) => compiled,
+            Err(why) => return Ok(Err(why)),
+        };
+        let is_anonymous = |class: &Class| {
+            class.name.split('$').skip(1).any(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let own = classes.iter().filter(|it| it.source == pruned.name() && !is_anonymous(it));
+        let mut selected: Vec<&str> = own.map(|class| class.name.as_str()).collect();
+        selected.sort_unstable();
+        let mut runs = self.run_classes(job, &selected.join(" "), &pinned(&classes)?)?;
+        for run in runs.iter_mut().filter(|run| run.ending == TestEnding::Crashed) {
+            // A `@MethodSource` names its method in a string, so only JUnit misses it.
+            if let Some(cause) = pruned.cause_named_in(&run.message) {
+                *run = TestRun { name: run.name.clone(), ..cause };
+            }
+        }
+        runs.extend(pruned.lost);
+        runs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Ok(runs))
+    }
+
+    /// Each turn takes a file of the student's, gives one up, or shortens the suite, so it ends.
+    fn compile_suite(&self, job: SuiteJob) -> Result<Result<(Vec<Class>, Pruned), String>> {
+        let machine = self.machine;
+        let (runtime, jars) = (Runtime::of(machine)?, machine.library(Library::Junit)?);
+        let (mut work, mut pruned) = (Work::of(job), Pruned::new(job.files()));
+        loop {
+            let others: Vec<&Scanned> = work.others.iter().collect();
+            let files = bring_together(&work.files, &pruned.files, &others);
+            let unbuilt = match machine.compilers.compile(machine, &runtime, &jars.paths, &files)? {
+                Ok(classes) => return Ok(Ok((classes, pruned))),
+                Err(unbuilt) => unbuilt,
+            };
+            let mut errors = CompileError::all_in(&unbuilt.printed);
+            if work.take_missing(&errors) || work.give_up(&errors) {
+                continue;
+            }
+            errors.iter_mut().for_each(|error| work.explain(error));
+            if unbuilt.asks_person || !pruned.cut(&errors)? {
+                let first = errors.first().map(CompileError::to_string);
+                return Ok(Err(first.unwrap_or(unbuilt.message)));
+            }
+        }
+    }
+}
+
+impl Work {
+    fn of(job: SuiteJob) -> Work {
+        let (source, labs) = (job.source, job.files());
+        let is_own = |(path, _): &&(String, String)| {
+            labs.iter().all(|(name, _)| name != text::file_name(path)) || path == source.main()
+        };
+        let mut files: Files = source.files.iter().filter(is_own).cloned().collect();
+        let package = package_of(&source.files[0].1);
+        let driver = job.exercise.spec.driver.get(&Language::Java);
+        for path in driver.iter().flat_map(|driver| driver.sources()) {
+            // The student's own copy of an interface may have a method that their class needs.
+            let name = text::file_name(path);
+            let is_interface =
+                |text: &str| text.contains(&format!("interface {}", text::file_stem(name)));
+            let copy = source.copies.iter().find(|(own, text)| own == name && is_interface(text));
+            let text = copy.map_or_else(|| job.exercise.text(path), |(_, text)| text.clone());
+            files.push((name.into(), in_package(&text, &package)));
+        }
+        let others = source.others.iter().filter(is_own);
+        let others = others.map(|(path, text)| Scanned::new(path, text.as_bytes())).collect();
+        Work { sound: files.len(), files, others, broken: Vec::new() }
+    }
+
+    fn take_missing(&mut self, errors: &[CompileError]) -> bool {
+        let names: BTreeSet<&str> = errors.iter().filter_map(CompileError::missing_name).collect();
+        let before = self.files.len();
+        for name in names {
+            let taken = self.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes()));
+            let declares = |file: &Scanned| file.top_types().any(|declared| declared == name);
+            let at = self.others.iter().position(declares);
+            if let Some(at) = at.filter(|_| !taken.into_iter().any(|file| declares(&file))) {
+                let file = self.others.remove(at);
+                self.files.push((file.path, file.text));
+            }
+        }
+        self.files.len() > before
+    }
+
+    fn give_up(&mut self, errors: &[CompileError]) -> bool {
+        let before = self.broken.len();
+        for error in errors {
+            let at = self.files.iter().skip(self.sound).position(|(path, _)| *path == error.file);
+            if let Some((path, text)) = at.map(|at| self.files.remove(self.sound + at)) {
+                self.broken.push((Scanned::new(&path, text.as_bytes()), error.to_string()));
+            }
+        }
+        self.broken.len() > before
+    }
+
+    /// A class that does not compile is not one that was never written.
+    fn explain(&self, error: &mut CompileError) {
+        let name = error.missing_name();
+        let declares = |file: &Scanned| file.top_types().any(|declared| Some(declared) == name);
+        if let Some((file, why)) = self.broken.iter().find(|(file, _)| declares(file)) {
+            error.cause = Some(format!("{} does not compile: {why}", file.path));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! What running a course's test file is in any language: it goes on past a test that hangs or
+//! ends the process, in a new one that leaves that test out.
+//!
+//! A runner replies "start" with the names of the tests that are at stake in its next step, and
+//! "result" with a name, an ending, a message and a line. The empty name is all of the file. It ends
+//! with "done", or "last" if it can serve no more.
+
+use std::sync::Arc;
+
+use super::service::Service;
+use crate::error::{Error, Result};
+use crate::judge::transcript::Ending;
+use crate::judge::unit_test::{TestEnding, TestRun};
+use crate::lab::{Exercise, Limits, Suite};
+use crate::submission::Source;
+use crate::text;
+
+/// A course's test file, with the student's work that it is run on.
+#[derive(Clone, Copy)]
+pub struct SuiteJob<'a> {
+    pub suite: &'a Suite,
+    pub source: &'a Source,
+    pub exercise: &'a Exercise,
+}
+
+/// The error is what is wrong with the test file itself, whatever the student wrote.
+pub type SuiteRuns = Result<Vec<TestRun>, String>;
+
+/// How the reply to one request ended.
+pub enum End {
+    /// The words of its last line.
+    Said(Vec<String>),
+    /// The process ended before it had started any test.
+    Early(Ending),
+    /// The process ended in a step, whose tests have that as their result.
+    InTest,
+}
+
+impl SuiteJob<'_> {
+    /// The test file and then its helpers, by their last names.
+    pub fn files(&self) -> Vec<(String, String)> {
+        let named = |path: &String| (text::file_name(path).into(), self.exercise.text(path));
+        self.suite.files().map(named).collect()
+    }
+
+    /// The lab's data. Tests that were written for a course's own folders find it there too.
+    pub fn data(&self) -> Vec<(String, Arc<[u8]>)> {
+        let Exercise { spec, files, data, .. } = self.exercise;
+        let is_inside = |path: &&String| crate::submission::enclosed(path).as_ref() == Some(path);
+        let written = spec.program.data.iter().filter(is_inside);
+        let written = written.filter_map(|path| files.get_key_value(path));
+        let named = data.iter().map(|(name, bytes)| (name, bytes));
+        named.chain(written).map(|(name, bytes)| (name.clone(), bytes[..].into())).collect()
+    }
+
+    pub fn unsupported(&self) -> Error {
+        Error::Lab(format!("{} cannot be run on {}", self.suite.file, self.source.language))
+    }
+
+    /// The lab's limits, with room for these files besides.
+    pub fn limits(&self, files: &[(String, Arc<[u8]>)]) -> Limits {
+        let limits = self.exercise.spec.limits;
+        let room = super::scratch::megabytes(files.iter().map(|(_, bytes)| bytes.len()));
+        Limits { scratch_mb: limits.scratch_mb + room, ..limits }
+    }
+}
+
+/// Adds the results of one request to `runs`.
+pub fn read_reply(service: &mut Service, runs: &mut Vec<TestRun>) -> Result<End> {
+    let mut at_stake: Option<Vec<String>> = None;
+    loop {
+        let words = match (service.reply()?, &at_stake) {
+            (Ok(words), _) => words,
+            (Err(ending), None) => return Ok(End::Early(ending)),
+            (Err(ending), Some(names)) => {
+                let is_limit = matches!(ending, Ending::Limit(_));
+                let ending = if is_limit { TestEnding::Hung } else { TestEnding::Exited };
+                runs.extend(names.iter().map(|name| TestRun::new(name, ending)));
+                return Ok(End::InTest);
+            }
+        };
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["start", ..] => at_stake = Some(words[1..].to_vec()),
+            ["result", name, ending, message, line] => runs.push(TestRun {
+                message: super::crash::tidy(message),
+                line: line.parse().unwrap_or(0),
+                ..TestRun::new(name, TestEnding::named(ending))
+            }),
+            _ => return Ok(End::Said(words)),
+        }
+    }
+}
+
+/// Which tests are run again after one has hung.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Whose {
+    /// None that has a result, and after this many hangs none at all.
+    Students(usize),
+    /// All that have passed so far, since their cases may be interleaved with the one that hung.
+    Courses,
+}
+
+/// Each test's run, by name. `ask` runs all but the tests that it is given, up to one that hangs.
+pub fn run_all(
+    whose: Whose,
+    mut ask: impl FnMut(&[&str]) -> Result<Vec<TestRun>>,
+) -> Result<Vec<TestRun>> {
+    let is_settled = |run: &&TestRun| whose != Whose::Courses || run.ending.is_failure();
+    let most_hangs = if let Whose::Students(most) = whose { most } else { usize::MAX };
+    let mut runs: Vec<TestRun> = Vec::new();
+    for _ in 0..most_hangs {
+        let settled: Vec<&str> = runs.iter().filter(is_settled).map(|run| &*run.name).collect();
+        let (more, known) = (ask(&settled)?, settled.len());
+        let stopped = more.last().filter(|run| run.ending.stops_the_rest());
+        let may_go_on = stopped.is_some_and(|run| !run.name.is_empty());
+        for run in more {
+            // A test that runs several times is known by its first failure.
+            match runs.iter_mut().find(|earlier| earlier.name == run.name) {
+                Some(earlier) if run.ending.weight() > earlier.ending.weight() => *earlier = run,
+                Some(_) => {}
+                None => runs.push(run),
+            }
+        }
+        if !may_go_on || runs.iter().filter(is_settled).count() == known {
+            break;
+        }
+    }
+    runs.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(runs)
+}
