@@ -28,7 +28,9 @@ class BankTest {
   Fee fee;
   @BeforeEach void open() {
     bank = new Bank();
-    this.fee = new Fee();
+    Fee made = new Fee();
+    this.fee = made;
+    fee.of(0);
   }
   int after(int cents) { bank.add(cents); return bank.total(); }
   static IntStream amounts() { return IntStream.of(1, 7, 250); }
@@ -97,6 +99,10 @@ fn a_missing_name_fails_only_the_tests_that_need_it_and_the_terminal_says_it() {
 
     let result = check(&lab, &[("Bank.java", &without_fee), ("Fee.java", "class Fee { int }")]);
     assert!(said(&result, "t:tenth").contains("Fee.java does not compile"), "{result}");
+
+    let result = check(&lab, &[("Other.java", "class Other {}")]);
+    assert_eq!(ids(&result, "failed").len(), 4);
+    assert!(said(&result, "t:empty").contains("Your code has no class `Bank`"), "{result}");
 
     let work = folder(&[("Bank.java", &changed(BANK, "add(", "put(")), ("Fee.java", FEE)]);
     let done = labcheck_with_tools().arg("check").args([lab.path(), work.path()]).assert().code(1);

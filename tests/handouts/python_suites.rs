@@ -105,6 +105,14 @@ fn a_missing_function_fails_only_its_own_test_though_that_expects_any_exception(
 }
 
 #[test]
+fn a_name_that_a_top_level_crash_kept_from_being_made_is_explained() {
+    let shapes = format!("{}half = 1 // 0\n", changed(SHAPES, "half", "halve"));
+    let result = check_files(&lab(SPEC, UNITTEST), &[("shapes.py", &shapes)]);
+    let why = "has no `half`, since line 8 of shapes.py stopped with ZeroDivisionError";
+    assert!(said(&result, "t:test_odd").contains(why), "{result}");
+}
+
+#[test]
 fn a_hang_or_an_exit_fails_only_its_own_test() {
     let faults =
         "while side == 3: pass\n    if side == 7: __import__('os')._exit(0)\n    return side";

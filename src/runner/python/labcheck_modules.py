@@ -15,6 +15,7 @@ import importlib.machinery
 import importlib.util
 import inspect
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from types import CodeType, ModuleType
@@ -120,9 +121,9 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.own = [os.path.abspath(path) for path in own]
         self.labs = [os.path.abspath(path) for path in labs]
         self.trees, self.may_start = trees, may_start
-        self.is_collecting = True
-        # What went wrong at the top level of the student's files.
-        self.troubles: list[str] = []
+        self.folder, self.is_collecting = os.getcwd(), True
+        # Why a name of the student's, or all of a file, did not come to be.
+        self.troubles: dict[str, str] = {}
         self.wanted: dict[str, set[str]] = {}
         self.required: set[str] = set()
         for tree in trees:
@@ -134,8 +135,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 self.required.update([module, *(f"{module}.{name}" for name in names)])
 
     def begin(self) -> None:
-        folder = os.getcwd()
-        sys.path[0] = folder
+        sys.path[0] = folder = self.folder
         # An IDE also looks in the project's folders above the program's.
         while folder.startswith(os.environ["HOME"] + os.sep):
             folder = os.path.dirname(folder)
@@ -163,12 +163,13 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         code = getattr(inspect.unwrap(test), "__code__", None) if callable(test) else None
         return bool(code and self.is_students(code.co_filename))
 
-    def first_trouble(self) -> str:
-        return "".join(f". Before that, {trouble}" for trouble in self.troubles[:1])
+    def trouble_with(self, *names: str) -> str:
+        found = [self.troubles[name] for name in names if name in self.troubles]
+        return f", since {found[0]}" if found else ""
 
     def placeholder(self, name: str, owner: str, is_unsure: bool = False) -> Placeholder:
         def error() -> MissingName:
-            missing = MissingName(f"{owner} has no `{name}`{self.first_trouble()}")
+            missing = MissingName(f"{owner} has no `{name}`{self.trouble_with(name, owner)}")
             if is_unsure:
                 missing = MissingName(f"The module `{owner}` is neither installed nor handed in")
             missing.is_unsure = is_unsure
@@ -196,6 +197,9 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if any(wanted.startswith(f"{name}.") for wanted in self.wanted):
             return importlib.machinery.ModuleSpec(name, self, is_package=True)
         if file := self.stand_in(name):
+            if "." not in name:
+                # For a test that also reads the file, or starts it as a program.
+                shutil.copyfile(file, os.path.join(self.folder, f"{name}.py"))
             return importlib.util.spec_from_file_location(name, file, loader=self)
         return importlib.machinery.ModuleSpec(name, self) if name in self.required else None
 
@@ -245,7 +249,8 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         except (SyntaxError, ValueError) as error:
             if not is_lenient:
                 raise
-            return self.troubles.append(f"{file} could not be read: {error}")
+            self.troubles[file] = f"it has a mistake: {error}"
+            return
         flags = whole.co_flags & LAZY_ANNOTATIONS
         for index, node in enumerate(tree.body):
             is_comment = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -263,6 +268,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 is_lenient = True
                 crash = f"stopped with {type(error).__name__}: {error}"
                 what = "asked for input" if asks else crash
-                self.troubles.append(f"line {node.lineno} of {file} {what}")
+                why = f"line {node.lineno} of {file} {what}"
+                self.troubles.update(dict.fromkeys(bound(node), why))
             if is_watched:
                 self.may_start("")

@@ -66,8 +66,8 @@ class Reporter:
         else:
             ending, words = "crashed", f"{kind}: {words}" if words else kind
             words += f" (at {places[-1][0]}:{places[-1][1]})" if places else ""
-            is_lookup = isinstance(error, (NameError, AttributeError))
-            words += self.modules.first_trouble() if is_lookup else ""
+            if isinstance(error, (NameError, AttributeError)):
+                words += self.modules.trouble_with(*describe(error).split("'")[1::2])
         words += f" (for {case})" if case and words else ""
         self.result(name, ending, words, lines[-1] if lines else 0)
 

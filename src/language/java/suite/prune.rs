@@ -77,7 +77,8 @@ impl Pruned {
                     line: if index == 0 { error.line } else { 0 },
                     ..self.cause(error, place)
                 };
-                for node in doomed(place) {
+                let follows_cut = error.is_of_member() && self.earlier_cause(error).is_some();
+                for node in doomed(place, follows_cut) {
                     self.remove(index, node, &cause);
                 }
             }
@@ -85,12 +86,21 @@ impl Pruned {
         Ok(self.files != before)
     }
 
+    fn is_suites(&self, class: &str) -> bool {
+        self.whole.iter().any(|file| file.types().any(|own| own == class))
+    }
+
+    /// Why the member was cut that this error misses. The student's may have the same name.
+    fn earlier_cause(&self, error: &CompileError) -> Option<&TestRun> {
+        let is_ours = error.owner().is_empty() || self.is_suites(error.owner());
+        self.causes.get(error.missing_name().filter(|_| is_ours)?)
+    }
+
     fn cause(&self, error: &CompileError, place: Node) -> TestRun {
-        if let Some(earlier) = error.missing_name().and_then(|name| self.causes.get(name)) {
+        if let Some(earlier) = self.earlier_cause(error) {
             return earlier.clone();
         }
-        let is_suites =
-            |class: &str| self.whole.iter().any(|it| it.types().any(|own| own == class));
+        let is_suites = |class: &str| self.is_suites(class);
         // Only an import or a base class can bring a student's member under its bare name.
         let brings_members = |file: &Scanned| {
             let is_own =
@@ -138,8 +148,8 @@ fn place_of<'a>(error: &CompileError, syntax: &'a Syntax) -> Option<Node<'a>> {
     syntax.nodes().filter(|node| node.bytes().contains(&at)).last()
 }
 
-/// What must go for an error at this place.
-fn doomed(place: Node) -> Vec<Node> {
+/// What must go for an error at this place. With `follows_cut`, it misses a variable that was cut.
+fn doomed(place: Node, follows_cut: bool) -> Vec<Node> {
     let around = || std::iter::once(place).chain(place.ancestors());
     let Some(member) = around().find(|node| is_member(*node)) else { return Vec::new() };
     let class = member.inside(&TYPES);
@@ -155,27 +165,22 @@ fn doomed(place: Node) -> Vec<Node> {
             |other: &Node| declared(*other).iter().any(|it| declared(member).contains(it));
         return siblings().filter(is_namesake).collect();
     }
-    // A line that only fills a field costs only the tests that use the field.
     let body = member.field("body").map(Node::bytes);
     let statement = around().find(|node| node.parent().map(Node::bytes) == body);
-    let assignment = statement.and_then(|statement| statement.child("assignment_expression"));
-    let target = assignment.map(|it| it.field_text("left").trim_start_matches("this."));
-    let is_target = |field: &Node| {
-        field.kind() == "field_declaration"
-            && target.is_some_and(|it| declared(*field).contains(&it))
+    let Some(statement) = statement.filter(|_| member.kind() == "method_declaration") else {
+        return class.into_iter().collect();
     };
-    let field = siblings().find(is_target);
-    let was_cut = target.is_some_and(|target| target == place.text() || place.text() == ".")
-        && field.is_none()
-        && assignment
-            .and_then(|it| it.field("left"))
-            .is_some_and(|it| it.bytes().contains(&place.start()));
-    match statement {
-        Some(statement) if field.is_some() || was_cut => {
-            field.into_iter().chain([statement]).collect()
-        }
-        _ => class.into_iter().collect(),
+    // A statement that sets up fields costs only the tests that use those fields.
+    let target = statement.child("assignment_expression").and_then(|it| it.field("left"));
+    let words: Vec<&str> = target.unwrap_or(statement).descendants().map(Node::text).collect();
+    let is_set_up = |field: &Node| {
+        field.kind() == "field_declaration" && declared(*field).iter().any(|it| words.contains(it))
+    };
+    let fields: Vec<Node> = siblings().filter(is_set_up).collect();
+    if fields.is_empty() && !follows_cut && statement.kind() != "local_variable_declaration" {
+        return class.into_iter().collect();
     }
+    fields.into_iter().chain([statement]).collect()
 }
 
 /// An import, or a part of a class that is not itself inside a method.
