@@ -1,5 +1,10 @@
-//! The built-in exercises' referees and references. A lab picks them by name, and they use only
-//! what any author has. The references are left out of a student's build.
+//! The built-in exercises' referees and references. A lab picks them by name. The references are
+//! left out of a student's build.
+//!
+//! The referees see and judge a run through the public [`Run`](crate::Run), as any author's does,
+//! with one exception: Papaz Kaçtı also calls the private `Run::ending_hid_no_chance`. What they
+//! make of the output is their own code and is not exported: `driver` parses the replies that
+//! `docs/drivers.md` defines, and `papaz` has a tolerant reader for that one game.
 
 mod driver;
 #[cfg(feature = "cli")]

@@ -4,7 +4,7 @@ use super::dice::Dice;
 use super::exchange::Exchange;
 use super::transcript::{Ending, Line, Transcript};
 use super::trial::Trial;
-use crate::error::{Error, Result};
+use crate::error::{Doing, Error, Result};
 use crate::language::Language;
 use crate::result::{Evidence, Hand};
 
@@ -130,7 +130,7 @@ pub(crate) struct Observations {
     pub samples: Vec<(String, String)>,
     pub ending_explained: bool,
     /// What to add to the message, if the run crashed or was stopped.
-    pub ending_advice: Option<&'static str>,
+    pub ending_advice: Option<String>,
     /// The run was not about to make a choice when it ended, so a crash cannot have hidden one.
     pub ending_hid_no_chance: bool,
     pub unreadable: bool,
@@ -160,6 +160,7 @@ impl Observations {
 
 /// The way to a run: direct, or from a referee program through labcheck.
 pub(crate) trait Link {
+    fn language(&mut self) -> Result<String>;
     fn send(&mut self, text: &str) -> Result<()>;
     fn read(&mut self) -> Result<String>;
     fn read_line(&mut self) -> Result<Option<String>>;
@@ -174,45 +175,56 @@ pub(crate) trait Link {
     fn close(self: Box<Self>) -> Result<Transcript>;
 }
 
-impl Link for Exchange<'_> {
+/// A run in this process.
+struct Direct<'a> {
+    exchange: Exchange<'a>,
+    language: Language,
+}
+
+impl Link for Direct<'_> {
+    fn language(&mut self) -> Result<String> {
+        let name = serde_json::to_value(self.language).and_then(serde_json::from_value);
+        name.doing("name the language")
+    }
+
     fn send(&mut self, text: &str) -> Result<()> {
-        Exchange::send(self, text)
+        self.exchange.send(text)
     }
 
     fn read(&mut self) -> Result<String> {
-        Exchange::read(self)
+        self.exchange.read()
     }
 
     fn read_line(&mut self) -> Result<Option<String>> {
-        Exchange::read_line(self)
+        self.exchange.read_line()
     }
 
     fn finish(&mut self) -> Result<()> {
-        Exchange::finish(self)
+        self.exchange.finish()
     }
 
     fn ended(&self) -> bool {
-        Exchange::ended(self)
+        self.exchange.ended()
     }
 
     fn cut_off(&self) -> bool {
-        self.transcript().cut_off()
+        self.exchange.transcript().cut_off()
     }
 
     fn hit_limit(&self) -> bool {
-        matches!(self.transcript().ending, Ending::Limit(_))
+        matches!(self.exchange.transcript().ending, Ending::Limit(_))
     }
 
     fn lines(&self) -> Vec<Line<'_>> {
-        self.transcript().whole_lines()
+        self.exchange.transcript().whole_lines()
     }
 
     fn lines_seen(&self) -> Option<usize> {
-        Exchange::lines_seen(self)
+        self.exchange.lines_seen()
     }
 
     fn close(mut self: Box<Self>) -> Result<Transcript> {
-        Exchange::finish(&mut self).map(|()| self.into_transcript())
+        self.exchange.finish().map(|()| self.exchange.into_transcript())
     }
 }
 
@@ -220,16 +232,18 @@ impl Link for Exchange<'_> {
 pub struct Run<'a> {
     exchange: Box<dyn Link + 'a>,
     trial: &'a Trial,
-    language: Language,
     observations: Observations,
     /// Kept from the referee, to which the program just seems to have ended.
     error: Option<Error>,
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(link: impl Link + 'a, trial: &'a Trial, language: Language) -> Run<'a> {
-        let exchange = Box::new(link);
-        Run { exchange, trial, language, observations: Observations::default(), error: None }
+    pub(crate) fn new(exchange: Exchange<'a>, trial: &'a Trial, language: Language) -> Run<'a> {
+        Run::over(Direct { exchange, language }, trial)
+    }
+
+    pub(crate) fn over(link: impl Link + 'a, trial: &'a Trial) -> Run<'a> {
+        Run { exchange: Box::new(link), trial, observations: Observations::default(), error: None }
     }
 
     pub(crate) fn close(self) -> Result<(Transcript, Observations)> {
@@ -249,8 +263,10 @@ impl<'a> Run<'a> {
         })
     }
 
-    pub(crate) fn language(&self) -> Language {
-        self.language
+    /// The program's language as `lab.toml` names it, such as `java` or `cpp`, so that a message
+    /// can use that language's words. A later release may have more names.
+    pub fn language(&mut self) -> String {
+        self.attempt(|exchange| exchange.language())
     }
 
     /// The trial's script: from [`Referee::script`], from `[generate]`, or from a case.
@@ -338,10 +354,14 @@ impl<'a> Run<'a> {
         self.observations.ending_explained = true;
     }
 
-    pub(crate) fn advise_on_ending(&mut self, advice: &'static str) {
-        self.observations.ending_advice = Some(advice);
+    /// Adds a sentence to the message about this run's crash or limit, if it has one. It replaces
+    /// any earlier advice.
+    pub fn advise_on_ending(&mut self, advice: impl Into<String>) {
+        self.observations.ending_advice = Some(advice.into());
     }
 
+    /// No random choice was due when the run ended, so its crash does not count for `biased_by`.
+    /// It is not public, because a referee that says it wrongly can fail a fair program.
     pub(crate) fn ending_hid_no_chance(&mut self) {
         self.observations.ending_hid_no_chance = true;
     }

@@ -12,7 +12,6 @@ use std::collections::BTreeMap;
 use self::scripts::{Call, Method, SHALLOW};
 use super::driver::Reply;
 use crate::judge::{Dice, Referee, RefereeError, Run};
-use crate::language::Language;
 
 pub struct StackReferee;
 
@@ -55,16 +54,15 @@ impl Referee for StackReferee {
             // The item was pushed all the same, so the calls after it can still be judged.
             let goes_on = call.method == Method::Push && matches!(reply, Reply::Value(_));
             let check = if goes_on { "push" } else { check };
+            let is_rust = run.language() == "rust";
             let should = match &expected {
                 _ if call.method == Method::New => "make an empty stack".into(),
                 Some(value) => format!("return {value}"),
-                None if run.language() == Language::Rust => {
-                    "return None, because the stack is empty".into()
-                }
+                None if is_rust => "return None, because the stack is empty".into(),
                 None => "throw EmptyStackException, because the stack is empty".into(),
             };
             if let Some(fault) = reply.fault(run, check, call.method.name(), &should) {
-                run.fault(fault.with_input(scripts::as_test(&calls[..=index], &expected, run)));
+                run.fault(fault.with_input(scripts::as_test(&calls[..=index], &expected, is_rust)));
             }
             if !goes_on {
                 break;

@@ -1,7 +1,6 @@
 //! Sequences of calls on stacks: making them, reading them, and showing them as code.
 
-use crate::judge::{Dice, Run};
-use crate::language::Language;
+use crate::judge::Dice;
 
 /// Up to this many items, a stack is not yet deep.
 pub const SHALLOW: usize = 8;
@@ -140,8 +139,7 @@ impl Script<'_> {
 }
 
 /// The calls as lines for a test, of which the last should give `expected`, or throw.
-pub fn as_test(calls: &[Call], expected: &Option<String>, run: &Run) -> String {
-    let rust = run.language() == Language::Rust;
+pub fn as_test(calls: &[Call], expected: &Option<String>, rust: bool) -> String {
     let code = |call: &Call, item: &str| match (call.method, rust) {
         (Method::New, true) => format!("let mut {} = Stack::new()", call.stack),
         (Method::New, false) => format!("Stack<Integer> {} = new Stack<>()", call.stack),

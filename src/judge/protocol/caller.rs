@@ -6,12 +6,13 @@ use super::{CRASHED, ENDED, GREETING, RUNNING, STOPPED, split};
 use crate::judge::{Dice, Fault, Referee, RefereeError, Run};
 use crate::text;
 
-const COMMANDS: [&str; 19] = [
+const COMMANDS: [&str; 21] = [
     "send",
     "read",
     "read-line",
     "finish",
     "setting",
+    "language",
     "pass",
     "fault",
     "message",
@@ -24,6 +25,7 @@ const COMMANDS: [&str; 19] = [
     "chance",
     "sample",
     "explain-ending",
+    "advise-on-ending",
     "unreadable",
     "done",
 ];
@@ -112,6 +114,7 @@ impl<W: Wire> Caller<W> {
                 self.reply(run, &lines)?;
             }
             "setting" => self.setting(rest)?,
+            "language" => self.say("language", "", &[run.language()])?,
             "pass" => run.pass(rest.trim()),
             "situation" => run.situation(rest.trim()),
             "chance" => {
@@ -125,6 +128,7 @@ impl<W: Wire> Caller<W> {
             }
             "sample" => run.sample(split(rest).0, split(rest).1),
             "explain-ending" => run.explain_ending(),
+            "advise-on-ending" => run.advise_on_ending(rest),
             "unreadable" => run.unreadable(),
             _ if COMMANDS.contains(&command) => return Err("it must follow a `fault`".into()),
             _ => {

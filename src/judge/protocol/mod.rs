@@ -21,3 +21,6 @@ const STOPPED: &str = "stopped";
 fn split(line: &str) -> (&str, &str) {
     line.split_once(' ').unwrap_or((line, ""))
 }
+
+#[cfg(test)]
+mod tests;

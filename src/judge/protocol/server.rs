@@ -7,7 +7,6 @@ use crate::error::{Doing, Error, Result};
 use crate::judge::referee::{Link, Observations};
 use crate::judge::transcript::Transcript;
 use crate::judge::{Dice, Fault, Line, Referee, RefereeError, Run, Trial};
-use crate::language::Language;
 use crate::result::Evidence;
 
 /// Makes a [`Referee`] into a referee program, which `[referee] program` can name once it is built.
@@ -44,7 +43,7 @@ pub fn serve(
                 let trial = Trial { script: lines, ..Trial::seeded(seed) };
                 let peer = Peer { input: &mut *peer.input, output: &mut *peer.output };
                 let remote = Remote { peer, state: RUNNING.into(), lines: Vec::new() };
-                let mut run = Run::new(remote, &trial, Language::Executable);
+                let mut run = Run::over(remote, &trial);
                 referee.judge(&mut run)?;
                 report(run.close()?.1)
             }
@@ -70,6 +69,7 @@ fn report(said: Observations) -> Vec<String> {
     }
     commands.extend(said.samples.iter().map(|(check, value)| format!("sample {check} {value}")));
     commands.extend(said.ending_explained.then(|| "explain-ending".into()));
+    commands.extend(said.ending_advice.map(|advice| format!("advise-on-ending {advice}")));
     commands.extend(said.unreadable.then(|| "unreadable".into()));
     commands
 }
@@ -115,6 +115,11 @@ impl Peer<'_> {
         let lines = lines.take(numbers.next().unwrap_or(0) as usize).collect::<Result<_>>()?;
         Ok(Some(Message { word: word.into(), numbers: numbers.collect(), lines }))
     }
+
+    fn ask(&mut self, command: String) -> Result<Message> {
+        self.say(&[command])?;
+        self.hear()?.ok_or_else(|| Error::Usage("labcheck ended in the middle of a run".into()))
+    }
 }
 
 /// A run that labcheck holds.
@@ -126,16 +131,19 @@ struct Remote<'a> {
 }
 
 impl Remote<'_> {
+    /// For a command whose reply says how the program stands.
     fn ask(&mut self, command: String) -> Result<Vec<String>> {
-        self.peer.say(&[command])?;
-        let gone = || Error::Usage("labcheck ended in the middle of a run".into());
-        let Message { word, lines, .. } = self.peer.hear()?.ok_or_else(gone)?;
+        let Message { word, lines, .. } = self.peer.ask(command)?;
         self.state = word;
         Ok(lines)
     }
 }
 
 impl Link for Remote<'_> {
+    fn language(&mut self) -> Result<String> {
+        Ok(self.peer.ask("language".into())?.lines.concat())
+    }
+
     fn send(&mut self, text: &str) -> Result<()> {
         text.split('\n').try_for_each(|line| self.ask(format!("send {line}")).map(drop))
     }
