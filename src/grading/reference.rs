@@ -9,11 +9,12 @@ use crate::error::{Error, Result};
 use crate::exercises;
 use crate::judge::compare::Printout;
 use crate::judge::exchange::Program;
+use crate::judge::protocol::{Caller, Helper};
 use crate::judge::transcript::{Ending, Transcript};
-use crate::judge::{Referee, Trial, protocol::Caller};
+use crate::judge::{Referee, Trial};
 use crate::lab::{Exercise, Spec};
 use crate::runner::{Machine, REFEREE_LIMITS, RefereeProcess, Unbuilt};
-use crate::submission::{self, Source, Submission};
+use crate::submission::{self, Scanned, Source, Submission};
 use crate::text;
 
 const MOST_KEPT_BYTES: usize = 8 << 20;
@@ -55,10 +56,34 @@ pub(super) fn referee(exercise: &Exercise, machine: &Machine) -> Result<Option<B
     let referee = Some(spec.clone());
     let own = Spec { limits: REFEREE_LIMITS, referee, ..Spec::default() };
     let own = Exercise { spec: own, ..exercise.clone() };
-    let built = machine.build_for_lab(&lab_source(&own, "referee", name)?, &own)?;
+    let mut source = lab_source(&own, "referee", name)?;
+    source.files.extend(helper(exercise, name, &source));
+    let built = machine.build_for_lab(&source, &own)?;
     let process =
         RefereeProcess::new(built.map_err(|unbuilt| broken("referee", name, unbuilt))?.program);
     Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))
+}
+
+/// The path and text of the helper, if the referee `name` uses it and holds none of its own.
+fn helper(exercise: &Exercise, name: &str, referee: &Source) -> Option<(String, String)> {
+    let helper = Helper::of(referee.main())?;
+    let stem = text::file_stem(helper.file);
+    let is_helper = |(path, text): &(String, String)| {
+        text::file_name(path) == helper.file
+            || Scanned::new(path, text.as_bytes()).top_types().any(|declared| declared == stem)
+    };
+    let mut files = referee.files.iter().chain(&referee.others);
+    if files.clone().any(is_helper) || !files.any(|(_, text)| text.contains(stem)) {
+        return None;
+    }
+    let own = Helper::path_beside(name).filter(|path| exercise.files.contains_key(path));
+    let mut text = own.map_or_else(|| helper.text.into(), |path| exercise.text(&path));
+    let package = submission::java_package(&referee.files[0].1);
+    if helper.joins_package && !package.is_empty() && submission::java_package(&text).is_empty() {
+        // On the same line, so that a crash's line numbers are those of the author's copy.
+        text.insert_str(0, &format!("package {package}; "));
+    }
+    Some((Helper::path_beside(referee.main())?, text))
 }
 
 fn broken(role: &str, name: &str, Unbuilt { message, printed, .. }: Unbuilt) -> Error {

@@ -1,12 +1,15 @@
 //! The referees that can be had with nothing but what Cargo has built, and perhaps Python.
 
+use std::fs;
 use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
 
 use super::Checker;
 use crate::error::{Doing, Error, Result};
 use crate::exercises;
 use crate::judge::Referee;
-use crate::judge::protocol::Caller;
+use crate::judge::protocol::{Caller, Helper};
 use crate::lab::Exercise;
 use crate::runner::{self, REFEREE_LIMITS, RefereeProcess};
 
@@ -30,11 +33,26 @@ impl Checker {
         let Some((program, script)) = self.referee_command(exercise) else { return Ok(None) };
         let whole = |path: &Path| std::path::absolute(path).doing("find the referee");
         let mut command = runner::Command::new(whole(program)?);
+        let mut helper_folder = None;
         if let Some(script) = script {
+            let folder = helper_folder.insert(folder_with_helper(&script)?);
+            // Python looks beside the script first, so a lab's own helper wins.
+            command = command.env("PYTHONPATH", folder.path().to_string_lossy());
             command = command.args(["-u", "-B", "-X", "utf8"]).path(&whole(&script)?);
         }
-        let referee = runner::ready_made(command, Vec::new(), &self.lab, REFEREE_LIMITS)?;
+        let mut referee = runner::ready_made(command, Vec::new(), &self.lab, REFEREE_LIMITS)?;
+        referee.stage.built_in = helper_folder;
         let process = RefereeProcess::new(Box::new(referee));
         Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))
     }
+}
+
+/// The lab's folder is not written to, since it is part of the student's repository.
+fn folder_with_helper(script: &Path) -> Result<TempDir> {
+    let folder = tempfile::tempdir().doing("make a folder for the referee's helper")?;
+    if let Some(helper) = Helper::of(&script.to_string_lossy()) {
+        fs::write(folder.path().join(helper.file), helper.text)
+            .doing("write the referee's helper")?;
+    }
+    Ok(folder)
 }

@@ -3,9 +3,11 @@
 //! It is plain lines and not JSON, because Java and C have no JSON in their libraries.
 
 mod caller;
+mod helpers;
 mod server;
 
 pub use caller::{Caller, Wire};
+pub use helpers::Helper;
 pub use server::serve;
 
 /// A referee's first line. It may be followed by ` scripts`.
