@@ -8,6 +8,7 @@ use super::{
     BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
 };
 use crate::error::{Error, Result};
+use crate::judge::protocol::Helper;
 use crate::result::{Kind, Points};
 use crate::text;
 
@@ -125,8 +126,11 @@ impl Loader {
             // A key that was replaced takes its files with it.
             let of_cases = parent.cases.iter().flat_map(|case| &case.spec.files);
             let named = named_files(&spec).into_iter().map(|(_, name)| name).chain(of_cases);
-            let named: Vec<_> =
-                named.map(|name| format!("{}/", name.trim_end_matches('/'))).collect();
+            let helper = own_helper(&spec);
+            let named: Vec<_> = named
+                .chain(&helper)
+                .map(|name| format!("{}/", name.trim_end_matches('/')))
+                .collect();
             parent
                 .files
                 .retain(|path, _| named.iter().any(|it| format!("{path}/").starts_with(it)));
@@ -170,6 +174,9 @@ impl Loader {
     fn read_named_files(&mut self) {
         for (key, name) in named_files(&self.spec.clone()) {
             self.read(&key, name.trim_end_matches('/'));
+        }
+        if let Some(path) = own_helper(&self.spec).filter(|path| self.folder.read(path).is_ok()) {
+            self.read("referee/program", &path);
         }
     }
 
@@ -322,6 +329,11 @@ fn named_files(spec: &Spec) -> Vec<(String, &String)> {
         named.extend(case.files.iter().map(|file| (format!("cases/{name}/files"), file)));
     }
     named
+}
+
+/// Where the lab may have a referee's helper of its own, which no key names.
+fn own_helper(spec: &Spec) -> Option<String> {
+    Helper::path_beside(spec.referee.as_ref()?.program.as_ref()?)
 }
 
 /// The parent's spec with each key that is `written` in the child, even at its default, and the checks of both.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::error::{Error, Result};
 use crate::grading::{self, DEFAULT_RUNS, Plan, Settings};
 use crate::judge::exchange::Recording;
+use crate::judge::protocol::Helper;
 use crate::lab::{Case, Check, CheckSpec, Exercise, Lab, Recorded, Suite, with_each_test};
 use crate::language::Language;
 use crate::runner::Machine;
@@ -89,8 +90,11 @@ fn visible(
         (tests.correct, tests.faulty) = Default::default();
     }
     let drivers = spec.driver.values().flat_map(|driver| driver.files());
+    let referee = spec.referee.as_ref().and_then(|referee| referee.program.as_ref());
+    let helper = referee.and_then(|name| Helper::path_beside(name));
     let kept: Vec<&String> = drivers
-        .chain(spec.referee.iter().flat_map(|referee| &referee.program))
+        .chain(referee)
+        .chain(&helper)
         .chain(spec.check.iter().flat_map(|check| check.style.as_ref()?.config.as_ref()))
         .chain(spec.check.iter().flat_map(|check| &check.suite).flat_map(Suite::files))
         .chain(&spec.program.data)
