@@ -49,7 +49,7 @@ fn the_tutorial_works_step_by_step() {
 
 #[test]
 fn the_referee_in_the_manual_works() {
-    assert_eq!(follow("referees.md"), 1);
+    assert_eq!(follow("referees.md"), 2);
 }
 
 #[test]

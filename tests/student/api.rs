@@ -19,6 +19,25 @@ fn script(folder: &Path, name: &str, answer: &str) -> PathBuf {
 }
 
 #[test]
+fn a_checker_gives_a_python_referee_the_helper_unless_the_lab_has_its_own() {
+    let spec = "name = 'a'\nruns = 2\nreferee.program = 'referee.py'\ncheck = [{ id = 'doubles' }]";
+    let referee = "from labcheck_referee import serve
+def judge(run):
+    run.send(21)
+    run.passed('doubles') if run.read_line() == '42' else run.fault('doubles', 'Not 42')
+serve(judge)";
+    let lab = crate::common::folder(&[("lab.toml", spec), ("referee.py", referee)]);
+    let check =
+        |name, answer| Checker::new(lab.path()).program(script(lab.path(), name, answer)).check();
+    assert_eq!(check("right", "n * 2").unwrap().passed(), ["a/build", "a/doubles"]);
+    assert_eq!(check("wrong", "n * 3").unwrap().failed(), ["a/doubles"]);
+
+    fs::write(lab.path().join("labcheck_referee.py"), "raise SystemExit('the own helper')")
+        .unwrap();
+    assert!(check("right", "n * 2").unwrap_err().to_string().contains("the own helper"));
+}
+
+#[test]
 fn a_checker_marks_a_built_program_and_hides_what_is_hidden() {
     let lab = double();
     let (right, wrong) =

@@ -140,7 +140,13 @@ for line in sys.stdin:
         is_right = [next(sys.stdin) for _ in range(3)][2].strip() == "42"
         print("pass doubles" if is_right else "fault doubles Not 42", "done", sep="\n", flush=True)
 "#;
-    for (name, referee) in [("referee.rs", rust), ("referee.py", python)] {
+    let helped = r#"from labcheck_referee import serve
+def judge(run):
+    run.send(21)
+    run.passed("doubles") if run.read_line() == "42" else run.fault("doubles", "Not 42")
+serve(judge)
+"#;
+    for (name, referee) in [("referee.rs", rust), ("referee.py", python), ("helped.py", helped)] {
         let spec = format!(
             "name = 'twice'\nruns = 2\nreferee.program = '{name}'\ncheck = [{{ id = 'doubles' }}]"
         );

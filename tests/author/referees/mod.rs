@@ -1,5 +1,7 @@
 //! Referee programs.
 
+mod helpers;
+
 use std::path::Path;
 
 use super::Desk;
