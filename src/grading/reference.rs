@@ -78,9 +78,11 @@ fn helper(exercise: &Exercise, name: &str, referee: &Source) -> Option<(String, 
     }
     let own = Helper::path_beside(name).filter(|path| exercise.files.contains_key(path));
     let mut text = own.map_or_else(|| helper.text.into(), |path| exercise.text(&path));
-    let package = submission::java_package(&referee.files[0].1);
-    if helper.joins_package && !package.is_empty() && submission::java_package(&text).is_empty() {
-        // On the same line, so that a crash's line numbers are those of the author's copy.
+    let package_of = |text: &str| Scanned::new(helper.file, text.as_bytes()).package();
+    let package = package_of(&referee.files[0].1);
+    if !package.is_empty() && package_of(&text).is_empty() {
+        // Java cannot import from the unnamed package. No line is added, so that a crash's line
+        // numbers are those of the author's copy.
         text.insert_str(0, &format!("package {package}; "));
     }
     Some((Helper::path_beside(referee.main())?, text))

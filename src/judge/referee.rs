@@ -4,7 +4,7 @@ use super::dice::Dice;
 use super::exchange::Exchange;
 use super::transcript::{Ending, Line, Transcript};
 use super::trial::Trial;
-use crate::error::{Doing, Error, Result};
+use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::result::{Evidence, Hand};
 
@@ -183,8 +183,7 @@ struct Direct<'a> {
 
 impl Link for Direct<'_> {
     fn language(&mut self) -> Result<String> {
-        let name = serde_json::to_value(self.language).and_then(serde_json::from_value);
-        name.doing("name the language")
+        Ok(self.language.key())
     }
 
     fn send(&mut self, text: &str) -> Result<()> {

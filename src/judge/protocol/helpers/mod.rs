@@ -8,21 +8,11 @@ use crate::text;
 pub struct Helper {
     pub file: &'static str,
     pub text: &'static str,
-    /// It must be put in the referee's package, since Java cannot import from the unnamed one.
-    pub joins_package: bool,
 }
 
 const HELPERS: [Helper; 2] = [
-    Helper {
-        file: "labcheck_referee.py",
-        text: include_str!("labcheck_referee.py"),
-        joins_package: false,
-    },
-    Helper {
-        file: "LabcheckReferee.java",
-        text: include_str!("LabcheckReferee.java"),
-        joins_package: true,
-    },
+    Helper { file: "labcheck_referee.py", text: include_str!("labcheck_referee.py") },
+    Helper { file: "LabcheckReferee.java", text: include_str!("LabcheckReferee.java") },
 ];
 
 impl Helper {
