@@ -1,7 +1,7 @@
 //! Rules that cannot mean what their author wanted.
 
-use super::Rules;
 use super::names::COLLECTIONS;
+use super::{Construct, Rules};
 use crate::language::Language;
 
 impl Rules {
@@ -23,6 +23,9 @@ impl Rules {
             mistakes.push("`package` and `class_named_as_file` are only for Java".into());
         }
         self.mistakes_in_names(&mut mistakes);
+        if !self.only_in_method.is_empty() {
+            self.mistakes_in_methods(&mut mistakes);
+        }
 
         for &required in &self.require {
             let phrase = required.phrase();
@@ -52,6 +55,23 @@ impl Rules {
         mistakes
     }
 
+    /// A rule about what stands outside every method could never be broken inside one.
+    fn mistakes_in_methods(&self, mistakes: &mut Vec<String>) {
+        let mut constructs = self.ban.iter().chain(&self.require);
+        let names = self.ban_types.len() + self.ban_calls.len();
+        let queries = self.ban_query.len() + self.require_query.len();
+        let mistake = if !self.ban_imports.is_empty() {
+            "cannot limit `ban_imports`, since a whole file imports; use `ban_calls` or `ban_types`"
+        } else if constructs.clone().any(|&it| it == Construct::Global) {
+            "cannot limit `global`, since a global variable is in no method"
+        } else if constructs.next().is_none() && names + queries == 0 {
+            "needs a ban or a requirement to limit, such as `ban_calls = [\"Math.pow\"]`"
+        } else {
+            return;
+        };
+        mistakes.push(format!("`only_in_method` {mistake}"));
+    }
+
     fn mistakes_in_names(&self, mistakes: &mut Vec<String>) {
         let implements: Vec<String> =
             self.implements.iter().flat_map(|(a, b)| [a.clone(), b.clone()]).collect();
@@ -65,6 +85,7 @@ impl Rules {
             ("ban_calls", &self.ban_calls, ".:!", true, "Math.pow"),
             ("ban_imports", &self.ban_imports, ".:<>/+-", true, "java.util.*"),
             ("only_in", &self.only_in, "- ", false, "Stack"),
+            ("only_in_method", &self.only_in_method, ".:", false, "Stack.push"),
         ];
         for (key, names, signs, wildcard, example) in keys {
             for name in names {

@@ -15,6 +15,8 @@ mod names;
 #[cfg(feature = "cli")]
 mod query;
 #[cfg(feature = "cli")]
+mod reach;
+#[cfg(feature = "cli")]
 pub mod read;
 #[cfg(feature = "cli")]
 mod recursion;

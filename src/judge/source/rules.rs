@@ -13,6 +13,10 @@ use crate::language::Language;
 pub struct Rules {
     /// Read only these files (named without their extension) or classes.
     pub only_in: Vec<String>,
+    /// Judge the bans and requirements on each of these methods or functions alone, with the
+    /// student's helpers that it uses. Each is `name` or `Class.name`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub only_in_method: Vec<String>,
     /// Names of files that must be part of the program, such as `Stack.java`.
     pub file: Vec<String>,
     /// Java: the main file, or each one of `only_in`, declares a class with the file's name.

@@ -39,7 +39,8 @@ pub fn faults(rules: &Rules, language: Language, program: &[File]) -> Vec<Fault>
     for (class, interface) in &rules.implements {
         faults.extend(check_interface(class, interface, language, program).err());
     }
-    faults.extend(rules.method.iter().filter_map(|wanted| missing_method(wanted, program)));
+    let missing = rules.method.iter().filter(|wanted| !has_method(wanted, program));
+    faults.extend(missing.map(|wanted| no_method(wanted, program)));
     faults
 }
 
@@ -121,27 +122,38 @@ fn check_interface(
     Err(Fault::new(format!("`{class}` does not implement `{interface}`"), message).at([place]))
 }
 
-fn missing_method(wanted: &str, program: &[File]) -> Option<Fault> {
+/// The class and the name in `Class.name` or `name`.
+fn class_and_name(wanted: &str) -> (Option<String>, String) {
     let path = wanted.replace("::", ".");
-    let (class, name) = path.rsplit_once('.').map_or((None, &*path), |(a, b)| (Some(a), b));
+    path.rsplit_once('.').map_or((None, path.clone()), |(a, b)| (Some(a.into()), b.into()))
+}
+
+/// The names of the methods that this class has, or of all methods and functions.
+fn method_names<'a>(class: Option<&str>, program: &'a [File]) -> Vec<&'a str> {
     let classes = class.map(|class| lineage(class, program));
-    let names: Vec<&str> = (program.iter())
+    (program.iter())
         .flat_map(|file| file.facts.functions.iter().filter(|it| file.judges(it.bytes.start)))
         .filter(|function| {
             let class = function.class.as_deref().unwrap_or_default();
             classes.as_ref().is_none_or(|classes| classes.contains(class))
         })
         .map(|function| &*function.name)
-        .collect();
-    if names.contains(&name) {
-        return None;
-    }
-    let mut message = match class {
+        .collect()
+}
+
+fn has_method(wanted: &str, program: &[File]) -> bool {
+    let (class, name) = class_and_name(wanted);
+    method_names(class.as_deref(), program).contains(&&*name)
+}
+
+pub fn no_method(wanted: &str, program: &[File]) -> Fault {
+    let (class, name) = class_and_name(wanted);
+    let mut message = match &class {
         Some(class) => format!("`{class}` needs a method named exactly `{name}`."),
         None => format!("Your program needs a method or function named exactly `{name}`."),
     };
-    if let Some(near) = misspelling(name, names.into_iter()) {
+    if let Some(near) = misspelling(&name, method_names(class.as_deref(), program).into_iter()) {
         message += &format!(" Yours is spelled `{near}`.");
     }
-    Some(Fault::new(format!("has no method `{wanted}`"), message))
+    Fault::new(format!("has no method `{wanted}`"), message)
 }

@@ -1,6 +1,7 @@
 //! Holds a program's facts against the rules, and words the result for a student.
 
 mod declarations;
+mod methods;
 mod uses;
 
 use std::ops::Range;
@@ -74,9 +75,30 @@ pub fn judge(rules: &Rules, language: Language, files: &[(String, String)]) -> R
         faults.push(Fault::new(format!("has no file or class named {names}"), message));
     } else {
         faults.extend(declarations::faults(rules, language, &program));
-        faults.extend(uses::faults(rules, language, &program)?);
+        if rules.only_in_method.is_empty() {
+            let judges = |file: usize, byte| program[file].judges(byte);
+            let part = uses::Part { method: None, judges: &judges };
+            faults.extend(uses::faults(rules, language, &program, part)?);
+        } else {
+            let mut found = methods::judge(rules, language, &program)?;
+            // The rule `method` may have missed the same method.
+            found.faults.retain(|new| faults.iter().all(|old| old.message != new.message));
+            faults.extend(found.faults);
+            if faults.is_empty() && !found.doubts.is_empty() {
+                return Ok(doubtful(found.doubts, &program));
+            }
+        }
     }
     Ok(verdict(faults, &program))
+}
+
+fn doubtful(doubts: Vec<Fault>, program: &[File]) -> Verdict {
+    let Verdict { message, evidence, .. } = verdict(doubts, program);
+    let why = format!(
+        "The source does not show which method a call goes to, so a person must check whether \
+         this is so: {message}"
+    );
+    Verdict::new(Status::Pending, why).with(evidence)
 }
 
 fn judged_parts(only_in: &[String], path: &str, facts: &Facts) -> Vec<Range<usize>> {

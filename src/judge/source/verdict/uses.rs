@@ -10,27 +10,51 @@ use crate::judge::source::{Rules, query};
 use crate::language::Language;
 use crate::text::file_stem;
 
+/// The part of the program that the rules are about.
+pub struct Part<'a> {
+    pub method: Option<&'a str>,
+    /// Whether it has this byte of the file with this index.
+    pub judges: &'a dyn Fn(usize, usize) -> bool,
+}
+
 struct Search<'a> {
+    judges: &'a dyn Fn(usize, usize) -> bool,
     language: Language,
     program: &'a [File<'a>],
     scopes: Vec<Scope<'a>>,
     allowed: &'a [String],
 }
 
-pub fn faults(rules: &Rules, language: Language, program: &[File]) -> Result<Vec<Fault>> {
+pub fn faults(
+    rules: &Rules,
+    language: Language,
+    program: &[File],
+    part: Part,
+) -> Result<Vec<Fault>> {
     let mut declared = Declared::default();
     for file in program {
         declared.add(language, file_stem(file.path), &file.facts);
     }
     let scopes = program.iter().map(|file| Scope::new(language, &declared, &file.facts)).collect();
-    let search = Search { language, program, scopes, allowed: &rules.allow_types };
+    let search =
+        Search { judges: part.judges, language, program, scopes, allowed: &rules.allow_types };
+
+    let subject = part.method.map_or("program".into(), |name| format!("`{name}`"));
+    let (within, there) = match part.method {
+        Some(name) => (format!(" in `{name}`"), " there"),
+        None => (String::new(), ""),
+    };
+    let of_query = |rule: &QueryRule| match part.method {
+        Some(name) => Fault::new(&rule.message, format!("In `{name}`: {}", rule.message)),
+        None => Fault::new(&rule.message, &rule.message),
+    };
 
     let mut faults = Vec::new();
     let mut ban = |verb: &str, what: &str, places: Vec<Place>| {
         if !places.is_empty() {
             let message =
-                format!("Your program {verb} {what}, which this exercise does not allow.");
-            faults.push(Fault::new(format!("{verb} {what}"), message).at(places));
+                format!("Your {subject} {verb} {what}, which this exercise does not allow{there}.");
+            faults.push(Fault::new(format!("{verb} {what}{within}"), message).at(places));
         }
     };
     for &construct in &rules.ban {
@@ -55,17 +79,17 @@ pub fn faults(rules: &Rules, language: Language, program: &[File]) -> Result<Vec
         if search.construct(construct, Calls::Possible).is_empty() {
             let phrase = construct.phrase();
             let message =
-                format!("This exercise asks you to use {phrase}, and your program does not.");
-            faults.push(Fault::new(format!("does not use {phrase}"), message));
+                format!("This exercise asks you to use {phrase}, and your {subject} does not.");
+            faults.push(Fault::new(format!("does not use {phrase}{within}"), message));
         }
     }
     for rule in &rules.ban_query {
         let places = search.query(rule)?.filter(|places| !places.is_empty());
-        faults.extend(places.map(|places| Fault::new(&rule.message, &rule.message).at(places)));
+        faults.extend(places.map(|places| of_query(rule).at(places)));
     }
     for rule in &rules.require_query {
         if search.query(rule)?.is_some_and(|places| places.is_empty()) {
-            faults.push(Fault::new(&rule.message, &rule.message));
+            faults.push(of_query(rule));
         }
     }
     Ok(faults)
@@ -76,7 +100,8 @@ impl Search<'_> {
     fn places(&self, find: impl Fn(&File, &Scope) -> Vec<(usize, String)>) -> Vec<Place> {
         let mut places = Vec::new();
         for (index, (file, scope)) in self.program.iter().zip(&self.scopes).enumerate() {
-            let judged = find(file, scope).into_iter().filter(|(byte, _)| file.judges(*byte));
+            let judged =
+                find(file, scope).into_iter().filter(|(byte, _)| (self.judges)(index, *byte));
             places.extend(judged.map(|(byte, note)| Place::new(index, byte, note)));
         }
         places
@@ -87,7 +112,7 @@ impl Search<'_> {
             let facts: Vec<&Facts> = self.program.iter().map(|file| &file.facts).collect();
             return recursive_calls(self.language, &facts, follow)
                 .into_iter()
-                .filter(|(file, call)| self.program[*file].judges(call.place))
+                .filter(|(file, call)| (self.judges)(*file, call.place))
                 .map(|(file, call)| Place::new(file, call.place, "this call leads back to here"))
                 .collect();
         }

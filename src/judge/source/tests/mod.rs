@@ -1,3 +1,5 @@
+mod methods;
+
 use super::{Rules, judge};
 use crate::language::Language::{self, C, Cpp, Java, Python, Rust};
 use crate::result::{Evidence, Status, Verdict};
