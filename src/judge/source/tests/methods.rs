@@ -236,6 +236,14 @@ fn a_failure_names_the_method_and_shows_the_helper() {
 }
 
 #[test]
+fn a_doubt_names_the_line_for_a_person_to_read() {
+    let program = "def power(b): return b.go()\nclass B:\n  def go(self): return pow(2, 3)";
+    let verdict = verdict(NO_POW, Python, &[("a.py", program)]);
+    assert_eq!(verdict.status, Status::Pending);
+    assert!(verdict.message.ends_with("does not allow there. See a.py:3."), "{verdict:?}");
+}
+
+#[test]
 fn a_missing_method_fails_once_and_a_slip_of_case_is_still_judged() {
     for table in [NO_POW.to_string(), format!("{NO_POW}\nmethod = ['power']")] {
         let verdict = verdict(&table, Python, &[("a.py", "def powr(b): return b")]);

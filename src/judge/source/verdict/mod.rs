@@ -94,10 +94,14 @@ pub fn judge(rules: &Rules, language: Language, files: &[(String, String)]) -> R
 
 fn doubtful(doubts: Vec<Fault>, program: &[File]) -> Verdict {
     let Verdict { message, evidence, .. } = verdict(doubts, program);
-    let why = format!(
+    let mut why = format!(
         "The source does not show which method a call goes to, so a person must check whether \
          this is so: {message}"
     );
+    // The terminal shows no evidence for a check that waits.
+    if let Some(Evidence::Source { file, line, .. }) = evidence.first() {
+        why += &format!(" See {file}:{line}.");
+    }
     Verdict::new(Status::Pending, why).with(evidence)
 }
 
