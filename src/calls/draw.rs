@@ -1,0 +1,347 @@
+//! Makes arguments. They are small and repeat often, since most faults need a tie, a duplicate or
+//! an empty list. The reference's constants and their neighbours are among them.
+
+use std::ops::RangeInclusive;
+
+use super::{FUNCTIONS, Guide, Shape, Type, Value, shape};
+use crate::judge::Dice;
+
+/// No way of solving a first-year task is too slow for whole numbers up to this.
+pub const SMALL: i128 = 20;
+/// The largest that is tried unasked, constants apart.
+const LARGE: usize = 20_000;
+const MOST_REMEMBERED: usize = 24;
+const ALPHABETS: [&str; 6] =
+    ["ab", "abc", "aeiouxyzbn", "aAbBeEzZ", "ab01 9", "aeIOUybcdNZ 05,.!-"];
+
+pub struct Drawer<'a> {
+    pub dice: Dice,
+    constants: &'a [Value],
+    /// What has been drawn lately, to be drawn again.
+    recent: Vec<Value>,
+    /// The length of the last collection, since two often need the same.
+    length: Option<usize>,
+    /// Collections have about this many items at most.
+    pub size: usize,
+    /// Each number and text is unlike the recent ones, so that an order shows.
+    pub is_varied: bool,
+    pub range: RangeInclusive<i128>,
+    /// The slots and classes of the objects that can be passed, each class with all it extends.
+    pub objects: Vec<(usize, Vec<String>)>,
+}
+
+/// The part of a [`Guide`] that is about one place inside a parameter.
+#[derive(Clone)]
+struct Place<'a> {
+    guide: &'a Guide,
+    examples: Vec<&'a Value>,
+    depth: usize,
+}
+
+impl<'a> Place<'a> {
+    /// Takes every `step`th part of each example, starting at `first`.
+    fn inside(&self, first: usize, step: usize) -> Place<'a> {
+        let parts =
+            self.examples.iter().flat_map(|it| it.parts().into_iter().skip(first).step_by(step));
+        Place { guide: self.guide, examples: parts.collect(), depth: self.depth + 1 }
+    }
+}
+
+impl<'a> Drawer<'a> {
+    pub fn new(dice: Dice, constants: &'a [Value]) -> Drawer<'a> {
+        let (recent, objects, range) = (Vec::new(), Vec::new(), i128::MIN..=i128::MAX);
+        Drawer { dice, constants, recent, length: None, size: 4, is_varied: false, range, objects }
+    }
+
+    pub fn chance(&mut self, percent: usize) -> bool {
+        self.dice.below(100) < percent
+    }
+
+    pub fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
+        (!items.is_empty()).then(|| self.dice.pick(items))
+    }
+
+    pub fn forget(&mut self) {
+        self.recent.clear();
+        self.length = None;
+    }
+
+    pub fn remember(&mut self, value: &Value) {
+        if self.recent.len() == MOST_REMEMBERED {
+            self.recent.remove(self.dice.below(MOST_REMEMBERED));
+        }
+        self.recent.push(value.clone());
+    }
+
+    /// `None` if it needs an object and there is none.
+    pub fn argument(&mut self, of_type: &Type, guide: &Guide) -> Option<Value> {
+        self.value(of_type, &Place { guide, examples: guide.examples.iter().collect(), depth: 0 })
+    }
+
+    fn value(&mut self, of_type: &Type, place: &Place) -> Option<Value> {
+        Some(match of_type {
+            Type::Nothing | Type::Unknown(_) => Value::Null,
+            Type::Bool => Value::Bool(self.chance(50)),
+            Type::Char | Type::Int { .. } | Type::Decimal { .. } | Type::Text => {
+                let value = self.scalar(of_type, place);
+                self.remember(&value);
+                value
+            }
+            Type::Items { shape, item, length } => self.items(*shape, item, *length, place)?,
+            Type::Tuple(types) => Value::Items(Shape::Tuple, self.fields(types.iter(), place)?),
+            Type::Record(name, fields) => {
+                let values = self.fields(fields.iter().map(|(_, of_type)| of_type), place)?;
+                let names = fields.iter().map(|(name, _)| name.clone());
+                Value::Record(name.clone(), names.zip(values).collect())
+            }
+            Type::Map(key, held) => {
+                let (mut entries, places) = (Vec::new(), [0, 1].map(|at| place.inside(at, 2)));
+                for _ in 0..self.count(place) {
+                    let entry = (self.value(key, &places[0])?, self.value(held, &places[1])?);
+                    entries.retain(|(other, _)| *other != entry.0);
+                    entries.push(entry);
+                }
+                Value::Map(entries)
+            }
+            Type::Option(_) if self.chance(25) => Value::variant("None", Value::Null),
+            Type::Option(item) => Value::variant("Some", self.value(item, &place.inside(0, 1))?),
+            Type::Result(_, error) if self.chance(25) => {
+                Value::variant("Err", self.value(error, &place.inside(0, 1))?)
+            }
+            Type::Result(item, _) => Value::variant("Ok", self.value(item, &place.inside(0, 1))?),
+            Type::Enum(_, names) => Value::variant(&self.pick(names)?, Value::Null),
+            Type::Object(class) => {
+                let fitting = self.objects.iter().filter(|(_, lineage)| lineage.contains(class));
+                Value::Handle(self.pick(&fitting.map(|(slot, _)| *slot).collect::<Vec<_>>())?)
+            }
+            Type::Function(..) => {
+                let fitting = FUNCTIONS.iter().filter(|it| it.fits(of_type)).map(|it| it.body);
+                Value::Function(self.pick(&fitting.collect::<Vec<_>>())?.into())
+            }
+            Type::Either(choices) => {
+                let choice = if self.chance(50) {
+                    &choices[0]
+                } else {
+                    self.pick(&Vec::from_iter(choices))?
+                };
+                let mut place = place.clone();
+                place.examples.retain(|it| shape::fits(it, choice));
+                self.value(choice, &place)?
+            }
+        })
+    }
+
+    fn fields<'t>(
+        &mut self,
+        types: impl Iterator<Item = &'t Type>,
+        place: &Place,
+    ) -> Option<Vec<Value>> {
+        types.enumerate().map(|(at, it)| self.value(it, &place.inside(at, usize::MAX))).collect()
+    }
+
+    fn count(&mut self, place: &Place) -> usize {
+        let count = match (place.guide.lengths.filter(|_| place.depth == 0), self.length) {
+            (Some((least, most)), _) => {
+                let span = if self.chance(80) { self.size } else { most };
+                least + self.dice.below(span.min(most - least) + 1)
+            }
+            (None, Some(length)) if place.depth == 0 && self.chance(50) => length,
+            (None, _) if place.depth > 0 => self.dice.below(self.size.min(4) + 1),
+            (None, _) => self.dice.below(self.size + 1).max(self.dice.below(self.size + 1)),
+        };
+        self.length = Some(count);
+        count
+    }
+
+    fn items(
+        &mut self,
+        shape: Shape,
+        item: &Type,
+        length: Option<usize>,
+        place: &Place,
+    ) -> Option<Value> {
+        let (mut count, mut item) = (length.unwrap_or_else(|| self.count(place)), item.clone());
+        // Most lists of lists are grids, and many grids are square.
+        if let Type::Items { length: width @ None, .. } = &mut item {
+            count = if length.or(place.guide.lengths.map(|it| it.0)).is_some() {
+                count
+            } else {
+                count.min(5)
+            };
+            let drawn = if self.chance(35) { count } else { 1 + self.dice.below(4) };
+            *width = self.chance(80).then_some(drawn);
+        }
+        let was_varied = self.is_varied;
+        self.is_varied |= self.chance(30);
+        let (inner, mut items) = (place.inside(0, 1), Vec::new());
+        for _ in 0..count {
+            items.extend(self.value(&item, &inner));
+        }
+        self.is_varied = was_varied;
+        match self.dice.below(20) {
+            0..5 => items.sort_by(Value::order),
+            5 => items.sort_by(|a, b| b.order(a)),
+            6 => (0..items.len() / 2).for_each(|at| items[count - 1 - at] = items[at].clone()),
+            _ => {}
+        }
+        if shape == Shape::Set {
+            items.sort_by(Value::order);
+            items.dedup();
+        }
+        Some(Value::Items(shape, items))
+    }
+
+    fn scalar(&mut self, of_type: &Type, place: &Place) -> Value {
+        let samples = place.guide.samples.iter().filter(|it| shape::fits(it, of_type));
+        let samples: Vec<&Value> = samples.collect();
+        let is_digits = |it: &Value| matches!(it, Value::Text(it) if it.parse::<u64>().is_ok());
+        // A day is not drawn for a month, where the examples show which is which.
+        let is_like = |it: &&Value| match place.examples.first() {
+            _ if !samples.is_empty() => samples.contains(it),
+            Some(example) => shape::fits(it, of_type) && is_digits(it) == is_digits(example),
+            None => shape::fits(it, of_type),
+        };
+        let is_again = !self.is_varied && self.chance(if place.depth == 0 { 40 } else { 25 });
+        let recent: Vec<Value> =
+            self.recent.iter().filter(|it| is_again && is_like(it)).cloned().collect();
+        let value = match (self.pick(&recent), self.pick(&samples), of_type) {
+            (None, Some(sample), _) => return sample.clone(),
+            (Some(recent), Some(_), _) => return recent,
+            (Some(recent), ..) => recent,
+            (.., Type::Char) => Value::Char(self.letter(place)),
+            (.., Type::Text) => Value::Text(self.text(place)),
+            (.., Type::Decimal { .. }) => Value::Decimal(self.decimal(place)),
+            _ => Value::Int(self.whole(place)),
+        };
+        match (value, of_type) {
+            (Value::Int(number), Type::Decimal { .. }) => Value::Decimal(number as f64),
+            (Value::Int(number), _) => {
+                let is_within = |it: &i128| of_type.range().contains(it) && self.range.contains(it);
+                let tried = [number, number.abs(), number.abs() % SMALL, number.abs() % 6 + 1];
+                Value::Int(tried.into_iter().find(is_within).unwrap_or(1))
+            }
+            (value, _) => value,
+        }
+    }
+
+    /// One of the examples' numbers, or of the reference's.
+    fn known_number(&mut self, place: &Place) -> Option<f64> {
+        let of_examples: Vec<f64> = place.examples.iter().filter_map(|it| it.number()).collect();
+        let constants: Vec<f64> = self.constants.iter().filter_map(Value::number).collect();
+        let pool = if !of_examples.is_empty() && self.chance(50) { of_examples } else { constants };
+        self.pick(&pool).filter(|number| number.abs() < 1e7)
+    }
+
+    fn whole(&mut self, place: &Place) -> i128 {
+        let kind = if self.is_varied { 70 + self.dice.below(22) } else { self.dice.below(100) };
+        let known = self.known_number(place).map(|number| number as i128);
+        let mut below = |bound: usize| self.dice.below(bound) as i128;
+        match (kind, known) {
+            (0..25, Some(known)) => known + [0, 0, -1, 1][below(4) as usize],
+            (25..29, Some(known)) => known * (1 + below(20)),
+            (0..55, _) => below(7),
+            (55..68, _) => -1 - below(6),
+            (68..84, _) => 1 + below(SMALL as usize),
+            (84..92, _) => 1 + below(if place.depth == 0 { 130 } else { 99 }),
+            (92..96, _) => -below(130),
+            _ => below(if place.depth == 0 { LARGE } else { 1000 }),
+        }
+    }
+
+    /// Quarters add up exactly, so that the order of a student's arithmetic decides no comparison.
+    fn decimal(&mut self, place: &Place) -> f64 {
+        let quarters = self.dice.pick(&[0.0, 0.0, 0.25, 0.5, 0.75, -0.25]);
+        match self.known_number(place) {
+            Some(known) if self.chance(30) => known + quarters,
+            _ => self.whole(place).clamp(-2000, 2000) as f64 + quarters,
+        }
+    }
+
+    /// The characters that the examples, the reference or recent texts have.
+    fn letters<'v>(values: impl IntoIterator<Item = &'v Value>) -> Vec<char> {
+        let letters = values.into_iter().flat_map(|value| match value {
+            Value::Char(letter) => vec![*letter],
+            Value::Text(text) => text.chars().collect(),
+            _ => Vec::new(),
+        });
+        letters.filter(|letter| !letter.is_control()).collect()
+    }
+
+    fn letter(&mut self, place: &Place) -> char {
+        let pool = match self.dice.below(5) {
+            0 | 1 => Self::letters(&self.recent),
+            2 | 3 => Self::letters(place.examples.iter().copied().chain(self.constants)),
+            _ => Vec::new(),
+        };
+        let usual: Vec<char> = self.dice.pick(&ALPHABETS).chars().collect();
+        self.pick(&pool).unwrap_or_else(|| self.dice.pick(&usual))
+    }
+
+    fn text(&mut self, place: &Place) -> String {
+        let texts = |values: Vec<&Value>| -> Vec<String> {
+            let text = |it: &Value| if let Value::Text(it) = it { Some(it.clone()) } else { None };
+            values.into_iter().filter_map(text).collect()
+        };
+        let (examples, constants) =
+            (texts(place.examples.clone()), texts(self.constants.iter().collect()));
+        let is_inner = place.depth > 0;
+        let example = self.pick(&examples);
+        if let Some(example) = &example {
+            if self.chance(if is_inner { 65 } else { 20 }) {
+                return example.clone();
+            } else if examples.iter().all(|it| it.parse::<u64>().is_ok()) {
+                return (1 + self.dice.below(12)).to_string();
+            } else if !is_inner && self.chance(45) {
+                return self.edited(example, &examples);
+            }
+        }
+        if let Some(constant) = self.pick(&constants).filter(|_| !self.is_varied && self.chance(20))
+        {
+            return constant;
+        }
+        let mut alphabet = match (example, self.dice.below(3)) {
+            (Some(_), choice) if is_inner || choice > 0 => Self::letters(place.examples.clone()),
+            (None, 0) if !self.is_varied => Self::letters(self.constants),
+            _ => Vec::new(),
+        };
+        if alphabet.len() < 2 {
+            let usual = if self.is_varied { &ALPHABETS[2..3] } else { &ALPHABETS[..] };
+            alphabet.extend(self.dice.pick(usual).chars());
+        }
+        if !self.is_varied && self.chance(50) {
+            alphabet = (0..3).map(|_| self.dice.pick(&alphabet)).collect();
+        }
+        let least =
+            usize::from(self.is_varied || (is_inner && !examples.is_empty()) || self.chance(60));
+        let length = least + self.dice.below(if is_inner { 4 } else { self.size + 2 });
+        let mut letters: Vec<char> = (0..length).map(|_| self.dice.pick(&alphabet)).collect();
+        if self.chance(10) {
+            (0..length / 2).for_each(|at| letters[length - 1 - at] = letters[at]);
+        }
+        letters.into_iter().collect()
+    }
+
+    /// An example with one change, which mostly keeps the form that it has.
+    fn edited(&mut self, example: &str, examples: &[String]) -> String {
+        let mut letters: Vec<char> = example.chars().collect();
+        let [a, b] = [(); 2].map(|()| self.dice.below(letters.len() + 1));
+        let (from, to) = (a.min(b), a.max(b));
+        match self.dice.below(6) {
+            0 => drop(letters.drain(from..to)),
+            1 => drop(letters.splice(from..from, letters[from..to].to_vec())),
+            2 => letters.extend(self.dice.pick(examples).chars()),
+            _ => {
+                for letter in &mut letters[from..to] {
+                    let kinds = [('0', 10), ('a', 26), ('A', 26)];
+                    let holds = |(first, count): &(char, u32)| {
+                        (*letter as u32).wrapping_sub(*first as u32) < *count
+                    };
+                    if let Some((first, count)) = kinds.into_iter().find(holds) {
+                        *letter = (first as u8 + self.dice.below(count as usize) as u8).into();
+                    }
+                }
+            }
+        }
+        letters.into_iter().collect()
+    }
+}

@@ -1,0 +1,394 @@
+//! Makes the steps of trials: the examples, many calls of one function, or a life of some objects.
+
+use super::draw::Drawer;
+use super::expression::Expression;
+use super::{Callable, Contract, Learned, Passing, Role, Step, Type, Value};
+use crate::judge::Dice;
+
+/// How many calls of one function make a trial.
+const BATCH: usize = 100;
+/// For each generated run that the lab asks for, a function gets this many calls.
+const CALLS_PER_RUN: usize = 3;
+/// More than the room that a student gives an array that is meant never to fill.
+const LONG: usize = 1100;
+const MOST_OBJECTS: usize = 8;
+
+/// What a trial is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Topic {
+    /// One of [`Contract::examples`], or all those of a function that needs no object.
+    Example(usize),
+    /// Calls of this callable alone, the smallest first.
+    Batch(usize),
+    /// About this many calls of any callables.
+    Mixed(usize),
+    /// The first callable again and again, and then the second as often.
+    Long(usize, usize),
+}
+
+pub struct Planner<'a> {
+    contract: &'a Contract,
+    learned: &'a Learned,
+    drawer: Drawer<'a>,
+    steps: Vec<Step>,
+    slots: usize,
+}
+
+impl Topic {
+    /// Every trial of a task that has this many generated runs, the short ones first.
+    pub fn all(
+        contract: &Contract,
+        learned: &Learned,
+        runs: usize,
+    ) -> impl Iterator<Item = Topic> + use<> {
+        let (callables, stateful) = (&contract.interface.callables, stateful(contract));
+        let is_first = |&at: &usize| {
+            let callable = contract.examples[at].0;
+            stateful.contains(&callable)
+                || contract.examples[..at].iter().all(|it| it.0 != callable)
+        };
+        let examples: Vec<_> =
+            (0..contract.examples.len()).filter(is_first).map(Topic::Example).collect();
+        let is_alone =
+            |&index: &usize| callables[index].parameters.iter().all(|it| !it.of_type.has_object());
+        let batches = (0..callables.len()).filter(is_alone).map(|index| {
+            let takes_any = !callables[index].parameters.is_empty();
+            (index, if takes_any { (runs * CALLS_PER_RUN).div_ceil(BATCH) } else { 1 })
+        });
+        let batches: Vec<_> = batches.collect();
+        let batches = batches
+            .into_iter()
+            .flat_map(|(it, count)| std::iter::repeat_n(Topic::Batch(it), count));
+        let count = runs * stateful.len().div_ceil(6);
+        let mixed = (0..count).map(move |at| Topic::Mixed([3, 6, 12, 24, 70][5 * at / count]));
+        let changes = |it: &usize| !learned.is_pure[*it] && callables[*it].makes().is_none();
+        let changers: Vec<usize> = stateful.into_iter().filter(changes).collect();
+        let pairs = changers.iter().flat_map(|&a| changers.iter().map(move |&b| (a, b)));
+        // Something goes in through an argument, and comes out as a result.
+        let fills = |&(a, b): &(usize, usize)| {
+            let (fills, drains) = (&callables[a], &callables[b]);
+            fills.class == drains.class
+                && !fills.arguments().is_empty()
+                && fills.arguments().iter().all(|it| !it.of_type.is_collection())
+                && (a == b || drains.arguments().is_empty())
+        };
+        let long: Vec<_> = pairs.filter(fills).take(6).map(|(a, b)| Topic::Long(a, b)).collect();
+        examples.into_iter().chain(batches).chain(mixed).chain(long)
+    }
+}
+
+/// The callables whose answers may depend on earlier calls.
+pub fn stateful(contract: &Contract) -> Vec<usize> {
+    let callables = &contract.interface.callables;
+    let is_stateful =
+        |&it: &usize| contract.interface.has_state || callables[it].involves_objects();
+    (0..callables.len()).filter(is_stateful).collect()
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(contract: &'a Contract, learned: &'a Learned, dice: Dice) -> Planner<'a> {
+        let drawer = Drawer::new(dice, &contract.whole.constants);
+        Planner { contract, learned, drawer, steps: Vec::new(), slots: 0 }
+    }
+
+    fn callable(&self, index: usize) -> &'a Callable {
+        &self.contract.interface.callables[index]
+    }
+
+    /// It can be asked again, for more steps on the same topic.
+    pub fn plan(&mut self, topic: Topic) -> Vec<Step> {
+        match topic {
+            Topic::Example(at) => self.examples(at),
+            Topic::Batch(callable) => self.batch(callable),
+            Topic::Mixed(length) => self.mixed(length),
+            Topic::Long(fills, drains) => self.long(fills, drains),
+        }
+        std::mem::take(&mut self.steps)
+    }
+
+    /// The steps of a call that has been read.
+    pub fn example(&mut self, (callable, args): &(usize, Vec<Expression>)) -> Vec<Step> {
+        self.given(*callable, args);
+        std::mem::take(&mut self.steps)
+    }
+
+    /// The steps, with a call of every pure callable after each one that is not.
+    pub fn inspected(&mut self, steps: &[Step]) -> Vec<Step> {
+        self.slots = steps.iter().filter_map(|step| step.slot).max().map_or(0, |most| most + 1);
+        steps
+            .iter()
+            .flat_map(|step| &step.args)
+            .flat_map(Value::all)
+            .for_each(|it| self.drawer.remember(it));
+        let last_change = steps.iter().rposition(|step| !self.learned.can_leave_out(step));
+        for (at, step) in steps.iter().enumerate() {
+            self.add(step.clone());
+            // Inspecting each of a thousand steps would say no more than the last few do.
+            if !self.learned.can_leave_out(step) && last_change.is_some_and(|last| at + 12 > last) {
+                self.inspect_all();
+            }
+        }
+        std::mem::take(&mut self.steps)
+    }
+
+    fn examples(&mut self, first: usize) {
+        let (examples, callable) = (&self.contract.examples, self.contract.examples[first].0);
+        let is_stateful = stateful(self.contract).contains(&callable);
+        let own = examples[first..].iter().filter(|it| it.0 == callable);
+        for (callable, args) in own.take(if is_stateful { 1 } else { usize::MAX }) {
+            self.given(*callable, args);
+        }
+        if is_stateful {
+            self.inspect_all();
+        }
+    }
+
+    fn given(&mut self, index: usize, given: &[Expression]) -> Option<Option<usize>> {
+        let mut args = Vec::new();
+        for (at, expression) in given.iter().enumerate() {
+            args.push(match expression {
+                Expression::Any => self.argument(index, at, 0)?,
+                given => self.made(given)?,
+            });
+        }
+        Some(self.finish(index, args))
+    }
+
+    fn made(&mut self, given: &Expression) -> Option<Value> {
+        match given {
+            Expression::Made(maker, args) => self.given(*maker, args)?.map(Value::Handle),
+            Expression::Holding(shape, items) => Some(Value::Items(
+                *shape,
+                items.iter().map(|it| self.made(it)).collect::<Option<_>>()?,
+            )),
+            given => given.value().cloned(),
+        }
+    }
+
+    fn batch(&mut self, index: usize) {
+        let count = if self.callable(index).parameters.is_empty() { 3 } else { BATCH };
+        for at in 0..count {
+            self.drawer.forget();
+            self.drawer.size = [1, 2, 3, 4, 4, 5, 6, 6, 8, 14][10 * at / count];
+            if let Some(args) = self.arguments(index, None, 0) {
+                let step = Step { callable: index, slot: None, args };
+                self.steps
+                    .extend(Some(step).filter(|it| count < BATCH || !self.steps.contains(it)));
+            }
+        }
+        self.steps.sort_by_key(Step::size);
+    }
+
+    /// Each stretch of a trial favours some callables and leaves out others. Evenly mixed pushes
+    /// and pops would never grow a collection, nor get past one method that is broken.
+    fn mixed(&mut self, length: usize) {
+        let mut callables = stateful(self.contract);
+        callables.retain(|&it| {
+            self.callable(it).role != Role::Constructor || self.callable(it).parameters.len() > 1
+        });
+        self.drawer.is_varied = self.drawer.chance(if length > 20 { 60 } else { 25 });
+        let (stretches, watches) = (1 + length / 20, length < 10);
+        let makers = Vec::from_iter(
+            stateful(self.contract)
+                .into_iter()
+                .filter(|&it| self.callable(it).role == Role::Constructor),
+        );
+        if let Some(maker) = self.drawer.pick(&makers) {
+            self.call(maker, None, 0);
+        }
+        for _ in 0..stretches {
+            let mut weighted = Vec::new();
+            for &index in &callables {
+                let weights =
+                    match (self.learned.is_pure[index], self.callable(index).arguments().len()) {
+                        _ if self.callable(index).makes().is_some() => [0, 1, 1, 2],
+                        (true, _) => [0, 1, 1, 2],
+                        (false, 0) => [0, 1, 4, 12],
+                        (false, _) => [0, 4, 12, 24],
+                    };
+                weighted.extend(std::iter::repeat_n(index, self.drawer.dice.pick(&weights)));
+            }
+            for _ in 0..length / stretches {
+                let Some(index) = self.drawer.pick(&weighted).or(self.drawer.pick(&callables))
+                else {
+                    return;
+                };
+                let newcomers = if length > 20 { 2 } else { 15 };
+                let object = self.receiver(index, newcomers);
+                self.call(index, object, 0);
+                if watches && !self.learned.is_pure[index] {
+                    self.inspect_all();
+                }
+            }
+            if !watches {
+                self.inspect_all();
+            }
+        }
+    }
+
+    fn long(&mut self, fills: usize, drains: usize) {
+        self.drawer.is_varied = true;
+        let object = self.receiver(fills, 0);
+        for index in [fills, drains].into_iter().take(1 + usize::from(fills != drains)) {
+            for _ in 0..LONG {
+                self.call(index, object, 0);
+            }
+            self.inspect_all();
+        }
+    }
+
+    /// An object for the first parameter, if that takes one. It is mostly the oldest that fits.
+    fn receiver(&mut self, index: usize, percent_new: usize) -> Option<usize> {
+        let (callable, interface) = (self.callable(index), &self.contract.interface);
+        let Type::Object(class) = &callable.parameters.first()?.of_type else { return None };
+        let fitting =
+            self.drawer.objects.iter().filter(|(_, it)| interface.applies_to(callable, &it[0]));
+        let fitting: Vec<usize> = fitting.map(|(slot, _)| *slot).collect();
+        if fitting.is_empty() || (fitting.len() < 3 && self.drawer.chance(percent_new)) {
+            self.make(class, 0, &|made| interface.applies_to(callable, made))
+        } else if self.drawer.chance(if percent_new < 10 { 85 } else { 40 }) {
+            fitting.first().copied()
+        } else {
+            self.drawer.pick(&fitting)
+        }
+    }
+
+    fn make(&mut self, class: &str, depth: usize, suits: &dyn Fn(&str) -> bool) -> Option<usize> {
+        let mut makers = self.contract.makers(class);
+        makers.retain(|(it, _)| self.callable(*it).makes().is_some_and(suits));
+        let least = makers.iter().map(|(_, cost)| *cost).min().filter(|_| depth < 5)?;
+        makers.retain(|(_, cost)| depth == 0 || *cost == least);
+        let (maker, _) = self.drawer.pick(&makers)?;
+        self.call(maker, None, depth + 1)?
+    }
+
+    /// Adds a call, and gives the slot of its result. `None` if no arguments could be made.
+    fn call(&mut self, index: usize, object: Option<usize>, depth: usize) -> Option<Option<usize>> {
+        // Most arguments that are drawn at random may be ones that a constructor refuses.
+        let accepted =
+            self.drawer.pick(&self.learned.accepted[index]).filter(|_| self.drawer.chance(90));
+        accepted.iter().flatten().flat_map(Value::all).for_each(|it| self.drawer.remember(it));
+        let args = accepted.or_else(|| self.arguments(index, object, depth))?;
+        Some(self.finish(index, args))
+    }
+
+    fn finish(&mut self, index: usize, args: Vec<Value>) -> Option<usize> {
+        let callable = self.callable(index);
+        // C's `list = insert(list, 3)` leaves the old pointer good for nothing.
+        let replaced = callable.parameters.iter().zip(&args).find_map(|(it, arg)| match arg {
+            Value::Handle(slot) if it.passing == Passing::Mutable && !callable.has_receiver() => {
+                (it.of_type == callable.returns).then_some(*slot)
+            }
+            _ => None,
+        });
+        let is_kept =
+            callable.role == Role::Constructor || self.drawer.objects.len() < MOST_OBJECTS;
+        let slot = replaced.or((callable.makes().is_some() && is_kept).then_some(self.slots));
+        self.slots += usize::from(slot == Some(self.slots));
+        self.add(Step { callable: index, slot, args });
+        slot
+    }
+
+    fn add(&mut self, step: Step) {
+        if let Some((slot, class)) = step.slot.zip(self.callable(step.callable).makes())
+            && self.drawer.objects.iter().all(|(known, _)| *known != slot)
+        {
+            let lineage = self.contract.interface.lineage(class).into_iter().map(String::from);
+            self.drawer.objects.push((slot, lineage.collect()));
+        }
+        self.steps.push(step);
+    }
+
+    fn arguments(
+        &mut self,
+        index: usize,
+        object: Option<usize>,
+        depth: usize,
+    ) -> Option<Vec<Value>> {
+        let callable = self.callable(index);
+        let mut args = vec![Value::Null; callable.parameters.len()];
+        let mut order: Vec<usize> = (usize::from(object.is_some())..args.len()).collect();
+        // What is looked for is drawn after what it is looked for in.
+        order.sort_by_key(|&at| {
+            let of_type = &callable.parameters[at].of_type;
+            (!of_type.is_collection(), *of_type != Type::Text)
+        });
+        for at in order {
+            args[at] = self.argument(index, at, depth)?;
+            // `a.addAll(a)` is seldom meant, but an object must equal itself.
+            let compares = callable.returns != Type::Nothing && self.learned.is_pure[index];
+            if let Some(class) = callable.parameters[at].of_type.class()
+                && object.is_some_and(|it| args[at] == Value::Handle(it))
+                && !(compares && self.drawer.chance(30))
+            {
+                args[at] = Value::Handle(self.make(class, depth + 1, &|_| true)?);
+            }
+        }
+        args.iter_mut().zip(object).for_each(|(first, slot)| *first = Value::Handle(slot));
+        callable.fit_lengths(&mut args);
+        Some(args)
+    }
+
+    fn argument(&mut self, index: usize, at: usize, depth: usize) -> Option<Value> {
+        let (parameter, guide) =
+            (&self.callable(index).parameters[at], &self.contract.guides[index][at]);
+        let may_be_null = parameter.is_tested_for_null || guide.examples.contains(&Value::Null);
+        if may_be_null && self.drawer.chance(6) {
+            return Some(Value::Null);
+        }
+        let mut types = vec![&parameter.of_type];
+        while let Some(of_type) = types.pop() {
+            types.extend(of_type.parts());
+            let Type::Object(class) = of_type else { continue };
+            for _ in 0..if parameter.of_type.is_collection() { 3 } else { 1 } {
+                let have = self.drawer.objects.iter().filter(|(_, it)| it.contains(class)).count();
+                if have == 0 || (have < MOST_OBJECTS && depth == 0 && self.drawer.chance(35)) {
+                    self.twin(class).or_else(|| self.make(class, depth + 1, &|_| true));
+                }
+            }
+        }
+        self.drawer.range = self.learned.ranges[index].clone();
+        self.drawer.argument(&parameter.of_type, guide)
+    }
+
+    /// Now and then makes an object just as an earlier one was made, or with one argument changed.
+    fn twin(&mut self, class: &str) -> Option<usize> {
+        let is_like = |step: &&Step| {
+            let it = self.callable(step.callable);
+            it.role == Role::Constructor && it.makes() == Some(class)
+        };
+        let earlier: Vec<Step> = self.steps.iter().take(50).filter(is_like).cloned().collect();
+        let Step { callable, mut args, .. } =
+            self.drawer.pick(&earlier).filter(|_| self.drawer.chance(40))?;
+        if let Some(other) =
+            self.drawer.pick(&self.learned.accepted[callable]).filter(|it| it.len() > 1)
+        {
+            let at = self.drawer.dice.below(2 * args.len());
+            args.iter_mut().zip(other).skip(at).take(1).for_each(|(arg, other)| *arg = other);
+            self.callable(callable).fit_lengths(&mut args);
+        }
+        self.finish(callable, args)
+    }
+
+    /// Calls every pure callable on each of the first few objects.
+    fn inspect_all(&mut self) {
+        let (interface, objects) = (&self.contract.interface, self.drawer.objects.clone());
+        for index in stateful(self.contract).into_iter().filter(|&it| self.learned.is_pure[it]) {
+            let callable = self.callable(index);
+            if callable.role == Role::Constructor {
+                continue;
+            }
+            let own =
+                objects.iter().filter(|(_, lineage)| interface.applies_to(callable, &lineage[0]));
+            let mut slots: Vec<_> = own.take(3).map(|(slot, _)| Some(*slot)).collect();
+            slots.extend((!callable.involves_objects()).then_some(None));
+            let was_varied = std::mem::take(&mut self.drawer.is_varied);
+            for object in slots {
+                if let Some(args) = self.arguments(index, object, 1) {
+                    self.steps.push(Step { callable: index, slot: None, args });
+                }
+            }
+            self.drawer.is_varied = was_varied;
+        }
+    }
+}
