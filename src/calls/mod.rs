@@ -1,0 +1,38 @@
+//! `[calls]`: functions and classes, compared with the reference's. Nothing here touches a file or
+//! a process, or knows one language from another except through a [`Calling`].
+//!
+//! A [`Step`] is one call, and a trial is a list of them. A driver in the student's language reads
+//! the steps and writes an [`Answer`] to each, in the notation of [`Value`].
+
+mod agree;
+mod calling;
+mod contract;
+mod draw;
+pub mod example;
+pub mod expression;
+mod interface;
+mod learned;
+pub mod names;
+#[cfg(feature = "cli")]
+pub mod reading;
+mod script;
+mod sequence;
+pub mod shape;
+pub mod show;
+pub mod shrink;
+mod value;
+mod wording;
+
+pub use agree::{Agreement, Difference, Standard, Tolerance};
+pub use calling::{Calling, Driving, FUNCTIONS, Function, Local};
+pub use contract::{Contract, Guide, table_of};
+pub use draw::SMALL;
+pub use interface::{
+    Callable, Class, Definition, Interface, Parameter, Passing, Role, Throw, Type,
+};
+pub use learned::{Learned, Recording};
+pub use script::{Answer, Answered, Outcome, Replies, Step, Thrown, is_of_calls, request};
+pub use script::{steps_of, trial_of};
+pub use sequence::{Planner, Topic, stateful};
+pub use value::{Shape, Value};
+pub use wording::Phrasing;

@@ -1,0 +1,286 @@
+//! Judges text that a callable prints or describes its object with: the values in it are logic,
+//! and the words around them are wording.
+//!
+//! A word is wording if the reference has it between quotes. Wording that only some of a callable's
+//! texts have, such as "even" and "odd", is a verdict, and so is logic after all.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::Agreement;
+use crate::judge::transcript::plain;
+
+const MOST_FORMS: usize = 200;
+/// With more decimals than this, a number was not rounded on purpose.
+const MOST_ROUNDED: usize = 5;
+const NEGATIONS: [&str; 8] = ["not", "no", "non", "never", "isn", "doesn", "cannot", "false"];
+
+/// A minus is a sign unless it follows a word or a number.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?|[A-Za-z\u00c0-\u024f]+|\S").expect("a valid pattern")
+});
+static THOUSANDS: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"([0-9]),([0-9]{3})\b").expect("a valid pattern"));
+
+/// What the reference's texts for one callable have shown.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Phrasing {
+    /// Its wording, as stems.
+    words: BTreeSet<String>,
+    /// Those that every text has.
+    always: Option<BTreeSet<String>>,
+    /// The kinds of line that it has.
+    forms: BTreeSet<String>,
+}
+
+fn tokens(text: &str) -> Vec<&str> {
+    TOKEN.find_iter(text).map(|token| token.as_str()).collect()
+}
+
+fn number(token: &str) -> Option<f64> {
+    token.parse().ok().filter(|_| token.ends_with(|c: char| c.is_ascii_digit()))
+}
+
+fn is_mark(token: &str) -> bool {
+    !token.ends_with(char::is_alphanumeric)
+}
+
+/// "Items" is "item".
+fn stem(word: &str) -> String {
+    let word = word.to_lowercase();
+    word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&word).into()
+}
+
+fn lines(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = text.lines().map(|line| plain(line).into_owned()).collect();
+    while lines.pop_if(|line| line.is_empty()).is_some() {}
+    lines
+}
+
+/// A number is right if, rounded to the reference's decimals, it is the reference's. Where the
+/// reference does not round, two right decimals will do.
+fn is_same_value(wanted: &str, given: &str) -> bool {
+    let Some((a, b)) = number(wanted).zip(number(given)) else { return wanted == given };
+    let decimals = |it: &str| it.split_once('.').map(|(_, decimals)| decimals.len());
+    let places = match (decimals(wanted), decimals(given)) {
+        (None, _) => return a == b,
+        (Some(own), Some(given @ 2..)) if own > MOST_ROUNDED => given.min(MOST_ROUNDED),
+        (Some(own), _) => own.min(MOST_ROUNDED),
+    };
+    (a - b).abs() <= 0.5001 * 10f64.powi(-(places as i32))
+}
+
+impl Phrasing {
+    /// The stems of the words in these texts.
+    pub fn stems<'a>(texts: impl IntoIterator<Item = &'a String>) -> BTreeSet<String> {
+        texts
+            .into_iter()
+            .flat_map(|text| tokens(text))
+            .filter(|it| !is_mark(it))
+            .map(stem)
+            .collect()
+    }
+
+    /// `literal` has the reference's own words, without any that were passed to it.
+    pub fn learn(&mut self, text: &str, literal: &BTreeSet<String>) {
+        if text.trim().is_empty() {
+            return;
+        }
+        let all = Phrasing::stems([&text.to_string()]);
+        self.words.extend(all.intersection(literal).filter(|it| number(it).is_none()).cloned());
+        self.always.get_or_insert_with(|| all.clone()).retain(|word| all.contains(word));
+        let forms: Vec<String> = text.lines().map(|line| self.form(line)).collect();
+        self.forms.extend(forms.into_iter().take(MOST_FORMS.saturating_sub(self.forms.len())));
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.always.is_some()
+    }
+
+    /// The different things that a line has, with its values masked, so that lists are alike.
+    fn form(&self, line: &str) -> String {
+        let masked = tokens(line).into_iter().map(|token| match token {
+            _ if number(token).is_some() => "0".into(),
+            _ if is_mark(token) || self.words.contains(&stem(token)) => stem(token),
+            _ => "?".to_string(),
+        });
+        Vec::from_iter(masked.collect::<BTreeSet<_>>()).join(" ")
+    }
+
+    fn values<'a>(&self, text: &'a str) -> Vec<&'a str> {
+        tokens(text)
+            .into_iter()
+            .filter(|it| !is_mark(it) && !self.words.contains(&stem(it)))
+            .collect()
+    }
+
+    fn verdicts(&self, text: &str) -> BTreeSet<String> {
+        let is_verdict = |it: &String| {
+            self.words.contains(it) && !self.always.iter().any(|all| all.contains(it))
+        };
+        tokens(text).into_iter().map(stem).filter(is_verdict).collect()
+    }
+
+    /// As [`Self::judge`], but lines that are like none of the reference's may be debug prints.
+    pub fn judge_printed(&self, expected: &str, printed: &str) -> Agreement {
+        let (wanted, mut own) = (lines(expected), lines(printed));
+        if wanted == own || !self.has_text() {
+            return Agreement::Same;
+        }
+        own.retain(|line| {
+            wanted.contains(line) || (!line.is_empty() && self.forms.contains(&self.form(line)))
+        });
+        match lines(&own.join("\n")) {
+            own if own == wanted => Agreement::Same,
+            _ if wanted.is_empty() => Agreement::Wrong,
+            own if own.len() >= wanted.len() => self.judge(expected, &own.join("\n")),
+            _ => self.judge(expected, printed),
+        }
+    }
+
+    pub fn judge(&self, expected: &str, given: &str) -> Agreement {
+        if lines(expected) == lines(given) {
+            return Agreement::Same;
+        }
+        let is_drawing = !expected.contains(char::is_alphanumeric);
+        let has_words = given.contains(char::is_alphabetic);
+        match (
+            is_drawing,
+            self.words.is_empty() && !self.forms.iter().any(|it| it.contains(['0', '?'])),
+        ) {
+            _ if given.trim().is_empty() => return Agreement::Wrong,
+            (true, true) if has_words => return Agreement::Unsure,
+            (true, true) => return Agreement::Wrong,
+            _ => {}
+        }
+        let of_values = self.judge_values(expected, given);
+        let of_values =
+            of_values.min(self.judge_values(expected, &THOUSANDS.replace_all(given, "$1$2")));
+        of_values.max(self.judge_verdicts(expected, given))
+    }
+
+    fn judge_values(&self, expected: &str, given: &str) -> Agreement {
+        let (wanted, mut rest) = (self.values(expected), self.values(given));
+        let mut following = rest.iter();
+        let is_in_order = wanted.iter().all(|it| following.any(|other| is_same_value(it, other)));
+        for value in &wanted {
+            let Some(at) = rest.iter().position(|other| is_same_value(value, other)) else {
+                return Agreement::Wrong;
+            };
+            rest.remove(at);
+        }
+        let has_more = rest.iter().any(|it| number(it).is_some());
+        let is_worded_alike = given.lines().all(|line| self.forms.contains(&self.form(line)));
+        let [labelled, own] = [expected, given].map(|text| self.labelled(text));
+        let keeps_labels = wanted.iter().filter(|it| number(it).is_some()).count()
+            == labelled.len()
+            && labelled.iter().all(|(label, value)| {
+                own.iter().any(|it| it.0 == *label && is_same_value(value, it.1))
+            });
+        let has_other_value = |(label, value): &(String, &str)| {
+            let under_label = || own.iter().filter(|it| it.0 == *label).map(|it| it.1);
+            under_label().count() > 0 && !under_label().any(|it| is_same_value(value, it))
+        };
+        match (is_in_order || (keeps_labels && !labelled.is_empty())) && !has_more {
+            _ if labelled.iter().filter(|it| has_other_value(it)).count() > 1 => Agreement::Wrong,
+            true if is_worded_alike && !rest.is_empty() && self.words.is_empty() => {
+                Agreement::Wrong
+            }
+            true => Agreement::Reworded,
+            false if is_worded_alike => Agreement::Wrong,
+            false => Agreement::Unsure,
+        }
+    }
+
+    /// Each number that has a clause to itself, after the nearest word of the reference's there.
+    fn labelled<'a>(&self, text: &'a str) -> Vec<(String, &'a str)> {
+        let clauses = text.split([',', ';', '(', ')', '|', '\n']).map(tokens);
+        let labelled = clauses.filter_map(|clause| {
+            let mut numbers = (0..clause.len()).filter(|&at| number(clause[at]).is_some());
+            let at = numbers.next_back().filter(|_| numbers.next().is_none())?;
+            let labels = (0..clause.len()).filter(|&it| self.words.contains(&stem(clause[it])));
+            Some((stem(clause[labels.min_by_key(|it| it.abs_diff(at))?]), clause[at]))
+        });
+        labelled.collect()
+    }
+
+    fn judge_verdicts(&self, expected: &str, given: &str) -> Agreement {
+        let (wanted, said) = (self.verdicts(expected), self.verdicts(given));
+        let denies =
+            |text: &str| tokens(text).iter().any(|it| NEGATIONS.contains(&&*it.to_lowercase()));
+        let (shared, foreign) =
+            (said.intersection(&wanted).count(), said.difference(&wanted).count());
+        let is_denial_alike = denies(expected) == denies(given);
+        let is_worded_alike = given.lines().all(|line| self.forms.contains(&self.form(line)));
+        match (shared, foreign) {
+            _ if said == wanted && (is_denial_alike || wanted.is_empty()) => Agreement::Reworded,
+            _ if is_worded_alike => Agreement::Wrong,
+            (0, 1..) if is_denial_alike || wanted.is_empty() => Agreement::Wrong,
+            (1.., 0) if is_denial_alike => Agreement::Reworded,
+            _ => Agreement::Unsure,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Agreement::*;
+    use super::*;
+
+    fn phrasing(literal: &str, texts: &[&str]) -> Phrasing {
+        let (mut phrasing, literal) =
+            (Phrasing::default(), Phrasing::stems([&literal.to_string()]));
+        texts.iter().for_each(|text| phrasing.learn(text, &literal));
+        phrasing
+    }
+
+    #[test]
+    fn values_are_logic_and_words_are_wording() {
+        let expected = "Cat Tom (age 3, weight 1204.50)";
+        let cat = phrasing("Cat age weight", &[expected, "Cat Kit (age 1, weight 0.25)"]);
+        for (given, agreement) in [
+            ("Cat Tom (age 3, weight 1204.50)  ", Same),
+            ("Tom is 3 and weighs 1,204.5 g", Reworded),
+            ("Weight: 1204.5, Age: 3, Name: Tom", Reworded),
+            ("Cat Tom (age 4, weight 1204.50)", Wrong),
+            ("Cat (age 3, weight 1204.50)", Wrong),
+            ("Cat Tom (weight 3, age 1204.50)", Wrong),
+            ("Tom 1204.5 3", Unsure),
+            ("Tom is 3 or 4 and weighs 1204.5", Unsure),
+            ("", Wrong),
+        ] {
+            assert_eq!(cat.judge(expected, given), agreement, "{given}");
+        }
+    }
+
+    #[test]
+    fn a_word_that_depends_on_the_call_is_a_verdict() {
+        let parity = phrasing("is even odd", &["2 is even", "3 is odd"]);
+        for (given, agreement) in [
+            ("The number 2 is EVEN", Reworded),
+            ("2 is odd", Wrong),
+            ("Number 2: odd", Wrong),
+            ("2 is not even", Unsure),
+            ("2 est pair", Unsure),
+        ] {
+            assert_eq!(parity.judge("2 is even", given), agreement, "{given}");
+        }
+        let prime = phrasing("is not prime", &["2 is prime", "4 is not prime"]);
+        assert_eq!(prime.judge("4 is not prime", "4 is prime"), Wrong);
+        assert_eq!(prime.judge("2 is prime", "2 is not a prime"), Wrong);
+    }
+
+    #[test]
+    fn debug_prints_cost_nothing_but_one_result_too_many_does() {
+        let count = phrasing("", &["1\n", "1\n2\n3\n"]);
+        assert_eq!(count.judge_printed("1\n2\n", "start, n=2\n1\n2\n"), Same);
+        assert_eq!(count.judge_printed("1\n2\n", "1\n2\n3\n"), Wrong);
+        assert_eq!(count.judge_printed("1\n2\n", "2\n1\n"), Wrong);
+        assert_eq!(count.judge_printed("", "0\n"), Wrong);
+        let stars = phrasing("", &[" *\n***\n"]);
+        assert_eq!(stars.judge_printed(" *\n***\n", "*\n***\n"), Wrong);
+    }
+}
