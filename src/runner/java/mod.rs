@@ -52,6 +52,10 @@ const STARTUP_SECONDS: f64 = 0.5;
 const REPEATABLE: [&str; 3] =
     ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", "-XX:-OmitStackTraceInFastThrow"];
 
+/// Each run loads its classes anew, so a class made to speed up reflection would never pay its way.
+const REFLECTION: [&str; 2] =
+    ["-Dsun.reflect.inflationThreshold=2147483647", "-Djdk.reflect.useNativeAccessorOnly=true"];
+
 pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let runtime = Runtime::of(job.machine)?;
     let (Compiled { main, classes }, jars) = match compile(&job, &runtime)? {
@@ -103,7 +107,8 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
         format!("-Dlabcheck.mayWait={}", !is_listed),
         format!("-Dlabcheck.supervised={}", job.machine.confined()),
     ];
-    let options = options.into_iter().chain(REPEATABLE.map(String::from));
+    let options =
+        options.into_iter().chain(REPEATABLE.into_iter().chain(REFLECTION).map(String::from));
     let host = runtime.java(options.clone(), "Host").path(&class_list).args([main_class]);
     let class_path = [vec![runtime.jar.clone(), job.folder().join(CLASSES)], jars].concat();
     let plain = runtime.plain(options, &class_path, "Plain").args([main_class]);

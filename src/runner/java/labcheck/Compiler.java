@@ -41,6 +41,8 @@ public final class Compiler {
     StandardJavaFileManager files =
         compiler.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
     List<java.io.File> classPath = new ArrayList<>();
+    // The driver of [calls] is among labcheck's own classes.
+    classPath.add(new java.io.File(System.getProperty("java.class.path")));
     for (String jar : jars) {
       classPath.add(new java.io.File(jar));
     }

@@ -56,6 +56,17 @@ final class Launcher {
     return text.toString();
   }
 
+  /** The innermost call of the program's own, or null. */
+  static StackTraceElement place(Throwable thrown) {
+    StackTraceElement[] frames = thrown.getStackTrace();
+    for (StackTraceElement frame : thrown instanceof StackOverflowError ? mostRepeated(frames) : frames) {
+      if (isOwn(frame) && !frame.getClassName().equals("labcheck_calls")) {
+        return frame;
+      }
+    }
+    return null;
+  }
+
   private static boolean isOwn(StackTraceElement frame) {
     String name = frame.getClassName();
     return frame.getModuleName() == null && !name.startsWith("labcheck.") && !name.startsWith("jdk.");
