@@ -1,0 +1,178 @@
+//! Builds a program's functions with a driver.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::Candidate;
+use crate::calls::names::{Binding, bind};
+use crate::calls::{Contract, Driving, Interface};
+use crate::error::{Error, Result};
+use crate::grading::lab_source;
+use crate::judge::exchange::Program;
+use crate::lab::Exercise;
+use crate::runner::{Built, Machine, Unbuilt};
+use crate::submission::Source;
+use crate::text;
+
+pub struct Driven {
+    pub program: Box<dyn Program>,
+    pub own: Interface,
+    pub binding: Binding,
+    /// As it was handed in.
+    pub source: Source,
+    /// For each of its files, the path under which it was built.
+    built_as: Vec<String>,
+}
+
+/// How a file's name ends, however a driver has renamed it.
+pub(super) fn stem_of(path: &str) -> Cow<'_, str> {
+    let name = text::file_name(path);
+    match name.ends_with(".py") {
+        true => format!(
+            "{}.py",
+            text::file_stem(name).replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        )
+        .into(),
+        false => name.into(),
+    }
+}
+
+pub fn build(
+    source: &Source,
+    exercise: &Exercise,
+    contract: &Contract,
+    machine: &Machine,
+) -> Result<Result<Driven, Unbuilt>> {
+    build_as(source, exercise, contract, machine, None)
+}
+
+pub fn build_reference(
+    exercise: &Exercise,
+    contract: &Contract,
+    machine: &Machine,
+) -> Result<Driven> {
+    let name = exercise.spec.reference.as_deref().unwrap_or_default();
+    let source = lab_source(exercise, "reference", name)?;
+    // A few references do not compile with their arithmetic checked.
+    let built = match build_as(&source, exercise, contract, machine, Some(true))? {
+        Err(_) => build_as(&source, exercise, contract, machine, Some(false))?,
+        built => built,
+    };
+    built.map_err(|Unbuilt { message, printed, .. }| {
+        let why = format!("{message}\n{printed}");
+        Error::Lab(format!(
+            "the reference {name} cannot be built with its calls, and any `valid`.\n{}",
+            why.trim()
+        ))
+    })
+}
+
+/// `is_strict` is given for the reference alone. A student's callable that the driver cannot be
+/// compiled with is left out, so that it costs its own check and no other.
+fn build_as(
+    source: &Source,
+    exercise: &Exercise,
+    contract: &Contract,
+    machine: &Machine,
+    is_strict: Option<bool>,
+) -> Result<Result<Driven, Unbuilt>> {
+    let own = contract.calling().read(&source.files)?;
+    let mut binding = bind(contract, &own);
+    let exercise = &exercise.for_driver();
+    loop {
+        let mut driven = source.clone();
+        let driving = Driving {
+            contract,
+            own: &own,
+            binding: &binding,
+            is_reference: is_strict.is_some(),
+            is_strict: is_strict == Some(true),
+        };
+        contract.calling().add_driver(&mut driven, &driving)?;
+        let built = match is_strict {
+            Some(_) => machine.build_for_lab(&driven, exercise)?,
+            None => machine.try_build(&driven, exercise)?,
+        };
+        let is_own = |path: &&String| !text::file_name(path).starts_with(Driving::FILE);
+        let paths: Vec<&String> =
+            driven.files.iter().map(|(path, _)| path).filter(is_own).collect();
+        let renamed = source
+            .files
+            .iter()
+            .zip(&paths)
+            .map(|((path, _), new)| if paths.contains(&path) { path } else { new });
+        let built_as: Vec<String> = renamed.cloned().collect();
+        let program = match built {
+            Ok(built) => built.program,
+            Err(unbuilt) if is_strict.is_some() => return Ok(Err(unbuilt)),
+            Err(unbuilt) => {
+                let misfits = misfits(&unbuilt.printed, &driven);
+                if misfits.iter().any(|it| !binding.misfits.contains_key(it)) {
+                    for index in misfits {
+                        let own = binding.callables[index]
+                            .as_ref()
+                            .unwrap_or(&contract.interface.callables[index]);
+                        binding.misfits.insert(index, own.signature.clone());
+                    }
+                    continue;
+                }
+                match machine.build(&driven, exercise)? {
+                    Ok(built) if has_all(&built, &binding, source, &built_as) => built.program,
+                    again => {
+                        return Ok(Err(in_own_terms(
+                            again.err().unwrap_or(unbuilt),
+                            source,
+                            &built_as,
+                        )));
+                    }
+                }
+            }
+        };
+        return Ok(Ok(Driven { program, own, binding, source: source.clone(), built_as }));
+    }
+}
+
+/// The callables on whose lines of the driver the compiler has found a mistake.
+fn misfits(printed: &str, driven: &Source) -> BTreeSet<usize> {
+    let (path, driver) = &driven.files[0];
+    let before_line = format!("{}:", text::file_name(path));
+    let places = printed.split(&before_line).skip(1);
+    let lines = places
+        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok());
+    lines.filter_map(|line| Driving::marked(driver.lines().nth(line.checked_sub(1)?)?)).collect()
+}
+
+/// A second attempt at a build leaves out the files that do not compile.
+fn has_all(built: &Built, binding: &Binding, source: &Source, built_as: &[String]) -> bool {
+    let needed = binding
+        .callables
+        .iter()
+        .flatten()
+        .map(|it| &it.definition.file)
+        .chain(binding.classes.values().map(|it| &it.file));
+    let needed: BTreeSet<&String> = needed.collect();
+    let mut files =
+        source.files.iter().zip(built_as).filter(|((path, _), _)| needed.contains(path));
+    built.files.len() > 1 && files.all(|(_, path)| built.files.iter().any(|(own, _)| own == path))
+}
+
+/// Without the driver, which the student has never seen.
+fn in_own_terms(unbuilt: Unbuilt, source: &Source, built_as: &[String]) -> Unbuilt {
+    let lines =
+        unbuilt.printed.lines().filter(|it| !(it.contains(Driving::FILE) && it.contains("from ")));
+    let mut printed = lines.collect::<Vec<_>>().join("\n");
+    for ((path, _), new) in source.files.iter().zip(built_as) {
+        printed = printed.replace(text::file_name(new), text::file_name(path));
+    }
+    let mut paths = source.files.iter().map(|(path, _)| path);
+    let file =
+        paths.find(|path| printed.lines().take(3).any(|line| line.contains(text::file_name(path))));
+    Unbuilt { printed, file: file.cloned(), ..unbuilt }
+}
+
+impl Driven {
+    pub fn candidate(&mut self) -> Candidate<'_> {
+        let files = self.built_as.iter().map(String::as_str).zip(&self.source.files).collect();
+        Candidate { program: &mut *self.program, declared: Some((&self.own, &self.binding)), files }
+    }
+}

@@ -1,0 +1,253 @@
+//! Learns from the reference's runs how to try a student, and whether that can be done fairly.
+
+use std::collections::BTreeSet;
+
+use super::Oracle;
+use super::reference::{Known, Reference};
+use crate::calls::show::Listing;
+use crate::calls::shrink::remaining;
+use crate::calls::{
+    Agreement, Answer, Answered, Outcome, Phrasing, Planner, Role, SMALL, Standard,
+};
+use crate::calls::{Step, Tolerance, Topic, Type, Value, stateful, table_of};
+use crate::error::{Error, Result};
+use crate::judge::Dice;
+use crate::text;
+
+type Learner<'a> = Reference<'a, Box<Known>>;
+
+/// The dice of these trials are apart from those of the trials that students are given.
+const FIRST_STREAM: u64 = 1 << 40;
+/// Each may be a wait for the time limit.
+const MOST_LIMITS: usize = 4;
+/// The lengths of the trials that show which methods change their object.
+const SEQUENCES: [usize; 8] = [6, 6, 24, 6, 6, 24, 6, 24];
+
+fn refuse(reference: &Learner, reasons: Vec<String>) -> Result<()> {
+    if reasons.is_empty() {
+        return Ok(());
+    }
+    let lines: String = reasons.iter().take(10).map(|it| format!("\n  {it}")).collect();
+    Err(Error::Lab(format!(
+        "the calls of {} cannot be marked yet:{lines}",
+        reference.exercise.name
+    )))
+}
+
+/// Which numbers are too large, what constructors accept, and which callables are pure.
+pub fn habits(reference: &mut Learner) -> Result<()> {
+    let (contract, mut chancy) = (reference.contract, BTreeSet::new());
+    refuse(reference, contract.gaps())?;
+    refuse(reference, unfit_examples(reference)?)?;
+    for (index, callable) in contract.interface.callables.iter().enumerate() {
+        if callable.parameters.iter().any(|it| it.of_type.has_object()) {
+            continue;
+        }
+        let trial = within_limits(reference, Topic::Batch(index), index as u64)?;
+        chancy.extend(by_chance(reference, &trial)?);
+        let returned = trial.steps.into_iter().zip(trial.answers).filter(|(_, it)| is_accepted(it));
+        if callable.role == Role::Constructor {
+            reference.known.learned.accepted[index] = returned.map(|(step, _)| step.args).collect();
+        }
+    }
+
+    // For now, whatever gives an answer is called after every change, as if it were pure.
+    let mut unsure = stateful(contract);
+    unsure.retain(|&it| {
+        let callable = &contract.interface.callables[it];
+        !reference.known.learned.is_pure[it]
+            && callable.role != Role::Constructor
+            && (callable.returns != Type::Nothing || callable.prints)
+    });
+    let mut trials = Vec::new();
+    let mut hopeful = reference.known.learned.clone();
+    unsure.iter().for_each(|&it| hopeful.is_pure[it] = true);
+    for (at, length) in SEQUENCES.into_iter().enumerate().filter(|_| !stateful(contract).is_empty())
+    {
+        for _ in 0..MOST_LIMITS {
+            hopeful.ranges.clone_from(&reference.known.learned.ranges);
+            let dice = Dice::stream(reference.seed, 2 * FIRST_STREAM + at as u64);
+            let (trial, too_much) = reference
+                .inside(Planner::new(contract, &hopeful, dice).plan(Topic::Mixed(length)))?;
+            if !too_much.is_some_and(|step| narrow(reference, &step)) {
+                chancy.extend(by_chance(reference, &trial)?);
+                trials.push(trial);
+                break;
+            }
+        }
+    }
+    let chance = |id: &&String| {
+        format!(
+            "`{id}` uses chance, the clock or the order of a hash table, so a correct one would not match it. \
+             Judge it with a [referee], and put `skip = true` under {}.",
+            table_of(id)
+        )
+    };
+    refuse(reference, chancy.iter().map(chance).collect())?;
+    let pure: Vec<bool> =
+        unsure.iter().map(|&it| changes_nothing(reference, it, &trials)).collect::<Result<_>>()?;
+    unsure
+        .into_iter()
+        .zip(pure)
+        .for_each(|(it, is_pure)| reference.known.learned.is_pure[it] = is_pure);
+    Ok(())
+}
+
+fn is_accepted(answer: &Answer) -> bool {
+    let is_refusal =
+        |it: &Value| matches!(it, Value::Variant(name, _) if name == "None" || name == "Err");
+    matches!(&answer.outcome, Outcome::Returned(values) if !is_refusal(&values[0]))
+}
+
+/// An example is always tried, so one that would be left out is the author's mistake.
+fn unfit_examples(reference: &Learner) -> Result<Vec<String>> {
+    let (contract, mut unfit) = (reference.contract, Vec::new());
+    let is_whole = |it: &&(usize, Vec<_>)| {
+        it.1.iter().all(|it: &crate::calls::expression::Expression| it.value().is_some())
+    };
+    for example in contract.examples.iter().filter(is_whole) {
+        let steps = Planner::new(contract, &reference.known.learned, Dice::new(0)).example(example);
+        if !reference.inside(steps.clone())?.0.steps.is_empty() {
+            continue;
+        }
+        let why = match reference.run(0, &steps)?.pop().map(|it| it.outcome) {
+            Some(Outcome::Threw(thrown)) => {
+                format!("the reference fails on it with {}: {}", thrown.types[0], thrown.message)
+            }
+            Some(Outcome::Ended(_)) => "the reference crashes or reaches a limit on it".into(),
+            _ => "it is not `valid`, or a number overflows".into(),
+        };
+        let call = Listing::new(contract, None).call(&steps[0]).call;
+        unfit.push(format!("The example `{}` is outside the task: {why}.", text::clip(&call, 200)));
+    }
+    Ok(unfit)
+}
+
+fn within_limits(reference: &mut Learner, topic: Topic, stream: u64) -> Result<Answered> {
+    for _ in 1..MOST_LIMITS {
+        match reference.planned(topic, FIRST_STREAM + stream)? {
+            (_, Some(step)) if narrow(reference, &step) => {}
+            (trial, _) => return Ok(trial),
+        }
+    }
+    Ok(reference.planned(topic, FIRST_STREAM + stream)?.0)
+}
+
+/// Leaves out whole numbers like those of a step that reached a limit, and says whether it could.
+/// The bounds are far apart, so that the machine's speed does not decide which is taken.
+fn narrow(reference: &mut Learner, step: &Step) -> bool {
+    let numbers = step
+        .args
+        .iter()
+        .filter_map(|it| if let Value::Int(number) = it { Some(*number) } else { None });
+    let (range, numbers) =
+        (&mut reference.known.learned.ranges[step.callable], numbers.collect::<Vec<_>>());
+    let (Some(&least), Some(&most)) = (numbers.iter().min(), numbers.iter().max()) else {
+        return false;
+    };
+    let narrower = match [200, SMALL, 7].into_iter().find(|bound| most > *bound) {
+        _ if least < 0 => 0..=*range.end(),
+        Some(bound) => *range.start()..=bound,
+        None => 1..=*range.end(),
+    };
+    std::mem::replace(range, narrower.clone()) != narrower
+}
+
+fn differs(reference: &Learner, step: &Step, expected: &Answer, again: &Answer) -> bool {
+    let (contract, learned) = (reference.contract, &reference.known.learned);
+    let standard = Standard {
+        contract,
+        learned,
+        tolerance: Tolerance::of(&reference.exercise.spec.compare),
+        distrusted: &[],
+    };
+    let prints = contract.interface.callables[step.callable].prints;
+    standard.judge(step.callable, expected, again).0 != Agreement::Same
+        || (prints && expected.printed != again.printed)
+}
+
+/// The first callable whose answer is another under another seed.
+fn by_chance<'a>(reference: &Learner<'a>, trial: &Answered) -> Result<Option<&'a String>> {
+    let again = reference.run(1, &trial.steps)?;
+    let mut steps = trial.steps.iter().zip(trial.answers.iter().zip(&again));
+    let found = steps.find(|(step, (expected, again))| differs(reference, step, expected, again));
+    Ok(found.map(|(step, _)| &reference.contract.interface.callables[step.callable].id))
+}
+
+/// Leaves out each call of it but the last, and sees whether any answer is then another.
+fn changes_nothing(reference: &Learner, callable: usize, trials: &[Answered]) -> Result<bool> {
+    let mut was_seen = false;
+    for Answered { steps, answers } in trials {
+        let last = steps.iter().rposition(|it| it.callable == callable);
+        let kept = remaining(steps, |at, step| step.callable == callable && Some(at) != last);
+        if kept.len() < steps.len() {
+            let again =
+                reference.run(0, &kept.iter().map(|&at| steps[at].clone()).collect::<Vec<_>>())?;
+            if kept
+                .iter()
+                .zip(&again)
+                .any(|(&at, again)| differs(reference, &steps[at], &answers[at], again))
+            {
+                return Ok(false);
+            }
+            was_seen = true;
+        }
+    }
+    Ok(was_seen)
+}
+
+/// How the reference words its texts, and whether every check has a call that could fail it.
+pub fn answers(reference: &mut Learner) -> Result<()> {
+    let contract = reference.contract;
+    let callables = &contract.interface.callables;
+    let (literal, mut phrasing) =
+        (Phrasing::stems(&contract.whole.literals), reference.known.learned.phrasing.clone());
+    let mut unshown: BTreeSet<&String> = callables.iter().map(|it| &it.id).collect();
+    let (has_texts, mut called) =
+        (callables.iter().any(|it| it.describes || it.prints), BTreeSet::new());
+    for index in 0..reference.count() {
+        if unshown.is_empty() && !has_texts {
+            break;
+        }
+        let trial = reference.trial(index)?;
+        let passed =
+            trial.steps.iter().flat_map(|it| &it.args).flat_map(Value::all).filter(|_| has_texts);
+        let passed = Phrasing::stems(
+            passed.filter_map(|it| if let Value::Text(text) = it { Some(text) } else { None }),
+        );
+        let literal = literal.difference(&passed).cloned().collect();
+        for (step, Answer { outcome, printed }) in trial.steps.iter().zip(&trial.answers) {
+            let callable = &callables[step.callable];
+            let values = if let Outcome::Returned(values) = outcome { &values[..] } else { &[] };
+            match values.first() {
+                Some(Value::Text(text)) if callable.describes => {
+                    phrasing[step.callable].learn(text, &literal)
+                }
+                _ if callable.prints => phrasing[step.callable].learn(printed, &literal),
+                _ => {}
+            }
+            let changes = !reference.known.learned.is_pure[step.callable];
+            called.insert(&callable.id);
+            if callable.returns != Type::Nothing
+                || values.len() != 1
+                || changes
+                || (callable.prints && !printed.is_empty())
+            {
+                unshown.remove(&callable.id);
+            }
+        }
+    }
+    reference.known.learned.phrasing = phrasing;
+    let reason = |id: &&String| match called.contains(id) {
+        true => format!(
+            "`{id}` returns, prints and changes nothing, so any would pass. Put `skip = true` under {}.",
+            table_of(id)
+        ),
+        false => format!(
+            "`{id}`: every call that was tried made the reference fail, or was not `valid`. If it reads input, put \
+             `skip = true` under {}. Otherwise give it `examples` or `values` there.",
+            table_of(id)
+        ),
+    };
+    refuse(reference, unshown.iter().map(reason).collect())
+}

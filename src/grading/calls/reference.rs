@@ -1,0 +1,249 @@
+//! The reference as an oracle. It is run first on every trial, and only the calls that are inside
+//! the task are kept.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Oracle, learn, run};
+use crate::calls::shrink::without;
+use crate::calls::{
+    Answer, Answered, Contract, Learned, Outcome, Planner, Role, Step, Topic, Value,
+};
+use crate::error::{Error, Result};
+use crate::grading::{DEFAULT_RUNS, Settings, ending};
+use crate::judge::Dice;
+use crate::judge::exchange::Program;
+use crate::judge::transcript::Ending;
+use crate::lab::Exercise;
+use crate::runner::Machine;
+
+/// The steps that are kept for the next student. Any others are worked out again.
+const MOST_KEPT_STEPS: usize = 30_000;
+/// An answer that is larger is of no use in a report.
+const MOST_ANSWER_BYTES: usize = 20_000;
+/// Each is a run, and may find one more call on which a C reference crashes.
+const MOST_ROUNDS: usize = 60;
+/// A batch is drawn again while `valid` leaves it fewer calls than this.
+const FEWEST_CALLS: usize = 50;
+const MOST_DRAWS: usize = 8;
+/// With fewer, a method might never be called.
+const FEWEST_RUNS: u32 = 20;
+
+/// What is known of each exercise's reference, shared by all who are marked against it.
+#[derive(Default)]
+pub struct References(Mutex<HashMap<String, Arc<Known>>>);
+
+#[derive(Default)]
+pub struct Known {
+    pub learned: Learned,
+    runs: usize,
+    count: usize,
+    kept: Mutex<(usize, HashMap<usize, Arc<Answered>>)>,
+    idle: Mutex<Vec<Box<dyn Program>>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reference<'a, K> {
+    pub exercise: &'a Exercise,
+    pub contract: &'a Contract,
+    pub machine: &'a Machine,
+    pub seed: u64,
+    pub known: K,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The first use runs the reference, and refuses a lab that could not be marked fairly.
+pub fn oracle_of<'a>(
+    exercise: &'a Exercise,
+    contract: &'a Contract,
+    settings: &Settings,
+    machine: &'a Machine,
+) -> Result<Box<dyn Oracle + 'a>> {
+    if let Some(recording) = &contract.recording {
+        return Ok(Box::new(recording.clone()));
+    }
+    let (seed, mut all) = (settings.seed, locked(&settings.references.0));
+    if !all.contains_key(&exercise.name) {
+        let runs =
+            settings.runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS).max(FEWEST_RUNS) as usize;
+        let known =
+            Known { learned: Learned::nothing(&contract.interface), runs, ..Known::default() };
+        let mut reference = Reference { exercise, contract, machine, seed, known: Box::new(known) };
+        learn::habits(&mut reference)?;
+        reference.known.count = Topic::all(contract, &reference.known.learned, runs).count();
+        learn::answers(&mut reference)?;
+        all.insert(exercise.name.clone(), Arc::from(reference.known));
+    }
+    Ok(Box::new(Reference {
+        exercise,
+        contract,
+        machine,
+        seed,
+        known: all[&exercise.name].clone(),
+    }))
+}
+
+impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
+    /// Its answers as they come, whether or not the calls are inside the task.
+    pub fn run(&self, seed: u64, steps: &[Step]) -> Result<Vec<Answer>> {
+        let idle = locked(&self.known.idle).pop();
+        let build = || {
+            Ok::<_, Error>(
+                super::build_reference(self.exercise, self.contract, self.machine)?.program,
+            )
+        };
+        let mut program = idle.map_or_else(build, Ok)?;
+        let getters = self.known.learned.getters(&self.contract.interface);
+        let run = run::run(&mut *program, self.exercise, seed, &getters, steps)?;
+        if let Some(mut run) = run.unloaded {
+            let fault = ending::fault(&mut run, 0, &self.exercise.spec.limits);
+            let why = fault.map_or("it ends".into(), |fault| fault.message);
+            return Err(Error::Lab(format!(
+                "the reference cannot be loaded: {why}.\n{}",
+                run.errors.trim()
+            )));
+        }
+        locked(&self.known.idle).push(program);
+        Ok(run.answers)
+    }
+
+    /// Also gives the step at which a limit was reached, if one was.
+    pub fn inside(&self, mut steps: Vec<Step>) -> Result<(Answered, Option<Step>)> {
+        let mut too_much = None;
+        for round in 1.. {
+            let answers = self.run(0, &steps)?;
+            let is_outside: Vec<bool> =
+                steps.iter().zip(&answers).map(|(step, it)| !self.is_inside(step, it)).collect();
+            let (mut made, mut spoiled) = (BTreeSet::new(), None);
+            for (at, (step, answer)) in steps.iter().zip(&answers).enumerate() {
+                let is_limit = matches!(answer.outcome, Outcome::Ended(Ending::Limit(_)));
+                too_much = too_much
+                    .or((is_limit || bytes(answer) > MOST_ANSWER_BYTES).then(|| step.clone()));
+                // A call that went wrong half way may have changed its object.
+                let was_called = step.handles().all(|slot| made.contains(&slot));
+                let is_harmless = !was_called || self.known.learned.can_leave_out(step);
+                if is_outside[at] && (!is_harmless || matches!(answer.outcome, Outcome::Ended(_))) {
+                    spoiled = spoiled.or(Some((at, is_limit)));
+                }
+                made.extend(step.slot.filter(|_| self.gave_object(step, answer)));
+            }
+            let has_hung = answers
+                .last()
+                .is_some_and(|it| matches!(it.outcome, Outcome::Ended(Ending::Limit(_))));
+            match spoiled {
+                Some((_, false)) if round < MOST_ROUNDS => {
+                    steps.truncate(if has_hung { answers.len() } else { steps.len() });
+                    steps = without(&steps, |at, _| is_outside.get(at) == Some(&true));
+                }
+                _ => {
+                    let end = spoiled.map_or(answers.len(), |(at, _)| at);
+                    return Ok((
+                        Answered { steps, answers }.keeping(|at, _| at < end && !is_outside[at]),
+                        too_much,
+                    ));
+                }
+            }
+        }
+        unreachable!("the rounds are bounded")
+    }
+
+    fn gave_object(&self, step: &Step, answer: &Answer) -> bool {
+        let Outcome::Returned(values) = &answer.outcome else { return false };
+        let callable = &self.contract.interface.callables[step.callable];
+        match &values[0] {
+            Value::Variant(name, _) => ["Some", "Ok"].contains(&&**name),
+            // In C a slot can hold a null pointer.
+            Value::Null => {
+                callable.role == Role::Constructor || !self.contract.calling().looks_up_names()
+            }
+            _ => true,
+        }
+    }
+
+    fn is_inside(&self, step: &Step, answer: &Answer) -> bool {
+        let (callable, guides) = (
+            &self.contract.interface.callables[step.callable],
+            &self.contract.guides[step.callable],
+        );
+        match &answer.outcome {
+            Outcome::Returned(values) => {
+                let mut arguments = callable.parameters.iter().zip(guides).zip(&step.args);
+                let tries_null = arguments.any(|((parameter, guide), arg)| {
+                    let is_allowed =
+                        parameter.of_type.parts().contains(&&crate::calls::Type::Nothing);
+                    *arg == Value::Null && !is_allowed && !guide.examples.contains(arg)
+                });
+                let mut numbers = values.iter().flat_map(Value::all).filter_map(Value::number);
+                !tries_null && numbers.all(f64::is_finite) && bytes(answer) <= MOST_ANSWER_BYTES
+            }
+            Outcome::Threw(thrown) => self.contract.whole.throws.iter().any(|throw| {
+                let is_here = |(file, line): &(String, usize)| {
+                    throw.lines.contains(line)
+                        && file.ends_with(&*super::build::stem_of(&throw.file))
+                };
+                throw.mentions.contains(&thrown.types[0])
+                    && thrown.place.as_ref().is_none_or(is_here)
+            }),
+            Outcome::Missing | Outcome::Skipped | Outcome::Ended(_) => false,
+        }
+    }
+
+    /// `stream` tells this trial's dice from every other's.
+    pub fn planned(&self, topic: Topic, stream: u64) -> Result<(Answered, Option<Step>)> {
+        let mut planner =
+            Planner::new(self.contract, &self.known.learned, Dice::stream(self.seed, stream));
+        let (mut trial, mut too_much) = self.inside(planner.plan(topic))?;
+        let is_pure = |callable: usize| self.known.learned.is_pure[callable];
+        for _ in (1..MOST_DRAWS).filter(|_| matches!(topic, Topic::Batch(it) if is_pure(it))) {
+            if trial.steps.len() >= FEWEST_CALLS
+                || too_much.is_some()
+                || self.contract.valid.iter().all(Option::is_none)
+            {
+                break;
+            }
+            let mut steps = planner.plan(topic);
+            steps.retain(|it| !trial.steps.contains(it));
+            steps.extend(trial.steps);
+            steps.sort_by_key(Step::size);
+            (trial, too_much) = self.inside(steps)?;
+        }
+        Ok((trial, too_much))
+    }
+}
+
+fn bytes(answer: &Answer) -> usize {
+    let Outcome::Returned(values) = &answer.outcome else { return 0 };
+    answer.printed.len() + values.iter().map(|it| it.size() as usize / 4).sum::<usize>()
+}
+
+impl<K: std::ops::Deref<Target = Known>> Oracle for Reference<'_, K> {
+    fn learned(&self) -> &Learned {
+        &self.known.learned
+    }
+
+    fn count(&self) -> usize {
+        self.known.count
+    }
+
+    fn trial(&self, index: usize) -> Result<Arc<Answered>> {
+        if let Some(trial) = locked(&self.known.kept).1.get(&index) {
+            return Ok(trial.clone());
+        }
+        let topic = Topic::all(self.contract, &self.known.learned, self.known.runs).nth(index);
+        let topic = topic.ok_or_else(|| Error::Internal(format!("there is no trial {index}")))?;
+        let trial = Arc::new(self.planned(topic, index as u64)?.0);
+        let (steps, kept) = &mut *locked(&self.known.kept);
+        if *steps < MOST_KEPT_STEPS {
+            *steps += trial.steps.len() + trial.answers.iter().map(bytes).sum::<usize>() / 200;
+            kept.insert(index, trial.clone());
+        }
+        Ok(trial)
+    }
+
+    fn answer(&self, steps: &[Step]) -> Result<Option<Answered>> {
+        Ok(Some(self.inside(steps.into())?.0))
+    }
+}
