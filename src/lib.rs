@@ -9,6 +9,7 @@
 
 #[cfg(feature = "cli")]
 mod author;
+mod calls;
 #[cfg(feature = "cli")]
 mod class;
 #[cfg(feature = "cli")]

@@ -39,6 +39,8 @@ pub struct Blessing {
     pub answers_agreed: u64,
     /// How many of the course's own tests it passes.
     pub tests_passed: u64,
+    /// How each check of `[calls]` is tried.
+    pub survey: String,
     pub warnings: BTreeSet<String>,
 }
 
@@ -72,6 +74,11 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
     }
     if blessed.checks.len() > 1 {
         require_exercised(&blessed, seed, &answers, machine)?;
+    }
+    if let Some(contract) = &exercise.contract {
+        let (survey, warnings) = super::calls::survey(exercise, contract, seed, machine)?;
+        blessing.survey = survey;
+        blessing.warnings.extend(warnings);
     }
     match require_passed(exercise, &mut Testers::new(machine)) {
         Err(Error::MissingTool { tool, install }) => {

@@ -1,6 +1,7 @@
 //! Tools for the author of a lab.
 
 pub mod bless;
+pub mod calls;
 pub mod gradescope;
 mod import;
 pub mod mutants;

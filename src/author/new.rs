@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 
 use super::import;
 use crate::error::{Doing, Error, Result};
-use crate::grading::build_reference;
+use crate::grading::{build_reference, calls};
 use crate::lab::Lab;
 use crate::lab::spec::FORMAT;
+use crate::language::Language;
 use crate::runner::Machine;
 use crate::submission::Submission;
+use crate::text;
 
 const TEMPLATE: &str = include_str!("template.toml");
+const CALLS_TEMPLATE: &str = include_str!("template-calls.toml");
 
 /// Each file's bytes, by its path in the lab.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -39,7 +42,8 @@ pub fn make(
     if let Some(reference) = reference {
         spec += &format!("reference = {}\n", quoted(&add_reference(reference, &mut files)?));
     }
-    spec += &format!("\n{TEMPLATE}");
+    let is_of_calls = cases.is_none() && has_only_functions(&files)?;
+    spec += &format!("\n{}", if is_of_calls { CALLS_TEMPLATE } else { TEMPLATE });
     if let Some(cases) = cases {
         for name in import::add_cases(cases, &mut files, &mut notes)? {
             spec += &format!("\n[cases.{}]\nhidden = true\n", quoted(&name));
@@ -50,17 +54,33 @@ pub fn make(
     let trial = tempfile::tempdir().doing("make a temporary folder")?;
     write(trial.path(), &files)?;
     let lab = Lab::open(&trial.path().to_string_lossy())?;
-    if reference.is_some() {
-        build_reference(lab.exercise(None)?, machine)?;
+    let exercise = lab.exercise(None)?;
+    match exercise.contract.as_deref() {
+        // What the author has yet to say is told once the lab is there to say it in.
+        Some(contract) if !contract.gaps().is_empty() => {}
+        Some(contract) => drop(calls::build_reference(exercise, contract, machine)?),
+        None => drop(reference.map(|_| build_reference(exercise, machine)).transpose()?),
     }
 
     files.retain(|path, bytes| fs::read(folder.join(path)).ok().as_ref() != Some(bytes));
     if let Some(path) = files.keys().map(|path| folder.join(path)).find(|path| path.exists()) {
         return Err(Error::Usage(format!("{} is in the way; move it first", path.display())));
     }
-    fs::create_dir_all(folder.join("cases")).doing(format_args!("make {}", folder.display()))?;
+    fs::create_dir_all(folder.join(if is_of_calls { "" } else { "cases" }))
+        .doing(format_args!("make {}", folder.display()))?;
     write(folder, &files)?;
     Ok(Made { files: files.keys().map(|path| folder.join(path)).collect(), notes })
+}
+
+/// Whether the reference has functions or classes, and nothing that runs them.
+fn has_only_functions(files: &Files) -> Result<bool> {
+    let language = files.keys().filter_map(|path| Language::of_path(path)).max();
+    let Some(calling) = language.and_then(|it| it.profile().calling()) else { return Ok(false) };
+    let sources = files.iter().filter(|(path, _)| Language::of_path(path).is_some());
+    let sources: Vec<_> =
+        sources.map(|(path, bytes)| (path.clone(), text::decode(bytes).into_owned())).collect();
+    Ok(!calling.has_program(&sources)?
+        && calling.read(&sources)?.callables.iter().any(|it| it.definition.is_public))
 }
 
 fn title(folder: &Path) -> String {

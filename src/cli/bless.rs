@@ -45,12 +45,15 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
     let blessings: Vec<_> = blessings.collect::<Result<_>>()?;
     let warnings = blessings.iter().flat_map(|blessing| &blessing.warnings);
     let warning = |words| format!("{}\n", textwrap::fill(&format!("warning: {words}"), 80));
-    let mut report: String = warnings.map(warning).collect();
+    let surveys = blessings.iter().map(|blessing| blessing.survey.clone());
+    let mut report: String = surveys.chain(warnings.map(warning)).collect();
     let passed = blessings.iter().map(|blessing| blessing.tests_passed).sum();
     if passed > 0 {
         report += &format!("The reference passes {}.\n", text::count(passed, "test"));
     }
-    if exercises.iter().all(|exercise| exercise.cases.is_empty()) {
+    if exercises.iter().all(|it| it.contract.is_some() && !it.needs_program()) {
+        return print_lab_text(&report).map(|()| false);
+    } else if exercises.iter().all(|exercise| exercise.cases.is_empty()) {
         report += "There are no cases to record.";
         if let Some(exercise) = exercises.iter().find(|exercise| exercise.needs_program()) {
             report += &format!(" Put each input in {}", exercise.folder.join("cases/NAME.in"));

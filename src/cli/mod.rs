@@ -13,6 +13,7 @@ mod new;
 mod options;
 mod output;
 mod run;
+mod run_calls;
 mod schema;
 mod starter;
 mod verify;

@@ -7,13 +7,15 @@ use super::bless;
 use super::options::MachineArgs;
 use super::output::print_lab_text;
 use crate::author;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::lab::Lab;
+use crate::result::Kind;
 use crate::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   labcheck new average --reference Average.java
+  labcheck new tracks --reference Track.java
   labcheck new average --cases old-tests/")]
 pub struct Args {
     /// The lab's folder, whose name becomes the lab's name
@@ -39,13 +41,30 @@ pub fn run(Args { dir, reference, cases, machine }: Args) -> Result<ExitCode> {
         argument.insert_str(0, "./");
     }
     let (word, folder) = (text::shell_word(&argument), dir.join("cases"));
-    if cases.is_none() {
+    let lab = Lab::open(&argument)?;
+    if let Some(contract) = &lab.exercise(None)?.contract {
+        let checks =
+            lab.checks().filter(|(_, check)| check.is_of_calls() && check.kind == Kind::Logic);
+        let found = text::list(checks.map(|(_, check)| check.id.clone()), "and");
+        let found = format!(
+            "The reference has no program, so the lab calls its {} code: {found}.",
+            contract.language
+        );
+        print_lab_text(&format!("{report}\n{}\n\n", textwrap::fill(&found, 80)))?;
+        let next = match bless::bless(&lab, false, &machine) {
+            Err(Error::Lab(why)) => {
+                format!("{}\nThen run:\n    labcheck bless {word}", text::sentence(&why))
+            }
+            blessed => blessed
+                .map(|_| format!("\nMark a submission with:\n    labcheck check {word} FILE"))?,
+        };
+        return print_lab_text(&(next + "\n")).map(|()| ExitCode::SUCCESS);
+    } else if cases.is_none() {
         let input = folder.join("NAME.in");
         report += &format!("\nPut each input in {}, then run:\n", input.display());
         return print_lab_text(&format!("{report}    labcheck bless {word}\n"))
             .map(|()| ExitCode::SUCCESS);
     }
-    let lab = Lab::open(&argument)?;
     let count = text::count(lab.exercise(None)?.cases.len() as u64, "case");
     report += &format!("Copied {count} to {}\n", folder.display());
     report.extend(made.notes.iter().map(|note| format!("warning: {note}\n")));

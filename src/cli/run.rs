@@ -5,9 +5,12 @@ use std::process::ExitCode;
 
 use super::options::MachineArgs;
 use super::output::print;
+use super::run_calls;
+use crate::calls;
 use crate::error::Result;
 use crate::grading::{self, Outcome, Plan, Settings};
 use crate::judge::Trial;
+use crate::judge::exchange::Recording;
 use crate::lab::{Lab, input_lines};
 use crate::result::{Evidence, Way};
 use crate::submission::Submission;
@@ -29,7 +32,7 @@ pub struct Args {
     /// The run's seed [default: the lab's own]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// What to type, or a referee's script. Repeat it for more lines [default: generated]
+    /// What to type, a referee's script, or a call. Repeat it for more lines [default: generated]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     input: Vec<String>,
     /// Replay the run of a failed check, with its faults marked
@@ -54,10 +57,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
         if exercises.len() > 1 {
             print(&format!("== {} ==\n", exercise.name))?;
         }
+        let is_of_calls = args.trial.as_ref().map_or(!exercise.needs_program(), calls::is_of_calls);
+        let (contract, mut driven) = (exercise.contract.as_deref().filter(|_| is_of_calls), None);
         let (mut program, language) = match &submission {
+            None if contract.is_some() => {
+                (Box::new(Recording(Vec::new())) as _, exercise.languages()[0])
+            }
             None => (grading::build_reference(exercise, &machine)?, exercise.languages()[0]),
             Some(submission) => {
                 let prepared = grading::prepare(exercise, &lab.exercises, submission, &machine)?;
+                driven = prepared.driven;
                 match prepared.program {
                     Ok(program) => (
                         program,
@@ -74,6 +83,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 }
             }
         };
+        if let Some(contract) = contract {
+            let asked = (args.trial.as_ref(), &args.input[..]);
+            let (screen, has_fault) =
+                run_calls::shown((exercise, contract), driven, asked, &settings, &machine)?;
+            failed |= has_fault && args.trial.is_some();
+            show(&screen)?;
+            continue;
+        }
         // As its student would try it, which is how any failure was confirmed.
         program.switch(Way::Plain);
         let mut plan = Plan::new(

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::bench::Bench;
+use super::calls::{self, Driven};
 use super::reference::referee;
 use super::{Settings, each_exercise, handin, judge_runs, settle, tools};
 use crate::error::{Error, Result};
-use crate::judge::exchange::Program;
+use crate::judge::exchange::{Program, Recording};
 use crate::judge::source;
 use crate::lab::{BUILD, Decider, Exercise, Lab};
 use crate::language::Language;
@@ -58,7 +59,7 @@ fn attempt(
 
 fn examine_one(
     exercise: &Exercise,
-    Prepared { source, program, notes, attention }: Prepared,
+    Prepared { source, program, driven, notes, attention }: Prepared,
     settings: &Settings,
     machine: &Machine,
 ) -> Result<ExerciseFindings> {
@@ -79,12 +80,21 @@ fn examine_one(
                 files,
                 &mut findings,
             )?;
+            for (driven, contract) in driven.into_iter().zip(exercise.contract.as_deref()) {
+                calls::judge_driven(
+                    driven,
+                    (exercise, contract),
+                    settings,
+                    machine,
+                    &mut findings,
+                )?;
+            }
             source.iter().try_for_each(|source| judge_source(exercise, source, &mut findings))?;
             Verdict::passed()
         }
         Err(verdict) => verdict,
     };
-    findings.verdicts.insert(BUILD.into(), build);
+    findings.verdicts.entry(BUILD.into()).or_insert(build);
     settle(exercise, &mut findings);
     Ok(findings)
 }
@@ -109,6 +119,8 @@ pub struct Prepared {
     pub source: Option<Source>,
     /// The error is the verdict on the `build` check.
     pub program: Result<Box<dyn Program>, Verdict>,
+    /// Its functions with a driver, for `[calls]`.
+    pub driven: Option<Driven>,
     notes: Vec<String>,
     attention: Vec<String>,
 }
@@ -121,7 +133,7 @@ pub fn prepare(
 ) -> Result<Prepared> {
     let for_a_person = |source, cause: &str, message: String| {
         let program = Err(Verdict::failed(cause, &message));
-        Ok(Prepared { source, program, notes: Vec::new(), attention: vec![message] })
+        Ok(Prepared { source, program, driven: None, notes: Vec::new(), attention: vec![message] })
     };
     let rivals = match submission::find(submission, exercise, siblings) {
         Ok(rivals) => rivals,
@@ -129,7 +141,7 @@ pub fn prepare(
     };
     let (mut built, mut broken) = (Vec::new(), Vec::new());
     for source in rivals {
-        match machine.build(&source, exercise)? {
+        match build(&source, exercise, machine)? {
             Ok(program) => built.push((source, program)),
             Err(unbuilt) => broken.push((source, unbuilt)),
         }
@@ -157,7 +169,7 @@ pub fn prepare(
             let attention =
                 unbuilt.asks_person.then(|| unbuilt.message.clone()).into_iter().collect();
             let program = Err(does_not_compile(unbuilt, &source, exercise));
-            Prepared { source: Some(source), program, notes: Vec::new(), attention }
+            Prepared { source: Some(source), program, driven: None, notes: Vec::new(), attention }
         }
     };
     for (other, unbuilt) in &broken {
@@ -179,8 +191,33 @@ pub fn prepare(
     Ok(prepared)
 }
 
+fn build(
+    source: &Source,
+    exercise: &Exercise,
+    machine: &Machine,
+) -> Result<Result<(Built, Option<Driven>), Unbuilt>> {
+    let built = match exercise.needs_program() || exercise.contract.is_none() {
+        true => machine.build(source, exercise)?,
+        false => Ok(Built {
+            program: Box::new(Recording(Vec::new())),
+            files: source.files.clone(),
+            libraries: Vec::new(),
+        }),
+    };
+    Ok(match (built, &exercise.contract) {
+        (Ok(built), Some(contract)) => {
+            calls::build(source, exercise, contract, machine)?.map(|it| (built, Some(it)))
+        }
+        (built, _) => built.map(|built| (built, None)),
+    })
+}
+
 impl Prepared {
-    fn built(mut source: Source, built: Built, exercise: &Exercise) -> Prepared {
+    fn built(
+        mut source: Source,
+        (built, driven): (Built, Option<Driven>),
+        exercise: &Exercise,
+    ) -> Prepared {
         source.keep_only(built.files);
         let (mut notes, mut attention) = (Vec::new(), Vec::new());
         if !built.libraries.is_empty() {
@@ -190,7 +227,7 @@ impl Prepared {
             let names = text::clip(&text::list(&built.libraries, "and"), 300);
             remarks.push(format!("It was built with {names}, whose source labcheck cannot read."));
         }
-        Prepared { source: Some(source), program: Ok(built.program), notes, attention }
+        Prepared { source: Some(source), program: Ok(built.program), driven, notes, attention }
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod assignment;
 mod bench;
+pub mod calls;
 mod charge;
 mod conclude;
 mod confirm;
@@ -70,6 +71,8 @@ pub struct Settings {
     #[cfg(feature = "cli")]
     pub answers: Answers,
     #[cfg(feature = "cli")]
+    references: calls::References,
+    #[cfg(feature = "cli")]
     pub suites: suite::ReferenceRuns,
 }
 
@@ -80,6 +83,8 @@ impl Settings {
             runs,
             #[cfg(feature = "cli")]
             answers: Answers::default(),
+            #[cfg(feature = "cli")]
+            references: calls::References::default(),
             #[cfg(feature = "cli")]
             suites: Default::default(),
         }

@@ -8,6 +8,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Doing, Error, Result};
+use crate::grading::calls::{Candidate, judge_calls};
 use crate::grading::{self, Bench, Expected, Oracle, Settings};
 use crate::judge::compare::Printout;
 use crate::judge::transcript::Ending;
@@ -172,8 +173,21 @@ impl Checker {
         let bench = Bench::new(exercise, language, &mut program, referee, oracle)?;
         let mut findings = ExerciseFindings::new(&exercise.name, language);
         grading::judge_runs(bench, settings, &sources, &mut findings)?;
+        if let Some(contract) = exercise.contract.as_deref().filter(|_| !exercise.needs_program())
+            && let Some(recording) = &contract.recording
+        {
+            let files = sources.iter().map(|file| (&*file.0, file)).collect();
+            let mut candidate = Candidate { program: &mut program, declared: None, files };
+            judge_calls(
+                (exercise, contract),
+                recording,
+                &mut candidate,
+                &|_, _| Ok(false),
+                &mut findings,
+            )?;
+        }
         findings.files = vec![exercise.name.clone()];
-        findings.verdicts.insert(BUILD.into(), Verdict::passed());
+        findings.verdicts.entry(BUILD.into()).or_insert(Verdict::passed());
         grading::settle(exercise, &mut findings);
         Ok(findings)
     }
@@ -183,10 +197,16 @@ impl Checker {
         let lacks_referee = exercise.spec.referee.iter().any(|referee| referee.program.is_some())
             && self.referee_command(exercise).is_none();
         let needs_reference = exercise.needs_reference(check) && exercise.recorded.is_none();
+        let is_recorded = exercise.contract.as_ref().is_some_and(|it| it.recording.is_some());
+        let has_driver = is_recorded && !exercise.needs_program();
         let reason = match check.kind {
             _ if check.withheld.is_some() => return check.withheld.clone(),
             Kind::Build => return None,
             Kind::Manual => "A person will mark this.",
+            Kind::Logic | Kind::Wording if check.is_of_calls() => match has_driver {
+                true => return None,
+                false => "It calls functions one by one, so only `labcheck check` judges it.",
+            },
             _ if !check.is_of_runs() => "It reads the source, so only `labcheck check` judges it.",
             _ if lacks_referee && check.case().is_none() => {
                 "Its referee needs another language's tools, so only `labcheck check` judges it."

@@ -30,6 +30,8 @@ pub struct Check {
 pub enum Decider {
     Build,
     Runs(Box<RunRules>),
+    /// One of the checks that `[calls]` makes.
+    Calls,
     Source(Box<Rules>),
     Style(Style),
     OwnTests(Demand),
@@ -80,6 +82,10 @@ impl Check {
 
     pub fn is_of_runs(&self) -> bool {
         self.runs().is_some()
+    }
+
+    pub fn is_of_calls(&self) -> bool {
+        matches!(self.decider, Decider::Calls)
     }
 
     pub fn is_judged_by(&self, judge: Judge) -> bool {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use super::spec::CaseSpec;
-use super::{CheckSpec, Exercise, Lab, Recorded, Spec, spec};
+use super::{CallSpec, CheckSpec, Exercise, Lab, Recorded, Spec, spec};
 use crate::error::{Error, Result};
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -43,6 +43,7 @@ fn add_exercise(exercise: &Exercise, folder: &str, files: &mut Files) -> Result<
     let mut add =
         |path: String, text: String| files.insert(folder.to_string() + &path, text.into());
     spec.cases.clear();
+    spec.calls.iter_mut().for_each(|calls| calls.retain(|_, call| call.says_anything()));
     for case in &exercise.cases {
         let input = case.input.iter().map(|line| format!("{line}\n"));
         add(format!("cases/{}.in", case.name), input.collect());
@@ -53,6 +54,9 @@ fn add_exercise(exercise: &Exercise, folder: &str, files: &mut Files) -> Result<
     }
     for (index, run) in exercise.recorded.iter().flatten().enumerate() {
         add(Recorded::path(index), run.to_file());
+    }
+    if let Some(recording) = exercise.contract.as_ref().and_then(|it| it.recording.as_ref()) {
+        add(crate::calls::Recording::PATH.into(), recording.to_file());
     }
     spec.recorded = exercise.recorded.as_ref().map(Vec::len);
     spec.builds_on = None;
@@ -78,6 +82,10 @@ fn add_spec(name: &str, spec: Spec, named: &Files, folder: &str, files: &mut Fil
             })
         });
     }
+    let (calls, call) =
+        (table.get_mut("calls").and_then(Value::as_table_mut), table_of(&CallSpec::default())?);
+    let calls = calls.into_iter().flatten().filter_map(|(_, it)| it.as_table_mut());
+    calls.for_each(|table| drop_defaults(table, &call));
     drop_defaults(&mut table, &table_of(&Spec::default())?);
     table.iter_mut().for_each(|(_, value)| bring_inside(value, named));
     files.extend(

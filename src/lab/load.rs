@@ -1,12 +1,15 @@
 //! Reads a lab's folder: its `lab.toml`, the files that this names, its cases and its snapshots.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use super::calls;
 use super::mistakes::Mistakes;
 use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines, with_each_test};
 use super::{
     BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
 };
+use crate::calls::Contract;
 use crate::error::{Error, Result};
 use crate::judge::protocol::Helper;
 use crate::result::{Kind, Points};
@@ -139,7 +142,8 @@ impl Loader {
             base = base.or(parent.base);
         }
         let data = add_data(&spec, &files, &mut cases);
-        let checks = all_checks(&spec, &spec.check, &cases);
+        let contract = calls::load(&spec, &files, &self.folder, &mut self.mistakes)?.map(Arc::new);
+        let checks = all_checks(&spec, &spec.check, &cases, contract.as_deref());
         let (folder, recorded) = (self.folder.clone(), self.recorded());
         let mut exercise = Exercise {
             name,
@@ -149,13 +153,16 @@ impl Loader {
             cases,
             files,
             data,
+            contract,
             base,
             inherited_tasks,
             recorded,
         };
         validate::exercise(&exercise, inherited, &mut self.mistakes);
         let written = with_each_test(&exercise.spec.check, &exercise.files);
-        exercise.checks = needed_first(all_checks(&exercise.spec, &written, &exercise.cases));
+        let contract = exercise.contract.as_deref();
+        exercise.checks =
+            needed_first(all_checks(&exercise.spec, &written, &exercise.cases, contract));
         Ok(exercise)
     }
 
@@ -362,7 +369,12 @@ fn needed_first(checks: Vec<Check>) -> Vec<Check> {
 }
 
 /// `written` are the checks of `lab.toml`, which follow those that it implies.
-fn all_checks(spec: &Spec, written: &[CheckSpec], cases: &[Case]) -> Vec<Check> {
+fn all_checks(
+    spec: &Spec,
+    written: &[CheckSpec],
+    cases: &[Case],
+    contract: Option<&Contract>,
+) -> Vec<Check> {
     let implied = |id: &str, title: &str| CheckSpec {
         id: id.into(),
         title: title.into(),
@@ -392,6 +404,9 @@ fn all_checks(spec: &Spec, written: &[CheckSpec], cases: &[Case]) -> Vec<Check> 
         let generated = implied("generated", "The output is right for generated inputs");
         let generated = CheckSpec { judged_by: vec![Judge::Generated], ..generated };
         checks.push(Check::new(generated, None));
+    }
+    for (contract, calls) in contract.iter().zip(&spec.calls) {
+        checks.extend(calls::checks_of(contract, calls));
     }
     checks.extend(written.iter().map(|check| Check::new(check.clone(), None)));
     checks

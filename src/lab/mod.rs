@@ -1,5 +1,6 @@
 //! A lab: `lab.toml`, its cases and its snapshots, read and checked for its author's mistakes.
 
+mod calls;
 mod case;
 mod check;
 mod check_spec;
@@ -19,7 +20,9 @@ mod unit_tests;
 mod validate;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+pub use calls::{CallSpec, NAMES, WORDING};
 pub use case::{ANSWER_ENDINGS, Case, input_lines};
 pub use check::{BUILD, ChanceRules, Check, Decider};
 pub use check_spec::{CheckSpec, Judge};
@@ -32,6 +35,7 @@ pub use style::{CHECKSTYLE, Style};
 pub use suite::{Suite, with_each_test};
 pub use unit_tests::{Demand, OwnTests};
 
+use crate::calls::Contract;
 use crate::error::{Error, Result};
 use crate::judge::compare::Compare;
 use crate::language::{Drivers, Language};
@@ -68,6 +72,8 @@ pub struct Exercise {
     pub files: BTreeMap<String, Vec<u8>>,
     /// What every run and test finds in its working folder, by the names that it has there.
     pub data: Vec<(String, Vec<u8>)>,
+    /// What `[calls]` asks for.
+    pub contract: Option<Arc<Contract>>,
     /// The exercise that `builds_on` names.
     pub base: Option<Box<Exercise>>,
     /// The tasks of the exercises that this one extends, the furthest first.
@@ -127,6 +133,10 @@ impl Lab {
             let checks: Vec<Check> = checks.iter().filter(is_judged).map(bare).collect();
             let mut spec = Spec { title: None, case_points: None, ..spec.clone() };
             (spec.check, spec.cases, spec.rubric) = Default::default();
+            for call in spec.calls.iter_mut().flat_map(|calls| calls.values_mut()) {
+                (call.title, call.points, call.hint) = Default::default();
+            }
+            spec.calls.iter_mut().for_each(|calls| calls.retain(|_, it| it.says_anything()));
             hasher.update(format!("{name:?}{spec:?}{checks:?}").as_bytes());
             for (name, bytes) in files.iter().filter(|(name, _)| Some(*name) != spec.task.as_ref())
             {
@@ -141,6 +151,10 @@ impl Lab {
         }
         for run in exercises.iter().flat_map(|exercise| exercise.recorded.iter().flatten()) {
             hasher.update(format!("{run:?}").as_bytes());
+        }
+        for recording in exercises.iter().filter_map(|it| it.contract.as_ref()?.recording.as_ref())
+        {
+            hasher.update(recording.to_file().as_bytes());
         }
         for case in exercises.iter().flat_map(|exercise| &exercise.cases) {
             let spec =
@@ -161,6 +175,9 @@ impl Exercise {
 
     /// The languages that students may use. The first is assumed when no program is found.
     pub fn languages(&self) -> Vec<Language> {
+        if let Some(contract) = &self.contract {
+            return vec![contract.language];
+        }
         let has_driver = |language: &Language| {
             self.spec.driver.is_empty()
                 || self.spec.driver.contains_key(language)
@@ -185,7 +202,14 @@ impl Exercise {
             || spec.generate.is_some()
             || spec.referee.is_some()
             || !spec.driver.is_empty();
-        is_run || spec.check.iter().all(|check| check.suite.is_none())
+        is_run || (spec.calls.is_none() && spec.check.iter().all(|check| check.suite.is_none()))
+    }
+
+    /// The exercise as one whose program is the driver of its calls.
+    pub fn for_driver(&self) -> Exercise {
+        let (limits, program) = (self.spec.limits, self.spec.program.clone());
+        let spec = Spec { limits, program, ..Spec::default() };
+        Exercise { spec, cases: Vec::new(), contract: None, base: None, ..self.clone() }
     }
 
     /// Whether any run can be sent input.

@@ -65,6 +65,9 @@ pub struct Spec {
     /// More about the case `cases/NAME.in`, or a case that has no input.
     pub cases: BTreeMap<String, CaseSpec>,
     pub generate: Option<Generate>,
+    /// Marks every public function, constructor and method of the reference, by calling them. A
+    /// table in it says more about one, such as `[calls.search]` or `[calls."Track.play"]`.
+    pub calls: Option<super::calls::Calls>,
     pub referee: Option<RefereeSpec>,
     pub wording: Option<Wording>,
     pub check: Vec<CheckSpec>,

@@ -16,6 +16,18 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
     let spec = &exercise.spec;
     settings(spec, mistakes);
     own_tests(exercise, mistakes);
+    if let Some(contract) = &exercise.contract
+        && spec.languages.iter().any(|it| *it != contract.language)
+    {
+        let mistake = format!(
+            "with `[calls]`, students write in the reference's language, {}",
+            contract.language
+        );
+        mistakes.at("languages", mistake);
+    }
+    if spec.calls.is_some() && !spec.driver.is_empty() {
+        mistakes.at("calls", "`[calls]` makes a driver of its own, so the lab cannot have another");
+    }
     if exercise.languages().is_empty() {
         mistakes.at("languages", "none of these languages has a driver");
     }

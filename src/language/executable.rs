@@ -23,6 +23,10 @@ impl Profile for Executable {
         }
     }
 
+    fn calling(&'static self) -> Option<&'static dyn crate::calls::Calling> {
+        None
+    }
+
     fn crash_signs(&self) -> CrashSigns {
         CrashSigns::default()
     }

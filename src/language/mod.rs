@@ -40,6 +40,9 @@ pub trait Profile: Tools + Sync {
 
     fn abilities(&self) -> Abilities;
 
+    /// `None` if its functions cannot be called.
+    fn calling(&'static self) -> Option<&'static dyn crate::calls::Calling>;
+
     fn crash_signs(&self) -> CrashSigns;
 }
 

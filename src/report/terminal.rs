@@ -115,7 +115,7 @@ impl Page {
     fn failure(&mut self, check: &CheckMark) {
         self.say("  ", &format!("Rule: {}", check.title));
         self.styled(BOLD, "  ", &check.verdict.message);
-        if let Some(input) = &check.verdict.input {
+        if let Some(input) = check.verdict.input_to_show() {
             self.say("  ", "Input:");
             let lines: Vec<&str> = input.split('\n').collect();
             for piece in

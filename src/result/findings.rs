@@ -105,6 +105,16 @@ impl Verdict {
         Verdict { cause: Some(cause.into()), ..Verdict::new(Status::Failed, message) }
     }
 
+    /// The input, unless the evidence shows it already, as code to paste.
+    pub fn input_to_show(&self) -> Option<&String> {
+        let is_shown = |input: &&String| {
+            self.evidence
+                .iter()
+                .any(|it| matches!(it, Evidence::Text { text, .. } if text == *input))
+        };
+        self.input.as_ref().filter(|input| !is_shown(input))
+    }
+
     pub fn with(mut self, evidence: impl IntoIterator<Item = Evidence>) -> Verdict {
         self.evidence.extend(evidence);
         self

@@ -2,7 +2,7 @@
 
 use super::Origin;
 use crate::error::{Error, Result};
-use crate::lab::{Exercise, Lab};
+use crate::lab::{Exercise, Lab, STARTER_FOLDER};
 use crate::language::{Language, Project, Starter, identifier};
 use crate::text::{self, fill};
 
@@ -49,6 +49,10 @@ fn add_exercise(
     };
     let named = exercise.spec.skeleton.iter().filter(is_for_language);
     let mut skeleton: Vec<_> = named.map(|name| (name.clone(), exercise.text(name))).collect();
+    let contract = exercise.contract.as_deref().filter(|_| !exercise.needs_program());
+    if let Some(contract) = contract.filter(|_| skeleton.is_empty()) {
+        skeleton = crate::author::calls::skeleton(exercise, contract)?;
+    }
     if skeleton.is_empty() {
         starter.notes.extend((!exercise.needs_program()).then(|| {
             format!(
@@ -67,7 +71,17 @@ fn add_exercise(
     }
     let starts =
         skeleton.iter().find(|(_, source)| source.contains("fn main")).unwrap_or(&skeleton[0]);
-    let main = driver.map_or(place(&starts.0, &starts.1), |driver| place(&driver.main, ""));
+    let mut main = driver.map_or(place(&starts.0, &starts.1), |driver| place(&driver.main, ""));
+    if let Some(driver) =
+        contract.and_then(|it| it.calling().starter_driver(it, &format!("../{main}")))
+    {
+        main = format!(
+            "{STARTER_FOLDER}/calls_{}{}",
+            identifier(&exercise.name),
+            profile.blank().extension
+        );
+        starter.fixed.insert(main.clone(), driver.into());
+    }
     let supplied = driver.iter().flat_map(|driver| {
         driver.files().filter(|name| profile.blank().builds_driver || driver.support.contains(name))
     });

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crate::calls::Contract;
 use crate::error::{Error, Result};
 use crate::grading::{self, DEFAULT_RUNS, Plan, Settings};
 use crate::judge::exchange::Recording;
 use crate::judge::protocol::Helper;
-use crate::lab::{Case, Check, CheckSpec, Exercise, Lab, Recorded, Suite, with_each_test};
+use crate::lab::{
+    CallSpec, Case, Check, CheckSpec, Exercise, Lab, Recorded, Suite, with_each_test,
+};
 use crate::language::Language;
 use crate::runner::Machine;
 use crate::text;
@@ -39,7 +42,9 @@ pub fn for_students(
     }
     let withheld = copy.exercises.iter().flat_map(|exercise| &exercise.spec.check);
     let withheld = withheld.filter(|check| check.withheld.is_some() && check.applies_to(language));
-    let ids: Vec<&String> = withheld.map(|check| &check.id).collect();
+    let calls = copy.exercises.iter().flat_map(|exercise| exercise.spec.calls.iter().flatten());
+    let calls = calls.filter(|(_, call)| call.withheld.is_some()).map(|(id, _)| id);
+    let ids: Vec<&String> = withheld.map(|check| &check.id).chain(calls).collect();
     if !ids.is_empty() {
         let ids = text::clip(&text::list(ids, "and"), 300);
         notes.push(format!("These are hidden or need an answer, so only you can run them: {ids}."));
@@ -55,6 +60,11 @@ fn visible(
 ) -> Result<Exercise> {
     let mut exercise = whole.clone();
     exercise.recorded = Some(record(whole, language, settings, machine)?);
+    if let Some(contract) = &whole.contract {
+        let recording = Some(crate::author::calls::record(whole, contract, settings, machine)?);
+        exercise.contract = Some(Contract { recording, ..Contract::clone(contract) }.into());
+        exercise.spec.calls.iter_mut().flat_map(|calls| calls.values_mut()).for_each(withhold_call);
+    }
     let base = whole.base.as_deref().filter(|base| base.languages().contains(&language));
     exercise.base =
         base.map(|base| visible(base, language, settings, machine).map(Box::new)).transpose()?;
@@ -124,6 +134,13 @@ fn visible(
         )));
     }
     Ok(exercise)
+}
+
+/// The recorded calls stand in for all that says how to make them.
+fn withhold_call(call: &mut CallSpec) {
+    let CallSpec { title, points, hint, hidden, .. } = std::mem::take(call);
+    let (hint, withheld) = if hidden { (None, Some(HIDDEN.into())) } else { (hint, None) };
+    *call = CallSpec { title, points, hint, withheld, ..CallSpec::default() };
 }
 
 fn withhold(check: &mut CheckSpec) {

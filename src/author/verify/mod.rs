@@ -1,5 +1,6 @@
 //! Grades the grader: marks programs whose verdicts are known, and says where the lab is wrong.
 
+mod calls;
 mod excuses;
 mod mutation;
 mod samples;
@@ -145,7 +146,10 @@ impl Verifier<'_> {
         }
         let source = self.reference_source()?;
         let language = source.as_ref().map_or(exercise.languages()[0], |source| source.language);
-        let mut program = grading::build_reference(exercise, self.machine)?;
+        let mut program = match exercise.contract.is_some() && !exercise.needs_program() {
+            true => Box::new(Recording(Vec::new())),
+            false => grading::build_reference(exercise, self.machine)?,
+        };
         let untried = match grading::require_passed(exercise, &mut Testers::new(self.machine)) {
             // The runs can still be verified.
             Err(missing @ Error::MissingTool { .. }) if exercise.needs_program() => {
@@ -159,6 +163,7 @@ impl Verifier<'_> {
             let other = Settings::new(seed, self.settings.runs);
             let settings = if step == 0 { &self.settings } else { &other };
             let mut found = self.judge_runs(&mut *program, language, settings)?;
+            source.iter().try_for_each(|source| self.judge_calls(source, settings, &mut found))?;
             if let Some(source) = source.as_ref().filter(|_| step == 0) {
                 grading::judge_source(exercise, source, &mut found)?;
             }
@@ -177,7 +182,9 @@ impl Verifier<'_> {
         }
         // A check that nothing ever judges gives its points to every program.
         let is_idle = |check: &&Check| {
-            check.is_of_runs() && check.applies_to(language) && !passed.contains(&check.id)
+            (check.is_of_runs() || check.is_of_calls())
+                && check.applies_to(language)
+                && !passed.contains(&check.id)
         };
         let (rare, idle): (Vec<&Check>, Vec<&Check>) =
             exercise.checks.iter().filter(is_idle).partition(|check| check.kind != Kind::Logic);
@@ -228,7 +235,10 @@ impl Verifier<'_> {
 
     fn empty_program(&self) -> Result<Step> {
         let language = self.exercise().languages()[0];
-        let found = self.judge_runs(&mut Recording(Vec::new()), language, &self.settings)?;
+        let mut found = self.judge_runs(&mut Recording(Vec::new()), language, &self.settings)?;
+        if let Some(source) = self.unwritten()? {
+            self.judge_calls(&source, &self.settings, &mut found)?;
+        }
         let marks = self.marks(found);
         let earned =
             marks.checks.iter().filter(|it| it.kind == Kind::Logic && it.score > Points::ZERO);

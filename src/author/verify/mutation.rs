@@ -43,7 +43,9 @@ impl Verifier<'_> {
             ));
         };
         // Only a build can say which files the program really uses.
-        if let Ok(built) = self.machine.build(&original, self.exercise())? {
+        if self.builds_alone()
+            && let Ok(built) = self.machine.build(&original, self.exercise())?
+        {
             original.keep_only(built.files);
         }
         if self.is_caught(&original)? != Some(false) {
@@ -55,6 +57,8 @@ impl Verifier<'_> {
         for (file, (_, text)) in original.files.iter().enumerate().take(files) {
             all.extend(mutants(original.language, text)?.into_iter().map(|mutant| (file, mutant)));
         }
+        all.retain(|(file, mutant)| self.is_called(&original.files[*file], mutant.line));
+        let more = self.with_more_runs();
         let fates = self.each(&all, |(file, mutant)| {
             let mut source = original.clone();
             source.files[*file].1 = mutant.source.clone();
@@ -62,7 +66,9 @@ impl Verifier<'_> {
                 Ok(None) => Fate::Unbuilt,
                 Ok(Some(true)) => Fate::Caught,
                 Ok(_) if excuses.iter().any(|excuse| excuse.covers(mutant)) => Fate::Excused,
-                Ok(_) if !self.exercise().needs_program() => Fate::Survived(None),
+                Ok(_) if !self.exercise().needs_program() => {
+                    Fate::Survived(self.search_calls(&source, &more)?)
+                }
                 Ok(_) => Fate::Survived(self.search(&original, &source, mutant)?),
                 Err(Error::Lab(why)) => Fate::BrokeLab(why),
                 Err(error) => return Err(error),
@@ -86,7 +92,8 @@ impl Verifier<'_> {
                     needs_advice |= catch.is_none();
                     let catch = catch.unwrap_or_else(|| match self.exercise().needs_program() {
                         true => "No input was found that would catch it.".into(),
-                        false => "No test catches it.".into(),
+                        false if self.builds_alone() => "No test catches it.".into(),
+                        false => "No call was found that would catch it.".into(),
                     });
                     let catch = textwrap::indent(&catch, "  ");
                     step.faults.push(format!("{change} survived:\n{lines}\n{catch}"));
@@ -114,14 +121,30 @@ impl Verifier<'_> {
         Ok(step)
     }
 
+    /// Whether the source is built for anything but its calls.
+    fn builds_alone(&self) -> bool {
+        self.exercise().needs_program() || self.exercise().contract.is_none()
+    }
+
     /// `None` if it does not build.
     fn is_caught(&self, source: &Source) -> Result<Option<bool>> {
         let (exercise, settings) = (self.exercise(), &self.settings);
-        let Ok(mut built) = self.machine.try_build(source, exercise)? else { return Ok(None) };
-        let bench =
-            grading::bench(exercise, source.language, &mut *built.program, settings, self.machine)?;
-        if grading::fails_a_run(bench, settings)? {
-            return Ok(Some(true));
+        match self.fails_a_call(source)? {
+            Some(false) => {}
+            caught => return Ok(caught),
+        }
+        if self.builds_alone() {
+            let Ok(mut built) = self.machine.try_build(source, exercise)? else { return Ok(None) };
+            let bench = grading::bench(
+                exercise,
+                source.language,
+                &mut *built.program,
+                settings,
+                self.machine,
+            )?;
+            if grading::fails_a_run(bench, settings)? {
+                return Ok(Some(true));
+            }
         }
         let mut found = ExerciseFindings::new(&exercise.name, source.language);
         let mut testers = Testers::new(self.machine);

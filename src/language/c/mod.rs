@@ -4,6 +4,7 @@
 mod authoring;
 #[cfg(feature = "cli")]
 mod building;
+mod calls;
 #[cfg(feature = "cli")]
 mod facts;
 #[cfg(feature = "cli")]
@@ -12,8 +13,9 @@ mod finding;
 mod reading;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
+use crate::calls::Calling;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     C,
     Cpp,
@@ -42,6 +44,10 @@ impl Profile for Dialect {
             own_linter: None,
             starts_slowly: false,
         }
+    }
+
+    fn calling(&'static self) -> Option<&'static dyn Calling> {
+        Some(self)
     }
 
     fn crash_signs(&self) -> CrashSigns {

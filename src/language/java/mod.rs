@@ -4,6 +4,7 @@
 mod authoring;
 #[cfg(feature = "cli")]
 mod building;
+mod calls;
 #[cfg(feature = "cli")]
 mod facts;
 #[cfg(feature = "cli")]
@@ -23,6 +24,7 @@ pub use suite::{CompileError, Pruned, bring_together};
 pub use test_names::TEST_MARKS;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
+use crate::calls::Calling;
 use crate::lab::CHECKSTYLE;
 
 pub struct Java;
@@ -44,6 +46,10 @@ impl Profile for Java {
             own_linter: Some(CHECKSTYLE),
             starts_slowly: true,
         }
+    }
+
+    fn calling(&'static self) -> Option<&'static dyn Calling> {
+        Some(self)
     }
 
     fn crash_signs(&self) -> CrashSigns {

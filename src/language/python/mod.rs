@@ -4,6 +4,7 @@
 mod authoring;
 #[cfg(feature = "cli")]
 mod building;
+mod calls;
 #[cfg(feature = "cli")]
 mod facts;
 #[cfg(feature = "cli")]
@@ -13,6 +14,7 @@ mod reading;
 mod test_names;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
+use crate::calls::Calling;
 
 pub struct Python;
 
@@ -33,6 +35,10 @@ impl Profile for Python {
             own_linter: None,
             starts_slowly: false,
         }
+    }
+
+    fn calling(&'static self) -> Option<&'static dyn Calling> {
+        Some(self)
     }
 
     fn crash_signs(&self) -> CrashSigns {

@@ -4,6 +4,7 @@
 mod authoring;
 #[cfg(feature = "cli")]
 mod building;
+mod calls;
 #[cfg(feature = "cli")]
 mod facts;
 #[cfg(feature = "cli")]
@@ -14,6 +15,7 @@ mod own_tests;
 mod reading;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
+use crate::calls::Calling;
 
 pub struct Rust;
 
@@ -34,6 +36,10 @@ impl Profile for Rust {
             own_linter: None,
             starts_slowly: false,
         }
+    }
+
+    fn calling(&'static self) -> Option<&'static dyn Calling> {
+        Some(self)
     }
 
     fn crash_signs(&self) -> CrashSigns {

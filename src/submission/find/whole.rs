@@ -16,7 +16,8 @@ use crate::text;
 /// A file whose class has another name is known by this many of the reference's methods.
 const TELLING_MEMBERS: usize = 2;
 
-/// What the reference declares. A starter has none, so there it is what the suites mention.
+/// What the reference declares. A starter has none, so there it is what is recorded of its
+/// signatures, and what the suites mention.
 #[derive(Default)]
 struct Wanted {
     names: Declared,
@@ -72,6 +73,16 @@ impl Wanted {
             wanted.names.members.extend(members);
             wanted.stems.insert(squeezed(&file.path));
             wanted.packages.insert(file.package());
+        }
+        for interface in
+            exercise.contract.iter().filter(|_| reference.is_empty()).map(|it| &it.interface)
+        {
+            let (members, functions): (Vec<_>, Vec<_>) =
+                interface.callables.iter().partition(|it| it.class.is_some());
+            let classes = interface.classes.iter().map(|it| it.name.clone());
+            wanted.stems.extend(classes.clone().map(|it| squeezed(&it)));
+            wanted.names.top.extend(classes.chain(functions.iter().map(|it| it.name.clone())));
+            wanted.names.members.extend(members.iter().map(|it| it.name.clone()));
         }
         for file in suites.iter().filter(|_| reference.is_empty()) {
             let own = file.declared().top;

@@ -1,0 +1,161 @@
+//! What an author is shown of `[calls]`, and what a starter gets of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::calls::show::Listing;
+use crate::calls::shrink::without;
+use crate::calls::{Contract, Outcome, Recording, Role, Step, Type, table_of};
+use crate::error::Result;
+use crate::grading::calls::oracle_of;
+use crate::grading::{Settings, lab_source};
+use crate::lab::Exercise;
+use crate::runner::Machine;
+use crate::text;
+
+/// So that a starter stays far below a submission's limits.
+const MOST_RECORDED_STEPS: usize = 60_000;
+/// The sample of each check is the first of its calls that is about this large.
+const SAMPLE_SIZE: u64 = 20;
+
+/// How one check is tried.
+#[derive(Default)]
+struct Tried {
+    calls: u64,
+    answers: BTreeSet<String>,
+    sample: Option<(u64, String)>,
+}
+
+/// A line for each check, with a sample of its calls, and then any warnings.
+pub fn survey(
+    exercise: &Exercise,
+    contract: &Contract,
+    seed: u64,
+    machine: &Machine,
+) -> Result<(String, Vec<String>)> {
+    let oracle = oracle_of(exercise, contract, &Settings::new(seed, None), machine)?;
+    let mut all: BTreeMap<&str, Tried> = BTreeMap::new();
+    for index in 0..oracle.count() {
+        let trial = oracle.trial(index)?;
+        for (at, (step, answer)) in trial.steps.iter().zip(&trial.answers).enumerate() {
+            let callable = &contract.interface.callables[step.callable];
+            let tried = all.entry(&callable.id).or_default();
+            tried.calls += 1;
+            let is_silent = callable.role == Role::Constructor
+                || (callable.returns == Type::Nothing && callable.involves_objects());
+            tried.answers.extend((tried.answers.len() < 2).then(|| {
+                match is_silent || callable.parameters.is_empty() {
+                    true => tried.calls.to_string(),
+                    false => answer.outcome.to_reply() + &answer.printed,
+                }
+            }));
+            let distance = step.size().abs_diff(SAMPLE_SIZE)
+                + 100 * u64::from(matches!(answer.outcome, Outcome::Threw(_)));
+            if tried.sample.as_ref().is_none_or(|(best, _)| distance + 8 < *best) {
+                tried.sample =
+                    Some((distance, sample(contract, &trial.steps[..=at], &answer.outcome)));
+            }
+        }
+    }
+    let checks: Vec<_> =
+        exercise.checks.iter().filter_map(|it| Some((it, all.get(&*it.id)?))).collect();
+    let width = checks.iter().map(|(check, _)| check.id.chars().count()).max().unwrap_or(0);
+    let total = text::count(checks.iter().map(|(_, tried)| tried.calls).sum(), "call");
+    let mut report = format!("Each student gets {total}, compared with the reference's answers:\n");
+    let mut warnings = Vec::new();
+    for (check, Tried { calls, answers, sample }) in checks {
+        let sample = sample.as_ref().map_or("", |(_, it)| it);
+        report += &format!(
+            "  {:width$} {:>6}  {}\n",
+            check.id,
+            text::thousands(*calls),
+            text::clip(sample, 100)
+        );
+        warnings.extend((answers.len() < 2).then(|| {
+            format!("`{}` gave the same answer to every call. Put `examples` of its other answers under {}.", check.id, table_of(&check.id))
+        }));
+    }
+    Ok((report, warnings))
+}
+
+/// The last of the steps, with what it gave.
+fn sample(contract: &Contract, steps: &[Step], outcome: &Outcome) -> String {
+    let (mut listing, (last, before)) =
+        (Listing::new(contract, None), steps.split_last().expect("it has a step"));
+    listing.add_all(&before.iter().filter(|it| it.slot.is_some()).cloned().collect::<Vec<_>>());
+    let (callable, shown) = (&contract.interface.callables[last.callable], listing.call(last));
+    match outcome {
+        Outcome::Returned(values)
+            if callable.returns != Type::Nothing && callable.role != Role::Constructor =>
+        {
+            format!("{} is {}", shown.call, listing.described(&values[0]))
+        }
+        Outcome::Returned(values) if values.len() > 1 => {
+            format!(
+                "{} leaves {} as {}",
+                shown.call,
+                shown.results[0].0,
+                listing.described(&values[1])
+            )
+        }
+        Outcome::Threw(thrown) => {
+            format!("{} {} {}", shown.call, contract.calling().throw().1, thrown.types[0])
+        }
+        _ => shown.call,
+    }
+}
+
+/// Each of the reference's files that has a signature of the task's, with nothing else in it.
+pub fn skeleton(exercise: &Exercise, contract: &Contract) -> Result<Vec<(String, String)>> {
+    let Some(name) = &exercise.spec.reference else { return Ok(Vec::new()) };
+    let mut files = Vec::new();
+    for file in lab_source(exercise, "reference", name)?.files {
+        let skeleton = contract.calling().skeleton(&file, contract)?;
+        files.extend(
+            (!skeleton.trim().is_empty()).then(|| (file.0, skeleton.trim_start().to_string())),
+        );
+    }
+    Ok(files)
+}
+
+/// The trials with the reference's answers, without the calls of hidden checks.
+pub fn record(
+    exercise: &Exercise,
+    contract: &Contract,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<Recording> {
+    let oracle = oracle_of(exercise, contract, settings, machine)?;
+    let is_hidden = |index: usize| {
+        let callable = &contract.interface.callables[index];
+        callable.role != Role::Constructor
+            && exercise.check(&callable.id).is_some_and(|it| it.hidden)
+    };
+    // An object is described by its getters, so a hidden one must not count as one.
+    let mut learned = oracle.learned().clone();
+    let hidden: Vec<usize> = (0..learned.is_pure.len()).filter(|&it| is_hidden(it)).collect();
+    hidden.iter().for_each(|&it| (learned.is_pure[it], learned.phrasing[it]) = Default::default());
+    let (mut trials, mut steps) = (Vec::new(), 0);
+    for index in 0..oracle.count() {
+        let mut trial = (*oracle.trial(index)?).clone();
+        if trial.steps.iter().any(|it| is_hidden(it.callable)) {
+            trial = oracle
+                .answer(&without(&trial.steps, |_, it| is_hidden(it.callable)))?
+                .unwrap_or_default();
+        }
+        for answer in &mut trial.answers {
+            if let Outcome::Returned(values) = &mut answer.outcome {
+                values.iter_mut().for_each(|it| {
+                    it.drop_fields(&|name| name.parse().is_ok_and(|it| hidden.contains(&it)))
+                });
+            }
+        }
+        steps += trial.steps.len();
+        trials.extend((steps <= MOST_RECORDED_STEPS && !trial.steps.is_empty()).then_some(trial));
+    }
+    Ok(Recording {
+        language: contract.language,
+        interface: contract.interface.clone(),
+        learned,
+        trials,
+    })
+}
