@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod author;
+mod calls;
 mod class;
 mod common;
 mod confinement;

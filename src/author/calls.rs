@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::calls::show::Listing;
 use crate::calls::shrink::without;
-use crate::calls::{Contract, Outcome, Recording, Role, Step, Type, table_of};
+use crate::calls::{Contract, Outcome, Recording, Role, Step, Type, Value, table_of};
 use crate::error::Result;
 use crate::grading::calls::oracle_of;
 use crate::grading::{Settings, lab_source};
@@ -14,8 +14,6 @@ use crate::text;
 
 /// So that a starter stays far below a submission's limits.
 const MOST_RECORDED_STEPS: usize = 60_000;
-/// The sample of each check is the first of its calls that is about this large.
-const SAMPLE_SIZE: u64 = 20;
 
 /// How one check is tried.
 #[derive(Default)]
@@ -48,9 +46,10 @@ pub fn survey(
                     false => answer.outcome.to_reply() + &answer.printed,
                 }
             }));
-            let distance = step.size().abs_diff(SAMPLE_SIZE)
-                + 100 * u64::from(matches!(answer.outcome, Outcome::Threw(_)));
-            if tried.sample.as_ref().is_none_or(|(best, _)| distance + 8 < *best) {
+            let is_first = tried.answers.first() == Some(&answer.outcome.to_reply());
+            let is_dull = is_first || matches!(answer.outcome, Outcome::Threw(_));
+            let distance = step.args.iter().map(oddness).sum::<u64>() + 20 * u64::from(is_dull);
+            if tried.sample.as_ref().is_none_or(|(best, _)| distance < *best) {
                 tried.sample =
                     Some((distance, sample(contract, &trial.steps[..=at], &answer.outcome)));
             }
@@ -77,6 +76,16 @@ pub fn survey(
     Ok((report, warnings))
 }
 
+/// How far an argument is from one that makes a good sample: three items, or a small number.
+fn oddness(value: &Value) -> u64 {
+    let usual = match value {
+        Value::Items(..) | Value::Map(_) => 36,
+        Value::Text(_) => 20,
+        _ => 3,
+    };
+    value.size().abs_diff(usual)
+}
+
 /// The last of the steps, with what it gave.
 fn sample(contract: &Contract, steps: &[Step], outcome: &Outcome) -> String {
     let (mut listing, (last, before)) =
@@ -84,9 +93,7 @@ fn sample(contract: &Contract, steps: &[Step], outcome: &Outcome) -> String {
     listing.add_all(&before.iter().filter(|it| it.slot.is_some()).cloned().collect::<Vec<_>>());
     let (callable, shown) = (&contract.interface.callables[last.callable], listing.call(last));
     match outcome {
-        Outcome::Returned(values)
-            if callable.returns != Type::Nothing && callable.role != Role::Constructor =>
-        {
+        Outcome::Returned(values) if callable.gives_answer() => {
             format!("{} is {}", shown.call, listing.described(&values[0]))
         }
         Outcome::Returned(values) if values.len() > 1 => {
@@ -108,7 +115,12 @@ fn sample(contract: &Contract, steps: &[Step], outcome: &Outcome) -> String {
 pub fn skeleton(exercise: &Exercise, contract: &Contract) -> Result<Vec<(String, String)>> {
     let Some(name) = &exercise.spec.reference else { return Ok(Vec::new()) };
     let mut files = Vec::new();
-    for file in lab_source(exercise, "reference", name)?.files {
+    let is_supplied = |path: &str| {
+        exercise.spec.program.support.iter().any(|it| text::file_name(it) == text::file_name(path))
+    };
+    for file in
+        lab_source(exercise, "reference", name)?.files.into_iter().filter(|it| !is_supplied(&it.0))
+    {
         let skeleton = contract.calling().skeleton(&file, contract)?;
         files.extend(
             (!skeleton.trim().is_empty()).then(|| (file.0, skeleton.trim_start().to_string())),

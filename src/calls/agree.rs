@@ -1,6 +1,6 @@
 //! Whether a student's answer to a call is the reference's.
 
-use super::{Answer, Contract, Learned, Outcome, Shape, Thrown, Value};
+use super::{Answer, Contract, Learned, Outcome, Role, Shape, Thrown, Value};
 use crate::judge::compare::Compare;
 
 /// Every exception extends one of these, so a subclass of them says nothing.
@@ -86,10 +86,21 @@ impl Standard<'_> {
 
     fn result(self, callable: usize, wanted: &Value, given: &Value) -> Agreement {
         match (wanted, given) {
+            // Its object is judged by the calls that follow.
+            (Value::Variant(wanted, _), Value::Variant(given, _))
+                if self.contract.interface.callables[callable].role == Role::Constructor =>
+            {
+                as_agreement(wanted == given)
+            }
             (Value::Text(wanted), Value::Text(given))
                 if self.contract.interface.callables[callable].describes =>
             {
                 self.learned.phrasing[callable].judge(wanted, given)
+            }
+            (Value::Int(wanted), Value::Int(given))
+                if self.contract.interface.callables[callable].orders =>
+            {
+                as_agreement(wanted.signum() == given.signum())
             }
             _ => as_agreement(self.same(wanted, given)),
         }

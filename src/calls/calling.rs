@@ -45,6 +45,11 @@ pub trait Calling: Sync {
         false
     }
 
+    /// A seed under which a strict driver guards the memory before each array, and not after it.
+    fn seed_of_other_guards(&self) -> Option<u64> {
+        None
+    }
+
     /// Whether a student's declaration can be called as the task's is. Most compilers will say.
     fn can_stand_for(&self, _own: &Callable, _asked: &Callable) -> bool {
         true

@@ -53,8 +53,12 @@ pub struct Callable {
     pub returns: Type,
     /// It returns its object in words, as `toString` does.
     pub describes: bool,
+    /// Only the sign of what it returns matters, as with `compareTo`.
+    pub orders: bool,
     /// It returns nothing, and may print.
     pub prints: bool,
+    /// The course has written it. It only makes and describes objects, and has no check.
+    pub is_supplied: bool,
     /// Its first line, as it is written.
     pub signature: String,
     /// As for a [`Class`].
@@ -241,8 +245,18 @@ impl Callable {
         }
     }
 
+    /// Whether its result is compared. A constructor's is not, unless it can be a refusal.
+    pub fn gives_answer(&self) -> bool {
+        let makes_object = self.role == Role::Constructor && self.returns.class().is_some();
+        self.returns != Type::Nothing && !makes_object
+    }
+
     pub fn involves_objects(&self) -> bool {
-        self.makes().is_some() || self.parameters.iter().any(|it| it.of_type.has_object())
+        self.makes().is_some() || self.takes_object()
+    }
+
+    pub fn takes_object(&self) -> bool {
+        self.parameters.iter().any(|it| it.of_type.has_object())
     }
 
     /// Sets each length among the arguments from its array, and gives arrays of one length the same.

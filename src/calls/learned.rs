@@ -28,10 +28,7 @@ impl Learned {
     /// What is assumed before the reference has run.
     pub fn nothing(interface: &Interface) -> Learned {
         let (callables, count) = (&interface.callables, interface.callables.len());
-        let is_pure = callables.iter().map(|it| {
-            let takes_object = it.parameters.iter().any(|it| it.of_type.has_object());
-            !interface.has_state && !takes_object
-        });
+        let is_pure = callables.iter().map(|it| !interface.has_state && !it.takes_object());
         Learned {
             is_pure: is_pure.collect(),
             phrasing: vec![Phrasing::default(); count],
@@ -48,6 +45,7 @@ impl Learned {
                 && callable.has_receiver()
                 && callable.arguments().is_empty()
                 && callable.returns != Type::Nothing
+                && callable.makes() != callable.class.as_deref()
         };
         (0..self.is_pure.len()).filter(is_getter).collect()
     }

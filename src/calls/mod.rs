@@ -13,6 +13,7 @@ pub mod expression;
 mod interface;
 mod learned;
 pub mod names;
+mod probe;
 #[cfg(feature = "cli")]
 pub mod reading;
 mod script;
@@ -31,6 +32,7 @@ pub use interface::{
     Callable, Class, Definition, Interface, Parameter, Passing, Role, Throw, Type,
 };
 pub use learned::{Learned, Recording};
+pub use probe::probes;
 pub use script::{Answer, Answered, Outcome, Replies, Step, Thrown, is_of_calls, request};
 pub use script::{steps_of, trial_of};
 pub use sequence::{Planner, Topic, stateful};

@@ -67,11 +67,12 @@ impl File<'_> {
         let tokens =
             body.iter().flat_map(|it| it.descendants()).filter(|it| it.children().next().is_none());
         let filler = ["{", "}", ";", "return", "this", "self", ".", "->"];
+        let is_code = |it: &Node| it.role() == "body" || it.kind() == "field_initializer_list";
         let definition = Definition {
             file: self.path.into(),
             bytes: node.bytes(),
             body: body.map_or(0..0, Node::bytes),
-            mentions: body.map(mentions).unwrap_or_default(),
+            mentions: node.children().filter(is_code).flat_map(mentions).collect(),
             is_plain_getter: tokens.filter(|it| !filler.contains(&it.text())).count() == 1,
             is_public,
         };

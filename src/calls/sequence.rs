@@ -49,8 +49,7 @@ impl Topic {
         };
         let examples: Vec<_> =
             (0..contract.examples.len()).filter(is_first).map(Topic::Example).collect();
-        let is_alone =
-            |&index: &usize| callables[index].parameters.iter().all(|it| !it.of_type.has_object());
+        let is_alone = |&index: &usize| !callables[index].takes_object();
         let batches = (0..callables.len()).filter(is_alone).map(|index| {
             let takes_any = !callables[index].parameters.is_empty();
             (index, if takes_any { (runs * CALLS_PER_RUN).div_ceil(BATCH) } else { 1 })
@@ -109,25 +108,6 @@ impl<'a> Planner<'a> {
     /// The steps of a call that has been read.
     pub fn example(&mut self, (callable, args): &(usize, Vec<Expression>)) -> Vec<Step> {
         self.given(*callable, args);
-        std::mem::take(&mut self.steps)
-    }
-
-    /// The steps, with a call of every pure callable after each one that is not.
-    pub fn inspected(&mut self, steps: &[Step]) -> Vec<Step> {
-        self.slots = steps.iter().filter_map(|step| step.slot).max().map_or(0, |most| most + 1);
-        steps
-            .iter()
-            .flat_map(|step| &step.args)
-            .flat_map(Value::all)
-            .for_each(|it| self.drawer.remember(it));
-        let last_change = steps.iter().rposition(|step| !self.learned.can_leave_out(step));
-        for (at, step) in steps.iter().enumerate() {
-            self.add(step.clone());
-            // Inspecting each of a thousand steps would say no more than the last few do.
-            if !self.learned.can_leave_out(step) && last_change.is_some_and(|last| at + 12 > last) {
-                self.inspect_all();
-            }
-        }
         std::mem::take(&mut self.steps)
     }
 

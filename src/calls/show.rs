@@ -206,11 +206,19 @@ impl<'a> Listing<'a> {
             Value::Record(name, fields) if fields.is_empty() => format!("a {name}"),
             Value::Record(name, fields) => {
                 let callables = &self.contract.interface.callables;
-                let named = fields.iter().zip(parts).map(|((field, _), part)| {
-                    let getter = field.parse().ok().and_then(|index: usize| callables.get(index));
-                    format!("{}: {part}", getter.map_or(field, |it| &it.name))
-                });
-                format!("{name} {{{}}}", named.collect::<Vec<_>>().join(", "))
+                let mut named: Vec<String> = fields
+                    .iter()
+                    .zip(parts)
+                    .map(|((field, _), part)| {
+                        let getter =
+                            field.parse().ok().and_then(|index: usize| callables.get(index));
+                        format!("{}: {part}", getter.map_or(field, |it| &it.name))
+                    })
+                    .collect();
+                // A getter and its override are asked separately, and give the same.
+                let mut seen = std::collections::BTreeSet::new();
+                named.retain(|it| seen.insert(it.clone()));
+                format!("{name} {{{}}}", named.join(", "))
             }
             Value::Map(entries) => {
                 let mut order: Vec<usize> = (0..entries.len()).collect();
@@ -219,7 +227,8 @@ impl<'a> Listing<'a> {
                     order.iter().flat_map(|at| parts[2 * at..][..2].to_vec()).collect();
                 format!("{{{}}}", pairs(&parts, |key, value| format!("{key}: {value}")))
             }
-            Value::Items(super::Shape::Set, items) if !items.is_empty() => {
+            Value::Items(super::Shape::Set, items) if items.is_empty() => "an empty set".into(),
+            Value::Items(super::Shape::Set, _) => {
                 parts.sort();
                 format!("{{{}}}", parts.join(", "))
             }

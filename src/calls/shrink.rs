@@ -108,7 +108,9 @@ fn values(value: &Value, of_type: &Type, guide: &Guide, depth: usize) -> Vec<Val
         (Value::Text(text), _) => {
             let shorter =
                 shorter(&Vec::from_iter(text.chars()), usize::from(!guide.examples.is_empty()));
-            shorter.into_iter().map(|letters| Value::Text(letters.into_iter().collect())).collect()
+            let plain =
+                ["a", "b", "c"].map(String::from).into_iter().filter(|_| guide.examples.is_empty());
+            plain.chain(shorter.into_iter().map(String::from_iter)).map(Value::Text).collect()
         }
         (Value::Items(shape, items), Type::Items { item, length, .. }) => {
             let mut lists = shorter(items, length.unwrap_or(least));

@@ -87,6 +87,10 @@ impl Value {
         parts.into_iter().for_each(|part| part.drop_fields(is_dropped));
     }
 
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = self { Some(text) } else { None }
+    }
+
     pub fn number(&self) -> Option<f64> {
         match *self {
             Value::Int(number) => Some(number as f64),
@@ -98,7 +102,11 @@ impl Value {
     /// How much there is to read in it. Of two failures, the smaller is shown.
     pub fn size(&self) -> u64 {
         let own = match self {
-            Value::Text(text) => 4 * text.len() as u64,
+            // "a" reads more easily than "" or "-".
+            Value::Text(text) if text.is_empty() => 6,
+            Value::Text(text) => {
+                text.chars().map(|it| "abc".find(it).map_or(7, |at| at as u64 + 3)).sum()
+            }
             _ => self.number().map_or(0, |number| {
                 let digits = (number.abs() + 1.0).log2().ceil() as u64;
                 digits + u64::from(number < 0.0) + 2 * u64::from(number.fract() != 0.0)

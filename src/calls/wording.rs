@@ -100,6 +100,11 @@ impl Phrasing {
         self.always.is_some()
     }
 
+    /// Whether each line is of a kind that the reference has, whatever its values.
+    pub fn is_worded_alike(&self, text: &str) -> bool {
+        !text.is_empty() && text.lines().all(|line| self.forms.contains(&self.form(line)))
+    }
+
     /// The different things that a line has, with its values masked, so that lists are alike.
     fn form(&self, line: &str) -> String {
         let masked = tokens(line).into_iter().map(|token| match token {
@@ -173,7 +178,7 @@ impl Phrasing {
             rest.remove(at);
         }
         let has_more = rest.iter().any(|it| number(it).is_some());
-        let is_worded_alike = given.lines().all(|line| self.forms.contains(&self.form(line)));
+        let is_worded_alike = self.is_worded_alike(given);
         let [labelled, own] = [expected, given].map(|text| self.labelled(text));
         let keeps_labels = wanted.iter().filter(|it| number(it).is_some()).count()
             == labelled.len()
@@ -214,7 +219,7 @@ impl Phrasing {
         let (shared, foreign) =
             (said.intersection(&wanted).count(), said.difference(&wanted).count());
         let is_denial_alike = denies(expected) == denies(given);
-        let is_worded_alike = given.lines().all(|line| self.forms.contains(&self.form(line)));
+        let is_worded_alike = self.is_worded_alike(given);
         match (shared, foreign) {
             _ if said == wanted && (is_denial_alike || wanted.is_empty()) => Agreement::Reworded,
             _ if is_worded_alike => Agreement::Wrong,

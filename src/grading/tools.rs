@@ -26,7 +26,13 @@ pub fn judge(
         let Some(source) = source.filter(|_| exercise.checks.iter().any(needs_tool)) else {
             continue;
         };
-        suite::judge(&source, exercise, &mut testers, &settings.suites, found)?;
+        suite::judge(
+            &source.with_support(exercise),
+            exercise,
+            &mut testers,
+            &settings.suites,
+            found,
+        )?;
         let tests = own_tests::judge((submission, &source), exercise, &mut testers, found)?;
         if source.language.has_source() {
             *written = source.files.into_iter().chain(tests).collect();

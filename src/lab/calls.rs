@@ -65,8 +65,21 @@ pub fn load(
     let problem = match (&spec.reference, folder.read(Recording::PATH)) {
         #[cfg(feature = "cli")]
         (Some(name), _) => {
-            return reference::contract_of(&reference::files(name, spec, files), calls, mistakes);
+            let read = |path: &String| {
+                Some((
+                    crate::text::file_name(path).into(),
+                    crate::text::decode(files.get(path)?).into_owned(),
+                ))
+            };
+            let support: Vec<_> = spec.program.support.iter().filter_map(read).collect();
+            return reference::contract_of(
+                &reference::files(name, spec, files),
+                &support,
+                calls,
+                mistakes,
+            );
         }
+
         (_, Ok(bytes)) => match Recording::parse(&bytes) {
             Ok(recording) => return Ok(Some(contract_from(recording))),
             Err(why) => format!("{} cannot be read: {why}", Recording::PATH),
@@ -99,7 +112,7 @@ fn contract_from(recording: Recording) -> Contract {
 pub fn checks_of(contract: &Contract, calls: &Calls) -> Vec<Check> {
     let callables = &contract.interface.callables;
     let mut implied: Vec<(String, Kind, String)> = Vec::new();
-    for callable in callables {
+    for callable in callables.iter().filter(|it| !it.is_supplied) {
         if implied.iter().all(|(id, ..)| *id != callable.id) {
             implied.push((
                 callable.id.clone(),

@@ -110,6 +110,7 @@ impl Loader {
         let name = self.name();
         self.read_named_files();
         let mut cases = self.cases();
+        self.given_files("program/support", &self.spec.program.support.clone());
         self.given_files("program/data", &self.spec.program.data.clone());
         let mut base = match self.spec.builds_on.clone() {
             Some(base) => self.other("builds_on", &base)?.map(Box::new),
@@ -317,6 +318,7 @@ fn named_files(spec: &Spec) -> Vec<(String, &String)> {
     let mut named: Vec<(String, &String)> = Vec::new();
     named.extend(spec.task.iter().map(|task| ("task".into(), task)));
     named.extend(spec.skeleton.iter().map(|name| ("skeleton".into(), name)));
+    named.extend(spec.program.support.iter().map(|name| ("program/support".into(), name)));
     named.extend(spec.program.data.iter().map(|name| ("program/data".into(), name)));
     let reference = spec.reference.iter().filter(|name| !name.starts_with("builtin:"));
     named.extend(reference.map(|name| ("reference".into(), name)));

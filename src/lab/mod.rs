@@ -207,7 +207,9 @@ impl Exercise {
 
     /// The exercise as one whose program is the driver of its calls.
     pub fn for_driver(&self) -> Exercise {
-        let (limits, program) = (self.spec.limits, self.spec.program.clone());
+        let limits = self.spec.limits;
+        // The driver was made with the support files already in place.
+        let program = spec::ProgramSpec { support: Vec::new(), ..self.spec.program.clone() };
         let spec = Spec { limits, program, ..Spec::default() };
         Exercise { spec, cases: Vec::new(), contract: None, base: None, ..self.clone() }
     }

@@ -88,6 +88,9 @@ pub struct ProgramSpec {
     pub package: Option<String>,
     /// The crates that a Cargo project may use. The default is rand and rand_chacha.
     pub crates: Option<Vec<String>>,
+    /// Source that the course supplies. It is built beside every submission and the reference, in
+    /// place of any copies that are handed in.
+    pub support: Vec<String>,
     /// Files that every run and test finds in its working folder, under their last names, in place
     /// of any copies that are handed in.
     pub data: Vec<String>,

@@ -25,6 +25,9 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         );
         mistakes.at("languages", mistake);
     }
+    for name in spec.program.support.iter().filter(|it| !Language::is_source(it)) {
+        mistakes.at("program/support", format!("`{name}` is not source code; list it in `data`"));
+    }
     if spec.calls.is_some() && !spec.driver.is_empty() {
         mistakes.at("calls", "`[calls]` makes a driver of its own, so the lab cannot have another");
     }

@@ -86,6 +86,10 @@ mod tools {
             quoted_name(name)
         }
 
+        fn fit_beside(&self, text: &str, _: &[(String, String)]) -> String {
+            text.into()
+        }
+
         fn bytes_to_build(&self, _: &str, original: &Arc<[u8]>) -> Arc<[u8]> {
             original.clone()
         }

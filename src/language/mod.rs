@@ -121,6 +121,14 @@ impl Language {
             .next()
     }
 
+    pub fn is_header(path: &str) -> bool {
+        [".h", ".hpp", ".hh"].iter().any(|end| path.to_ascii_lowercase().ends_with(end))
+    }
+
+    pub fn is_source(path: &str) -> bool {
+        Self::of_path(path).is_some() || Self::is_header(path)
+    }
+
     pub fn all_that(fits: impl Fn(&dyn Profile) -> bool) -> impl Iterator<Item = Language> {
         Self::ALL.into_iter().filter(move |language| fits(language.profile()))
     }

@@ -133,7 +133,16 @@ impl Page {
                 );
             }
         }
-        check.verdict.evidence.iter().for_each(|evidence| self.evidence(evidence));
+        for evidence in &check.verdict.evidence {
+            match evidence {
+                // With no bar before them and no break in them, so that they can be pasted.
+                Evidence::Text { caption, text } if check.verdict.input.as_ref() == Some(text) => {
+                    self.say("  ", &format!("{caption}:"));
+                    self.text += &textwrap::indent(&text::printable(&format!("{text}\n")), "    ");
+                }
+                _ => self.evidence(evidence),
+            }
+        }
         if let Some(hint) = &check.hint {
             self.say("  ", &format!("Hint: {hint}"));
         }

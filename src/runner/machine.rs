@@ -16,6 +16,7 @@ use crate::lab::{Exercise, Lab, Limits};
 use crate::language::Language;
 use crate::result::Way;
 use crate::submission::{Source, Submission};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -173,7 +174,7 @@ impl Machine {
         source: &Source,
         exercise: &Exercise,
     ) -> Result<Result<Built, Unbuilt>> {
-        Self::build_job(Job::new(self, source, exercise)?)
+        Self::build_job(Job::new(self, &source.with_support(exercise), exercise)?)
     }
 
     fn build_confirmed(
@@ -182,6 +183,7 @@ impl Machine {
         exercise: &Exercise,
         is_the_labs: bool,
     ) -> Result<Result<Built, Unbuilt>> {
+        let source = &source.with_support(exercise);
         let attempt = |way| {
             let mut job = Job::new(self, source, exercise)?;
             (job.way, job.is_the_labs) = (way, is_the_labs);
@@ -197,8 +199,15 @@ impl Machine {
         Ok(built)
     }
 
+    /// The course's own files are not among those that the student is said to have written.
     fn build_job(job: Job) -> Result<Result<Built, Unbuilt>> {
-        job.source.language.profile().build(job)
+        let (support, main) = (&job.exercise.spec.program.support, job.source.main());
+        let is_supplied = |path: &str| {
+            path != main && support.iter().any(|it| text::file_name(it) == text::file_name(path))
+        };
+        let mut built = job.source.language.profile().build(job)?;
+        built.iter_mut().for_each(|built| built.files.retain(|(path, _)| !is_supplied(path)));
+        Ok(built)
     }
 
     pub(super) fn sandbox(&self, readable: Vec<PathBuf>, limits: Limits) -> Result<Sandbox> {

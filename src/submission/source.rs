@@ -1,8 +1,10 @@
 //! The files that make up one program, and those that were handed in with it.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::lab::Exercise;
 use crate::language::Language;
 use crate::text;
 
@@ -36,12 +38,33 @@ pub(super) fn is_manifest(path: &str) -> bool {
 }
 
 pub fn is_header(path: &str) -> bool {
-    [".h", ".hpp", ".hh"].iter().any(|end| path.to_ascii_lowercase().ends_with(end))
+    Language::is_header(path)
 }
 
 impl Source {
     pub fn main(&self) -> &str {
         &self.files[0].0
+    }
+
+    /// With the course's own source beside the main file, and without any copies of it.
+    pub fn with_support(&self, exercise: &Exercise) -> Cow<'_, Source> {
+        let (mut source, profile) = (Cow::Borrowed(self), self.language.profile());
+        let is_kin = |path: &&String| match Language::of_path(path) {
+            Some(language) if language == self.language => true,
+            other => profile.uses_headers() && other.is_none_or(|it| it.profile().uses_headers()),
+        };
+        for path in exercise.spec.program.support.iter().filter(is_kin) {
+            let (source, name) = (source.to_mut(), text::file_name(path));
+            let is_kept = |path: &String| text::file_name(path) != name || path == self.main();
+            source.files.retain(|(path, _)| is_kept(path));
+            source.others.retain(|(path, _)| is_kept(path));
+            source.handed_in.retain(|path, _| is_kept(path));
+            let beside = format!("{}{name}", text::folder_of(self.main()));
+            if beside != self.main() {
+                source.files.push((beside, profile.fit_beside(&exercise.text(path), &self.files)));
+            }
+        }
+        source
     }
 
     /// Keeps as its files those that a build has really used. The rest join the others.

@@ -27,10 +27,15 @@ fn python(home: &Path) -> bool {
     makes("/usr/bin/python3") || makes("python3")
 }
 
-/// The compiler and `java.base`. Each JVM and each compilation reads every module that there is.
+/// `java.base`, the compiler, and what it reads jars with. Each JVM and each compilation reads every module that there is.
 fn jdk(home: &Path) -> bool {
     let mut jlink = Command::new("jlink");
-    jlink.args(["-J-XX:TieredStopAtLevel=1", "--add-modules", "jdk.compiler", "--output"]);
+    jlink.args([
+        "-J-XX:TieredStopAtLevel=1",
+        "--add-modules",
+        "jdk.compiler,jdk.zipfs",
+        "--output",
+    ]);
     jlink.arg(home).ok().is_ok()
         && Command::new(home.join("bin/java")).arg("-Xshare:dump").ok().is_ok()
 }

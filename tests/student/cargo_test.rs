@@ -163,3 +163,18 @@ fn doubler(answer: &str) -> String {
     let read = "let n: i64 = std::io::stdin().lines().next().unwrap().unwrap().parse().unwrap();";
     format!("fn main() {{ {read} println!(\"{{}}\", {answer}); }}")
 }
+
+#[test]
+#[ignore = "builds a starter's crates"]
+fn calls_are_judged_by_cargo_test_as_on_the_command_line() {
+    let (_turn, lab) = (take_turn(), format!("{ROOT}/fixtures/calls/rust-tools"));
+    let desk = Desk::new(&lab, "rust");
+    assert!(ids(&assert_both_agree(&desk).0, "failed").contains(&"divide"));
+    let reference = std::fs::read_to_string(format!("{lab}/reference/tools.rs")).unwrap();
+    desk.write("src/tools.rs", &reference);
+    assert_eq!(ids(&assert_both_agree(&desk).0, "failed"), [""; 0]);
+    desk.write("src/tools.rs", &reference.replace("self.items.last()", "self.items.first()"));
+    let (result, printed) = assert_both_agree(&desk);
+    assert_eq!(ids(&result, "failed"), ["Pile.top"]);
+    assert!(printed.contains("println!(\"{:?}\", pile.top());"), "{printed}");
+}

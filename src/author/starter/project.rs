@@ -85,6 +85,7 @@ fn add_exercise(
     let supplied = driver.iter().flat_map(|driver| {
         driver.files().filter(|name| profile.blank().builds_driver || driver.support.contains(name))
     });
+    let supplied = supplied.chain(exercise.spec.program.support.iter().filter(is_for_language));
     let supplied = supplied.map(|name| (name.clone(), exercise.text(name))).collect();
     for (into, files) in [(&mut starter.skeleton, skeleton), (&mut starter.fixed, supplied)] {
         for (name, source) in files {

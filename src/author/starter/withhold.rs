@@ -107,6 +107,7 @@ fn visible(
         .chain(&helper)
         .chain(spec.check.iter().flat_map(|check| check.style.as_ref()?.config.as_ref()))
         .chain(spec.check.iter().flat_map(|check| &check.suite).flat_map(Suite::files))
+        .chain(&spec.program.support)
         .chain(&spec.program.data)
         .chain(exercise.cases.iter().flat_map(|case| &case.spec.files))
         .collect();
@@ -117,7 +118,8 @@ fn visible(
     let is_reference = |path: &&String| whole.spec.reference.iter().any(|name| is_in(path, name));
     // A reference's folder may well hold copies of what the course supplies.
     let is_supplied = |path: &&String| {
-        spec.driver.values().any(|driver| driver.files().any(|name| name == *path))
+        spec.program.support.contains(path)
+            || spec.driver.values().any(|driver| driver.files().any(|name| name == *path))
     };
     let is_program = |path: &&String| Language::of_path(path).is_some();
     if let Some(path) = exercise

@@ -76,6 +76,7 @@ fn build_as(
     machine: &Machine,
     is_strict: Option<bool>,
 ) -> Result<Result<Driven, Unbuilt>> {
+    let source = &*source.with_support(exercise);
     let own = contract.calling().read(&source.files)?;
     let mut binding = bind(contract, &own);
     let exercise = &exercise.for_driver();
@@ -118,6 +119,9 @@ fn build_as(
                 }
                 match machine.build(&driven, exercise)? {
                     Ok(built) if has_all(&built, &binding, source, &built_as) => built.program,
+                    _ if is_only_about_the_driver(&unbuilt.printed, source, &built_as) => {
+                        return without_driver(unbuilt, source, exercise, machine).map(Err);
+                    }
                     again => {
                         return Ok(Err(in_own_terms(
                             again.err().unwrap_or(unbuilt),
@@ -132,14 +136,49 @@ fn build_as(
     }
 }
 
+/// The lines of this file that a compiler's messages are about, from 1.
+fn lines_named(printed: &str, path: &str) -> Vec<usize> {
+    let before_line = format!("{}:", text::file_name(path));
+    let places = printed.split(&before_line).skip(1);
+    places
+        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
+        .collect()
+}
+
 /// The callables on whose lines of the driver the compiler has found a mistake.
 fn misfits(printed: &str, driven: &Source) -> BTreeSet<usize> {
     let (path, driver) = &driven.files[0];
-    let before_line = format!("{}:", text::file_name(path));
-    let places = printed.split(&before_line).skip(1);
-    let lines = places
-        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok());
+    let lines = lines_named(printed, path).into_iter();
     lines.filter_map(|line| Driving::marked(driver.lines().nth(line.checked_sub(1)?)?)).collect()
+}
+
+/// A driver is a file of its own, or follows the last line of the student's.
+fn is_only_about_the_driver(printed: &str, source: &Source, built_as: &[String]) -> bool {
+    let files = source.files.iter().zip(built_as);
+    let lines = files.flat_map(|((_, text), path)| {
+        lines_named(printed, path).into_iter().map(|line| line > text.lines().count())
+    });
+    let are_past_the_end: Vec<bool> = lines.collect();
+    let is_named = printed.contains(&format!("{}.", Driving::FILE)) || !are_past_the_end.is_empty();
+    is_named && !are_past_the_end.contains(&false) && !printed.contains("File \"")
+}
+
+/// A `}` that is missing at the end of a file shows in the driver. If the student's files have no
+/// mistake of their own, the fault may be ours.
+fn without_driver(
+    driven: Unbuilt,
+    source: &Source,
+    exercise: &Exercise,
+    machine: &Machine,
+) -> Result<Unbuilt> {
+    Ok(match machine.try_build(source, exercise)? {
+        Err(own) if own.file.is_some() => own,
+        _ => Unbuilt {
+            message: "labcheck could not build these files with the code that calls them.".into(),
+            asks_person: true,
+            ..driven
+        },
+    })
 }
 
 /// A second attempt at a build leaves out the files that do not compile.

@@ -1,11 +1,14 @@
 //! Gives a program the trials, and keeps a tally for each callable.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::{Oracle, run};
 use crate::calls::names::Binding;
 use crate::calls::shrink::without;
-use crate::calls::{Agreement, Answer, Answered, Callable, Difference, Interface, Outcome, SMALL};
+use crate::calls::{
+    Agreement, Answer, Answered, Callable, Difference, Interface, Outcome, Role, SMALL,
+};
 use crate::calls::{Contract, Standard, Step, Tolerance, Value};
 use crate::error::Result;
 use crate::judge::exchange::Program;
@@ -15,6 +18,8 @@ use crate::text;
 
 /// Of each callable's failures, this many of the shortest are looked into.
 const MOST_FAILURES: usize = 3;
+/// A callable whose first results are this many wrong ones is taken never to give a right one.
+const NEVER_RIGHT: usize = 5;
 /// Two different answers show that a callable is more than a stub.
 pub const VARIETY: usize = 2;
 
@@ -49,8 +54,13 @@ pub struct Tally {
     pub expected: BTreeSet<u64>,
     pub given: BTreeSet<u64>,
     pub has_right_text: bool,
+    /// Of the calls in which it returned.
+    wrong_results: usize,
+    was_right: bool,
     /// It is missing or it hangs, so no more trials call it.
-    is_avoided: bool,
+    pub is_avoided: bool,
+    /// It is a getter, and was wrong where the object's other getters were all right.
+    pub was_wrong_alone: bool,
 }
 
 pub struct Exam<'a, 'b> {
@@ -61,6 +71,8 @@ pub struct Exam<'a, 'b> {
     pub(super) tallies: Vec<Tally>,
     pub(super) distrusted: Vec<usize>,
     pub(super) runs: u64,
+    /// A run ended before the program's code was loaded.
+    pub(super) is_unloadable: bool,
 }
 
 impl Failure {
@@ -91,7 +103,16 @@ impl<'a, 'b> Exam<'a, 'b> {
         candidate: &'a mut Candidate<'b>,
     ) -> Self {
         let tallies = vec![Tally::default(); contract.interface.callables.len()];
-        Exam { exercise, contract, oracle, candidate, tallies, distrusted: Vec::new(), runs: 0 }
+        Exam {
+            exercise,
+            contract,
+            oracle,
+            candidate,
+            tallies,
+            distrusted: Vec::new(),
+            runs: 0,
+            is_unloadable: false,
+        }
     }
 
     pub(super) fn callable(&self, index: usize) -> &'a Callable {
@@ -114,6 +135,55 @@ impl<'a, 'b> Exam<'a, 'b> {
             .collect()
     }
 
+    /// Whether a wrong answer to the step leaves nothing to be learnt from the steps after it.
+    /// Some callables would otherwise hide all the rest: a `push` whose result is never right, and
+    /// what makes the objects of a class that has no constructor.
+    pub(super) fn derails(&self, step: &Step, got: &Answer) -> bool {
+        let callable = self.callable(step.callable);
+        let is_made =
+            |it: &Callable| it.role == Role::Constructor && it.makes() == callable.makes();
+        let gave_object = matches!(&got.outcome, Outcome::Returned(values) if matches!(values[0], Value::Record(..)));
+        let is_factory = gave_object
+            && !callable.takes_object()
+            && !self.contract.interface.callables.iter().any(is_made);
+        let Tally { wrong_results, was_right, .. } = self.tallies[step.callable];
+        let is_never_right = matches!(got.outcome, Outcome::Returned(_))
+            && wrong_results >= NEVER_RIGHT
+            && !was_right;
+        !self.oracle.learned().can_leave_out(step) && !is_factory && !is_never_right
+    }
+
+    /// The places of the steps that see the same state as this one, among the first `count`.
+    fn inspection(&self, trial: &Answered, count: usize, at: usize) -> Range<usize> {
+        let is_pure = |at: &usize| self.oracle.learned().can_leave_out(&trial.steps[*at]);
+        let first = (0..at).rev().take_while(is_pure).last().unwrap_or(at);
+        first..(at..count).find(|it| !is_pure(it)).map_or(count, |it| it + 1)
+    }
+
+    fn is_wrong_alone(
+        &self,
+        trial: &Answered,
+        judged: &[(Agreement, Difference)],
+        at: usize,
+    ) -> bool {
+        let (own, mut getters) =
+            (&trial.steps[at], self.oracle.learned().getters(&self.contract.interface));
+        let is_getter = getters.contains(&own.callable);
+        getters.retain(|&it| {
+            let is_related = it == own.callable || self.calls(it, own.callable);
+            !is_related && self.callable(it).class == self.callable(own.callable).class
+        });
+        let is_right = |getter: &usize| {
+            let is_it = |&it: &usize| {
+                (trial.steps[it].callable, &trial.steps[it].args) == (*getter, &own.args)
+            };
+            self.inspection(trial, judged.len(), at)
+                .find(is_it)
+                .is_some_and(|it| judged[it].0 != Agreement::Wrong)
+        };
+        is_getter && getters.iter().all(is_right)
+    }
+
     /// The failure at this step of a run that has been judged.
     pub(super) fn failure(
         &self,
@@ -122,10 +192,8 @@ impl<'a, 'b> Exam<'a, 'b> {
         judged: &[(Agreement, Difference)],
         at: usize,
     ) -> Failure {
-        let is_pure = |at: &usize| self.oracle.learned().can_leave_out(&trial.steps[*at]);
-        let first = (0..at).rev().take_while(is_pure).last().unwrap_or(at);
-        let end = (at..judged.len()).find(|it| !is_pure(it)).map_or(judged.len(), |it| it + 1);
-        let wrong = (first..end).filter(|&it| judged[it].0 == Agreement::Wrong);
+        let wrong =
+            self.inspection(trial, judged.len(), at).filter(|&it| judged[it].0 == Agreement::Wrong);
         Failure {
             trial: trial.keeping(|own, _| own <= at),
             got: got[at].clone(),
@@ -149,12 +217,12 @@ impl<'a, 'b> Exam<'a, 'b> {
                 .iter()
                 .any(|it| !it.failures.is_empty() || it.worded.is_some() || it.slow.is_some())
         };
-        self.give_trials(has_fault).map(|()| has_fault(self))
+        self.give_trials(has_fault).map(|()| has_fault(self) || self.is_unloadable)
     }
 
     pub(super) fn give_trials(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<()> {
         for index in 0..self.oracle.count() {
-            if is_done(self) {
+            if is_done(self) || self.is_unloadable {
                 break;
             }
             let trial = self.oracle.trial(index)?;
@@ -209,7 +277,12 @@ impl<'a, 'b> Exam<'a, 'b> {
         if trial.steps.is_empty() {
             return Ok(None);
         }
-        let (got, learned) = (self.run(&trial.steps)?.answers, self.oracle.learned());
+        let (run::Run { answers: got, unloaded }, learned) =
+            (self.run(&trial.steps)?, self.oracle.learned());
+        if unloaded.is_some() && self.runs == 0 {
+            self.is_unloadable = true;
+            return Ok(None);
+        }
         let judged = self.judge(trial, &got);
         self.runs += 1;
         for (at, (step, answer)) in trial.steps.iter().zip(&got).enumerate() {
@@ -235,7 +308,7 @@ impl<'a, 'b> Exam<'a, 'b> {
             }
             if matches!(answer.outcome, Outcome::Ended(_)) && is_pure {
                 return Ok(Some(rest(at + 1)));
-            } else if judged[at].0 == Agreement::Wrong && !is_pure {
+            } else if judged[at].0 == Agreement::Wrong && self.derails(step, answer) {
                 break;
             }
         }
@@ -265,12 +338,26 @@ impl<'a, 'b> Exam<'a, 'b> {
             }),
         };
         let failure = is_kept.then(|| self.failure(trial, got, judged, at));
+        let is_alone = agreement == Agreement::Wrong
+            && !tally.was_wrong_alone
+            && self.is_wrong_alone(trial, judged, at);
         let tally = &mut self.tallies[index];
+        tally.was_wrong_alone |= is_alone;
         if agreement != Agreement::Wrong || matches!(got[at].outcome, Outcome::Returned(_)) {
             note(&mut tally.given, &got[at]);
         }
-        tally.has_right_text |= agreement == Agreement::Same
-            && (callable.describes || !trial.answers[at].printed.is_empty());
+        let text = match &got[at].outcome {
+            Outcome::Returned(values) if callable.describes => values[0].text().unwrap_or_default(),
+            _ => &got[at].printed,
+        };
+        let is_same_text = agreement == Agreement::Same && !trial.answers[at].printed.is_empty();
+        tally.has_right_text =
+            tally.has_right_text || is_same_text || learned.phrasing[index].is_worded_alike(text);
+        if matches!(got[at].outcome, Outcome::Returned(_)) {
+            let is_wrong = agreement == Agreement::Wrong;
+            tally.wrong_results += usize::from(is_wrong);
+            tally.was_right |= !is_wrong;
+        }
         tally.is_avoided |= match &got[at].outcome {
             Outcome::Missing | Outcome::Ended(Ending::Limit(_)) => true,
             Outcome::Ended(_) => learned.is_pure[index] && tally.failures.len() == MOST_FAILURES,

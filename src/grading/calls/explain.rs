@@ -3,7 +3,7 @@
 use super::Exam;
 use super::exam::{Failure, is_stack_overflow};
 use crate::calls::show::{Listing, Shown};
-use crate::calls::{Answer, Difference, Outcome, Role, Shape, Step, Thrown, Type, Value, trial_of};
+use crate::calls::{Answer, Difference, Outcome, Role, Shape, Step, Thrown, Value, trial_of};
 use crate::grading::ending;
 use crate::judge::transcript::{Ending, Transcript};
 use crate::result::{Evidence, Verdict};
@@ -41,7 +41,7 @@ impl Exam<'_, '_> {
         } else {
             &[]
         };
-        let is_silent = callable.returns == Type::Nothing || callable.role == Role::Constructor;
+        let is_silent = !callable.gives_answer();
         let mut lines = listing.lines;
         lines.push(match is_silent {
             true => calling.statement(&shown.call),
@@ -120,7 +120,7 @@ impl Exam<'_, '_> {
         let (callable, listing) = (self.callable(step.callable), self.listing());
         let (call, (throw, threw)) =
             (text::clip(&shown.call, MOST_CALL_CHARACTERS), self.contract.calling().throw());
-        let is_silent = callable.returns == Type::Nothing || callable.role == Role::Constructor;
+        let is_silent = !callable.gives_answer();
         let told = |cause: &str, message: String| Told {
             cause: cause.into(),
             message,
@@ -128,6 +128,10 @@ impl Exam<'_, '_> {
         };
         let should = match &expected.outcome {
             Outcome::Threw(thrown) => format!("should {throw} {}", thrown.types[0]),
+            Outcome::Returned(values) if callable.orders && values[0] != Value::Int(0) => {
+                let sign = if values[0].number() < Some(0.0) { "negative" } else { "positive" };
+                format!("should return a {sign} number")
+            }
             Outcome::Returned(values) if !is_silent => {
                 format!("should return {}", listing.described(&values[0]))
             }
@@ -207,7 +211,7 @@ impl Exam<'_, '_> {
                     (Value::Null, _) => ("returns nothing", String::new()),
                     (Value::Items(own, _), Some(Value::Items(shape, _))) if own != shape => (
                         "returns the wrong type",
-                        format!(" That is {}, and not {}.", name_of(*shape), name_of(*own)),
+                        format!(" It should be {}, and not {}.", name_of(*shape), name_of(*own)),
                     ),
                     _ => ("returns the wrong value", String::new()),
                 };

@@ -40,7 +40,7 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
     refuse(reference, contract.gaps())?;
     refuse(reference, unfit_examples(reference)?)?;
     for (index, callable) in contract.interface.callables.iter().enumerate() {
-        if callable.parameters.iter().any(|it| it.of_type.has_object()) {
+        if callable.takes_object() {
             continue;
         }
         let trial = within_limits(reference, Topic::Batch(index), index as u64)?;
@@ -202,7 +202,8 @@ pub fn answers(reference: &mut Learner) -> Result<()> {
     let callables = &contract.interface.callables;
     let (literal, mut phrasing) =
         (Phrasing::stems(&contract.whole.literals), reference.known.learned.phrasing.clone());
-    let mut unshown: BTreeSet<&String> = callables.iter().map(|it| &it.id).collect();
+    let mut unshown: BTreeSet<&String> =
+        callables.iter().filter(|it| !it.is_supplied).map(|it| &it.id).collect();
     let (has_texts, mut called) =
         (callables.iter().any(|it| it.describes || it.prints), BTreeSet::new());
     for index in 0..reference.count() {

@@ -27,12 +27,11 @@ impl Exam<'_, '_> {
         let Some(trial) = trial.filter(|it| it.steps.len() == steps.len()) else { return Ok(None) };
         let got = self.run(steps)?.answers;
         let judged = self.judge(&trial, &got);
-        let is_sound = |(step, it): (&Step, &(Agreement, _))| {
-            it.0 != Agreement::Wrong || self.oracle.learned().can_leave_out(step)
-        };
+        let is_sound =
+            |at: usize| judged[at].0 != Agreement::Wrong || !self.derails(&steps[at], &got[at]);
         let last = steps.len() - 1;
-        let fails = judged.get(last).is_some_and(|it| it.0 == like.agreement)
-            && steps[..last].iter().zip(&judged).all(is_sound);
+        let fails =
+            judged.get(last).is_some_and(|it| it.0 == like.agreement) && (0..last).all(is_sound);
         Ok(fails.then(|| self.failure(&trial, &got, &judged, last)))
     }
 

@@ -110,11 +110,22 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         Ok(run.answers)
     }
 
+    /// The answers up to a call that reads outside an array, at either of its ends.
+    fn guarded(&self, steps: &[Step]) -> Result<Vec<Answer>> {
+        let has_ended = |answers: &[Answer]| {
+            answers.last().is_some_and(|it| matches!(it.outcome, Outcome::Ended(_)))
+        };
+        let answers = self.run(0, steps)?;
+        let seed = self.contract.calling().seed_of_other_guards().filter(|_| !has_ended(&answers));
+        let others = seed.map(|seed| self.run(seed, steps)).transpose()?;
+        Ok(others.filter(|it| has_ended(it)).unwrap_or(answers))
+    }
+
     /// Also gives the step at which a limit was reached, if one was.
     pub fn inside(&self, mut steps: Vec<Step>) -> Result<(Answered, Option<Step>)> {
         let mut too_much = None;
         for round in 1.. {
-            let answers = self.run(0, &steps)?;
+            let answers = self.guarded(&steps)?;
             let is_outside: Vec<bool> =
                 steps.iter().zip(&answers).map(|(step, it)| !self.is_inside(step, it)).collect();
             let (mut made, mut spoiled) = (BTreeSet::new(), None);

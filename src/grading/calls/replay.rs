@@ -1,7 +1,7 @@
 //! `labcheck run` for calls: each one as code, with what came back.
 
 use super::{Candidate, Exam, Oracle};
-use crate::calls::{Agreement, Answered, Contract, Outcome, Role, Step, Type};
+use crate::calls::{Agreement, Answered, Contract, Outcome, Step};
 use crate::error::Result;
 use crate::lab::Exercise;
 use crate::text;
@@ -26,8 +26,7 @@ pub fn replay(
             answer.printed.lines().map(|line| format!("prints {line}")).collect();
         match &answer.outcome {
             Outcome::Returned(values) => {
-                let returns =
-                    callable.returns != Type::Nothing && callable.role != Role::Constructor;
+                let returns = callable.gives_answer();
                 said.extend(returns.then(|| format!("returns {}", listing.described(&values[0]))));
                 let results = shown.results.iter().zip(&values[1..]);
                 said.extend(results.map(|((name, _), value)| {

@@ -3,13 +3,16 @@
 use super::blame::{Blame, Charge, Mend};
 use super::exam::{Failure, VARIETY};
 use super::{Candidate, Exam, Oracle};
-use crate::calls::{Agreement, Contract, Outcome, Type};
-use crate::error::Result;
+use crate::calls::{Agreement, Contract, Outcome};
+use crate::error::{Error, Result};
 use crate::grading::ending;
 use crate::lab::{BUILD, Exercise, NAMES, WORDING};
 use crate::result::{Evidence, ExerciseFindings, Status, Verdict, Way};
 use crate::text;
 
+/// A body that mentions one of these is still the skeleton's.
+const UNWRITTEN: [&str; 4] =
+    ["UnsupportedOperationException", "NotImplementedError", "abort", "todo"];
 const A_PERSON_WILL: &str = " A person will mark this.";
 
 pub fn judge_calls(
@@ -20,15 +23,20 @@ pub fn judge_calls(
     findings: &mut ExerciseFindings,
 ) -> Result<()> {
     let mut exam = Exam::new(exercise, contract, oracle, candidate);
-    if let Some(verdict) = exam.fails_to_load()? {
+    let mut way = exam.candidate.program.way();
+    let (mut blame, mut unsteady) = exam.sit(mend)?;
+    if exam.is_unloadable
+        && let Some(verdict) = exam.fails_to_load()?
+    {
         findings.verdicts.insert(BUILD.into(), verdict);
         return Ok(());
     }
-    let mut way = exam.candidate.program.way();
-    let (mut blame, mut unsteady) = exam.sit(mend)?;
-    if way == Way::Fast && !unsteady.is_empty() {
+    if exam.is_unloadable || (way == Way::Fast && !unsteady.is_empty()) {
         exam = Exam::new(exercise, contract, oracle, candidate);
         (way, (blame, unsteady)) = (Way::Plain, exam.sit(mend)?);
+    }
+    if exam.is_unloadable {
+        return Err(Error::Machine("a program could be loaded only some of the time".into()));
     }
     if !blame.charges.is_empty()
         && let Some(doubt) = exam.candidate.program.doubt()?
@@ -36,16 +44,17 @@ pub fn judge_calls(
         findings.attention.push(doubt);
     }
     (findings.runs, findings.way) = (findings.runs + exam.runs, way);
-    for (index, callable) in contract.interface.callables.iter().enumerate() {
-        let verdict =
-            match blame.charges.iter().find(|it| exam.callable(it.callable).id == callable.id) {
-                Some(charge) if unsteady.contains(&charge.callable) => waiting(
-                    exam.explain(charge.callable, &charge.failure),
-                    " It does not do so every time.",
-                ),
-                Some(charge) => exam.charged(charge, &blame),
-                None => exam.uncharged(index, &blame, &mut findings.notes)?,
-            };
+    for (index, callable) in
+        contract.interface.callables.iter().enumerate().filter(|(_, it)| !it.is_supplied)
+    {
+        let verdict = match exam.charge_of(index, &blame) {
+            Some(charge) if unsteady.contains(&charge.callable) => waiting(
+                exam.explain(charge.callable, &charge.failure),
+                " It does not do so every time.",
+            ),
+            Some(charge) => exam.charged(charge, &blame),
+            None => exam.uncharged(index, &blame, &mut findings.notes)?,
+        };
         // Overloads share a check, and the worst of them decides it.
         let rank = |it: &Verdict| {
             [Status::Passed, Status::Pending, Status::Skipped, Status::Failed]
@@ -85,9 +94,6 @@ fn waiting(verdict: Verdict, why: &str) -> Verdict {
 impl Exam<'_, '_> {
     /// A program whose top level crashes has no function that can be called.
     fn fails_to_load(&mut self) -> Result<Option<Verdict>> {
-        if self.run(&[])?.unloaded.is_none() {
-            return Ok(None);
-        }
         self.candidate.program.switch(Way::Plain);
         let Some(mut run) = self.run(&[])?.unloaded else { return Ok(None) };
         self.candidate.program.doubt()?;
@@ -117,7 +123,7 @@ impl Exam<'_, '_> {
             charge.failure = self.with_simplest_arguments(charge.failure.clone())?;
         }
         let mut unsteady = Vec::new();
-        for Charge { callable, failure } in
+        for Charge { callable, failure, .. } in
             blame.charges.iter().filter(|it| it.failure.got.outcome != Outcome::Missing)
         {
             self.candidate.program.switch(Way::Plain);
@@ -152,19 +158,24 @@ impl Exam<'_, '_> {
         let own =
             self.candidate.declared.and_then(|(_, binding)| binding.callables[index].as_ref());
         let obstacle = blame.excused.get(&index).or(blame.charges.first().map(|it| &it.callable));
-        // Beside a fault, a stub could otherwise pass for never having been put to the test.
-        let is_stub = match own {
+        let written = own.map(|it| &it.definition).filter(|it| !it.body.is_empty());
+        let is_stub = written.is_none_or(|it| {
+            it.mentions.is_empty() || UNWRITTEN.iter().any(|word| it.mentions.contains(*word))
+        });
+        // Beside a fault, it could otherwise pass for never having been put to the test.
+        let is_untested = match written {
             _ if tally.given.is_empty() => !tally.expected.is_empty(),
-            Some(own) if own.definition.is_plain_getter => {
-                own.definition.mentions.is_empty() && tally.given.len() < tally.expected.len()
-            }
-            Some(own) if callable.returns == Type::Nothing => own.definition.mentions.is_empty(),
+            Some(_) if !callable.gives_answer() => is_stub && !callable.parameters.is_empty(),
+            Some(own) if own.is_plain_getter && !is_stub => false,
             _ => tally.given.len() < tally.expected.len().min(VARIETY),
         };
-        if let Some(&other) = obstacle.filter(|_| is_stub) {
+        if let Some(&other) = obstacle.filter(|_| is_untested) {
             let message =
                 format!("It cannot be judged while the check `{}` fails.", self.callable(other).id);
-            return Ok(Verdict::new(Status::Skipped, message));
+            return Ok(match is_stub {
+                true => Verdict::new(Status::Skipped, message),
+                false => Verdict::new(Status::Pending, message + A_PERSON_WILL),
+            });
         } else if let Some(unsure) = tally.worded.filter(|it| it.agreement == Agreement::Unsure) {
             let failure = self.shrunk(unsure)?;
             return Ok(waiting(

@@ -29,18 +29,20 @@ pub fn files(name: &str, spec: &Spec, named: &BTreeMap<String, Vec<u8>>) -> Vec<
             } else {
                 path.strip_prefix(name)?.strip_prefix('/')?
             };
-            let is_header = [".h", ".hpp", ".hh"].iter().any(|it| path.ends_with(it));
             let is_test = text::file_name(inside).starts_with("test_")
                 || text::file_stem(inside).ends_with("Test");
-            let is_source =
-                (Language::of_path(path).is_some() || is_header) && (path == name || !is_test);
+            let is_source = Language::is_source(path) && (path == name || !is_test);
             is_source.then(|| (inside.into(), text::decode(bytes).into_owned()))
         });
-    files.collect()
+    let is_supplied = |path: &str| {
+        spec.program.support.iter().any(|it| text::file_name(it) == text::file_name(path))
+    };
+    files.filter(|(path, _): &(String, String)| !is_supplied(path)).collect()
 }
 
 pub fn contract_of(
     files: &[(String, String)],
+    support: &[(String, String)],
     calls: &Calls,
     mistakes: &mut Mistakes,
 ) -> Result<Option<Contract>> {
@@ -50,14 +52,23 @@ pub fn contract_of(
         mistakes.at("calls", "`[calls]` needs a `reference` in Java, Python, C, C++ or Rust");
         return Ok(None);
     };
-    let mut whole = calling.read(files)?;
+    let is_kin =
+        |(path, _): &&(String, String)| Language::of_path(path).is_none_or(|it| it == language);
+    let mut whole =
+        calling.read(&support.iter().filter(is_kin).chain(files).cloned().collect::<Vec<_>>())?;
+    for callable in &mut whole.callables {
+        callable.is_supplied = support.iter().any(|(path, _)| *path == callable.definition.file);
+    }
     give_ids(&mut whole);
     let mut interface = whole.clone();
     interface.callables.retain(|it| it.definition.is_public && !NEVER_CALLED.contains(&&*it.name));
     name_unknown_tables(calls, &whole, &interface, mistakes);
     interface.callables.retain(|it| !calls.get(&it.id).is_some_and(|spec| spec.skip));
+    leave_out_the_unneeded(&mut interface);
     leave_out_the_unreachable(&mut interface);
-    if !(1..=MOST_CALLABLES).contains(&interface.callables.len()) {
+    if interface.callables.iter().all(|it| it.is_supplied)
+        || interface.callables.len() > MOST_CALLABLES
+    {
         let mistake = format!(
             "the reference must have from 1 to {MOST_CALLABLES} public functions or methods, besides `main`"
         );
@@ -163,6 +174,33 @@ fn name_unknown_tables(
             );
         }
     }
+}
+
+/// Of the course's own callables, only the constructors and getters of the classes that students'
+/// callables take or return are called.
+fn leave_out_the_unneeded(interface: &mut Interface) {
+    let all = interface.clone();
+    let asked = || all.callables.iter().filter(|it| !it.is_supplied);
+    let types =
+        || asked().flat_map(|it| it.parameters.iter().map(|it| &it.of_type).chain([&it.returns]));
+    let is_used = |class: &str| {
+        let is_kin = |own: &String| {
+            all.lineage(class).contains(&&**own) || all.lineage(own).contains(&class)
+        };
+        types().any(|it| it.any(&|it| matches!(it, Type::Object(own) if is_kin(own))))
+    };
+    interface.callables.retain(|it| {
+        let is_getter = it.has_receiver()
+            && it.arguments().is_empty()
+            && it.returns != Type::Nothing
+            && !it.describes;
+        let is_plain =
+            !it.returns.is_unknown() && it.parameters.iter().all(|it| !it.of_type.is_unknown());
+        !it.is_supplied
+            || ((it.role == Role::Constructor || is_getter)
+                && is_plain
+                && it.class.as_deref().is_some_and(is_used))
+    });
 }
 
 /// A method that every class with objects overrides is never called, and a class that no callable

@@ -61,6 +61,10 @@ impl Finding for Dialect {
         quoted_name(name)
     }
 
+    fn fit_beside(&self, text: &str, _: &[(String, String)]) -> String {
+        text.into()
+    }
+
     fn bytes_to_build(&self, text: &str, _: &Arc<[u8]>) -> Arc<[u8]> {
         text.as_bytes().into()
     }

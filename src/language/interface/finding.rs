@@ -32,6 +32,9 @@ pub trait Finding {
     /// A pattern for how other source refers to a file. Its name and its stem are escaped.
     fn mention(&self, name: &str, stem: &str) -> String;
 
+    /// The text of a file of the course's, as it must be to be used by these files of a student's.
+    fn fit_beside(&self, text: &str, own: &[(String, String)]) -> String;
+
     /// What the build is given for a file that was handed in as `original` and now has this text.
     fn bytes_to_build(&self, text: &str, original: &Arc<[u8]>) -> Arc<[u8]>;
 }

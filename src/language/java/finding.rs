@@ -71,6 +71,15 @@ impl Finding for Java {
         quoted_name(name)
     }
 
+    /// It follows the student's package, unless they import it from its own.
+    fn fit_beside(&self, text: &str, own: &[(String, String)]) -> String {
+        let import = format!("import {}.", package_of(text));
+        match own.iter().any(|(_, own)| own.contains(&import)) {
+            true => text.into(),
+            false => crate::runner::java::in_package(text, &package_of(&own[0].1)),
+        }
+    }
+
     fn bytes_to_build(&self, text: &str, _: &Arc<[u8]>) -> Arc<[u8]> {
         text.as_bytes().into()
     }

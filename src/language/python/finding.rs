@@ -66,6 +66,10 @@ impl Finding for Python {
         format!(r"(?m)^\s*(import|from)\s.*\b{stem}\b")
     }
 
+    fn fit_beside(&self, text: &str, _: &[(String, String)]) -> String {
+        text.into()
+    }
+
     fn bytes_to_build(&self, text: &str, original: &Arc<[u8]>) -> Arc<[u8]> {
         if names_encoding(original) {
             in_own_encoding(text, original)

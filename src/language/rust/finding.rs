@@ -71,6 +71,10 @@ impl Finding for Rust {
         format!(r"\bmod\s+{stem}\b")
     }
 
+    fn fit_beside(&self, text: &str, _: &[(String, String)]) -> String {
+        text.into()
+    }
+
     fn bytes_to_build(&self, text: &str, _: &Arc<[u8]>) -> Arc<[u8]> {
         text.as_bytes().into()
     }

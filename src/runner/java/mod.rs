@@ -30,6 +30,8 @@ pub use jdk::find_jdk;
 pub use junit::Junit;
 pub use library::{Jars, Library};
 
+pub use sources::in_package;
+
 use self::class_file::ClassFile;
 use self::runtime::Runtime;
 use self::sources::{Compiled, Javac};

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #ifndef _WIN32
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 #define MOST_SLOTS 4096
 #define SPARE_BYTES 4096
-/* A multiple of the page size on every system. */
-#define PAGE 65536ul
 
 struct bytes { char *start; size_t length, room; };
 
@@ -76,14 +75,19 @@ double lc_decimal(void) { return strtod(take() + 1, NULL); }
 
 static char hexadecimal(char digit) { return (char)(digit <= '9' ? digit - '0' : digit - 'a' + 10); }
 
-char *lc_text(void) {
+static char *text_of(int is_argument) {
     const char *from = take();
     if (*from == 'n') return NULL;
-    char *text = (char *)calloc((size_t)(word - from) + SPARE_BYTES, 1), *to = text;
+    size_t bytes = (size_t)(word - from) + (is_argument ? SPARE_BYTES : 0);
+    char *text = (char *)(is_argument ? lc_room(bytes) : calloc(bytes, 1)), *to = text;
     for (from++; *from > ' '; from += *from == '%' ? 3 : 1)
         *to++ = *from == '%' ? (char)(16 * hexadecimal(from[1]) + hexadecimal(from[2])) : *from;
     return text;
 }
+
+char *lc_text(void) { return text_of(0); }
+
+char *lc_buffer(void) { return text_of(1); }
 
 void lc_copy_text(char *into, unsigned long bytes) {
     const char *text = lc_text();
@@ -91,13 +95,15 @@ void lc_copy_text(char *into, unsigned long bytes) {
     *into = 0;
 }
 
-/* For the reference, an array ends where memory does, so a call that reads past it crashes and is
- * left out of the task. A student's has zeros around it, so that the same slip always does the same. */
+/* For the reference, an array ends where memory does, or under the seed 2 starts there. A call that
+ * reads outside it then crashes, and is left out of the task. A student's has zeros around it, so
+ * that the same slip always does the same. */
 void *lc_room(unsigned long bytes) {
 #ifdef MAP_ANONYMOUS
-    size_t whole_pages = (bytes / PAGE + 1) * PAGE;
-    char *start = is_strict ? (char *)mmap(NULL, whole_pages + PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : (char *)MAP_FAILED;
-    if (start != MAP_FAILED && mprotect(start, whole_pages, PROT_READ | PROT_WRITE) == 0) return start + whole_pages - bytes;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), usable = (bytes / page + 1) * page;
+    void *mapped = is_strict ? mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
+    if (mapped != MAP_FAILED && mprotect((char *)mapped + page, usable, PROT_READ | PROT_WRITE) == 0)
+        return (char *)mapped + page + (lc_is(getenv("LABCHECK_SEED"), "2") ? 0 : usable - bytes);
 #endif
     return (char *)calloc(bytes + 2 * SPARE_BYTES, 1) + SPARE_BYTES;
 }

@@ -7,8 +7,9 @@ long long lc_whole(void);
 /* The length of the collection that comes next. */
 long lc_peek(void);
 double lc_decimal(void);
-/* It has room to grow in place. */
 char *lc_text(void);
+/* A text with room to grow in place. */
+char *lc_buffer(void);
 void *lc_room(unsigned long lc_bytes);
 int lc_is(const char *, const char *);
 void lc_copy_text(char *lc_into, unsigned long lc_bytes);

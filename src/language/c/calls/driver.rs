@@ -12,6 +12,8 @@ const HEADER: &str = include_str!("driver.h");
 const RUNTIME: &str = include_str!("driver.c");
 /// The student's `main` is then never compiled into the program, so it may call what is missing.
 const NO_MAIN: &str = "#define main static inline labcheck_own_main\n";
+/// `addr2line` gives the driver's name to whichever file has the first function.
+const FIRST: &str = "void lc_first(void) {}\n";
 const STRICT: &str = "#pragma GCC optimize (\"trapv\")\n#define _GLIBCXX_ASSERTIONS\n";
 /// After a call of a function with such a name, its object is gone.
 const DISPOSALS: [&str; 3] = ["free", "destroy", "dispose"];
@@ -32,7 +34,7 @@ pub fn add(dialect: Dialect, source: &mut Source, driving: &Driving) {
     let own = paths.filter(|it| {
         (bound.contains(it) || (bound.is_empty() && *it == source.main())) && !is_included(it)
     });
-    let mut driver = format!("{}{NO_MAIN}", if driving.is_strict { STRICT } else { "" });
+    let mut driver = format!("{}{FIRST}{NO_MAIN}", if driving.is_strict { STRICT } else { "" });
     driver.extend(own.map(|path| format!("#include \"{path}\"\n")));
     driver += "#undef main\n";
 
@@ -192,6 +194,9 @@ fn argument(transfer: Transfer, parameter: &Parameter) -> (String, String) {
             };
             let takes: Vec<&str> = takes.iter().map(spelt).collect();
             (format!("{} (*{name})({}) = 0; {read} ", spelt(gives), takes.join(", ")), name.clone())
+        }
+        Type::Text if written.ends_with('*') => {
+            (format!("char *{name} = lc_buffer(); "), name.clone())
         }
         _ if is_array(of_type) => {
             let declared = format!("{base} (*{name}){}", &brackets[2..]);

@@ -181,6 +181,10 @@ impl Calling for Dialect {
             || (is_plain && *self == Dialect::C)
     }
 
+    fn seed_of_other_guards(&self) -> Option<u64> {
+        Some(2)
+    }
+
     /// A C compiler only warns of a pointer to another type, and then the call reads nonsense.
     fn can_stand_for(&self, own: &Callable, asked: &Callable) -> bool {
         fn pointee(parameter: &Parameter) -> Option<&Type> {

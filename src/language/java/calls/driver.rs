@@ -46,8 +46,7 @@ fn row(index: usize, callable: &Callable, Driving { binding, .. }: &Driving) -> 
     };
     let types = callable.arguments().iter().map(|it| head_and_arguments(&it.written, '<').0);
     let results = callable.parameters.iter().map(|it| if it.is_result { 'y' } else { 'n' });
-    let is_silent =
-        callable.role == Role::Constructor || callable.returns == crate::calls::Type::Nothing;
+    let is_silent = !callable.gives_answer();
     format!(
         "\"{:?};{};{};{};{};{}\"",
         callable.role,

@@ -190,6 +190,7 @@ impl Types {
         Callable {
             class: Some(class_name.into()),
             signature: callable.signature.replace("@Override ", ""),
+            orders: ["compareTo", "compare"].contains(&name) && role == Role::Method,
             describes: name == "toString" && parameters.len() == 1,
             role,
             parameters,

@@ -95,7 +95,9 @@ def written(value: Any, depth: int = 0, objects: int = 0) -> str:
     if isinstance(value, Enum):
         return escaped("v", value.name) + " n"
     if isinstance(value, int):
-        return f"i{value:d}" if value.bit_length() < 120 else f"x{value:#x}"
+        # Python refuses to write a very long number in decimal.
+        bits = value.bit_length()
+        return f"i{value:d}" if bits < 120 else f"x{value:d}" if bits < 10_000 else f"x{value:#x}"
     if isinstance(value, str):
         return escaped("s", value)
     if depth == MOST_DEPTH:

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::read::undecorated;
 use crate::calls::reading::{self, File, mentions};
-use crate::calls::{Calling, Driving, Role, Type};
+use crate::calls::{Calling, Driving, Role};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
 use crate::language::Language;
@@ -58,7 +58,7 @@ pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
         let parameters: Vec<&str> = asked.parameters.iter().map(|it| &*it.name).collect();
         let valid =
             driving.valid(index).map(|it| format!("lambda {}: {it}", parameters.join(", ")));
-        let is_silent = asked.role == Role::Constructor || asked.returns == Type::Nothing;
+        let is_silent = !asked.gives_answer();
         let needs = match (asked.has_receiver(), &*asked.name) {
             (true, "__str__") => "__str__",
             (true, name) if name.starts_with("__") => "",

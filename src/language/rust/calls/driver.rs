@@ -272,8 +272,7 @@ impl Paths<'_> {
             }
             _ => format!("let result = {callee}({}); ", args.join(", ")),
         };
-        let is_silent = asked.returns == Type::Nothing
-            || (asked.role == Role::Constructor && asked.returns.class().is_some());
+        let is_silent = !asked.gives_answer();
         code += if is_silent {
             "wire.reply += \"returned n\"; "
         } else {
