@@ -1,12 +1,13 @@
 //! The figures of `docs/performance.md`. `cargo bench --bench speed -- NAME...` measures only those.
 
+mod calls;
 mod measure;
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use measure::{compare, labcheck, output, seconds, solution};
+use measure::{compare, labcheck, output, peak_memory, seconds, solution};
 
 const JAVA: &str = "papaz-kacti/correct/java";
 const C: &str = "papaz-kacti/correct/c";
@@ -14,7 +15,7 @@ const C: &str = "papaz-kacti/correct/c";
 type Benchmark = fn(&Path);
 
 fn main() {
-    let all: [(&str, Benchmark); 8] = [
+    let all: [(&str, Benchmark); 11] = [
         ("java-class", java_class),
         ("c-game", c_game),
         ("python-game", python_game),
@@ -23,6 +24,9 @@ fn main() {
         ("check50", check50),
         ("memory", memory),
         ("steering", steering),
+        ("java-calls", calls::java),
+        ("python-calls", calls::python),
+        ("calls-memory", calls::memory),
     ];
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
@@ -156,17 +160,7 @@ fn check50(folder: &Path) {
 
 fn memory(_: &Path) {
     for runs in [1000, 30_000] {
-        let (mut labcheck, mut peak) =
-            (check("papaz-kacti", C, runs).stdout(Stdio::null()).spawn().unwrap(), String::new());
-        while labcheck.try_wait().unwrap().is_none() {
-            let status =
-                fs::read_to_string(format!("/proc/{}/status", labcheck.id())).unwrap_or_default();
-            peak = status
-                .lines()
-                .find_map(|line| line.strip_prefix("VmHWM:"))
-                .map_or(peak, |kb| kb.trim().into());
-            std::thread::sleep(std::time::Duration::from_millis(20));
-        }
+        let peak = peak_memory(&mut check("papaz-kacti", C, runs));
         println!("labcheck's peak memory over {runs} runs: {peak}");
     }
 }

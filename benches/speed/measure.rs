@@ -48,3 +48,15 @@ pub fn compare(name: &str, mut ours: impl FnMut() -> f64, mut theirs: impl FnMut
         1.0 / ratio
     );
 }
+
+/// The most memory that the command's own process has held, as Linux writes it.
+pub fn peak_memory(command: &mut Command) -> String {
+    let (mut child, mut peak) = (command.stdout(Stdio::null()).spawn().unwrap(), String::new());
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
+        let line = status.iter().flat_map(|it| it.lines()).find_map(|it| it.strip_prefix("VmHWM:"));
+        peak = line.map_or(peak, |kb| kb.trim().into());
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    peak
+}

@@ -64,6 +64,10 @@ fn type_of(expression: &Expression, interface: &Interface) -> Type {
     let open = Type::Unknown(String::new());
     match expression {
         Expression::Value(value) => shape::of(value),
+        Expression::Lambda(arity, compares) => Type::Function(
+            vec![Type::LONG; *arity],
+            if *compares { Type::Bool } else { Type::LONG }.into(),
+        ),
         Expression::Made(maker, _) => interface.callables[*maker].returns.clone(),
         Expression::Holding(shape, items) => {
             let items = items.iter().map(|item| type_of(item, interface));
@@ -152,6 +156,7 @@ impl Reader<'_> {
             Type::Items { shape, item, .. } => {
                 inner.collection(given, *shape, item).or_else(|| null(given))
             }
+            Type::Unknown(_) if matches!(given, Expression::Lambda(..)) => Some(given.clone()),
             Type::Unknown(_) => inner.untyped(given),
             Type::Function(..) => Some(Expression::Any),
             _ => inner.plain(given, of_type).map(Expression::Value).or_else(|| null(given)),
@@ -255,8 +260,11 @@ fn items_of(given: &Expression) -> Option<&[Expression]> {
     match given {
         Expression::Group(_, items) => Some(items),
         Expression::Call(path, args) => match &args[..] {
-            [copied] if !["of", "asList"].contains(&&**path.last()?) => items_of(copied),
-            _ => Some(args),
+            _ if ["of", "asList", "make_pair", "make_tuple"].contains(&&**path.last()?) => {
+                Some(args)
+            }
+            [copied] => items_of(copied),
+            _ => args.is_empty().then_some(args),
         },
         _ => None,
     }

@@ -22,6 +22,8 @@ pub enum Expression {
     Call(Vec<String>, Vec<Expression>),
     /// The object, the method's name, and the arguments.
     Method(Box<Expression>, String, Vec<Expression>),
+    /// A lambda, of which only this much is read: its number of parameters, and whether it compares.
+    Lambda(usize, bool),
     /// Once a type has been applied: the object that this callable gives.
     Made(usize, Vec<Expression>),
     /// Once a type has been applied: a collection that holds such objects.
@@ -180,6 +182,32 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// Passes over `lambda a: ...`, `(a, b) -> ...`, `|a| ...` or `[](int a) {...}`.
+    fn lambda(&mut self) -> Option<Expression> {
+        let rest = &self.tokens[self.at.min(self.tokens.len())..];
+        let after = |mark: &str| rest.iter().skip(1).position(|it| *it == mark).map(|at| at + 2);
+        let head = match rest {
+            ["lambda", ..] => after(":"),
+            ["|", ..] => after("|"),
+            ["[", "]", "(", ..] => after(")"),
+            ["(", ..] => {
+                after(")").filter(|&at| rest[at..].starts_with(&["-", ">"])).map(|at| at + 2)
+            }
+            [_, "-", ">", ..] => Some(3),
+            _ => None,
+        }?;
+        let mut open = 0;
+        let length = rest[head..].iter().position(|token| {
+            open += i32::from("([{".contains(token)) - i32::from(")]}".contains(token));
+            open < 0 || (open == 0 && *token == ",")
+        })?;
+        let arity = 1 + rest[..head].iter().filter(|it| **it == ",").count();
+        let compares =
+            rest[head..head + length].iter().any(|it| ["<", ">", "=", "in", "not"].contains(it));
+        self.at += head + length;
+        Some(Expression::Lambda(arity, compares))
+    }
+
     /// From an opening bracket to its match.
     fn items(&mut self, depth: usize) -> Option<Vec<Expression>> {
         let close = [")", "]", "}"]["([{".find(self.peek(0))?];
@@ -187,9 +215,10 @@ impl<'a> Parser<'a> {
         let mut items = Vec::new();
         while !self.eat(close) {
             self.eat(".");
-            let mut item = self.expression(depth)?;
+            let mut item = self.lambda().or_else(|| self.expression(depth))?;
             if self.eat(":") || self.eat("=") {
-                item = Expression::Pair(item.into(), self.expression(depth)?.into());
+                let value = self.lambda().or_else(|| self.expression(depth))?;
+                item = Expression::Pair(item.into(), value.into());
             }
             items.push(item);
             (self.eat(",") || self.peek(0) == close).then_some(())?;
@@ -214,6 +243,22 @@ mod tests {
         }
         assert_eq!(parse("(1)"), Ok(Expression::Value(Value::Int(1))));
         assert!(matches!(parse("(1,)"), Ok(Expression::Group('(', _))));
+    }
+
+    #[test]
+    fn a_lambda_is_passed_over() {
+        for lambda in [
+            "lambda a, b: f(a, 1) < b",
+            "(a, b) -> a < b",
+            "|a, b| a < b",
+            "[](int a, int b) { return a < b; }",
+        ] {
+            let args = vec![Expression::Lambda(2, true), Expression::Value(Value::Int(3))];
+            assert_eq!(
+                parse(&format!("g({lambda}, 3)")),
+                Ok(Expression::Call(vec!["g".into()], args))
+            );
+        }
     }
 
     #[test]

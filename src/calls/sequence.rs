@@ -127,7 +127,7 @@ impl<'a> Planner<'a> {
         let mut args = Vec::new();
         for (at, expression) in given.iter().enumerate() {
             args.push(match expression {
-                Expression::Any => self.argument(index, at, 0)?,
+                Expression::Any | Expression::Lambda(..) => self.argument(index, at, 0)?,
                 given => self.made(given)?,
             });
         }

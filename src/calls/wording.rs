@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::Agreement;
@@ -20,8 +20,12 @@ const NEGATIONS: [&str; 8] = ["not", "no", "non", "never", "isn", "doesn", "cann
 
 /// A minus is a sign unless it follows a word or a number.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+)?|[A-Za-z\u00c0-\u024f]+|\S").expect("a valid pattern")
+    Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?)?|[A-Za-z\u00c0-\u024f]+|\S")
+        .expect("a valid pattern")
 });
+/// The last digits of such a number depend on the order of the arithmetic.
+static UNROUNDED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[0-9]+\.[0-9]{9,}\b").expect("a valid pattern"));
 static THOUSANDS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"([0-9]),([0-9]{3})\b").expect("a valid pattern"));
 
@@ -34,6 +38,8 @@ pub struct Phrasing {
     always: Option<BTreeSet<String>>,
     /// The kinds of line that it has.
     forms: BTreeSet<String>,
+    /// How many decimals its numbers have. If that varies, they are not rounded.
+    decimals: BTreeSet<usize>,
 }
 
 fn tokens(text: &str) -> Vec<&str> {
@@ -55,22 +61,19 @@ fn stem(word: &str) -> String {
 }
 
 fn lines(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = text.lines().map(|line| plain(line).into_owned()).collect();
+    let rounded =
+        |found: &Captures| format!("{:?}", (number(&found[0]).unwrap_or(0.0) * 1e8).round() / 1e8);
+    let mut lines: Vec<String> = text
+        .lines()
+        .map(|line| UNROUNDED.replace_all(&plain(line), rounded).into_owned())
+        .collect();
     while lines.pop_if(|line| line.is_empty()).is_some() {}
     lines
 }
 
-/// A number is right if, rounded to the reference's decimals, it is the reference's. Where the
-/// reference does not round, two right decimals will do.
-fn is_same_value(wanted: &str, given: &str) -> bool {
-    let Some((a, b)) = number(wanted).zip(number(given)) else { return wanted == given };
-    let decimals = |it: &str| it.split_once('.').map(|(_, decimals)| decimals.len());
-    let places = match (decimals(wanted), decimals(given)) {
-        (None, _) => return a == b,
-        (Some(own), Some(given @ 2..)) if own > MOST_ROUNDED => given.min(MOST_ROUNDED),
-        (Some(own), _) => own.min(MOST_ROUNDED),
-    };
-    (a - b).abs() <= 0.5001 * 10f64.powi(-(places as i32))
+fn decimals(token: &str) -> Option<usize> {
+    let (_, decimals) = token.split_once('.').filter(|_| number(token).is_some())?;
+    Some(if decimals.contains(['e', 'E']) { MOST_ROUNDED + 1 } else { decimals.len() })
 }
 
 impl Phrasing {
@@ -91,6 +94,7 @@ impl Phrasing {
         }
         let all = Phrasing::stems([&text.to_string()]);
         self.words.extend(all.intersection(literal).filter(|it| number(it).is_none()).cloned());
+        self.decimals.extend(tokens(text).into_iter().filter_map(decimals));
         self.always.get_or_insert_with(|| all.clone()).retain(|word| all.contains(word));
         let forms: Vec<String> = text.lines().map(|line| self.form(line)).collect();
         self.forms.extend(forms.into_iter().take(MOST_FORMS.saturating_sub(self.forms.len())));
@@ -98,6 +102,20 @@ impl Phrasing {
 
     pub fn has_text(&self) -> bool {
         self.always.is_some()
+    }
+
+    /// A number is right if, rounded to the reference's decimals, it is the reference's. Where the
+    /// reference does not round, two right decimals will do.
+    fn is_same_value(&self, wanted: &str, given: &str) -> bool {
+        let Some((a, b)) = number(wanted).zip(number(given)) else { return wanted == given };
+        let places = match (decimals(wanted), decimals(given)) {
+            (None, _) => return a == b,
+            (Some(own), Some(given @ 2..)) if own > MOST_ROUNDED || self.decimals.len() > 1 => {
+                given.min(own.max(2))
+            }
+            (Some(own), _) => own,
+        };
+        (a - b).abs() <= 0.5001 * 10f64.powi(-(places.min(MOST_ROUNDED) as i32))
     }
 
     /// Whether each line is of a kind that the reference has, whatever its values.
@@ -156,6 +174,8 @@ impl Phrasing {
             is_drawing,
             self.words.is_empty() && !self.forms.iter().any(|it| it.contains(['0', '?'])),
         ) {
+            // An empty list has no values to show.
+            (true, false) if given.trim().is_empty() => return Agreement::Reworded,
             _ if given.trim().is_empty() => return Agreement::Wrong,
             (true, true) if has_words => return Agreement::Unsure,
             (true, true) => return Agreement::Wrong,
@@ -170,9 +190,10 @@ impl Phrasing {
     fn judge_values(&self, expected: &str, given: &str) -> Agreement {
         let (wanted, mut rest) = (self.values(expected), self.values(given));
         let mut following = rest.iter();
-        let is_in_order = wanted.iter().all(|it| following.any(|other| is_same_value(it, other)));
+        let is_in_order =
+            wanted.iter().all(|it| following.any(|other| self.is_same_value(it, other)));
         for value in &wanted {
-            let Some(at) = rest.iter().position(|other| is_same_value(value, other)) else {
+            let Some(at) = rest.iter().position(|other| self.is_same_value(value, other)) else {
                 return Agreement::Wrong;
             };
             rest.remove(at);
@@ -183,11 +204,11 @@ impl Phrasing {
         let keeps_labels = wanted.iter().filter(|it| number(it).is_some()).count()
             == labelled.len()
             && labelled.iter().all(|(label, value)| {
-                own.iter().any(|it| it.0 == *label && is_same_value(value, it.1))
+                own.iter().any(|it| it.0 == *label && self.is_same_value(value, it.1))
             });
         let has_other_value = |(label, value): &(String, &str)| {
             let under_label = || own.iter().filter(|it| it.0 == *label).map(|it| it.1);
-            under_label().count() > 0 && !under_label().any(|it| is_same_value(value, it))
+            under_label().count() > 0 && !under_label().any(|it| self.is_same_value(value, it))
         };
         match (is_in_order || (keeps_labels && !labelled.is_empty())) && !has_more {
             _ if labelled.iter().filter(|it| has_other_value(it)).count() > 1 => Agreement::Wrong,
@@ -259,6 +280,15 @@ mod tests {
         ] {
             assert_eq!(cat.judge(expected, given), agreement, "{given}");
         }
+    }
+
+    #[test]
+    fn a_number_that_the_reference_does_not_round_needs_two_decimals() {
+        let area = phrasing("area", &["area 0.5", "area 0.125"]);
+        assert_eq!(area.judge("area 0.30000000000000004", "area 0.3"), Same);
+        assert_eq!(area.judge("area 0.125", "area 0.13"), Reworded);
+        assert_eq!(area.judge("area 1.25E7", "area 12500000.00"), Reworded);
+        assert_eq!(area.judge("area 0.125", "area 0.1"), Wrong);
     }
 
     #[test]

@@ -48,6 +48,11 @@ fn the_tutorial_works_step_by_step() {
 }
 
 #[test]
+fn the_lab_of_calls_in_the_manual_works() {
+    assert_eq!(follow("calls.md"), 2);
+}
+
+#[test]
 fn the_referee_in_the_manual_works() {
     assert_eq!(follow("referees.md"), 2);
 }
@@ -68,11 +73,18 @@ fn each_example_of_lab_toml_is_free_of_mistakes() {
 }
 
 #[test]
-fn the_keys_of_a_driver_and_of_a_suite_are_in_their_pages() {
+fn the_keys_of_a_driver_a_suite_and_a_call_are_in_their_pages() {
     let schema: serde_json::Value = serde_json::from_str(&page("lab.schema.json")).unwrap();
-    for (table, name) in [("Driver", "drivers.md"), ("Suite", "suites.md")] {
+    for (table, name) in
+        [("Driver", "drivers.md"), ("Suite", "suites.md"), ("CallSpec", "calls.md")]
+    {
         for key in schema["definitions"][table]["properties"].as_object().unwrap().keys() {
-            assert!(page(name).contains(&format!("| `{key}` |")), "{name} lacks `{key}`");
+            assert!(
+                page(name)
+                    .lines()
+                    .any(|it| it.starts_with("| `") && it.contains(&format!("`{key}`"))),
+                "{name} lacks `{key}`"
+            );
         }
     }
 }

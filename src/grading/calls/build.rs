@@ -1,6 +1,5 @@
 //! Builds a program's functions with a driver.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::Candidate;
@@ -22,19 +21,6 @@ pub struct Driven {
     pub source: Source,
     /// For each of its files, the path under which it was built.
     built_as: Vec<String>,
-}
-
-/// How a file's name ends, however a driver has renamed it.
-pub(super) fn stem_of(path: &str) -> Cow<'_, str> {
-    let name = text::file_name(path);
-    match name.ends_with(".py") {
-        true => format!(
-            "{}.py",
-            text::file_stem(name).replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-        )
-        .into(),
-        false => name.into(),
-    }
 }
 
 pub fn build(

@@ -192,8 +192,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
             }
             Outcome::Threw(thrown) => self.contract.whole.throws.iter().any(|throw| {
                 let is_here = |(file, line): &(String, usize)| {
-                    throw.lines.contains(line)
-                        && file.ends_with(&*super::build::stem_of(&throw.file))
+                    throw.lines.contains(line) && is_same_file(file, &throw.file)
                 };
                 throw.mentions.contains(&thrown.types[0])
                     && thrown.place.as_ref().is_none_or(is_here)
@@ -223,6 +222,12 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         }
         Ok((trial, too_much))
     }
+}
+
+/// A driver may have put a word before a file's name, and replaced the marks in it.
+fn is_same_file(reported: &str, path: &str) -> bool {
+    let letters = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    letters(reported).ends_with(&letters(crate::text::file_name(path)))
 }
 
 fn bytes(answer: &Answer) -> usize {

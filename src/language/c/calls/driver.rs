@@ -155,7 +155,9 @@ fn expression(transfer: Transfer, index: usize, asked: &Callable, args: &[String
         (_, Some(sign), [left, right]) => format!("({left} {sign} {right})"),
         (Role::Function, ..) => {
             let class = own.class.as_ref().map_or(String::new(), |it| format!("{it}::"));
-            format!("{}{class}{name}({all})", own.scope)
+            // The library's `std::max` must not be chosen over the student's.
+            let global = if transfer.dialect == Dialect::Cpp && sign.is_none() { "::" } else { "" };
+            format!("{global}{}{class}{name}({all})", own.scope)
         }
         _ => format!("{}.{name}({})", args[0], args[1..].join(", ")),
     }

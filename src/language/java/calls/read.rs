@@ -178,7 +178,13 @@ impl Types {
         let mut parameters =
             node.field("parameters").map(|it| self.parameters(it, node)).unwrap_or_default();
         if let ("equals", [other]) = (name, &mut parameters[..]) {
-            other.of_type = declared(class);
+            // A cast with no test before it is a fault only where the reference has the test.
+            let tests = ["instanceof", "getClass"].iter().any(|it| node.text().contains(it));
+            other.of_type = if tests {
+                Type::Either(vec![declared(class), Type::Text])
+            } else {
+                declared(class)
+            };
         }
         if role == Role::Method {
             parameters.insert(0, reading::receiver("this", declared(class), class_name));

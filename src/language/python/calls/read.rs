@@ -37,8 +37,10 @@ pub fn read(files: &[(String, String)]) -> Result<Interface> {
                 _ => {
                     let Some(assigned) = node.child("assignment") else { continue };
                     let (name, value) = (assigned.field_text("left"), assigned.field_text("right"));
+                    let is_collection = value.starts_with(['[', '{']) || value.ends_with("()");
+                    let is_empty = value.ends_with("()") || value.len() == 2;
                     interface.has_state |=
-                        ["[]", "{}", "set()", "dict()", "list()"].contains(&value);
+                        is_collection && (is_empty || name.contains(char::is_lowercase));
                     interface.named.insert(name.into(), value.into());
                 }
             }
@@ -193,7 +195,8 @@ impl Types {
                 .clone()
                 .filter(|_| is_open && (takes_its_like || parameter.name == "other"))
             {
-                parameter.of_type = own;
+                let tests = name == "__eq__" && node.text().contains("isinstance");
+                parameter.of_type = if tests { Type::Either(vec![own, Type::Text]) } else { own };
             }
         }
         let has_receiver = !matches!(role, Role::Function | Role::Constructor);
