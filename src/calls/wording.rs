@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use regex_lite::{Captures, Regex};
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Agreement;
@@ -23,9 +23,8 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:\B-)?[0-9]+(?:\.[0-9]+(?:[eE][-+]?[0-9]+)?)?|[A-Za-z\u00c0-\u024f]+|\S")
         .expect("a valid pattern")
 });
-/// The last digits of such a number depend on the order of the arithmetic.
-static UNROUNDED: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[0-9]+\.[0-9]{9,}\b").expect("a valid pattern"));
+static DECIMAL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[0-9]+\.[0-9]+").expect("a valid pattern"));
 static THOUSANDS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"([0-9]),([0-9]{3})\b").expect("a valid pattern"));
 
@@ -61,14 +60,31 @@ fn stem(word: &str) -> String {
 }
 
 fn lines(text: &str) -> Vec<String> {
-    let rounded =
-        |found: &Captures| format!("{:?}", (number(&found[0]).unwrap_or(0.0) * 1e8).round() / 1e8);
-    let mut lines: Vec<String> = text
-        .lines()
-        .map(|line| UNROUNDED.replace_all(&plain(line), rounded).into_owned())
-        .collect();
+    let mut lines: Vec<String> = text.lines().map(|line| plain(line).into_owned()).collect();
     while lines.pop_if(|line| line.is_empty()).is_some() {}
     lines
+}
+
+/// The order of a student's arithmetic decides the last digit of a decimal: 0.125 may be a hair
+/// less, and round to 0.12.
+fn is_within_a_digit(wanted: &str, given: &str) -> bool {
+    let Some((a, b)) = number(wanted).zip(number(given)) else { return false };
+    let unit = decimals(wanted)
+        .filter(|it| Some(*it) == decimals(given))
+        .map_or(0.0, |it| 10f64.powi(-(it as i32)));
+    let is_unrounded = decimals(wanted).max(decimals(given)) > Some(MOST_ROUNDED);
+    let noise = if is_unrounded || unit > 0.0 { 1e-9 * a.abs().max(1.0) } else { 0.0 };
+    wanted == given || (a - b).abs() < 1.01 * unit + noise
+}
+
+fn is_same_text(wanted: &[String], given: &[String]) -> bool {
+    let is_same_line = |(a, b): (&String, &String)| {
+        let mut numbers = DECIMAL.find_iter(a).zip(DECIMAL.find_iter(b));
+        a == b
+            || (DECIMAL.replace_all(a, "0.0") == DECIMAL.replace_all(b, "0.0")
+                && numbers.all(|(a, b)| is_within_a_digit(a.as_str(), b.as_str())))
+    };
+    wanted.len() == given.len() && wanted.iter().zip(given).all(is_same_line)
 }
 
 fn decimals(token: &str) -> Option<usize> {
@@ -116,6 +132,7 @@ impl Phrasing {
             (Some(own), _) => own,
         };
         (a - b).abs() <= 0.5001 * 10f64.powi(-(places.min(MOST_ROUNDED) as i32))
+            || is_within_a_digit(wanted, given)
     }
 
     /// Whether each line is of a kind that the reference has, whatever its values.
@@ -150,14 +167,14 @@ impl Phrasing {
     /// As [`Self::judge`], but lines that are like none of the reference's may be debug prints.
     pub fn judge_printed(&self, expected: &str, printed: &str) -> Agreement {
         let (wanted, mut own) = (lines(expected), lines(printed));
-        if wanted == own || !self.has_text() {
+        if is_same_text(&wanted, &own) || !self.has_text() {
             return Agreement::Same;
         }
         own.retain(|line| {
             wanted.contains(line) || (!line.is_empty() && self.forms.contains(&self.form(line)))
         });
         match lines(&own.join("\n")) {
-            own if own == wanted => Agreement::Same,
+            own if is_same_text(&wanted, &own) => Agreement::Same,
             _ if wanted.is_empty() => Agreement::Wrong,
             own if own.len() >= wanted.len() => self.judge(expected, &own.join("\n")),
             _ => self.judge(expected, printed),
@@ -165,7 +182,7 @@ impl Phrasing {
     }
 
     pub fn judge(&self, expected: &str, given: &str) -> Agreement {
-        if lines(expected) == lines(given) {
+        if is_same_text(&lines(expected), &lines(given)) {
             return Agreement::Same;
         }
         let is_drawing = !expected.contains(char::is_alphanumeric);
@@ -189,9 +206,12 @@ impl Phrasing {
 
     fn judge_values(&self, expected: &str, given: &str) -> Agreement {
         let (wanted, mut rest) = (self.values(expected), self.values(given));
-        let mut following = rest.iter();
-        let is_in_order =
-            wanted.iter().all(|it| following.any(|other| self.is_same_value(it, other)));
+        // "3 of nut" has the values of "nut: 3" in an order that means the same.
+        let is_in_order = [true, false].into_iter().all(|are_numbers| {
+            let (mut own, mut following) =
+                (wanted.iter().filter(|it| number(it).is_some() == are_numbers), rest.iter());
+            own.all(|it| following.any(|other| self.is_same_value(it, other)))
+        });
         for value in &wanted {
             let Some(at) = rest.iter().position(|other| self.is_same_value(value, other)) else {
                 return Agreement::Wrong;
@@ -274,6 +294,7 @@ mod tests {
             ("Cat Tom (age 4, weight 1204.50)", Wrong),
             ("Cat (age 3, weight 1204.50)", Wrong),
             ("Cat Tom (weight 3, age 1204.50)", Wrong),
+            ("3 years old: Tom, 1204.5 g", Reworded),
             ("Tom 1204.5 3", Unsure),
             ("Tom is 3 or 4 and weighs 1204.5", Unsure),
             ("", Wrong),
@@ -289,6 +310,8 @@ mod tests {
         assert_eq!(area.judge("area 0.125", "area 0.13"), Reworded);
         assert_eq!(area.judge("area 1.25E7", "area 12500000.00"), Reworded);
         assert_eq!(area.judge("area 0.125", "area 0.1"), Wrong);
+        assert_eq!(area.judge("area 0.13", "area 0.12"), Same);
+        assert_eq!(area.judge("area 0.13", "area 0.11"), Wrong);
     }
 
     #[test]

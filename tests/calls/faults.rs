@@ -127,6 +127,24 @@ fn java_classes_that_extend_take_and_return_each_other() {
 }
 
 #[test]
+fn a_class_whose_objects_never_change() {
+    assert_marked(
+        "python-ratio",
+        &[
+            Change {
+                edits: &[("self._top / self._bottom", "self._top // self._bottom")],
+                fails: &["Ratio.value"],
+            },
+            Change {
+                edits: &[("self._top * other._top", "self._top + other._top + 1")],
+                fails: &["Ratio.times"],
+            },
+            Change { edits: &[("isinstance(other, Ratio) and ", "")], fails: &["Ratio.__eq__"] },
+        ],
+    );
+}
+
+#[test]
 fn python_functions_and_a_class() {
     let results = assert_marked(
         "python-tools",

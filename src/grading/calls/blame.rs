@@ -35,12 +35,6 @@ pub struct Blame {
     pub excused: BTreeMap<usize, usize>,
 }
 
-impl Failure {
-    fn before(&self) -> &[Step] {
-        &self.trial.steps[..self.trial.steps.len() - 1]
-    }
-}
-
 impl Exam<'_, '_> {
     pub(super) fn blame(&mut self, mend: Mend) -> Result<Blame> {
         let failing: Vec<usize> =
@@ -58,7 +52,8 @@ impl Exam<'_, '_> {
         let mut blame = Blame::default();
         for index in order {
             for failure in self.tallies[index].failures.clone() {
-                if self.charge_of(index, &blame).is_none() {
+                let is_mended = self.stands_alone(index) && blame.excused.contains_key(&index);
+                if self.charge_of(index, &blame).is_none() && !is_mended {
                     let mut charge = self.look_into(failure, &blame, mend)?;
                     // What the course has written is right, so the student's last call was not.
                     if self.callable(charge.callable).is_supplied {
@@ -90,8 +85,10 @@ impl Exam<'_, '_> {
             return;
         }
         // What seemed to be a fault of its own can turn out to be an effect of this one.
-        let is_effect =
-            |it: &mut Charge| !it.spoils && self.explains(&charge, &it.failure, &it.failure.wrong);
+        let is_effect = |it: &mut Charge| {
+            self.relies_on(it.callable, culprit)
+                || (!it.spoils && self.explains(&charge, &it.failure, &it.failure.wrong))
+        };
         for effect in blame.charges.extract_if(.., is_effect) {
             blame
                 .excused
@@ -115,6 +112,19 @@ impl Exam<'_, '_> {
         })
     }
 
+    /// Whether the first has the second make some of its changes. A constructor that uses a setter
+    /// does, but that every object comes from a constructor does not count.
+    fn relies_on(&self, caller: usize, callee: usize) -> bool {
+        let changes =
+            !self.oracle.learned().is_pure[callee] && self.callable(callee).has_receiver();
+        changes && self.calls(caller, callee) && !self.calls(callee, caller)
+    }
+
+    /// Whether a call of it is the same whatever came before.
+    pub(super) fn stands_alone(&self, callable: usize) -> bool {
+        !self.callable(callable).involves_objects() && !self.contract.interface.has_state
+    }
+
     fn look_into(&mut self, failure: Failure, blame: &Blame, mend: Mend) -> Result<Charge> {
         let index = failure.step().callable;
         let laid_to = |callable, failure| Ok(Charge { callable, failure, spoils: false });
@@ -128,10 +138,15 @@ impl Exam<'_, '_> {
         if let Some(charge) = blame.charges.first().filter(|_| !is_wrong) {
             return laid_to(charge.callable, failure);
         }
+        // Each look at another hang would take seconds, and one broken link explains them all.
+        let hangs_too = |it: &&Charge| it.spoils && it.failure.timed_out() && failure.timed_out();
+        if let Some(earlier) = blame.charges.iter().find(hangs_too) {
+            return laid_to(earlier.callable, failure);
+        }
         let failure = self.with_fewest_steps(failure)?;
         let charged = blame.charges.iter().map(|it| it.callable);
         let callees: Vec<usize> = charged.filter(|&it| self.calls(index, it)).collect();
-        if !self.callable(index).involves_objects() && !self.contract.interface.has_state {
+        if self.stands_alone(index) {
             let is_right = !callees.is_empty() && mend(index, &callees)?;
             return laid_to(if is_right { callees[0] } else { index }, failure);
         }
@@ -147,6 +162,11 @@ impl Exam<'_, '_> {
             return laid_to(callee, failure);
         }
         let spoiler = self.spoiler(&failure, &wrong, blame);
+        let mut charged = blame.charges.iter().map(|it| it.callable);
+        if let Some(callee) = charged.find(|it| spoiler.is_some_and(|own| self.relies_on(own, *it)))
+        {
+            return laid_to(callee, failure);
+        }
         Ok(Charge { callable: spoiler.unwrap_or(index), spoils: spoiler.is_some(), failure })
     }
 
@@ -161,6 +181,9 @@ impl Exam<'_, '_> {
         probes.retain(|it| !wrong.contains(&it.callable) && !self.tallies[it.callable].is_avoided);
         let (pure, changing): (Vec<Step>, Vec<Step>) =
             probes.into_iter().partition(|it| learned.can_leave_out(it));
+        // An object that a probe returns is described by getters, one of which may be what is wrong.
+        let distrusted =
+            std::mem::replace(&mut self.distrusted, learned.getters(&self.contract.interface));
         for probes in changing.chunks(1).take(MOST_CHANGING_PROBES).chain([&pure[..]]) {
             let Some(trial) = self.oracle.answer(&[before, probes].concat())? else { continue };
             let got = self.run(&trial.steps)?.answers;
@@ -169,6 +192,7 @@ impl Exam<'_, '_> {
                 judged.filter(|(_, it)| it.0 == Agreement::Wrong).map(|(step, _)| step.callable),
             );
         }
+        self.distrusted = distrusted;
         Ok(wrong)
     }
 

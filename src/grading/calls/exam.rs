@@ -80,6 +80,10 @@ impl Failure {
         self.trial.steps.last().expect("a failure has its step")
     }
 
+    pub fn before(&self) -> &[Step] {
+        &self.trial.steps[..self.trial.steps.len() - 1]
+    }
+
     pub fn expected(&self) -> &Answer {
         self.trial.answers.last().expect("a failure has its step")
     }
@@ -148,6 +152,7 @@ impl<'a, 'b> Exam<'a, 'b> {
             && !self.contract.interface.callables.iter().any(is_made);
         let Tally { wrong_results, was_right, .. } = self.tallies[step.callable];
         let is_never_right = matches!(got.outcome, Outcome::Returned(_))
+            && step.slot.is_none()
             && wrong_results >= NEVER_RIGHT
             && !was_right;
         !self.oracle.learned().can_leave_out(step) && !is_factory && !is_never_right
@@ -243,10 +248,8 @@ impl<'a, 'b> Exam<'a, 'b> {
     fn without_avoided(&self, trial: &Answered) -> Result<Option<Answered>> {
         let learned = self.oracle.learned();
         let is_avoided = |step: &Step| {
-            let (tally, callable) = (&self.tallies[step.callable], self.callable(step.callable));
-            let is_settled = !tally.failures.is_empty()
-                && !callable.involves_objects()
-                && !self.contract.interface.has_state;
+            let tally = &self.tallies[step.callable];
+            let is_settled = !tally.failures.is_empty() && self.stands_alone(step.callable);
             tally.is_avoided || is_settled || (tally.slow.is_some() && self.is_large(step))
         };
         let change = trial.steps.iter().position(|it| is_avoided(it) && !learned.can_leave_out(it));
@@ -341,6 +344,19 @@ impl<'a, 'b> Exam<'a, 'b> {
         let is_alone = agreement == Agreement::Wrong
             && !tally.was_wrong_alone
             && self.is_wrong_alone(trial, judged, at);
+        let is_right =
+            agreement != Agreement::Wrong && matches!(got[at].outcome, Outcome::Returned(_));
+        // It can be right after all, so what failed after its wrong results may be their effect.
+        if is_right
+            && !tally.was_right
+            && tally.wrong_results >= NEVER_RIGHT
+            && !learned.is_pure[index]
+        {
+            let follows_it = |it: &Failure| it.before().iter().any(|step| step.callable == index);
+            self.tallies.iter_mut().for_each(|it| {
+                it.failures.retain(|it| it.step().callable == index || !follows_it(it))
+            });
+        }
         let tally = &mut self.tallies[index];
         tally.was_wrong_alone |= is_alone;
         if agreement != Agreement::Wrong || matches!(got[at].outcome, Outcome::Returned(_)) {

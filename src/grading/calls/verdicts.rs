@@ -164,6 +164,7 @@ impl Exam<'_, '_> {
         });
         // Beside a fault, it could otherwise pass for never having been put to the test.
         let is_untested = match written {
+            _ if self.stands_alone(index) => false,
             _ if tally.given.is_empty() => !tally.expected.is_empty(),
             Some(_) if !callable.gives_answer() => is_stub && !callable.parameters.is_empty(),
             Some(own) if own.is_plain_getter && !is_stub => false,
