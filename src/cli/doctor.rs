@@ -6,7 +6,7 @@ use super::options::MachineArgs;
 use super::output::print;
 use crate::error::{Error, Result};
 use crate::language::Language;
-use crate::runner::Library;
+use crate::runner::{Library, python};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,6 +29,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let found = found.map(|jars| format!("{}, from {}", jars.version, jars.paths[0].display()));
         report += &row(library.name(), found)?;
     }
+    report += &row("pytest", python::find_pytest(&machine))?;
     report += &format!("\nConfinement: {}\n", machine.confinement.name());
     report
         .extend(machine.enforced().iter().map(|mechanism| format!("  enforced    {mechanism}\n")));

@@ -76,18 +76,14 @@ fn by_file<'a>(
     exercise: &'a Exercise,
     source: &Source,
 ) -> Vec<(Suite, Vec<(&'a Check, &'a Suite)>)> {
-    let mut files: BTreeMap<&String, (Suite, Vec<_>)> = BTreeMap::new();
     let checks = exercise.checks.iter().filter(|it| it.applies_to(source.language));
-    for check in checks.filter(|check| check.withheld.is_none()) {
-        let Some(suite) = check.suite() else { continue };
-        let (whole, checks) = files.entry(&suite.file).or_default();
-        whole.file = suite.file.clone();
-        whole.helpers.extend(suite.helpers.iter().cloned());
-        whole.helpers.sort();
-        whole.helpers.dedup();
-        checks.push((check, suite));
-    }
-    files.into_values().collect()
+    let checks = checks.filter(|check| check.withheld.is_none());
+    let checks: Vec<_> = checks.filter_map(|check| Some((check, check.suite()?))).collect();
+    let with_checks = |whole: Suite| {
+        let own = checks.iter().filter(|(_, suite)| suite.runs_with(&whole)).copied().collect();
+        (whole, own)
+    };
+    Suite::merged(checks.iter().map(|(_, suite)| *suite)).into_iter().map(with_checks).collect()
 }
 
 fn run(job: SuiteJob, testers: &mut Testers) -> Result<SuiteRuns> {
@@ -128,7 +124,7 @@ impl ReferenceRuns {
         testers: &mut Testers,
     ) -> Result<Option<Vec<TestRun>>> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = format!("{}/{}", exercise.name, suite.file);
+        let key = format!("{}/{}/{}", exercise.name, suite.file, suite.run_disabled);
         if !known.contains_key(&key) {
             let source = reference_source(exercise)?;
             let source = source.filter(|source| Some(source.language) == suite.language());
@@ -170,7 +166,9 @@ fn require_sound(suite: &Suite, runs: &[TestRun]) -> Result<()> {
     let failed: Vec<String> = (own.iter().filter(|run| run.ending.is_failure()))
         .map(|run| format!("  {}", run.for_author()))
         .collect();
-    if !failed.is_empty() {
+    if let Some(why) = lacking_library(suite, runs).filter(|_| !failed.is_empty()) {
+        return Err(Error::Lab(format!("{why} Name its jar, wheel or source in `helpers`.")));
+    } else if !failed.is_empty() {
         let (tests, shown) = (count(failed.len() as u64, "test"), failed.len().min(MOST_SHOWN));
         let shown = failed[..shown].join("\n");
         return Err(Error::Lab(format!("the reference fails {tests} of {}:\n{shown}", suite.file)));
@@ -184,6 +182,14 @@ fn require_sound(suite: &Suite, runs: &[TestRun]) -> Result<()> {
             text::list(own.iter().map(|run| &run.name), "and")
         ))),
     }
+}
+
+fn lacking_library(suite: &Suite, runs: &[TestRun]) -> Option<String> {
+    let library = &runs.iter().find(|run| !run.library.is_empty())?.library;
+    Some(format!(
+        "{} needs `{library}`, which is neither installed nor in the lab.",
+        name_of(suite)
+    ))
 }
 
 const FOR_A_PERSON: &str = " A person will mark this.";
@@ -215,7 +221,10 @@ fn verdict(
 ) -> Result<Verdict> {
     let file = name_of(suite);
     if let Some(reference) = reference {
-        require_sound(suite, reference)?;
+        match (require_sound(suite, reference), lacking_library(suite, reference)) {
+            (Err(_), Some(why)) => return Ok(waits(why)),
+            (sound, _) => sound?,
+        }
     }
     let is_skipped_for_all = |run: &TestRun| {
         let same = reference.into_iter().flatten().find(|its| its.name == run.name);
@@ -227,8 +236,12 @@ fn verdict(
         all.iter().chain(&absent).filter(|run| decides(suite, run) && !is_skipped_for_all(run));
     let (passed, unpassed): (Vec<&TestRun>, Vec<_>) =
         own.partition(|run| run.ending == TestEnding::Passed);
+    // A crash may well follow from the library that another test was seen to lack.
+    let lacks_library = all.iter().any(|run| !run.library.is_empty());
     let is_in_doubt = |run: &&TestRun| {
-        reference.is_none() && matches!(run.ending, TestEnding::Unsure | TestEnding::Skipped)
+        reference.is_none()
+            && (matches!(run.ending, TestEnding::Unsure | TestEnding::Skipped)
+                || lacks_library && run.ending == TestEnding::Crashed)
     };
     let (doubtful, failed): (Vec<&TestRun>, Vec<_>) = unpassed.into_iter().partition(is_in_doubt);
     if let Some(first) = failed.first() {
@@ -249,7 +262,14 @@ fn verdict(
     }
     if let Some(run) = doubtful.first() {
         let why = text::clip(run.message.trim_end_matches('.'), 240);
-        return Ok(waits(format!("A test of {file} could not be run: {why}.")));
+        let or = match run.library.as_str() {
+            "" => String::new(),
+            library => format!(" Perhaps `{library}` is a library that the lab lacks."),
+        };
+        return Ok(waits(format!("A test of {file} could not be run: {why}.{or}")));
+    }
+    if let (Err(_), Some(why)) = (require_named(suite, all), lacking_library(suite, all)) {
+        return Ok(waits(why));
     }
     require_named(suite, all)?;
     Ok(match passed.is_empty() {

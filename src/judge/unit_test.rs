@@ -71,6 +71,8 @@ pub struct TestRun {
     /// The test's file, and the line in it that failed, or 0.
     pub file: String,
     pub line: usize,
+    /// The package or module that the test imports, if neither the lab nor the student has it.
+    pub library: String,
 }
 
 /// The same tests on each version of a class.
@@ -84,7 +86,8 @@ pub struct Tried {
 
 impl TestRun {
     pub fn new(name: &str, ending: TestEnding) -> TestRun {
-        TestRun { name: name.into(), ending, message: String::new(), file: String::new(), line: 0 }
+        let [message, file, library] = Default::default();
+        TestRun { name: name.into(), ending, message, file, line: 0, library }
     }
 
     fn what_happened(&self) -> String {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use regex_lite::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use super::CheckSpec;
@@ -25,9 +26,13 @@ pub struct Suite {
     /// Makes a check of each test, named `ID:TEST`, each with this check's points.
     #[serde(default)]
     pub each: bool,
-    /// More source files that the tests need, such as a base class or a `conftest.py`.
+    /// What else the tests need: source files such as a base class or a `conftest.py`, jars, wheels
+    /// of pure Python, or folders of these.
     #[serde(default)]
     pub helpers: Vec<String>,
+    /// Also runs the tests that the file turns off with `@Disabled`, `@Ignore` or `@skip`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub run_disabled: bool,
 }
 
 impl Suite {
@@ -40,10 +45,65 @@ impl Suite {
         [&self.file].into_iter().filter(|file| !file.is_empty()).chain(&self.helpers)
     }
 
+    /// Whether a helper of this name is of a kind that it can use. One with no extension is a folder.
+    pub fn can_use(&self, helper: &str) -> bool {
+        Language::of_path(helper) == self.language()
+            || !text::file_name(helper).contains('.')
+            || [".jar", ".whl"].iter().any(|end| helper.ends_with(end))
+    }
+
+    /// Each under its last name, or its path from the last name of its folder.
+    pub fn helper_files<'a>(
+        &self,
+        files: &'a BTreeMap<String, Vec<u8>>,
+    ) -> Vec<(String, &'a [u8])> {
+        let mut found: Vec<(String, &[u8])> = Vec::new();
+        for helper in self.helpers.iter().map(|helper| helper.trim_end_matches('/')) {
+            for (path, bytes) in files.iter().filter(|(path, _)| **path != self.file) {
+                let rest =
+                    path.strip_prefix(helper).filter(|it| it.is_empty() || it.starts_with('/'));
+                let name = rest.map(|rest| format!("{}{rest}", text::file_name(helper)));
+                let name = name.filter(|name| found.iter().all(|(other, _)| other != name));
+                found.extend(name.map(|name| (name, &bytes[..])));
+            }
+        }
+        found
+    }
+
+    /// The text of one of its source files, as it is run. Every line keeps its number.
+    pub fn as_run(&self, bytes: &[u8]) -> String {
+        let written = text::decode(bytes);
+        if !self.run_disabled {
+            return written.into();
+        }
+        let arguments = r#"\((?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^()"'])*\)"#;
+        let mark = format!(r"(?m)(^|[ \t])@(?:\w+\.)*(?:Disabled|Ignore|skip)\b(?:{arguments})?");
+        let blank = |found: &Captures| found[0].replace(|c: char| !c.is_whitespace(), " ");
+        Regex::new(&mark).expect("a valid pattern").replace_all(&written, blank).into()
+    }
+
+    /// Whether one run of the file serves both.
+    pub fn runs_with(&self, other: &Suite) -> bool {
+        (&self.file, self.run_disabled) == (&other.file, other.run_disabled)
+    }
+
+    /// Each run of a file that these need, with all of its tests and helpers.
+    pub fn merged<'a>(suites: impl Iterator<Item = &'a Suite>) -> Vec<Suite> {
+        let mut wholes: BTreeMap<_, Suite> = BTreeMap::new();
+        for suite in suites.filter(|suite| !suite.file.is_empty()) {
+            let all = || Suite { only: Vec::new(), each: false, ..suite.clone() };
+            let whole = wholes.entry((&suite.file, suite.run_disabled)).or_insert_with(all);
+            whole.helpers.extend(suite.helpers.iter().cloned());
+            whole.helpers.sort();
+            whole.helpers.dedup();
+        }
+        wholes.into_values().collect()
+    }
+
     /// Those in `only`, or else all that the file's text shows.
     pub fn test_names(&self, files: &BTreeMap<String, Vec<u8>>) -> Vec<String> {
         let read = self.language().and_then(|it| it.profile().abilities().suites);
-        let found = read.zip(files.get(&self.file)).map(|(read, bytes)| read(&text::decode(bytes)));
+        let found = read.zip(files.get(&self.file)).map(|(read, bytes)| read(&self.as_run(bytes)));
         let all = if self.only.is_empty() { found.unwrap_or_default() } else { self.only.clone() };
         let mut names = Vec::new();
         for name in all {

@@ -240,7 +240,7 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
             Some(own) if languages.iter().any(|it| *it != own) => {
                 Some(format!("this suite tests only {own}, so leave the check's `languages` out"))
             }
-            Some(own) => (suite.helpers.iter().find(|it| Language::of_path(it) != Some(own)))
+            Some(own) => (suite.helpers.iter().find(|it| !suite.can_use(it)))
                 .map(|it| format!("the helper `{it}` is not {own}; name data in `[program] data`")),
         };
         mistake.into_iter().for_each(|mistake| mistakes.at(&format!("{key}/suite"), mistake));

@@ -2,8 +2,8 @@
 //! ends the process, in a new one that leaves that test out.
 //!
 //! A runner replies "start" with the names of the tests that are at stake in its next step, and
-//! "result" with a name, an ending, a message and a line. The empty name is all of the file. It ends
-//! with "done", or "last" if it can serve no more.
+//! "result" with a name, an ending, a message, a line, and any library that the test lacks. The
+//! empty name is all of the file. It ends with "done", or "last" if it can serve no more.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::judge::transcript::Ending;
 use crate::judge::unit_test::{TestEnding, TestRun};
 use crate::lab::{Exercise, Limits, Suite};
+use crate::language::Language;
 use crate::submission::Source;
 use crate::text;
 
@@ -37,10 +38,14 @@ pub enum End {
 }
 
 impl SuiteJob<'_> {
-    /// The test file and then its helpers, by their last names.
+    /// The test file and then the helpers that are in its language.
     pub fn files(&self) -> Vec<(String, String)> {
-        let named = |path: &String| (text::file_name(path).into(), self.exercise.text(path));
-        self.suite.files().map(named).collect()
+        let (suite, all) = (self.suite, &self.exercise.files);
+        let own = all.get(&suite.file).map_or(&[][..], Vec::as_slice);
+        let mut files = vec![(text::file_name(&suite.file).to_string(), own)];
+        files.extend(suite.helper_files(all));
+        files.retain(|(name, _)| Language::of_path(name) == suite.language());
+        files.into_iter().map(|(name, bytes)| (name, suite.as_run(bytes))).collect()
     }
 
     /// The lab's data. Tests that were written for a course's own folders find it there too.
@@ -65,6 +70,11 @@ impl SuiteJob<'_> {
     }
 }
 
+/// Whether a file that was handed in is a copy of one of these, which are [`SuiteJob::files`].
+pub fn is_copy(path: &str, labs: &[(String, String)]) -> bool {
+    labs.iter().any(|(name, _)| format!("/{path}").ends_with(&format!("/{name}")))
+}
+
 /// Adds the results of one request to `runs`.
 pub fn read_reply(service: &mut Service, runs: &mut Vec<TestRun>) -> Result<End> {
     let mut at_stake: Option<Vec<String>> = None;
@@ -81,7 +91,8 @@ pub fn read_reply(service: &mut Service, runs: &mut Vec<TestRun>) -> Result<End>
         };
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["start", ..] => at_stake = Some(words[1..].to_vec()),
-            ["result", name, ending, message, line] => runs.push(TestRun {
+            ["result", name, ending, message, line, ref library @ ..] => runs.push(TestRun {
+                library: library.concat(),
                 message: super::crash::tidy(message),
                 line: line.parse().unwrap_or(0),
                 ..TestRun::new(name, TestEnding::named(ending))

@@ -186,6 +186,56 @@ fn a_suite_that_the_reference_fails_is_refused_and_marks_nobody() {
 }
 
 #[test]
+#[ignore = "needs junit"]
+fn a_file_that_does_not_compile_costs_only_the_tests_that_need_it() {
+    let suite = "import org.junit.*; public class BankTest {
+      @Test public void bank() { new Bank().add(1); }
+      @Test public void fee() { new Fee().of(1); }
+    }";
+    let (lab, broken) = (lab(SPEC, suite), changed(BANK, "more;", "more"));
+    let files = [("Bank.java", &*broken), ("Fee.java", FEE), ("old/Bank_old.java", BANK)];
+    let result = check(&lab, &files);
+    assert_eq!(ids(&result, "passed"), ["build", "t:fee"], "{result}");
+    assert!(said(&result, "t:bank").contains("Bank.java does not compile: Bank.java:3"));
+
+    // No test is left, since `Bank` uses `Fee`.
+    let result = check(&lab, &[("Bank.java", BANK), ("Fee.java", &changed(FEE, "10;", "10"))]);
+    assert_eq!(ids(&result, "failed"), ["build"], "{result}");
+}
+
+#[test]
+#[ignore = "needs junit"]
+fn run_disabled_runs_what_the_file_turns_off() {
+    let suite = "public class BankTest {
+      @org.junit.Ignore(\"Remove (when ready)\") @org.junit.Test
+      public void later() { org.junit.Assert.assertEquals(3, new Fee().of(30)); }
+    }";
+    let lab = lab(&changed(SPEC, "each = true", "each = true, run_disabled = true"), suite);
+    let result = check(&lab, &[("Bank.java", BANK), ("Fee.java", &changed(FEE, "10", "5"))]);
+    assert!(said(&result, "t:later").contains("expected:<3> but was:<6>"), "{result}");
+}
+
+#[test]
+#[ignore = "needs junit"]
+fn a_test_that_longer_work_takes_longer_is_not_left_to_chance() {
+    let suite = "public class BankTest {
+      @org.junit.Test public void grows() {
+        long before = 0;
+        for (int size = 10; size < 10_000_000; size *= 10) {
+          long start = System.nanoTime();
+          for (int i = 0; i < size; i++) new Bank().add(i);
+          long taken = System.nanoTime() - start;
+          org.junit.Assert.assertTrue(before < taken);
+          before = taken;
+        }
+      }
+      @org.junit.Test public void tenth() { org.junit.Assert.assertEquals(3, new Fee().of(30)); }
+    }";
+    let files = [("Bank.java", BANK), ("Fee.java", &changed(FEE, "10", "5"))];
+    assert_eq!(ids(&check(&lab(SPEC, suite), &files), "failed"), ["t:tenth"]);
+}
+
+#[test]
 fn without_junit_the_checks_wait_and_say_how_to_install_it() {
     let files = [("Bank.java", BANK), ("Fee.java", FEE)];
     let result = check_with(&[], lab(SPEC, JUPITER).path(), &files);

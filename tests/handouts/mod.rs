@@ -7,6 +7,7 @@ mod python_suites;
 mod rubric;
 mod rust_tests;
 mod style;
+mod suite_libraries;
 mod suites;
 
 use std::path::Path;

@@ -149,15 +149,86 @@ fn a_library_that_the_machine_lacks_is_never_the_students_fault() {
     let suite =
         changed(UNITTEST, "import unittest", "import unittest\nfrom not_installed import odd");
     let suite = changed(&suite, "half, 3", "half, odd()");
-    let (work, whole) = (folder(&[("shapes.py", SHAPES)]), lab(SPEC, &suite));
-    labcheck()
-        .arg("check")
-        .args([whole.path(), work.path()])
-        .assert()
-        .code(2)
-        .stderr(contains("`not_installed`"));
-    let no_reference = lab(&changed(SPEC, "reference = 'reference/shapes.py'", ""), &suite);
-    assert_eq!(ids(&check(no_reference.path(), work.path(), &[]), "pending"), ["t:test_odd"]);
+    for spec in [SPEC, &changed(SPEC, "reference = 'reference/shapes.py'", "")] {
+        let result = check_files(&lab(spec, &suite), &[("shapes.py", SHAPES)]);
+        assert_eq!(ids(&result, "pending"), ["t:test_odd"]);
+        assert!(said(&result, "t:test_odd").contains("`not_installed`"));
+    }
+}
+
+#[test]
+fn an_import_that_is_relative_or_tried_only_to_reword_its_error_costs_only_its_own_tests() {
+    let tried = "try:\n    from .shapes import area, half\n\
+                 except ImportError:\n    raise ImportError('Write them all') from None";
+    let lab = lab(SPEC, &changed(UNITTEST, "from shapes import area, half", tried));
+    let result = check_files(&lab, &[("shapes.py", &changed(SHAPES, "half", "halve"))]);
+    assert_eq!(ids(&result, "failed"), ["t:test_odd"], "{result}");
+}
+
+const PREPARED: &str = "import unittest
+from shapes import area, half
+HALVES = []
+for n in (2, 4):
+    HALVES.append(half(n))
+LAST = HALVES[-1]
+def last():
+    return LAST
+class Shapes(unittest.TestCase):
+    def test_area(self):
+        self.assertEqual(area(3), 9)
+    def test_first(self):
+        self.assertEqual(HALVES[0], 1)
+    def test_last(self):
+        self.assertIsNotNone(last())
+";
+
+#[test]
+fn a_crash_or_a_hang_at_the_test_files_top_level_fails_the_tests_that_need_its_values() {
+    let lab = lab(SPEC, PREPARED);
+    for (fault, why) in [
+        ("1 // (n - 4)", "stops with ZeroDivisionError"),
+        ("while n == 4: pass", "your code does not come back from it"),
+    ] {
+        let shapes = changed(SHAPES, "return n", &format!("{fault}\n    return n"));
+        let result = check_files(&lab, &[("shapes.py", &shapes)]);
+        assert_eq!(ids(&result, "failed"), ["t:test_first", "t:test_last"], "{result}");
+        let said = said(&result, "t:test_last");
+        assert!(said.contains("It needs line 4 of test_shapes.py") && said.contains(why), "{said}");
+    }
+}
+
+#[test]
+fn an_assertion_at_the_test_files_top_level_fails_every_test() {
+    let lab = lab(SPEC, &changed(PREPARED, "HALVES = []", "assert half(8) == 4\nHALVES = []"));
+    let result = check_files(&lab, &[("shapes.py", &changed(SHAPES, "n // 2", "n // 2 % 4"))]);
+    assert_eq!(ids(&result, "passed"), ["build"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_whose_cases_cannot_be_made_fails_alone_though_there_is_no_reference() {
+    let suite = "import pytest\nfrom shapes import area, half\nCASES = list(range(half(4)))\n\
+        class TestAll:\n    @pytest.mark.parametrize('n', CASES)\n    def test_cases(self, n): pass\n    \
+        def test_area(self): assert area(3) == 9\n\
+        def test_text(): assert str(area(2)).startswith('5')\n";
+    let lab = lab(&changed(SPEC, "reference = 'reference/shapes.py'", ""), suite);
+    for shapes in [changed(SHAPES, "n // 2", "n // 0"), changed(SHAPES, "half", "halve")] {
+        let result = with_pytest(&lab, &[("shapes.py", &shapes)]);
+        assert_eq!(ids(&result, "failed"), ["t:test_cases", "t:test_text"], "{result}");
+        assert!(said(&result, "t:test_text").contains("assert '4'.startswith('5')"), "{result}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_test_can_start_the_students_file_as_a_command_whatever_its_name() {
+    let suite = "import subprocess, unittest\nclass Runs(unittest.TestCase):\n    \
+        def test_run(self): self.assertEqual(subprocess.getoutput('./shapes.py'), '9')\n";
+    let lab = lab(&changed(SPEC, "cpu_seconds = 0.5", ""), suite);
+    for name in ["shapes.py", "week3.py"] {
+        let program = "#!/usr/bin/env python3\nprint(9)\n";
+        assert_eq!(ids(&with_pytest(&lab, &[(name, program)]), "passed"), ["build", "t:test_run"]);
+    }
 }
 
 #[test]
@@ -210,6 +281,9 @@ fn a_starter_carries_the_data_and_the_visible_tests_and_needs_no_main() {
     starter.args(["--labcheck-source", env!("CARGO_MANIFEST_DIR")]).assert().success();
     assert!(out.path().join("side.txt").is_file());
     assert!(!out.path().join(".labcheck/test_more.py").exists());
+    let skeleton = std::fs::read_to_string(out.path().join("shapes.py")).unwrap();
+    assert!(skeleton.contains("def half(n):") && !skeleton.contains("return"), "{skeleton}");
+    assert!(!out.path().join("main.py").exists());
     std::fs::write(out.path().join("shapes.py"), SHAPES).unwrap();
     let result = check(out.path().join(".labcheck"), out.path(), &[]);
     assert_eq!((ids(&result, "passed"), ids(&result, "pending").len()), (ALL.into(), 3));

@@ -2,6 +2,7 @@
 //! and CI.
 
 mod origin;
+mod outline;
 mod project;
 mod withhold;
 

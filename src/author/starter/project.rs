@@ -52,6 +52,8 @@ fn add_exercise(
     let contract = exercise.contract.as_deref().filter(|_| !exercise.needs_program());
     if let Some(contract) = contract.filter(|_| skeleton.is_empty()) {
         skeleton = crate::author::calls::skeleton(exercise, contract)?;
+    } else if skeleton.is_empty() && !exercise.needs_program() {
+        skeleton = super::outline::of(exercise, language)?;
     }
     if skeleton.is_empty() {
         starter.notes.extend((!exercise.needs_program()).then(|| {
@@ -118,7 +120,12 @@ fn blank(exercise: &Exercise, language: Language, is_alone: bool) -> (String, St
     let package = program.package.as_ref().filter(|package| !package.is_empty());
     let package = package.map_or(String::new(), |package| format!("package {package};\n\n"));
     let class = driver.map_or(text::file_stem(&name), |driver| &driver.class);
-    let template = if driver.is_some() { blank.class } else { blank.program };
+    let template = match driver {
+        None if exercise.needs_program() => blank.program,
+        // Where files are not named for classes, nothing says that a class is wanted.
+        None if blank.stem.starts_with(char::is_lowercase) => "",
+        _ => blank.class,
+    };
     let source = fill(template, &[("package", &package), ("class", class)]);
     (name, source)
 }

@@ -20,8 +20,7 @@ mod test_names;
 #[cfg(feature = "cli")]
 pub use finding::{needs_25, package_of};
 #[cfg(feature = "cli")]
-pub use suite::{CompileError, Pruned, bring_together};
-pub use test_names::TEST_MARKS;
+pub use suite::{CompileError, Packages, Pruned, bring_together};
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
 use crate::calls::Calling;

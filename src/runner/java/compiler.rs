@@ -51,11 +51,32 @@ impl Compilers {
         jars: &[PathBuf],
         files: &[(String, String)],
     ) -> Result<Result<Vec<Class>, Unbuilt>> {
+        self.ask(machine, runtime, jars, &request(files))
+    }
+
+    /// The same, but a failure has every error, and not only the few that a student can take in.
+    pub fn compile_fully(
+        &self,
+        machine: &Machine,
+        runtime: &Runtime,
+        jars: &[PathBuf],
+        files: &[(String, String)],
+    ) -> Result<Result<Vec<Class>, Unbuilt>> {
+        self.ask(machine, runtime, jars, &format!("* {}", request(files)))
+    }
+
+    fn ask(
+        &self,
+        machine: &Machine,
+        runtime: &Runtime,
+        jars: &[PathBuf],
+        request: &str,
+    ) -> Result<Result<Vec<Class>, Unbuilt>> {
         let pool = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let idle = pool().extract_if(.., |compiler| compiler.jars == jars).next();
         let mut compiler = idle.map_or_else(|| Compiler::start(machine, runtime, jars), Ok)?;
         compiler.process.restart_clock();
-        compiler.process.send(&request(files))?;
+        compiler.process.send(request)?;
         let mut reply = Vec::new();
         while !reply.ends_with(b"\n") {
             if let Event::Ended(ending) = compiler.process.next(&mut reply, false)? {

@@ -3,7 +3,7 @@
 //! A student's tests are compiled once, against their own class, and the lab's versions then take
 //! that class's place. A test that calls a method outside the interface fails to link, alone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use super::patch;
 use super::runtime::Runtime;
 use super::service::Tool;
 use super::sources::{Javac, in_package};
+use super::suite_jars::SuiteJars;
 use crate::error::{Doing, Error, Result};
 use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
 use crate::lab::{Exercise, Limits};
@@ -36,6 +37,13 @@ const SAMPLE: &str = "public class Sample { \
 
 /// By each class's name.
 type Classes = BTreeMap<String, Vec<u8>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Clock {
+    Usual,
+    /// Whatever is timed seems to take longer than all that was timed before it.
+    Slowing,
+}
 
 /// It starts when it is first needed.
 pub struct Junit<'a> {
@@ -167,7 +175,10 @@ impl<'a> Junit<'a> {
         let mut runs = run_all(whose, |done| {
             let done: Vec<&str> =
                 left_out.iter().map(String::as_str).chain(done.to_vec()).collect();
-            self.ask(&request(whose, &compiled.test_class, &done, limits, &classes), limits)
+            self.ask(
+                &request(whose, &compiled.test_class, &done, Clock::Usual, limits, &classes),
+                limits,
+            )
         })?;
         runs.iter_mut().for_each(|run| run.file = compiled.file.clone());
         Ok(runs)
@@ -180,19 +191,27 @@ impl<'a> Junit<'a> {
         selected: &str,
         classes: &Classes,
     ) -> Result<Vec<TestRun>> {
-        self.data = [job.data(), job.source.data()].concat();
+        self.data = [SuiteJars::to_run(job), job.data(), job.source.data()].concat();
         let limits = job.exercise.spec.limits;
-        let mut run = |left_out: &[&str]| {
+        let mut run = |left_out: &[&str], clock| {
             run_all(Whose::Courses, |done| {
                 let done = [left_out, done].concat();
-                self.ask(&request(Whose::Courses, selected, &done, limits, classes), limits)
+                self.ask(&request(Whose::Courses, selected, &done, clock, limits, classes), limits)
             })
         };
-        let mut runs = run(&[])?;
+        let (mut runs, mut clock) = (run(&[], Clock::Usual)?, Clock::Usual);
+        // The pinned clock knows nothing of work done, so by chance a long sort can seem quicker
+        // than a short one. All tests run again, since they may share static fields.
+        if runs.iter().any(|run| run.ending == TestEnding::Asserted) && reads_clock(classes) {
+            let again = run(&[], Clock::Slowing)?;
+            if passed(&runs) != passed(&again) && passed(&runs).is_subset(&passed(&again)) {
+                (runs, clock) = (again, Clock::Slowing);
+            }
+        }
         // A test's own timeout is on the real clock, which a cold JVM or a busy machine can miss.
         if runs.iter().any(is_late) {
             let in_time = runs.iter().filter(|run| !is_late(run));
-            let again = run(&in_time.map(|run| run.name.as_str()).collect::<Vec<_>>())?;
+            let again = run(&in_time.map(|run| run.name.as_str()).collect::<Vec<_>>(), clock)?;
             runs.retain(|first| !is_late(first) || again.iter().all(|it| it.name != first.name));
             runs.extend(again);
         }
@@ -227,8 +246,18 @@ impl<'a> Junit<'a> {
         let (runtime, jars) = (Runtime::of(machine)?, machine.library(TOOL.library)?);
         let compiled = machine.compilers.compile(machine, &runtime, &jars.paths, &files)?;
         let classes = pinned(&compiled.unwrap_or_default())?;
-        Ok(request(Whose::Students(1), "Sample", &[], Limits::default(), &classes))
+        Ok(request(Whose::Students(1), "Sample", &[], Clock::Usual, Limits::default(), &classes))
     }
+}
+
+fn passed(runs: &[TestRun]) -> BTreeSet<&str> {
+    runs.iter().filter(|run| run.ending == TestEnding::Passed).map(|run| &*run.name).collect()
+}
+
+fn reads_clock(classes: &Classes) -> bool {
+    let is_reading = |text: &str| ["nanoTime", "currentTimeMillis"].contains(&text);
+    let mut parsed = classes.values().filter_map(|bytes| ClassFile::parse(bytes));
+    parsed.any(|class| class.texts().any(is_reading))
 }
 
 fn is_late(run: &TestRun) -> bool {
@@ -240,6 +269,7 @@ fn request(
     whose: Whose,
     test_class: &str,
     left_out: &[&str],
+    clock: Clock,
     limits: Limits,
     classes: &Classes,
 ) -> String {
@@ -250,6 +280,7 @@ fn request(
         test_class.into(),
         left_out.join(" "),
         (whose == Whose::Courses).to_string(),
+        (clock == Clock::Slowing).to_string(),
     ];
     let classes = classes.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
     service::request(head.iter().map(String::as_bytes).chain(classes))

@@ -17,6 +17,7 @@ mod runtime;
 mod service;
 mod sources;
 mod suite;
+mod suite_jars;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -62,7 +63,12 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let runtime = Runtime::of(job.machine)?;
     let (Compiled { main, classes }, jars) = match compile(&job, &runtime)? {
         Ok(compiled) => compiled,
-        Err(unbuilt) => return Ok(Err(explained(unbuilt, &job, &runtime))),
+        Err(unbuilt) => {
+            let unbuilt = explained(unbuilt, &job, &runtime);
+            let Some(used) = suite::testable(&job, &unbuilt)? else { return Ok(Err(unbuilt)) };
+            job.used = used;
+            return job.done_without_program();
+        }
     };
     let parsed = classes.iter().map(|class| ClassFile::parse(&class.bytes).ok_or_else(unreadable));
     let mut parsed: Vec<ClassFile> = parsed.collect::<Result<_>>()?;

@@ -7,11 +7,16 @@ use super::junit::{Junit, pinned};
 use super::library::Library;
 use super::runtime::Runtime;
 use super::sources::in_package;
+use super::suite_jars::SuiteJars;
 use crate::error::Result;
 use crate::judge::unit_test::{TestEnding, TestRun};
+use crate::lab::{Check, Suite};
 use crate::language::Language;
 use crate::language::java::{CompileError, Pruned, bring_together, package_of};
-use crate::runner::suite::{SuiteJob, SuiteRuns};
+use crate::result::Way;
+use crate::runner::build::{Job, Unbuilt};
+use crate::runner::machine::Machine;
+use crate::runner::suite::{SuiteJob, SuiteRuns, is_copy};
 use crate::submission::Scanned;
 use crate::text;
 
@@ -32,7 +37,7 @@ struct Work {
 
 impl Junit<'_> {
     pub fn run_suite(&mut self, job: SuiteJob) -> Result<SuiteRuns> {
-        let (classes, pruned) = match self.compile_suite(job)? {
+        let (classes, pruned) = match compile(self.machine, job, &mut Work::of(job))? {
             Ok(compiled) => compiled,
             Err(why) => return Ok(Err(why)),
         };
@@ -53,28 +58,57 @@ impl Junit<'_> {
         runs.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Ok(runs))
     }
+}
 
-    /// Each turn takes a file of the student's, gives one up, or shortens the suite, so it ends.
-    fn compile_suite(&self, job: SuiteJob) -> Result<Result<(Vec<Class>, Pruned), String>> {
-        let machine = self.machine;
-        let (runtime, jars) = (Runtime::of(machine)?, machine.library(Library::Junit)?);
-        let (mut work, mut pruned) = (Work::of(job), Pruned::new(job.files()));
-        loop {
-            let others: Vec<&Scanned> = work.others.iter().collect();
-            let files = bring_together(&work.files, &pruned.files, &others);
-            let unbuilt = match machine.compilers.compile(machine, &runtime, &jars.paths, &files)? {
-                Ok(classes) => return Ok(Ok((classes, pruned))),
-                Err(unbuilt) => unbuilt,
-            };
-            let mut errors = CompileError::all_in(&unbuilt.printed);
-            if work.take_missing(&errors) || work.give_up(&errors) {
-                continue;
-            }
-            errors.iter_mut().for_each(|error| work.explain(error));
-            if unbuilt.asks_person || !pruned.cut(&errors)? {
-                let first = errors.first().map(CompileError::to_string);
-                return Ok(Err(first.unwrap_or(unbuilt.message)));
-            }
+/// For work that does not compile by itself, the files that do with the suites' helpers and
+/// libraries. There are none unless that is all of them, or enough for a test to run.
+pub fn testable(job: &Job, unbuilt: &Unbuilt) -> Result<Option<Files>> {
+    let &Job { machine, source, exercise, .. } = job;
+    let has_only_suites = !exercise.needs_program() && exercise.contract.is_none();
+    let is_last_attempt = job.way != Way::Fast && !unbuilt.asks_person;
+    if !has_only_suites || !is_last_attempt || machine.library(Library::Junit).is_err() {
+        return Ok(None);
+    }
+    let checks = exercise.checks.iter().filter(|check| check.applies_to(source.language));
+    for suite in &Suite::merged(checks.filter_map(Check::suite)) {
+        let job = SuiteJob { suite, source, exercise };
+        let mut work = Work { sound: 0, ..Work::of(job) };
+        let Ok((_, pruned)) = compile(machine, job, &mut work)? else { continue };
+        work.files.retain(|file| source.files.contains(file));
+        if !work.files.is_empty() && (work.broken.is_empty() || pruned.has_tests()) {
+            return Ok(Some(work.files));
+        }
+    }
+    Ok(None)
+}
+
+/// Each turn takes a file of the student's, gives one up, or shortens the suite, so it ends.
+fn compile(
+    machine: &Machine,
+    job: SuiteJob,
+    work: &mut Work,
+) -> Result<Result<(Vec<Class>, Pruned), String>> {
+    let (runtime, labs) = (Runtime::of(machine)?, SuiteJars::of(machine, job)?);
+    let jars = [&machine.library(Library::Junit)?.paths[..], &labs.paths].concat();
+    let taken: Vec<Scanned> =
+        work.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes())).collect();
+    let own: Vec<&Scanned> = taken.iter().chain(&work.others).collect();
+    let mut pruned = Pruned::new(job.files(), &own, &labs.packages);
+    loop {
+        let others: Vec<&Scanned> = work.others.iter().collect();
+        let files = bring_together(&work.files, &pruned.files, &others, &labs.packages);
+        let unbuilt = match machine.compilers.compile_fully(machine, &runtime, &jars, &files)? {
+            Ok(classes) => return Ok(Ok((classes, pruned))),
+            Err(unbuilt) => unbuilt,
+        };
+        let mut errors = CompileError::all_in(&unbuilt.printed);
+        errors.iter_mut().for_each(|error| work.explain(error));
+        if work.take_missing(&errors) || work.give_up(&errors) {
+            continue;
+        }
+        if unbuilt.asks_person || !pruned.cut(&errors)? {
+            let first = errors.first().map(CompileError::to_string);
+            return Ok(Err(first.unwrap_or(unbuilt.message)));
         }
     }
 }
@@ -82,9 +116,7 @@ impl Junit<'_> {
 impl Work {
     fn of(job: SuiteJob) -> Work {
         let (source, labs) = (job.source, job.files());
-        let is_own = |(path, _): &&(String, String)| {
-            labs.iter().all(|(name, _)| name != text::file_name(path)) || path == source.main()
-        };
+        let is_own = |(path, _): &&(String, String)| !is_copy(path, &labs) || path == source.main();
         let mut files: Files = source.files.iter().filter(is_own).cloned().collect();
         let package = package_of(&source.files[0].1);
         let driver = job.exercise.spec.driver.get(&Language::Java);
@@ -103,7 +135,9 @@ impl Work {
     }
 
     fn take_missing(&mut self, errors: &[CompileError]) -> bool {
-        let names: BTreeSet<&str> = errors.iter().filter_map(CompileError::missing_name).collect();
+        // An old copy must not stand in for a class that does not compile.
+        let unexplained = errors.iter().filter(|error| error.cause.is_none());
+        let names: BTreeSet<&str> = unexplained.filter_map(CompileError::missing_name).collect();
         let before = self.files.len();
         for name in names {
             let taken = self.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes()));
@@ -122,7 +156,10 @@ impl Work {
         for error in errors {
             let at = self.files.iter().skip(self.sound).position(|(path, _)| *path == error.file);
             if let Some((path, text)) = at.map(|at| self.files.remove(self.sound + at)) {
-                self.broken.push((Scanned::new(&path, text.as_bytes()), error.to_string()));
+                // A file that only uses a broken one has no mistake of its own.
+                let why =
+                    error.cause.clone().unwrap_or(format!("{path} does not compile: {error}"));
+                self.broken.push((Scanned::new(&path, text.as_bytes()), why));
             }
         }
         self.broken.len() > before
@@ -132,8 +169,6 @@ impl Work {
     fn explain(&self, error: &mut CompileError) {
         let name = error.missing_name();
         let declares = |file: &Scanned| file.top_types().any(|declared| Some(declared) == name);
-        if let Some((file, why)) = self.broken.iter().find(|(file, _)| declares(file)) {
-            error.cause = Some(format!("{} does not compile: {why}", file.path));
-        }
+        error.cause = self.broken.iter().find(|(file, _)| declares(file)).map(|it| it.1.clone());
     }
 }

@@ -29,8 +29,8 @@ LAZY_ANNOTATIONS = importlib.import_module("__future__").annotations.compiler_fl
 class MissingName(BaseException):
     """Not an `Exception`, which a test might be expecting."""
 
-    # It is not known whether the student or the machine should have had it.
-    is_unsure = False
+    # A module, if it is not known whether the student or the machine should have had it.
+    library = ""
 
 
 class Placeholder:
@@ -54,7 +54,7 @@ class Placeholder:
         def fail(*_args: object, **_named: object) -> NoReturn:
             raise self._error()
 
-        return (type("Missing", (), {"__new__": fail}),)
+        return (type("Missing", (), {"__new__": fail, "_lacks": self}),)
 
 
 def parse(path: str) -> ast.Module:
@@ -66,13 +66,23 @@ def imports(tree: ast.AST) -> Iterator[tuple[str, set[str]]]:
     """Each module that a file imports, with the names that it may want of it."""
     nodes = list(ast.walk(tree))
     for node in nodes:
-        if isinstance(node, ast.ImportFrom) and node.module:
+        if isinstance(node, ast.ImportFrom) and node.module and not node.level:
             names = {alias.name for alias in node.names}
             yield node.module, unbound(tree) if "*" in names else names
         for alias in node.names if isinstance(node, ast.Import) else []:
             uses = [use for use in nodes if isinstance(use, ast.Attribute)]
             known_as = (alias.asname or alias.name).rpartition(".")[2]
             yield alias.name, {use.attr for use in uses if last_name(use.value) == known_as}
+
+
+def is_optional(node: ast.stmt) -> bool:
+    """A suite that tries an import has its own answer to a missing name, unless that is to stop."""
+
+    def stops(last: ast.stmt) -> bool:
+        called = getattr(getattr(last, "value", None), "func", last)
+        return isinstance(last, ast.Raise) or last_name(called) in ("exit", "quit", "fail")
+
+    return isinstance(node, ast.Try) and not all(stops(it.body[-1]) for it in node.handlers)
 
 
 def last_name(node: ast.AST) -> object:
@@ -124,13 +134,14 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.folder, self.is_collecting = os.getcwd(), True
         # Why a name of the student's, or all of a file, did not come to be.
         self.troubles: dict[str, str] = {}
+        # Why a name of the test file's did not.
+        self.lost: dict[str, MissingName] = {}
         self.wanted: dict[str, set[str]] = {}
         self.required: set[str] = set()
         for tree in trees:
             for module, names in imports(tree):
                 self.wanted.setdefault(module, set()).update(names)
-            # A suite that tries an import has its own answer to a missing name.
-            sure = [node for node in tree.body if not isinstance(node, ast.Try)]
+            sure = [node for node in tree.body if not is_optional(node)]
             for module, names in imports(ast.Module(sure, [])):
                 self.required.update([module, *(f"{module}.{name}" for name in names)])
 
@@ -140,6 +151,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         while folder.startswith(os.environ["HOME"] + os.sep):
             folder = os.path.dirname(folder)
             sys.path.append(folder)
+        sys.path[1:1] = [path for path in self.labs if path.endswith(".whl")]
         for path in self.own:
             # The student's `queue.py` is meant, though a test library has loaded Python's.
             name = os.path.basename(path)[:-3]
@@ -156,7 +168,12 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return path.startswith(os.environ["HOME"] + os.sep) and not self.is_labs(path)
 
     def is_labs(self, path: str) -> bool:
-        return path in self.labs
+        return any(path == own or path.startswith(own + os.sep) for own in self.labs)
+
+    def cause_of(self, error: BaseException) -> BaseException:
+        """The error itself, unless it only follows from a name that the test file lost."""
+        names = str(error).split("'")[1:2] if type(error) is NameError else []
+        return next((self.lost[name] for name in names if name in self.lost), error)
 
     def has_defined(self, test: object) -> bool:
         """`import *` brings a student's own tests along."""
@@ -172,7 +189,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             missing = MissingName(f"{owner} has no `{name}`{self.trouble_with(name, owner)}")
             if is_unsure:
                 missing = MissingName(f"The module `{owner}` is neither installed nor handed in")
-            missing.is_unsure = is_unsure
+                missing.library = owner.partition(".")[0]
             return missing
 
         return Placeholder(self, error)
@@ -182,6 +199,8 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         used = list(arguments)
         test = inspect.unwrap(test) if callable(test) else None
         for name in globals_used(test.__code__) if hasattr(test, "__code__") else []:
+            if name in self.lost and name not in test.__globals__:
+                return self.lost[name]
             used.append(test.__globals__.get(name, getattr(builtins, name, None)))
         return next((it._error() for it in used if isinstance(it, Placeholder)), None)
 

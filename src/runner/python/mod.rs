@@ -6,7 +6,7 @@ mod suite;
 use std::path::{Path, PathBuf};
 
 pub use interpreter::find_interpreter;
-pub use suite::{pytest_version, run_suite};
+pub use suite::{find_pytest, pytest_version, run_suite};
 
 use super::build::{Built, Job, Unbuilt};
 use super::machine::Machine;
@@ -16,7 +16,9 @@ use super::toolchain::{Toolchain, run_trusted};
 use crate::error::{Doing, Result};
 use crate::language::Language;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
+    ("labcheck_commands.py", include_str!("labcheck_commands.py")),
+    ("labcheck_top_level.py", include_str!("labcheck_top_level.py")),
     ("labcheck_modules.py", include_str!("labcheck_modules.py")),
     ("suite.py", include_str!("suite.py")),
     ("host.py", include_str!("host.py")),

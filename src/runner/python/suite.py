@@ -18,9 +18,11 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
+import labcheck_commands
 import labcheck_modules
 import labcheck_pins
 from labcheck_modules import MissingName, Modules
+from labcheck_top_level import TopLevel, make_imports_absolute
 
 # What `unittest` is told of a failure.
 Raised = Any
@@ -33,6 +35,7 @@ class Reporter:
         self.stream, self.suite, self.left_out = stream, suite, left_out
         self.folder = os.getcwd() + os.sep
         self.modules: Modules
+        self.top_level: TopLevel
 
     def say(self, kind: str, *words: str) -> None:
         encoded = [base64.b64encode(word.encode(errors="replace")).decode() for word in words]
@@ -43,21 +46,34 @@ class Reporter:
             self.say("start", name)
         return name not in self.left_out
 
-    def result(self, name: str, ending: str, message: str = "", line: int = 0) -> None:
-        self.say("result", name, ending, message.replace(self.folder, "")[:1000], str(line))
+    def result(
+        self, name: str, ending: str, message: str = "", line: int = 0, library: str = ""
+    ) -> None:
+        message = message.replace(self.folder, "")[:1000]
+        self.say("result", name, ending, message, str(line), library)
 
     def failure(self, name: str, error: BaseException, case: str = "") -> None:
-        calls = traceback.walk_tb(error.__traceback__)
-        frames = [(call.f_code.co_filename, line) for call, line in calls]
-        lines = [line for path, line in frames if path == self.suite]
-        places = [(path, line) for path, line in frames if self.modules.is_students(path)]
+        lines = [line for path, line in frames_of(error) if path == self.suite]
+        cause = self.modules.cause_of(error)
+        ending, words = self.judge(cause)
+        words += f" (for {case})" if case and words else ""
+        library = cause.library if isinstance(cause, MissingName) else ""
+        self.result(name, ending, words, lines[-1] if lines else 0, library)
+
+    def explain(self, error: BaseException) -> str:
+        words = self.judge(error)[1]
+        return f"that stops with {words}" if words else "your code does not come back from it"
+
+    def judge(self, error: BaseException) -> tuple[str, str]:
+        """The ending and the message."""
+        places = [(path, line) for path, line in frames_of(error) if self.modules.is_students(path)]
         kind, words = type(error).__name__, describe(error)
         if isinstance(error, SystemExit):
             ending, words = "exited", ""
         elif isinstance(error, MemoryError):
             ending, words = "hung", ""
         elif isinstance(error, MissingName):
-            ending = "unsure" if error.is_unsure else "missing"
+            ending = "unsure" if error.library else "missing"
         elif not places and (isinstance(error, AssertionError) or kind == "Failed"):
             ending = "asserted"
         elif isinstance(error, RecursionError):
@@ -68,8 +84,12 @@ class Reporter:
             words += f" (at {places[-1][0]}:{places[-1][1]})" if places else ""
             if isinstance(error, (NameError, AttributeError)):
                 words += self.modules.trouble_with(*describe(error).split("'")[1::2])
-        words += f" (for {case})" if case and words else ""
-        self.result(name, ending, words, lines[-1] if lines else 0)
+        return ending, words
+
+
+def frames_of(error: BaseException) -> list[tuple[str, int]]:
+    calls = traceback.walk_tb(error.__traceback__)
+    return [(call.f_code.co_filename, line) for call, line in calls]
 
 
 def describe(error: BaseException) -> str:
@@ -78,7 +98,14 @@ def describe(error: BaseException) -> str:
         lines = str(error).strip().splitlines()
     except Exception:  # noqa: BLE001
         return ""
-    return " ".join(line for line in lines[:2] if line is lines[0] or line.startswith("assert"))
+    words = " ".join(line for line in lines[:2] if line is lines[0] or line.startswith("assert"))
+    # `assert False` says nothing, so pytest's account of where the value came from is put in.
+    sources = [line.partition(" where ")[2].partition(" = ") for line in lines]
+    sources = [source for source in sources if source[2]]
+    if words in ("assert False", "assert None", "assert not True"):
+        for value, _, source in sources[:1] + [it for it in sources if it[0].startswith("<")]:
+            words = words.replace(value, source, 1)
+    return words
 
 
 def short_name(owner: type | None, function: str) -> str:
@@ -132,11 +159,11 @@ def cases(tests: unittest.TestSuite) -> Iterator[unittest.TestCase]:
         yield from cases(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
-def load(path: str) -> ModuleType:
+def load(path: str, tree: ast.Module) -> ModuleType:
     spec = importlib.util.spec_from_file_location(os.path.basename(path)[:-3], path)
-    assert spec and spec.loader
+    assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    exec(compile(tree, path, "exec", dont_inherit=True), vars(module))  # noqa: S102
     return module
 
 
@@ -144,7 +171,8 @@ def run_unittest(reporter: Reporter) -> None:
     modules = reporter.modules
     modules.begin()
     try:
-        found = unittest.TestLoader().loadTestsFromModule(load(reporter.suite))
+        tree = reporter.top_level.guard(labcheck_modules.parse(reporter.suite))
+        found = unittest.TestLoader().loadTestsFromModule(load(reporter.suite, tree))
     except unittest.SkipTest as skip:
         return reporter.result("", "skipped", str(skip))
     except BaseException as error:  # noqa: BLE001
@@ -241,7 +269,18 @@ def run_pytest(reporter: Reporter, helpers: list[str]) -> None:
             # No sooner, or a student's `code.py` could be taken for a module that pytest needs.
             reporter.modules.begin()
             if "conftest.py" in helpers:
-                session.config.pluginmanager.register(load(os.path.abspath("conftest.py")))
+                path = os.path.abspath("conftest.py")
+                session.config.pluginmanager.register(load(path, labcheck_modules.parse(path)))
+
+    # pytest has no hook between reading a test file and running it.
+    rewriter: Any = importlib.import_module("_pytest.assertion.rewrite")
+    rewrite = rewriter.rewrite_asserts
+
+    def guard(tree: ast.Module, source: bytes, path: str, *more: object) -> None:
+        is_suite = os.path.realpath(path) == os.path.realpath(reporter.suite)
+        rewrite(reporter.top_level.guard(tree) if is_suite else tree, source, path, *more)
+
+    rewriter.rewrite_asserts = guard
 
     # Neither the student's settings nor this machine's plugins may change a verdict.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -278,10 +317,14 @@ def main() -> None:
     suite, (left_out, own, helpers) = os.path.abspath(words[0]), map(str.splitlines, words[1:])
     reporter = Reporter(os.dup(1), suite, left_out)
     try:
-        trees = [labcheck_modules.parse(path) for path in [suite, *helpers]]
+        sources = [suite, *(path for path in helpers if path.endswith(".py"))]
+        trees = [labcheck_modules.parse(path) for path in sources]
     except (SyntaxError, ValueError) as error:
         return reporter.say("refused", f"{type(error).__name__}: {error}")
+    make_imports_absolute(trees[0])
     reporter.modules = Modules(own, [suite, *helpers], trees, reporter.may_start)
+    reporter.top_level = TopLevel(suite, reporter.modules, reporter.explain, reporter.failure)
+    labcheck_commands.offer(reporter.modules)
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1):
         os.dup2(nothing, stream)

@@ -7,12 +7,13 @@ use crate::error::{Error, Result};
 use crate::judge::Trial;
 use crate::judge::unit_test::TestRun;
 use crate::lab::Limits;
+use crate::language::Language;
 use crate::runner::machine::Machine;
 use crate::runner::native::search_path;
 use crate::runner::sandbox::Command;
 use crate::runner::service::{self, Service};
 use crate::runner::stage::for_trial;
-use crate::runner::suite::{End, SuiteJob, SuiteRuns, Whose, read_reply, run_all};
+use crate::runner::suite::{End, SuiteJob, SuiteRuns, Whose, is_copy, read_reply, run_all};
 use crate::runner::toolchain::Toolchain;
 use crate::text;
 
@@ -28,6 +29,8 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     let folder = text::folder_of(source.main());
     // The first of two files with one path is kept, so the lab's go first.
     let texts = labs.iter().map(|(name, text)| (name.clone(), Arc::from(text.as_bytes())));
+    let helpers = job.suite.helper_files(&job.exercise.files);
+    let texts = texts.chain(helpers.iter().map(|(name, bytes)| (name.clone(), Arc::from(*bytes))));
     let beside = texts.chain(job.data()).map(|(name, bytes)| (format!("{folder}{name}"), bytes));
     let data = source.data().into_iter().map(|(name, bytes)| (format!("{folder}{name}"), bytes));
     let files: Vec<_> = beside.chain(source.all()).chain(data).collect();
@@ -41,10 +44,10 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
         ..for_trial(command, &Trial::seeded(0))
     };
     let up = "../".repeat(folder.matches('/').count());
-    let is_labs = |path: &str| labs.iter().any(|(name, _)| name == text::file_name(path));
-    let modules = source.files.iter().chain(&source.others).filter(|(path, _)| !is_labs(path));
+    let modules =
+        source.files.iter().chain(&source.others).filter(|(path, _)| !is_copy(path, &labs));
     let modules: String = modules.map(|(path, _)| format!("{up}{path}\n")).collect();
-    let helpers: String = labs[1..].iter().map(|(name, _)| format!("{name}\n")).collect();
+    let helpers: String = helpers.iter().map(|(name, _)| format!("{name}\n")).collect();
 
     let (mut refusal, mut starts) = (None, 0);
     let mut runs = run_all(Whose::Courses, |left_out| {
@@ -77,6 +80,13 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     // A top-level statement of the student's that had to be left out is no test.
     runs.retain(|run: &TestRun| !run.name.contains(':'));
     Ok(refusal.map_or(Ok(runs), Err))
+}
+
+/// Its version, or else how to install it.
+pub fn find_pytest(machine: &Machine) -> Result<String> {
+    let python = machine.toolchain(Language::Python)?;
+    let version = pytest_version(python).ok_or_else(|| no_pytest(python))?;
+    Ok(format!("{version}, for {}", python.program.display()))
 }
 
 fn no_pytest(python: &Toolchain) -> Error {

@@ -54,8 +54,8 @@ impl Wanted {
         let mut wanted = Wanted::default();
         let scanned = |path: &String| Scanned::new(path, &exercise.files[path]);
         let suites = exercise.spec.check.iter().flat_map(|check| &check.suite);
-        let suites =
-            suites.flat_map(|suite| suite.files()).filter(|it| exercise.files.contains_key(*it));
+        let is_source = |it: &&String| super::is_source(it) && exercise.files.contains_key(*it);
+        let suites = suites.flat_map(|suite| suite.files()).filter(is_source);
         let suites: Vec<Scanned> =
             suites.collect::<BTreeSet<_>>().into_iter().map(scanned).collect();
         wanted.suites.extend(suites.iter().map(|file| text::file_name(&file.path).into()));

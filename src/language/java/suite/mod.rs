@@ -2,9 +2,11 @@
 //! its number.
 
 mod errors;
+mod imports;
 mod packages;
 mod prune;
 
 pub use errors::CompileError;
+pub use imports::Packages;
 pub use packages::bring_together;
 pub use prune::Pruned;

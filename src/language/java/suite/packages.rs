@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 
 use regex_lite::{Captures, Regex};
 
+use super::imports::{Import, Packages};
 use crate::submission::Scanned;
-
-/// What a suite imports from here is no class of the student's.
-const LIBRARIES: [&str; 7] =
-    ["java.", "javax.", "jdk.", "junit.", "org.junit.", "org.hamcrest.", "org.opentest4j."];
 
 type Files = [(String, String)];
 
 /// The student's files and then the lab's, ready to compile. They stay in their packages if the
 /// lab's can see every class that they name, and are otherwise all moved into one. `others` are
 /// files of the student's that may yet be needed.
-pub fn bring_together(own: &Files, labs: &Files, others: &[&Scanned]) -> Vec<(String, String)> {
+pub fn bring_together(
+    own: &Files,
+    labs: &Files,
+    others: &[&Scanned],
+    jars: &Packages,
+) -> Vec<(String, String)> {
     let scan = |files: &Files| -> Vec<Scanned> {
         files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes())).collect()
     };
@@ -30,7 +32,8 @@ pub fn bring_together(own: &Files, labs: &Files, others: &[&Scanned]) -> Vec<(St
 
     let mut packages: BTreeSet<String> =
         own.iter().chain(others.iter().copied()).chain(&labs).map(Scanned::package).collect();
-    let imported: BTreeSet<String> = labs.iter().flat_map(imported_packages).collect();
+    let imports = labs.iter().flat_map(Import::all_in).filter(|it| !it.is_of_library(jars));
+    let imported: Packages = imports.map(|import| import.package).collect();
     let held: BTreeSet<String> = own.iter().chain(&labs).map(Scanned::package).collect();
     let all_seen = labs.iter().all(|user| own.iter().chain(&labs).all(|file| sees(user, file)));
     if all_seen && imported.is_subset(&held) {
@@ -62,14 +65,6 @@ fn renamed(text: &str, names: &[&str]) -> String {
     }
     let names: Vec<String> = names.iter().map(|name| regex_lite::escape(name)).collect();
     pattern(&format!(r"\b({})\b", names.join("|"))).replace_all(text, "${1}_").into()
-}
-
-/// The packages of a file's imports, apart from the JDK's and JUnit's.
-fn imported_packages(file: &Scanned) -> Vec<String> {
-    let import = pattern(r"(?m)^\s*import\s+(?:static\s+)?((?:[a-z_]\w*\.)+)[A-Z*]");
-    let packages = import.captures_iter(&file.text).map(|found| found[1].to_string());
-    let own = packages.filter(|it| !LIBRARIES.iter().any(|library| it.starts_with(library)));
-    own.map(|package| package.trim_end_matches('.').into()).collect()
 }
 
 /// Whether `user` can name each class of `file` that it mentions.
@@ -111,7 +106,10 @@ mod tests {
     fn together(own: &str, suite: &str) -> Vec<String> {
         let (own, labs) = ([("Cart.java".into(), own.into())], [("T.java".into(), suite.into())]);
         let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        bring_together(&own, &labs, &[]).iter().map(|(_, text)| words(text)).collect()
+        bring_together(&own, &labs, &[], &Packages::new())
+            .iter()
+            .map(|(_, text)| words(text))
+            .collect()
     }
 
     #[test]

@@ -9,11 +9,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::CompileError;
+use super::imports::{Import, Packages, foreign_imports};
 use crate::error::Result;
 use crate::judge::source::syntax::{Node, Syntax};
 use crate::judge::unit_test::{TestEnding, TestRun};
 use crate::language::Language;
-use crate::language::java::TEST_MARKS;
+use crate::language::java::test_names::{TEST_MARKS, test_names};
 use crate::submission::Scanned;
 
 const TYPES: [&str; 4] =
@@ -44,17 +45,27 @@ pub struct Pruned {
     causes: BTreeMap<String, TestRun>,
     /// The lab's files as they were.
     whole: Vec<Scanned>,
+    /// The imports that may be of a library that is not here.
+    absent: Vec<Import>,
+    jars: Packages,
 }
 
 impl Pruned {
-    pub fn new(files: Vec<(String, String)>) -> Pruned {
-        let whole = files.iter().map(|(name, text)| Scanned::new(name, text.as_bytes())).collect();
-        Pruned { files, lost: Vec::new(), causes: BTreeMap::new(), whole }
+    /// `own` is all that the student handed in.
+    pub fn new(files: Vec<(String, String)>, own: &[&Scanned], jars: &Packages) -> Pruned {
+        let whole: Vec<_> =
+            files.iter().map(|(name, text)| Scanned::new(name, text.as_bytes())).collect();
+        let (absent, jars) = (foreign_imports(&whole, own, jars), jars.clone());
+        Pruned { files, lost: Vec::new(), causes: BTreeMap::new(), whole, absent, jars }
     }
 
     /// That of the test file.
     pub fn name(&self) -> &str {
         &self.files[0].0
+    }
+
+    pub fn has_tests(&self) -> bool {
+        !test_names(&self.files[0].1).is_empty()
     }
 
     /// Why a member was cut that this message of JUnit's names.
@@ -73,6 +84,11 @@ impl Pruned {
             }
             for error in errors.iter().filter(|error| error.file == *name) {
                 let Some(place) = place_of(error, &syntax) else { continue };
+                if let Some(import) = place.inside(&["import_declaration"]) {
+                    let imports = Import::all_in(&Scanned::new(name, import.text().as_bytes()));
+                    self.absent
+                        .extend(imports.into_iter().filter(|it| it.is_of_library(&self.jars)));
+                }
                 let cause = TestRun {
                     line: if index == 0 { error.line } else { 0 },
                     ..self.cause(error, place)
@@ -96,11 +112,26 @@ impl Pruned {
         self.causes.get(error.missing_name().filter(|_| is_ours)?)
     }
 
+    /// The absent library that could have had the name that this error misses.
+    fn library_of(&self, error: &CompileError) -> Option<&str> {
+        let is_bare = error.owner().is_empty() || self.is_suites(error.owner());
+        let name = error.missing_name().filter(|_| is_bare && error.cause.is_none())?;
+        let imports = || self.whole.iter().flat_map(Import::all_in);
+        let is_named = imports().any(|import| import.names(name));
+        let brings =
+            |it: &&Import| it.names(name) || !is_named && it.may_bring(error.is_of_member());
+        self.absent.iter().find(brings).map(|import| &*import.package)
+    }
+
     fn cause(&self, error: &CompileError, place: Node) -> TestRun {
         if let Some(earlier) = self.earlier_cause(error) {
             return earlier.clone();
         }
         let is_suites = |class: &str| self.is_suites(class);
+        if let Some(library) = self.library_of(error) {
+            let (message, library) = (error.for_student(is_suites), library.into());
+            return TestRun { message, library, ..TestRun::new("", TestEnding::Unsure) };
+        }
         // Only an import or a base class can bring a student's member under its bare name.
         let brings_members = |file: &Scanned| {
             let is_own =

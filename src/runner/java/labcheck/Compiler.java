@@ -28,7 +28,8 @@ import javax.tools.ToolProvider;
  *
  * <p>A request is a line of Base64 words: each file's name, then its text. The reply is a line too:
  * "failed" and the messages, or "compiled" and each class's name, source file and bytes. "later" is
- * a failure over a feature of a later Java. The arguments are the jars to compile against.
+ * a failure over a feature of a later Java. The arguments are the jars to compile against. A first
+ * word "*" asks for every error.
  */
 public final class Compiler {
   private static final List<String> OPTIONS =
@@ -50,12 +51,15 @@ public final class Compiler {
     for (byte[] line = Wire.readLine(); line != null; line = Wire.readLine()) {
       String[] words = new String(line, StandardCharsets.US_ASCII).trim().split(" ");
       List<JavaFileObject> sources = new ArrayList<>();
-      for (int i = 0; i < words.length; i += 2) {
+      int first = words[0].equals("*") ? 1 : 0;
+      List<String> options = new ArrayList<>(OPTIONS);
+      options.set(options.indexOf("-Xmaxerrs") + 1, first == 1 ? "1000" : "5");
+      for (int i = first; i < words.length; i += 2) {
         sources.add(new Source(i, Wire.decode(words[i]), Wire.decode(words[i + 1])));
       }
       StringWriter messages = new StringWriter();
       Outputs outputs = new Outputs(files);
-      JavaCompiler.CompilationTask task = compiler.getTask(messages, outputs, null, OPTIONS, null, sources);
+      JavaCompiler.CompilationTask task = compiler.getTask(messages, outputs, null, options, null, sources);
       task.setLocale(Locale.ROOT);
       if (task.call()) {
         Wire.send(outputs.reply());
@@ -63,7 +67,9 @@ public final class Compiler {
       }
       // The messages quote the student's text, so it is by their codes that they are told apart.
       DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
-      compiler.getTask(new StringWriter(), new Outputs(files), found, OPTIONS, null, sources).call();
+      if (messages.toString().contains("preview")) {
+        compiler.getTask(new StringWriter(), new Outputs(files), found, OPTIONS, null, sources).call();
+      }
       boolean isLater = found.getDiagnostics().stream().anyMatch(Compiler::isOfLaterJava);
       Wire.send((isLater ? "later " : "failed ") + encode(messages.toString()));
     }

@@ -20,6 +20,8 @@ final class World {
   private long lastReading;
   private long readings;
   private long realTime;
+  /** How many nanoseconds longer each of the first readings takes than the one before it. */
+  long slowing;
 
   World(String seed, String answers, String version, boolean mayWait) {
     isT1 = version.equals("1");
@@ -49,6 +51,7 @@ final class World {
     readings++;
     boolean isFine = !isT1 && readings > 1 && readings <= FINE_READINGS;
     now += (isFine ? 1000 : 1_000_000) + Long.remainderUnsigned(draw(), isFine ? 20_000 : 3_000_000);
+    now += isFine ? readings * slowing : 0;
     lastReading = now / unit;
     return lastReading;
   }

@@ -8,6 +8,7 @@ import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -34,8 +35,8 @@ import org.junit.platform.launcher.core.LauncherFactory;
  * Runs JUnit 4 or 5 classes on one set of classes after another, each in a fresh class loader.
  *
  * <p>A request is a test's CPU and waiting time in milliseconds, the test classes, the tests to
- * leave out, whether they are a course's, and then each class's name and bytes. runner/suite.rs
- * describes the reply. A test that hangs is the last one of its request.
+ * leave out, whether they are a course's, whether the clock slows, and then each class's name and
+ * bytes. runner/suite.rs describes the reply. A test that hangs is the last one of its request.
  */
 public final class Tests extends Thread implements TestExecutionListener {
   private static final int TICK_MILLISECONDS = 50;
@@ -49,22 +50,23 @@ public final class Tests extends Thread implements TestExecutionListener {
   private final boolean isCourses;
   private final List<String> leftOut;
   private final Map<String, byte[]> classes = new HashMap<>();
+  private final Loader loader = new Loader();
   private TestPlan plan;
   /** The tests that are at stake in the present step. */
   private List<String> current;
   private volatile int steps;
   private boolean hung;
 
-  private Tests(Launcher launcher, String[] words) {
+  private Tests(Launcher launcher, String[] words) throws MalformedURLException {
     this.launcher = launcher;
     testClasses = List.of(Wire.decode(words[2]).split(" "));
     isCourses = Boolean.parseBoolean(Wire.decode(words[4]));
     leftOut = List.of(Wire.decode(words[3]).split(" "));
-    for (int i = 5; i < words.length; i += 2) {
+    for (int i = 6; i < words.length; i += 2) {
       classes.put(Wire.decode(words[i]), Base64.getDecoder().decode(words[i + 1]));
     }
     setDaemon(true);
-    setContextClassLoader(new Loader());
+    setContextClassLoader(loader);
   }
 
   public static void main(String[] args) throws IOException, InterruptedException {
@@ -75,6 +77,7 @@ public final class Tests extends Thread implements TestExecutionListener {
       System.setOut(new PrintStream(OutputStream.nullOutputStream()));
       System.setErr(System.out);
       World.current = new World("0", "", "2", false);
+      World.current.slowing = Boolean.parseBoolean(Wire.decode(words[5])) ? World.SECOND / 1000 : 0;
       Set<Thread> own = Thread.getAllStackTraces().keySet();
       Tests tests = new Tests(launcher, words);
       tests.begin(List.of(tests.nameOf(Optional.empty())));
@@ -84,6 +87,7 @@ public final class Tests extends Thread implements TestExecutionListener {
       for (Thread thread : Thread.getAllStackTraces().keySet()) {
         alone &= own.contains(thread) || end(thread);
       }
+      tests.loader.close();
       Wire.reply(alone ? "done" : "last");
     }
   }
@@ -291,26 +295,31 @@ public final class Tests extends Thread implements TestExecutionListener {
     return thrown.getClass().getSimpleName() + (words.isEmpty() ? "" : ": " + words);
   }
 
-  private final class Loader extends ClassLoader {
-    Loader() {
-      super(Tests.class.getClassLoader());
+  /** It has the lab's jars too, so that a library finds the student's classes by their names. */
+  private final class Loader extends URLClassLoader {
+    Loader() throws MalformedURLException {
+      super(new URL[0], Tests.class.getClassLoader());
+      File jar;
+      for (int i = 0; (jar = new File(".labcheck-libraries", i + ".jar")).isFile(); i++) {
+        addURL(jar.toURI().toURL());
+      }
     }
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
       byte[] bytes = classes.get(name);
       if (bytes == null) {
-        throw new ClassNotFoundException(name);
+        return super.findClass(name);
       }
       return defineClass(name, bytes, 0, bytes.length);
     }
 
     /** Data is in the working folder, under its path or its last name. */
     @Override
-    protected URL findResource(String name) {
+    public URL findResource(String name) {
       File file = new File(name).isFile() ? new File(name) : new File(new File(name).getName());
       try {
-        return file.isFile() ? file.toURI().toURL() : null;
+        return file.isFile() ? file.toURI().toURL() : super.findResource(name);
       } catch (MalformedURLException odd) {
         return null;
       }
