@@ -54,8 +54,23 @@ impl SuiteJob<'_> {
         let is_inside = |path: &&String| crate::submission::enclosed(path).as_ref() == Some(path);
         let written = spec.program.data.iter().filter(is_inside);
         let written = written.filter_map(|path| files.get_key_value(path));
+        let near = self.data_from_suite().into_iter().filter(|(up, ..)| *up == 0);
+        let near = near.map(|(_, path, bytes)| (path, bytes));
         let named = data.iter().map(|(name, bytes)| (name, bytes));
-        named.chain(written).map(|(name, bytes)| (name.clone(), bytes[..].into())).collect()
+        let all = named.chain(written).map(|(name, bytes)| (name.clone(), bytes[..].into()));
+        all.chain(near).collect()
+    }
+
+    /// The way from the test file to each file of data: how many folders up, and the path from there.
+    pub fn data_from_suite(&self) -> Vec<(usize, String, Arc<[u8]>)> {
+        let way = |path: &String| {
+            let mut folders = text::folders_above(&self.suite.file).enumerate();
+            let (up, rest) = folders.find_map(|(up, it)| Some((up, path.strip_prefix(it)?)))?;
+            let down = rest.trim_start_matches("../");
+            let bytes = self.exercise.files.get(path)?[..].into();
+            Some((up + (rest.len() - down.len()) / 3, crate::submission::enclosed(down)?, bytes))
+        };
+        self.exercise.spec.program.data.iter().filter_map(way).collect()
     }
 
     pub fn unsupported(&self) -> Error {

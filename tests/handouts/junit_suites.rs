@@ -236,6 +236,20 @@ fn a_test_that_longer_work_takes_longer_is_not_left_to_chance() {
 }
 
 #[test]
+fn a_starter_has_the_signatures_that_the_tests_use_and_none_of_the_references_helpers() {
+    let (lab, out) = (lab(SPEC, JUPITER), folder(&[]));
+    let bank = changed(BANK, "private int cents;", "int cents; private void add(int a, int b) {}");
+    std::fs::write(lab.path().join("reference/Bank.java"), bank).unwrap();
+    let mut starter = crate::common::labcheck();
+    starter.arg("starter").args([lab.path(), out.path()]).args(["--language", "java"]);
+    starter.args(["--labcheck-source", env!("CARGO_MANIFEST_DIR")]).assert().success();
+    let skeleton = std::fs::read_to_string(out.path().join("src/Bank.java")).unwrap();
+    assert!(skeleton.contains("public void add(int more)"), "{skeleton}");
+    assert!(!skeleton.contains("private") && !skeleton.contains("cents"), "{skeleton}");
+    assert!(!out.path().join("src/Main.java").exists());
+}
+
+#[test]
 fn without_junit_the_checks_wait_and_say_how_to_install_it() {
     let files = [("Bank.java", BANK), ("Fee.java", FEE)];
     let result = check_with(&[], lab(SPEC, JUPITER).path(), &files);

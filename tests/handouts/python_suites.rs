@@ -165,6 +165,21 @@ fn an_import_that_is_relative_or_tried_only_to_reword_its_error_costs_only_its_o
     assert_eq!(ids(&result, "failed"), ["t:test_odd"], "{result}");
 }
 
+#[test]
+fn data_is_found_by_its_path_from_the_test_file() {
+    let suite = changed(UNITTEST, "'side.txt'", "'../data/side.txt'");
+    let lab = folder(&[
+        ("lab.toml", &changed(SPEC, "'test_shapes.py'", "'tests/test_shapes.py'")),
+        ("tests/test_shapes.py", &suite),
+        ("data/side.txt", "7"),
+        ("reference/shapes.py", SHAPES),
+    ]);
+    for path in ["shapes.py", "hw/src/shapes.py"] {
+        let result = check_files(&lab, &[(path, SHAPES), ("hw/data/side.txt", "1")]);
+        assert_eq!(ids(&result, "passed"), ALL, "{result}");
+    }
+}
+
 const PREPARED: &str = "import unittest
 from shapes import area, half
 HALVES = []

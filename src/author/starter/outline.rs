@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::calls::{Contract, Role};
+use crate::calls::{Contract, Definition, Role};
 use crate::error::Result;
 use crate::grading::lab_source;
 use crate::lab::Exercise;
@@ -24,6 +24,12 @@ pub fn of(exercise: &Exercise, language: Language) -> Result<Vec<(String, String
 
     let whole = calling.read(&source.files)?;
     let mut interface = whole.clone();
+    // A private overload has a name that the tests use, and would be a hint.
+    let is_private = |it: &Definition| {
+        let file = source.files.iter().find(|(path, _)| *path == it.file);
+        let head = file.and_then(|(_, text)| text.get(it.bytes.start..it.body.start));
+        head.is_some_and(|head| head.split_whitespace().any(|word| word == "private"))
+    };
     // A signature may name a class that no test does.
     let mut classes = used.clone();
     loop {
@@ -34,6 +40,7 @@ pub fn of(exercise: &Exercise, language: Language) -> Result<Vec<(String, String
             // An operator or an interface's method is called without being named.
             let is_implied = it.role == Role::Constructor || it.has_receiver();
             is_asked(&it.class)
+                && !is_private(&it.definition)
                 && (used.contains(&it.name) || is_implied && it.definition.is_public)
         });
         let signatures = interface.callables.iter().map(|it| it.signature.as_bytes());

@@ -33,13 +33,22 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     let texts = texts.chain(helpers.iter().map(|(name, bytes)| (name.clone(), Arc::from(*bytes))));
     let beside = texts.chain(job.data()).map(|(name, bytes)| (format!("{folder}{name}"), bytes));
     let data = source.data().into_iter().map(|(name, bytes)| (format!("{folder}{name}"), bytes));
-    let files: Vec<_> = beside.chain(source.all()).chain(data).collect();
+    // The work lies deep enough for a test's `../inputs` to be inside the sandbox.
+    let above = job.data_from_suite();
+    let depth = above.iter().map(|(up, ..)| *up).max().unwrap_or(0);
+    let root = "work/".repeat(depth.saturating_sub(folder.matches('/').count()));
+    let working = format!("{root}{folder}");
+    let above = above.into_iter().filter_map(|(up, path, bytes)| {
+        Some((format!("{}{path}", text::folders_above(&working).nth(up)?), bytes))
+    });
+    let rest = beside.chain(source.all()).chain(data);
+    let files: Vec<_> = above.chain(rest.map(|(path, it)| (format!("{root}{path}"), it))).collect();
 
     let limits = job.limits(&files);
     let limits = Limits { memory_mb: limits.memory_mb + LIBRARY_MB, ..limits };
     let command = interpreter.path(&own.join("suite.py")).env("PATH", search_path(&[python]));
     let command = Command {
-        folder: folder.into(),
+        folder: working.clone(),
         startup_seconds: LIBRARY_SECONDS,
         ..for_trial(command, &Trial::seeded(0))
     };
