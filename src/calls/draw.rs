@@ -11,6 +11,7 @@ pub const SMALL: i128 = 20;
 /// The largest that is tried unasked, constants apart.
 const LARGE: usize = 20_000;
 const MOST_REMEMBERED: usize = 24;
+/// Those of letters alone come first.
 const ALPHABETS: [&str; 6] =
     ["ab", "abc", "aeiouxyzbn", "aAbBeEzZ", "ab01 9", "aeIOUybcdNZ 05,.!-"];
 
@@ -25,6 +26,8 @@ pub struct Drawer<'a> {
     pub size: usize,
     /// Each number and text is unlike the recent ones, so that an order shows.
     pub is_varied: bool,
+    /// Texts are names, which must not be taken for numbers where they are printed.
+    pub has_only_letters: bool,
     pub range: RangeInclusive<i128>,
     /// The slots and classes of the objects that can be passed, each class with all it extends.
     pub objects: Vec<(usize, Vec<String>)>,
@@ -50,7 +53,17 @@ impl<'a> Place<'a> {
 impl<'a> Drawer<'a> {
     pub fn new(dice: Dice, constants: &'a [Value]) -> Drawer<'a> {
         let (recent, objects, range) = (Vec::new(), Vec::new(), i128::MIN..=i128::MAX);
-        Drawer { dice, constants, recent, length: None, size: 4, is_varied: false, range, objects }
+        Drawer {
+            dice,
+            constants,
+            recent,
+            length: None,
+            size: 4,
+            is_varied: false,
+            has_only_letters: false,
+            range,
+            objects,
+        }
     }
 
     pub fn chance(&mut self, percent: usize) -> bool {
@@ -305,7 +318,11 @@ impl<'a> Drawer<'a> {
             _ => Vec::new(),
         };
         if alphabet.len() < 2 {
-            let usual = if self.is_varied { &ALPHABETS[2..3] } else { &ALPHABETS[..] };
+            let usual = match (self.is_varied, self.has_only_letters) {
+                (true, _) => &ALPHABETS[2..3],
+                (_, true) => &ALPHABETS[..4],
+                _ => &ALPHABETS[..],
+            };
             alphabet.extend(self.dice.pick(usual).chars());
         }
         if !self.is_varied && self.chance(50) {

@@ -11,6 +11,8 @@ const BATCH: usize = 100;
 const CALLS_PER_RUN: usize = 3;
 /// More than the room that a student gives an array that is meant never to fill.
 const LONG: usize = 1100;
+/// Parts of the names with which the five languages ask what a character is.
+const CHARACTER_TESTS: [&str; 6] = ["digit", "alpha", "alnum", "isletter", "split", "strip"];
 const MOST_OBJECTS: usize = 8;
 
 /// What a trial is for.
@@ -32,6 +34,8 @@ pub struct Planner<'a> {
     drawer: Drawer<'a>,
     steps: Vec<Step>,
     slots: usize,
+    /// The reference puts texts into words, and never looks at their characters.
+    has_names: bool,
 }
 
 impl Topic {
@@ -87,7 +91,11 @@ pub fn stateful(contract: &Contract) -> Vec<usize> {
 impl<'a> Planner<'a> {
     pub fn new(contract: &'a Contract, learned: &'a Learned, dice: Dice) -> Planner<'a> {
         let drawer = Drawer::new(dice, &contract.whole.constants);
-        Planner { contract, learned, drawer, steps: Vec::new(), slots: 0 }
+        let mut mentions = contract.whole.callables.iter().flat_map(|it| &it.definition.mentions);
+        let has_names = contract.interface.callables.iter().any(|it| it.describes || it.prints)
+            && !mentions
+                .any(|name| CHARACTER_TESTS.iter().any(|test| name.to_lowercase().contains(test)));
+        Planner { contract, learned, drawer, steps: Vec::new(), slots: 0, has_names }
     }
 
     fn callable(&self, index: usize) -> &'a Callable {
@@ -327,6 +335,8 @@ impl<'a> Planner<'a> {
                 }
             }
         }
+        self.drawer.has_only_letters = self.has_names
+            && (self.callable(index).prints || self.callable(index).involves_objects());
         self.drawer.range = self.learned.ranges[index].clone();
         self.drawer.argument(&parameter.of_type, guide)
     }
@@ -369,6 +379,48 @@ impl<'a> Planner<'a> {
                 }
             }
             self.drawer.is_varied = was_varied;
+        }
+    }
+}
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::calls::{shape, shrink, steps_of, trial_of};
+    use crate::lab::Lab;
+
+    fn is_sound(steps: &[Step], contract: &Contract) -> bool {
+        let fits = |step: &Step| {
+            let parameters = &contract.interface.callables[step.callable].parameters;
+            parameters.iter().zip(&step.args).all(|(it, arg)| shape::fits(arg, &it.of_type))
+        };
+        let replayed = steps_of(&trial_of(steps, &contract.interface), &contract.interface);
+        steps.iter().all(fits)
+            && shrink::without(steps, |_, _| false) == steps
+            && replayed.as_deref() == Some(steps)
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn steps_and_their_simpler_forms_fit_their_types_and_survive_a_token(
+            seed: u64,
+            name in prop::sample::select(vec!["java-tools", "java-shapes", "python-tools", "c-tools", "cpp-tools", "rust-tools"]),
+        ) {
+            let lab = Lab::open(&format!("{}/fixtures/calls/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            let contract = lab.exercises[0].contract.as_deref().unwrap();
+            let learned = Learned::nothing(&contract.interface);
+            for topic in Topic::all(contract, &learned, 2).filter(|it| !matches!(it, Topic::Long(..))) {
+                let plan = || Planner::new(contract, &learned, Dice::new(seed)).plan(topic);
+                let steps = plan();
+                prop_assert!(is_sound(&steps, contract) && steps == plan(), "{topic:?}");
+                let last = shrink::without(&steps, |at, it| it.slot.is_none() && at + 1 < steps.len());
+                prop_assert!(shrink::simpler(&last, contract).take(10).all(|it| is_sound(&it, contract)));
+            }
         }
     }
 }
