@@ -70,7 +70,8 @@ pub fn survey(
             text::clip(sample, 100)
         );
         warnings.extend((answers.len() < 2).then(|| {
-            format!("`{}` gave the same answer to every call. Put `examples` of its other answers under {}.", check.id, table_of(&check.id))
+            let (id, table) = (&check.id, table_of(&check.id));
+            format!("`{id}` gave the same answer to every call. Put more `examples` under {table}.")
         }));
     }
     Ok((report, warnings))

@@ -211,6 +211,14 @@ impl Type {
         }
     }
 
+    /// That of a type of the program's own.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Type::Object(name) | Type::Enum(name, _) | Type::Record(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
     /// Whether a call could change it in place.
     pub fn is_collection(&self) -> bool {
         matches!(self, Type::Items { .. } | Type::Map(..))

@@ -126,8 +126,14 @@ pub fn tests_for_null(code: Node, name: &str) -> bool {
     let is_test = |node: Node| {
         let words: Vec<&str> = node.children().map(Node::text).collect();
         let nulls = ["null", "None", "NULL", "nullptr"];
-        matches!(words[..], [a, "==" | "is", b] if (a == name && nulls.contains(&b)) || (b == name && nulls.contains(&a)))
-            || matches!(words[..], ["(", first, ..] if first == name && node.previous().is_some_and(|it| it.text() == "requireNonNull"))
+        let follows = |word: &str| node.previous().is_some_and(|it| it.text() == word);
+        match words[..] {
+            [a, "==" | "is", b] => {
+                (a == name && nulls.contains(&b)) || (b == name && nulls.contains(&a))
+            }
+            ["(", first, ..] => first == name && follows("requireNonNull"),
+            _ => false,
+        }
     };
     code.descendants().any(is_test)
 }

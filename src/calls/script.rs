@@ -140,6 +140,10 @@ impl Answered {
 }
 
 impl Outcome {
+    pub fn result(&self) -> Option<&Value> {
+        if let Outcome::Returned(values) = self { values.first() } else { None }
+    }
+
     /// A reply without its mark.
     pub fn parse(reply: &str) -> Option<Outcome> {
         let mut words = reply.split_ascii_whitespace().peekable();

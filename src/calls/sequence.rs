@@ -392,6 +392,9 @@ mod tests {
     use crate::calls::{shape, shrink, steps_of, trial_of};
     use crate::lab::Lab;
 
+    const LABS: [&str; 6] =
+        ["java-tools", "java-shapes", "python-tools", "c-tools", "cpp-tools", "rust-tools"];
+
     fn is_sound(steps: &[Step], contract: &Contract) -> bool {
         let fits = |step: &Step| {
             let parameters = &contract.interface.callables[step.callable].parameters;
@@ -404,12 +407,14 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default()
+        })]
 
         #[test]
         fn steps_and_their_simpler_forms_fit_their_types_and_survive_a_token(
             seed: u64,
-            name in prop::sample::select(vec!["java-tools", "java-shapes", "python-tools", "c-tools", "cpp-tools", "rust-tools"]),
+            name in prop::sample::select(&LABS[..]),
         ) {
             let lab = Lab::open(&format!("{}/fixtures/calls/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
             let contract = lab.exercises[0].contract.as_deref().unwrap();

@@ -115,6 +115,7 @@ fn values(value: &Value, of_type: &Type, guide: &Guide, depth: usize) -> Vec<Val
         (Value::Items(shape, items), Type::Items { item, length, .. }) => {
             let mut lists = shorter(items, length.unwrap_or(least));
             lists.extend(narrower(items, item));
+            lists.extend(ties_simpler(items, |it| inner(it, item)));
             lists.extend(each_simpler(items, |_, it| inner(it, item)));
             lists.retain(|it| *shape != super::Shape::Set || !has_repeats(it.iter().collect()));
             lists.into_iter().map(|items| Value::Items(*shape, items)).collect()
@@ -163,6 +164,20 @@ fn narrower(rows: &[Value], row: &Type) -> Option<Vec<Value>> {
         _ => None,
     });
     cut.collect::<Option<_>>().filter(|_| matches!(row, Type::Items { length: None, .. }))
+}
+
+/// With every copy of an item that repeats made simpler at once.
+fn ties_simpler<'a>(
+    items: &'a [Value],
+    simpler: impl Fn(&'a Value) -> Vec<Value>,
+) -> Vec<Vec<Value>> {
+    let is_first_tie =
+        |&at: &usize| !items[..at].contains(&items[at]) && items[at + 1..].contains(&items[at]);
+    let with = |old: &Value, new: Value| {
+        items.iter().map(|it| if it == old { &new } else { it }).cloned().collect()
+    };
+    let ties = (0..items.len().min(MOST_SINGLE)).filter(is_first_tie).map(|at| &items[at]);
+    ties.flat_map(|old| simpler(old).into_iter().map(move |new| with(old, new))).collect()
 }
 
 fn each_simpler<'a, T: Clone>(

@@ -128,3 +128,17 @@ fn every_skeleton_builds_and_fails_and_the_reference_passes_on_the_recorded_answ
         assert_eq!(solved["score"], solved["max_score"], "{solved:#}");
     }
 }
+
+#[test]
+fn recursion_that_is_too_deep_only_for_a_long_list_costs_nothing() {
+    let bag = "class Bag:\n    def __init__(self): self.items = ()\n    \
+        def add(self, item: int) -> None: self.items += (item,)\n    \
+        def total(self) -> int: return sum(self.items)\n";
+    let recursive = bag.replace("sum(", "add_up(")
+        + "def add_up(it): return it[0] + add_up(it[1:]) if it else 0\n";
+    let lab = folder(&[("lab.toml", "reference = 'bag.py'\nruns = 20\n[calls]"), ("bag.py", bag)]);
+    let small = bag.replace("(item,)", "(item,) * (len(self.items) < 1000)");
+    let results =
+        common::check_each(lab.path(), [[("bag.py", recursive)], [("bag.py", small)]], &[]);
+    assert_eq!([ids(&results[0], "failed"), ids(&results[1], "failed")], [vec![], vec!["Bag.add"]]);
+}

@@ -20,6 +20,9 @@ use crate::text;
 const MOST_FAILURES: usize = 3;
 /// A callable whose first results are this many wrong ones is taken never to give a right one.
 const NEVER_RIGHT: usize = 5;
+/// After more changes than this a collection is large, and a right method may be too slow for it,
+/// or recurse too deeply.
+const MOST_TIMED_CHANGES: usize = 150;
 /// Two different answers show that a callable is more than a stub.
 pub const VARIETY: usize = 2;
 
@@ -146,7 +149,7 @@ impl<'a, 'b> Exam<'a, 'b> {
         let callable = self.callable(step.callable);
         let is_made =
             |it: &Callable| it.role == Role::Constructor && it.makes() == callable.makes();
-        let gave_object = matches!(&got.outcome, Outcome::Returned(values) if matches!(values[0], Value::Record(..)));
+        let gave_object = matches!(got.outcome.result(), Some(Value::Record(..)));
         let is_factory = gave_object
             && !callable.takes_object()
             && !self.contract.interface.callables.iter().any(is_made);
@@ -299,6 +302,11 @@ impl<'a, 'b> Exam<'a, 'b> {
             } else if answer.outcome == Outcome::Ended(Ending::Limit(Limit::Output))
                 && answer.printed.len() < self.exercise.spec.limits.output_bytes() / 2
             {
+                return Ok(None);
+            }
+            let changes =
+                || trial.steps[..at].iter().filter(|it| !learned.can_leave_out(it)).count();
+            if (is_limit || is_too_deep) && changes() > MOST_TIMED_CHANGES {
                 return Ok(None);
             }
             let is_pure = learned.can_leave_out(step);

@@ -141,9 +141,7 @@ impl Exam<'_, '_> {
             (Outcome::Missing, ..) => told("is missing", self.missing(step.callable)),
             (Outcome::Skipped, ..) => told(
                 "cannot be called",
-                format!(
-                    "`{call}` could not be called, since an earlier call gave no object for it, or used the object up."
-                ),
+                format!("`{call}` could not be called, since no earlier call left its object."),
             ),
             (Outcome::Ended(ending), ..) => self.ended(ending, &call, &should),
             (Outcome::Threw(Thrown { types, message, .. }), ..) => {

@@ -78,8 +78,8 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
     }
     let chance = |id: &&String| {
         format!(
-            "`{id}` uses chance, the clock or the order of a hash table, so a correct one would not match it. \
-             Judge it with a [referee], and put `skip = true` under {}.",
+            "`{id}` uses chance, the clock or the order of a hash table, so a correct one would not \
+             match it. Judge it with a [referee], and put `skip = true` under {}.",
             table_of(id)
         )
     };
@@ -245,8 +245,8 @@ pub fn answers(reference: &mut Learner) -> Result<()> {
             table_of(id)
         ),
         false => format!(
-            "`{id}`: every call that was tried made the reference fail, or was not `valid`. If it reads input, put \
-             `skip = true` under {}. Otherwise give it `examples` or `values` there.",
+            "`{id}`: every call that was tried made the reference fail, or was not `valid`. If it \
+             reads input, put `skip = true` under {}. Otherwise give it `examples` there.",
             table_of(id)
         ),
     };

@@ -218,7 +218,7 @@ fn leave_out_the_unreachable(interface: &mut Interface) {
         heirs.peek().is_none() || heirs.any(|class| all.applies_to(it, class))
     });
     let is_used = |name: &str| {
-        let is_it = |it: &Type| matches!(it, Type::Object(own) | Type::Enum(own, _) | Type::Record(own, _) if own == name);
+        let is_it = |it: &Type| it.name() == Some(name);
         interface.callables.iter().any(|it| {
             it.class.as_deref() == Some(name)
                 || it.returns.any(&is_it)

@@ -38,7 +38,8 @@ static const char *take(void) {
 
 static long long whole(const char *digits) {
     long long number = 0, sign = *digits == '-' ? -1 : 1;
-    for (digits += sign < 0; *digits >= '0' && *digits <= '9'; digits++) number = 10 * number + sign * (*digits - '0');
+    for (digits += sign < 0; *digits >= '0' && *digits <= '9'; digits++)
+        number = 10 * number + sign * (*digits - '0');
     return number;
 }
 
@@ -101,7 +102,8 @@ void lc_copy_text(char *into, unsigned long bytes) {
 void *lc_room(unsigned long bytes) {
 #ifdef MAP_ANONYMOUS
     size_t page = (size_t)sysconf(_SC_PAGESIZE), usable = (bytes / page + 1) * page;
-    void *mapped = is_strict ? mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) : MAP_FAILED;
+    void *mapped = MAP_FAILED;
+    if (is_strict) mapped = mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped != MAP_FAILED && mprotect((char *)mapped + page, usable, PROT_READ | PROT_WRITE) == 0)
         return (char *)mapped + page + (lc_is(getenv("LABCHECK_SEED"), "2") ? 0 : usable - bytes);
 #endif
@@ -186,7 +188,7 @@ static void put_thrown(const std::exception *caught) {
     const char *message = caught ? caught->what() : "";
     lc_put_text(message);
     /* The library's messages name its own functions, as in "vector::_M_range_check" and "stoi". */
-    bool is_librarys = message[0] == 's' && message[1] == 't' && message[2] == 'o' && message[3] && !message[4];
+    bool is_librarys = lc_is(message, "stoi") || lc_is(message, "stol") || lc_is(message, "stod");
     for (; *message; message++) is_librarys |= message[0] == ':' && message[1] == ':';
     if (is_librarys && is_strict) reply.length = 0;
     lc_put(is_librarys && is_strict ? "skipped" : " s i0");

@@ -77,7 +77,8 @@ pub fn add(dialect: Dialect, source: &mut Source, driving: &Driving) {
     };
     let is_strict = u8::from(driving.is_strict);
     driver += &format!(
-        "int main(void) {{ lc_begin({is_strict}); for (int lc_index; (lc_index = lc_next()) >= 0;) {switch} return 0; }}\n"
+        "int main(void) {{ lc_begin({is_strict}); \
+         for (int lc_index; (lc_index = lc_next()) >= 0;) {switch} return 0; }}\n"
     );
 
     let extension = dialect.language().profile().extensions()[0];
@@ -126,13 +127,17 @@ fn classes(transfer: Transfer, callables: &[(usize, &Callable)]) -> String {
             let call = expression(transfer, *index, getter, &[format!("(*({own} *) lc_self)")]);
             count += &format!(" + lc_is_getter({index})");
             fields += &format!(
-                "if (lc_is_getter({index})) {{ lc_put(\" s{index}\"); lc_nest(1); try {{ auto&& lc_got = {call}; {} }} catch (...) {{ lc_put(\" x\"); }} lc_nest(-1); }}{}",
+                "if (lc_is_getter({index})) {{ lc_put(\" s{index}\"); lc_nest(1); \
+                 try {{ auto&& lc_got = {call}; {} }} \
+                 catch (...) {{ lc_put(\" x\"); }} lc_nest(-1); }}{}",
                 transfer.write("lc_got", &getter.returns, ""),
                 Driving::mark(*index)
             );
         }
         definitions += &format!(
-            "static void lc_describe_{name}(const {own} *lc_self) {{ if (!lc_self) {{ lc_put(\" n\"); return; }} lc_put_count('r', {count}); lc_put(\" s{name}\");\n{fields}}}\n"
+            "static void lc_describe_{name}(const {own} *lc_self) {{ \
+             if (!lc_self) {{ lc_put(\" n\"); return; }} \
+             lc_put_count('r', {count}); lc_put(\" s{name}\");\n{fields}}}\n"
         );
     }
     declarations + &definitions
@@ -173,7 +178,8 @@ fn argument(transfer: Transfer, parameter: &Parameter) -> (String, String) {
         Type::Object(class) => {
             let own = transfer.class(class);
             let slot = format!(
-                "long long lc_slot_{name} = lc_whole(); if (lc_kind(lc_slot_{name}) < 0) {{ lc_put(\"skipped\"); return; }} "
+                "long long lc_slot_{name} = lc_whole(); \
+                 if (lc_kind(lc_slot_{name}) < 0) {{ lc_put(\"skipped\"); return; }} "
             );
             let pointer = format!("{slot}{own} *{name} = lc_as_{class}(lc_slot_{name}); ");
             match passing {

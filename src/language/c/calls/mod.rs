@@ -151,7 +151,8 @@ impl Calling for Dialect {
                 format!("for ({start}) {{ {} }}", self.print(&each, item, first).replace('\n', " "))
             }
             (Type::Map(..), _) => format!(
-                "for (const auto& entry : {expression}) std::cout << entry.first << \": \" << entry.second << \"\\n\";"
+                "for (const auto& entry : {expression}) \
+                 std::cout << entry.first << \": \" << entry.second << \"\\n\";"
             ),
             (Type::Tuple(types), _) => {
                 let each: Vec<String> =

@@ -9,7 +9,8 @@ use crate::judge::source::syntax::Node;
 
 pub const STRUCTS: [&str; 2] = ["struct_specifier", "class_specifier"];
 /// These say nothing of a value's type.
-const QUALIFIERS: &str = "const volatile static inline extern virtual explicit friend constexpr register restrict __restrict";
+const QUALIFIERS: &str = "const volatile static inline extern virtual explicit friend \
+    constexpr register restrict __restrict";
 
 pub struct Types {
     dialect: Dialect,

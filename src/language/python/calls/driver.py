@@ -6,7 +6,8 @@ It knows no expected answer. calls/script.rs has the protocol, and driver.rs add
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
 from enum import Enum
 from itertools import islice
 
@@ -76,7 +77,8 @@ def read(word: str, words: Iterator[str]) -> Any:
         items = [read(next(words), words) for _ in range(int(rest))]
         return items if kind == "l" else tuple(items) if kind == "u" else set(items)
     if kind == "m":
-        return dict((read(next(words), words), read(next(words), words)) for _ in range(int(rest)))  # noqa: C402
+        parts = [read(next(words), words) for _ in range(2 * int(rest))]
+        return dict(zip(parts[::2], parts[1::2]))
     if kind == "o":
         return slots[int(rest)]
     if kind == "v":
@@ -113,7 +115,7 @@ def written(value: Any, depth: int = 0, objects: int = 0) -> str:
     if hasattr(value, "tolist"):
         return written(value.tolist(), depth + 1, objects)
     if isinstance(value, Iterable):
-        kind = "u" if isinstance(value, tuple) else "e" if isinstance(value, Set) else "l"
+        kind = "u" if isinstance(value, tuple) else "e" if isinstance(value, AbstractSet) else "l"
         parts = [written(part, depth + 1, objects) for part in islice(value, MOST_ITEMS)]
         return " ".join([f"{kind}{len(parts)}", *parts])
     if type(value) in names.values():

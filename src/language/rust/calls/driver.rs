@@ -88,8 +88,10 @@ fn text_of(driving: &Driving, root: &str, module: &str) -> String {
     });
     let name = Driving::FILE;
     format!(
-        "fn main() {{ {name}::serve() }}\n#[allow(warnings, clippy::all)]\nmod {name} {{\nuse {module}::*;\n{RUNTIME}{transfers}\
-         fn call(index: usize, wire: &mut Wire) -> Option<()> {{ match index {{\n{}_ => wire.reply += \"missing\",\n}} Some(()) }}\n}}\n",
+        "fn main() {{ {name}::serve() }}\n#[allow(warnings, clippy::all)]\n\
+         mod {name} {{\nuse {module}::*;\n{RUNTIME}{transfers}\
+         fn call(index: usize, wire: &mut Wire) -> Option<()> {{ match index {{\n\
+         {}_ => wire.reply += \"missing\",\n}} Some(()) }}\n}}\n",
         arms.collect::<String>()
     )
 }
@@ -155,14 +157,23 @@ impl Paths<'_> {
             }
             _ => {
                 let name = of_type.class().unwrap_or_default();
-                let is_getter = |(_, it): &&(usize, &Callable)| matches!(&it.parameters[..], [only] if it.role == Role::Method && only.passing == Passing::Shared && only.of_type == *of_type);
+                let is_getter = |(_, it): &&(usize, &Callable)| match &it.parameters[..] {
+                    [only] => {
+                        it.role == Role::Method
+                            && only.passing == Passing::Shared
+                            && only.of_type == *of_type
+                    }
+                    _ => false,
+                };
                 let getters = callables.iter().filter(is_getter).map(|(index, it)| {
                     let name = self.driving.binding.name_of(*index, it);
                     format!("({index}, &|wire| self.{name}().put(wire)),{}", Driving::mark(*index))
                 });
                 let put =
                     format!("wire.describe(\"{name}\", &[\n{}]);", getters.collect::<String>());
-                (self.class(name), "let object = wire.object::<Self>()?; let taken = object.try_borrow_mut().ok()?.take(); taken".into(), put)
+                let get = "let object = wire.object::<Self>()?; \
+                    let taken = object.try_borrow_mut().ok()?.take(); taken";
+                (self.class(name), get.into(), put)
             }
         };
         format!(

@@ -78,7 +78,8 @@ final class Argument {
       case 'i':
         long whole = Long.parseLong(text);
         Object narrow = whole == (int) whole ? (Object) (int) whole : null;
-        return first(raw, narrow, whole, (double) whole, (float) whole, (short) whole, (byte) whole, BigInteger.valueOf(whole));
+        return first(raw, narrow, whole, (double) whole, (float) whole,
+            (short) whole, (byte) whole, BigInteger.valueOf(whole));
       case 'd':
         return first(raw, Double.valueOf(text), Float.valueOf(text));
       case 'c':
@@ -93,7 +94,9 @@ final class Argument {
       case 'v':
         return variant(raw, type);
       case 'a':
-        return array(type instanceof GenericArrayType ? ((GenericArrayType) type).getGenericComponentType() : raw.getComponentType());
+        boolean isGeneric = type instanceof GenericArrayType;
+        return array(
+            isGeneric ? ((GenericArrayType) type).getGenericComponentType() : raw.getComponentType());
       case 'm':
         return map(raw, type);
       default:
@@ -127,8 +130,10 @@ final class Argument {
   private Object collection(Class<?> raw, Type type) throws Misfit {
     Collection<Object> items =
         kind == 'e'
-            ? Argument.<Collection<Object>>first(raw, new HashSet<>(), new LinkedHashSet<>(), new TreeSet<>())
-            : Argument.<Collection<Object>>first(raw, new ArrayList<>(), new LinkedList<>(), new ArrayDeque<>(), new Stack<>());
+            ? Argument.<Collection<Object>>first(
+                raw, new HashSet<>(), new LinkedHashSet<>(), new TreeSet<>())
+            : Argument.<Collection<Object>>first(
+                raw, new ArrayList<>(), new LinkedList<>(), new ArrayDeque<>(), new Stack<>());
     for (Argument part : parts) {
       items.add(part.as(argument(type, 0)));
     }
@@ -136,7 +141,8 @@ final class Argument {
   }
 
   private Object map(Class<?> raw, Type type) throws Misfit {
-    Map<Object, Object> map = Argument.<Map<Object, Object>>first(raw, new HashMap<>(), new LinkedHashMap<>(), new TreeMap<>());
+    Map<Object, Object> map =
+        Argument.<Map<Object, Object>>first(raw, new HashMap<>(), new LinkedHashMap<>(), new TreeMap<>());
     for (int i = 0; i < parts.size(); i += 2) {
       map.put(parts.get(i).as(argument(type, 0)), parts.get(i + 1).as(argument(type, 1)));
     }
@@ -178,7 +184,9 @@ final class Argument {
   }
 
   private static Type argument(Type type, int place) {
-    return type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments()[place] : Object.class;
+    return type instanceof ParameterizedType
+        ? ((ParameterizedType) type).getActualTypeArguments()[place]
+        : Object.class;
   }
 
   private static Class<?> raw(Type type) {

@@ -121,7 +121,8 @@ final class Reply {
       if (one > ' ' && one != '%') {
         line.append((char) one);
       } else {
-        line.append('%').append(Character.forDigit(one >> 4 & 15, 16)).append(Character.forDigit(one & 15, 16));
+        line.append('%').append(Character.forDigit(one >> 4 & 15, 16));
+        line.append(Character.forDigit(one & 15, 16));
       }
     }
     return this;
