@@ -41,6 +41,11 @@ struct Place<'a> {
     depth: usize,
 }
 
+/// Where the examples show which is which, a day is not drawn for a month, nor a month for a day.
+fn is_digits(text: &str) -> bool {
+    text.parse::<u64>().is_ok()
+}
+
 impl<'a> Place<'a> {
     /// Takes every `step`th part of each example, starting at `first`.
     fn inside(&self, first: usize, step: usize) -> Place<'a> {
@@ -207,8 +212,7 @@ impl<'a> Drawer<'a> {
     fn scalar(&mut self, of_type: &Type, place: &Place) -> Value {
         let samples = place.guide.samples.iter().filter(|it| shape::fits(it, of_type));
         let samples: Vec<&Value> = samples.collect();
-        let is_digits = |it: &Value| matches!(it, Value::Text(it) if it.parse::<u64>().is_ok());
-        // A day is not drawn for a month, where the examples show which is which.
+        let is_digits = |it: &Value| it.text().is_some_and(is_digits);
         let is_like = |it: &&Value| match place.examples.first() {
             _ if !samples.is_empty() => samples.contains(it),
             Some(example) => shape::fits(it, of_type) && is_digits(it) == is_digits(example),
@@ -295,14 +299,17 @@ impl<'a> Drawer<'a> {
             let text = |it: &Value| if let Value::Text(it) = it { Some(it.clone()) } else { None };
             values.into_iter().filter_map(text).collect()
         };
-        let (examples, constants) =
+        let (examples, mut constants) =
             (texts(place.examples.clone()), texts(self.constants.iter().collect()));
+        constants.retain(|it| {
+            examples.first().is_none_or(|example| is_digits(it) == is_digits(example))
+        });
         let is_inner = place.depth > 0;
         let example = self.pick(&examples);
         if let Some(example) = &example {
             if self.chance(if is_inner { 65 } else { 20 }) {
                 return example.clone();
-            } else if examples.iter().all(|it| it.parse::<u64>().is_ok()) {
+            } else if examples.iter().all(|it| is_digits(it)) {
                 return (1 + self.dice.below(12)).to_string();
             } else if !is_inner && self.chance(45) {
                 return self.edited(example, &examples);
@@ -360,5 +367,26 @@ impl<'a> Drawer<'a> {
             }
         }
         letters.into_iter().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_keep_the_kind_that_the_examples_give_their_place() {
+        let date = |month: &str, day: &str| {
+            Value::Items(Shape::Tuple, [month, day].map(|it| Value::Text(it.into())).into())
+        };
+        let guide = Guide { examples: vec![date("May", "15")], ..Guide::default() };
+        let constants = ["17", "June"].map(|it| Value::Text(it.into()));
+        let mut drawer = Drawer::new(Dice::new(1), &constants);
+        for _ in 0..500 {
+            let drawn = drawer.argument(&Type::Tuple(vec![Type::Text; 2]), &guide).unwrap();
+            let kinds: Vec<bool> =
+                drawn.parts().iter().map(|it| it.text().is_some_and(is_digits)).collect();
+            assert_eq!(kinds, [false, true], "{drawn}");
+        }
     }
 }
