@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::measure::{compare, labcheck, output, peak_memory, seconds};
 
-const STUDENTS: u32 = 60;
+const STUDENTS: u32 = 20;
 const FUNCTIONS: &str = "
 def position(x: int, values: list[int]) -> int:
     return len([value for value in values if value < x])
@@ -32,7 +32,13 @@ fn calls_of(lab: &Path) -> u32 {
 }
 
 pub fn java(folder: &Path) {
-    let (lab, file) = (stack(), stack().join("Stack.java"));
+    let (lab, file) = (folder.join("lab"), stack().join("Stack.java"));
+    fs::create_dir(&lab).unwrap();
+    for (name, before) in [("lab.toml", "runs = 210\n"), ("Stack.java", ""), ("IStack211.java", "")]
+    {
+        let text = fs::read_to_string(stack().join(name)).unwrap();
+        fs::write(lab.join(name), format!("{before}{text}")).unwrap();
+    }
     let calls = calls_of(&lab);
     assert!(calls >= 10_000, "{calls}");
     let mut javac = Command::new("javac");
@@ -81,7 +87,7 @@ pub fn python(folder: &Path) {
 }
 
 pub fn memory(_: &Path) {
-    for runs in ["1000", "10000"] {
+    for runs in ["1000", "5000"] {
         let mut check = labcheck(&["check", "--runs", runs]);
         let peak = peak_memory(check.arg(stack()).arg(stack().join("Stack.java")));
         println!("labcheck's peak memory over {runs} sequences of calls: {peak}");

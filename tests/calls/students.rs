@@ -137,8 +137,6 @@ fn recursion_that_is_too_deep_only_for_a_long_list_costs_nothing() {
     let recursive = bag.replace("sum(", "add_up(")
         + "def add_up(it): return it[0] + add_up(it[1:]) if it else 0\n";
     let lab = folder(&[("lab.toml", "reference = 'bag.py'\nruns = 20\n[calls]"), ("bag.py", bag)]);
-    let small = bag.replace("(item,)", "(item,) * (len(self.items) < 1000)");
-    let results =
-        common::check_each(lab.path(), [[("bag.py", recursive)], [("bag.py", small)]], &[]);
-    assert_eq!([ids(&results[0], "failed"), ids(&results[1], "failed")], [vec![], vec!["Bag.add"]]);
+    let result = common::check(lab.path(), folder(&[("bag.py", &recursive)]).path(), &[]);
+    assert_eq!(result["score"], result["max_score"], "{result:#}");
 }

@@ -138,7 +138,7 @@ fn an_authors_mistakes_are_named() {
         ("kind = 'style'\nstyle = { linter = 'cc', args = ['{config}'] }", "both `config`"),
         ("kind = 'style'\nstyle = { linter = 'ruff', config = 'gone.toml' }", "cannot be read"),
         ("kind = 'tests'\ntests = 'exist'", "needs `[tests.LANGUAGE]`"),
-        ("suite = { file = 'lab.toml' }", "tests only Java"),
+        ("suite = { file = 'lab.toml' }", "a test file in Java or Python"),
         (
             "kind = 'manual'\n[tests.java]\ncorrect = 'lab.toml'\nfaulty = [{ fault = 'x', replace = 'a' }]",
             "times, not once",

@@ -10,6 +10,7 @@ use crate::result::Way;
 /// Attempts are counted and not timed, so that a busy machine shrinks just as far.
 const BUDGET: i32 = 160;
 const COST_OF_A_SLOW_START: i32 = 5;
+const STEPS_THAT_COST_A_RUN: usize = 150;
 const COST_OF_A_TIMEOUT: i32 = 80;
 
 struct Shrinker<'e, 'a, 'b> {
@@ -56,6 +57,7 @@ impl Shrinker<'_, '_, '_> {
         let is_slow = self.exam.contract.language.profile().abilities().starts_slowly
             && self.exam.candidate.program.way() != Way::Fast;
         self.budget -= if is_slow { COST_OF_A_SLOW_START } else { 1 };
+        self.budget -= (steps.len() / STEPS_THAT_COST_A_RUN) as i32;
         let Some(failure) = self.exam.attempt(steps, &self.best)? else { return Ok(false) };
         self.budget -= if failure.timed_out() { COST_OF_A_TIMEOUT } else { 0 };
         // A wrong answer is not made simpler by turning into a hang.
