@@ -74,6 +74,13 @@ pub fn survey(
             format!("`{id}` gave the same answer to every call. Put more `examples` under {table}.")
         }));
     }
+    for (callable, all) in contract.interface.callables.iter().zip(&oracle.learned().assumptions) {
+        report.extend((!all.is_empty()).then(|| {
+            let (id, all) =
+                (&callable.id, text::list(all.iter().map(|it| it.describe(callable)), "and"));
+            format!("`{id}` is only called where {all}, since the reference can crash otherwise.\n")
+        }));
+    }
     Ok((report, warnings))
 }
 

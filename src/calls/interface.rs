@@ -18,6 +18,11 @@ pub struct Interface {
     /// Its numbers, characters and texts, apart from those in messages.
     #[serde(skip)]
     pub constants: Vec<Value>,
+    /// Those of the constants that stand outside every callable.
+    #[serde(skip)]
+    pub shared_constants: Vec<Value>,
+    #[serde(skip)]
+    pub inexact: Vec<Inexact>,
     /// Every text between quotes.
     #[serde(skip)]
     pub literals: Vec<String>,
@@ -90,6 +95,8 @@ pub struct Definition {
     pub is_public: bool,
     /// The names in its body.
     pub mentions: BTreeSet<String>,
+    /// Those of [`Interface::constants`] that stand in it.
+    pub constants: Vec<Value>,
     /// All that it does is to return a variable.
     pub is_plain_getter: bool,
 }
@@ -168,6 +175,14 @@ pub struct Throw {
     pub lines: RangeInclusive<usize>,
     /// The names in it, among which is the exception's.
     pub mentions: BTreeSet<String>,
+}
+
+/// A decimal in the source that binary cannot hold exactly, such as 0.1.
+#[derive(Clone, Debug)]
+pub struct Inexact {
+    pub file: String,
+    pub bytes: Range<usize>,
+    pub value: f64,
 }
 
 impl Type {
@@ -312,6 +327,22 @@ impl Interface {
                 && distance(other).is_some_and(|near| Some(near) < distance(callable))
         };
         distance(callable).is_some() && !self.callables.iter().any(overrides)
+    }
+
+    /// The constants that may bear on its answer, or on a constructor's object, its own first.
+    pub fn constants_of(&self, callable: &Callable) -> Vec<Value> {
+        let reached = self.reach(callable);
+        let lineage = callable.makes().map_or(Vec::new(), |class| self.lineage(class));
+        let bears = |it: &&Callable| {
+            reached.contains(&*it.name)
+                || it.class.as_deref().is_some_and(|it| lineage.contains(&it))
+        };
+        let callables = [callable].into_iter().chain(self.callables.iter().filter(bears));
+        let mut constants = Vec::new();
+        for it in callables.flat_map(|it| &it.definition.constants).chain(&self.shared_constants) {
+            constants.extend(Some(it.clone()).filter(|it| !constants.contains(it)));
+        }
+        constants
     }
 
     /// The names that a callable mentions, with those of the callables that it may call.

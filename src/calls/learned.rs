@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Answered, Interface, Outcome, Phrasing, Step, Type, Value};
+use super::{Answer, Answered, Assumption, Contract, Interface, Outcome, Phrasing};
+use super::{Step, Type, Value, corners};
 use crate::language::Language;
 
 /// The version of a [`Recording`] that this release writes, and the newest that it reads.
@@ -22,6 +23,11 @@ pub struct Learned {
     /// Arguments that a constructor accepts.
     #[serde(skip)]
     pub accepted: Vec<Vec<Vec<Value>>>,
+    #[serde(skip)]
+    pub assumptions: Vec<Vec<Assumption>>,
+    /// The arguments of its corner cases, the smallest first.
+    #[serde(skip)]
+    pub corners: Vec<Vec<Vec<Value>>>,
 }
 
 impl Learned {
@@ -34,6 +40,8 @@ impl Learned {
             phrasing: vec![Phrasing::default(); count],
             ranges: vec![i128::MIN..=i128::MAX; count],
             accepted: vec![Vec::new(); count],
+            assumptions: vec![Vec::new(); count],
+            corners: vec![Vec::new(); count],
         }
     }
 
@@ -48,6 +56,17 @@ impl Learned {
                 && callable.makes() != callable.class.as_deref()
         };
         (0..self.is_pure.len()).filter(is_getter).collect()
+    }
+
+    /// The getters of a constructor's object.
+    pub fn getters_after(&self, contract: &Contract, constructor: usize) -> Vec<usize> {
+        let observers = corners::observers(contract, constructor);
+        self.getters(&contract.interface).into_iter().filter(|it| observers.contains(it)).collect()
+    }
+
+    /// Whether its arguments have the sizes that the reference assumes.
+    pub fn is_as_assumed(&self, step: &Step) -> bool {
+        self.assumptions[step.callable].iter().all(|it| it.holds(&step.args))
     }
 
     /// Whether the steps after it would be the same without it.

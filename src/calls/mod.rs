@@ -7,6 +7,7 @@
 mod agree;
 mod calling;
 mod contract;
+pub mod corners;
 mod draw;
 pub mod example;
 pub mod expression;
@@ -21,6 +22,7 @@ mod sequence;
 pub mod shape;
 pub mod show;
 pub mod shrink;
+mod sizes;
 mod value;
 mod wording;
 
@@ -29,12 +31,13 @@ pub use calling::{Calling, Driving, FUNCTIONS, Function, Local};
 pub use contract::{Contract, Guide, table_of};
 pub use draw::SMALL;
 pub use interface::{
-    Callable, Class, Definition, Interface, Parameter, Passing, Role, Throw, Type,
+    Callable, Class, Definition, Inexact, Interface, Parameter, Passing, Role, Throw, Type,
 };
 pub use learned::{Learned, Recording};
 pub use probe::probes;
 pub use script::{Answer, Answered, Outcome, Replies, Step, Thrown, is_of_calls, request};
 pub use script::{steps_of, trial_of};
-pub use sequence::{Planner, Topic, stateful};
+pub use sequence::{CALLS_PER_RUN, Planner, Topic, stateful};
+pub use sizes::Assumption;
 pub use value::{Shape, Value};
 pub use wording::Phrasing;

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{
-    Callable, Contract, Definition, Interface, Parameter, Role, Throw, Type, Value, expression,
+    Callable, Contract, Definition, Inexact, Interface, Parameter, Role, Throw, Type, Value,
+    expression,
 };
 use crate::error::Result;
 use crate::judge::source::syntax::{Node, Syntax};
@@ -75,6 +76,7 @@ impl File<'_> {
             mentions: node.children().filter(is_code).flat_map(mentions).collect(),
             is_plain_getter: tokens.filter(|it| !filler.contains(&it.text())).count() == 1,
             is_public,
+            constants: Vec::new(),
         };
         Callable {
             name: name.into(),
@@ -205,7 +207,25 @@ fn note_literals(interface: &mut Interface, file: &File, signs: &Signs) {
             }
             value => value,
         };
-        interface.constants.extend(value.filter(|it| !interface.constants.contains(it)));
+        if let Some(value) = value {
+            note_constant(interface, file, node, value);
+        }
+    }
+}
+
+fn note_constant(interface: &mut Interface, file: &File, node: Node, value: Value) {
+    // A smaller one is a tolerance. One with a suffix, as in `0.1f`, is too coarse to be nudged.
+    let is_inexact = |it: &f64| *it > 1e-4 && (it * 1024.0).fract() != 0.0;
+    if let Some(value) = node.text().trim().parse().ok().filter(is_inexact) {
+        let start = node.start() + node.text().len() - node.text().trim_start().len();
+        let bytes = start..start + node.text().trim().len();
+        interface.inexact.push(Inexact { file: file.path.into(), bytes, value });
+    }
+    let mut definitions = interface.callables.iter_mut().map(|it| &mut it.definition);
+    let around = definitions.find(|it| it.file == file.path && it.bytes.contains(&node.start()));
+    let own = around.map_or(&mut interface.shared_constants, |it| &mut it.constants);
+    for constants in [own, &mut interface.constants] {
+        constants.extend(Some(value.clone()).filter(|it| !constants.contains(it)));
     }
 }
 

@@ -1,14 +1,15 @@
 //! Makes the steps of trials: the examples, many calls of one function, or a life of some objects.
 
+use super::corners::observed;
 use super::draw::Drawer;
 use super::expression::Expression;
-use super::{Callable, Contract, Learned, Passing, Role, Step, Type, Value};
+use super::{Callable, Contract, Learned, Passing, Role, Step, Type, Value, shape};
 use crate::judge::Dice;
 
 /// How many calls of one function make a trial.
 const BATCH: usize = 100;
 /// For each generated run that the lab asks for, a function gets this many calls.
-const CALLS_PER_RUN: usize = 3;
+pub const CALLS_PER_RUN: usize = 3;
 /// More than the room that a student gives an array that is meant never to fill.
 const LONG: usize = 1100;
 /// Parts of the names with which the five languages ask what a character is.
@@ -22,6 +23,8 @@ pub enum Topic {
     Example(usize),
     /// Calls of this callable alone, the smallest first.
     Batch(usize),
+    /// A batch of this callable's corner cases, from this one on.
+    Corners(usize, usize),
     /// About this many calls of any callables.
     Mixed(usize),
     /// The first callable again and again, and then the second as often.
@@ -31,7 +34,7 @@ pub enum Topic {
 pub struct Planner<'a> {
     contract: &'a Contract,
     learned: &'a Learned,
-    drawer: Drawer<'a>,
+    drawer: Drawer,
     steps: Vec<Step>,
     slots: usize,
     /// The reference puts texts into words, and never looks at their characters.
@@ -62,6 +65,10 @@ impl Topic {
         let batches = batches
             .into_iter()
             .flat_map(|(it, count)| std::iter::repeat_n(Topic::Batch(it), count));
+        let corners = learned.corners.iter().enumerate().flat_map(|(callable, corners)| {
+            (0..corners.len()).step_by(BATCH).map(move |first| Topic::Corners(callable, first))
+        });
+        let corners: Vec<_> = corners.collect();
         let count = runs * stateful.len().div_ceil(6);
         let mixed = (0..count).map(move |at| Topic::Mixed([3, 6, 12, 24, 70][5 * at / count]));
         let changes = |it: &usize| !learned.is_pure[*it] && callables[*it].makes().is_none();
@@ -76,7 +83,7 @@ impl Topic {
                 && (a == b || drains.arguments().is_empty())
         };
         let long: Vec<_> = pairs.filter(fills).take(6).map(|(a, b)| Topic::Long(a, b)).collect();
-        examples.into_iter().chain(batches).chain(mixed).chain(long)
+        examples.into_iter().chain(batches).chain(corners).chain(mixed).chain(long)
     }
 }
 
@@ -90,7 +97,7 @@ pub fn stateful(contract: &Contract) -> Vec<usize> {
 
 impl<'a> Planner<'a> {
     pub fn new(contract: &'a Contract, learned: &'a Learned, dice: Dice) -> Planner<'a> {
-        let drawer = Drawer::new(dice, &contract.whole.constants);
+        let drawer = Drawer::new(dice, contract.whole.constants.clone());
         let mut mentions = contract.whole.callables.iter().flat_map(|it| &it.definition.mentions);
         let has_names = contract.interface.callables.iter().any(|it| it.describes || it.prints)
             && !mentions
@@ -107,6 +114,7 @@ impl<'a> Planner<'a> {
         match topic {
             Topic::Example(at) => self.examples(at),
             Topic::Batch(callable) => self.batch(callable),
+            Topic::Corners(callable, first) => self.corners(callable, first),
             Topic::Mixed(length) => self.mixed(length),
             Topic::Long(fills, drains) => self.long(fills, drains),
         }
@@ -155,6 +163,7 @@ impl<'a> Planner<'a> {
 
     fn batch(&mut self, index: usize) {
         let count = if self.callable(index).parameters.is_empty() { 3 } else { BATCH };
+        self.drawer.constants = self.contract.whole.constants_of(self.callable(index));
         for at in 0..count {
             self.drawer.forget();
             self.drawer.size = [1, 2, 3, 4, 4, 5, 6, 6, 8, 14][10 * at / count];
@@ -165,6 +174,13 @@ impl<'a> Planner<'a> {
             }
         }
         self.steps.sort_by_key(Step::size);
+    }
+
+    fn corners(&mut self, index: usize, first: usize) {
+        let getters = self.learned.getters_after(self.contract, index);
+        for (slot, args) in self.learned.corners[index][first..].iter().take(BATCH).enumerate() {
+            self.steps.extend(observed(index, args.clone(), &getters, slot));
+        }
     }
 
     /// Each stretch of a trial favours some callables and leaves out others. Evenly mixed pushes
@@ -313,6 +329,7 @@ impl<'a> Planner<'a> {
             }
         }
         args.iter_mut().zip(object).for_each(|(first, slot)| *first = Value::Handle(slot));
+        self.learned.assumptions[index].iter().for_each(|it| it.impose(&mut args));
         callable.fit_lengths(&mut args);
         Some(args)
     }
@@ -341,7 +358,8 @@ impl<'a> Planner<'a> {
         self.drawer.argument(&parameter.of_type, guide)
     }
 
-    /// Now and then makes an object just as an earlier one was made, or with one argument changed.
+    /// Now and then makes an object just as an earlier one was made, or with one argument changed,
+    /// or negated so that the two cancel.
     fn twin(&mut self, class: &str) -> Option<usize> {
         let is_like = |step: &&Step| {
             let it = self.callable(step.callable);
@@ -350,7 +368,19 @@ impl<'a> Planner<'a> {
         let earlier: Vec<Step> = self.steps.iter().take(50).filter(is_like).cloned().collect();
         let Step { callable, mut args, .. } =
             self.drawer.pick(&earlier).filter(|_| self.drawer.chance(40))?;
-        if let Some(other) =
+        if !args.is_empty() && self.drawer.chance(25) {
+            let at = self.drawer.dice.below(args.len());
+            let (parameter, mut negated) =
+                (&self.callable(callable).parameters[at], args[at].clone());
+            negated.negate();
+            if self.contract.guides[callable][at].samples.is_empty()
+                && parameter.length_of.is_empty()
+                && self.learned.ranges[callable].contains(&-1)
+                && shape::fits(&negated, &parameter.of_type)
+            {
+                args[at] = negated;
+            }
+        } else if let Some(other) =
             self.drawer.pick(&self.learned.accepted[callable]).filter(|it| it.len() > 1)
         {
             let at = self.drawer.dice.below(2 * args.len());
@@ -389,7 +419,7 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::calls::{shape, shrink, steps_of, trial_of};
+    use crate::calls::{shrink, steps_of, trial_of};
     use crate::lab::Lab;
 
     const LABS: [&str; 6] =

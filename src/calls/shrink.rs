@@ -30,15 +30,16 @@ pub fn alike(steps: &[Step]) -> Vec<Step> {
     rows.flat_map(alike).collect()
 }
 
-/// The steps with one number or text made simpler wherever it stands, which keeps ties; and then
-/// with one argument of one step made simpler.
+/// The steps with all of the last one's arguments shorter, which keeps their sizes equal; with one
+/// number or text made simpler wherever it stands, which keeps ties; and with one argument of one
+/// step made simpler.
 pub fn simpler<'a>(
     steps: &'a [Step],
     contract: &'a Contract,
 ) -> impl Iterator<Item = Vec<Step>> + 'a {
     let places = steps.iter().enumerate().rev().take(MOST_SINGLE);
     let places = places.flat_map(|(at, step)| (0..step.args.len()).map(move |arg| (at, arg)));
-    places.flat_map(move |(at, arg)| {
+    let singly = places.flat_map(move |(at, arg)| {
         let step = &steps[at];
         let callable = &contract.interface.callables[step.callable];
         let (parameter, guide) = (&callable.parameters[arg], &contract.guides[step.callable][arg]);
@@ -54,7 +55,38 @@ pub fn simpler<'a>(
                 replaced(steps, contract, &step.args[arg], &value).filter(|it| *it != alone);
             everywhere.into_iter().chain([alone])
         })
-    })
+    });
+    [true, false].into_iter().filter_map(|it| all_shorter(steps, contract, it)).chain(singly)
+}
+
+/// Without the first item, or the last, of each of the last step's collections and of their rows.
+fn all_shorter(steps: &[Step], contract: &Contract, is_first: bool) -> Option<Vec<Step>> {
+    fn cut(value: &mut Value, is_first: bool, depth: usize) {
+        let at = |length: usize| if is_first { 0 } else { length - 1 };
+        match value {
+            Value::Text(text) if depth == 0 && text.len() > 1 && text.is_ascii() => {
+                text.remove(at(text.len()));
+            }
+            Value::Items(_, items) if items.len() > 1 => {
+                items.remove(at(items.len()));
+                items.iter_mut().for_each(|row| cut(row, is_first, depth + 1));
+            }
+            _ => {}
+        }
+    }
+    let (last, before) = steps.split_last()?;
+    let (callable, mut step) = (&contract.interface.callables[last.callable], last.clone());
+    let parameters = callable.parameters.iter().zip(&contract.guides[last.callable]);
+    for (arg, (parameter, guide)) in step.args.iter_mut().zip(parameters) {
+        let mut shorter = arg.clone();
+        cut(&mut shorter, is_first, 0);
+        let is_free = guide.lengths.is_none() && !guide.samples.contains(arg);
+        if is_free && super::shape::fits(&shorter, &parameter.of_type) {
+            *arg = shorter;
+        }
+    }
+    callable.fit_lengths(&mut step.args);
+    (step != *last).then(|| [before, &[step]].concat())
 }
 
 fn replaced(steps: &[Step], contract: &Contract, old: &Value, new: &Value) -> Option<Vec<Step>> {

@@ -70,21 +70,33 @@ impl Value {
         all
     }
 
-    /// Takes these fields out of every record in it.
-    pub fn drop_fields(&mut self, is_dropped: &impl Fn(&str) -> bool) {
-        let parts: Vec<&mut Value> = match self {
+    pub fn parts_mut(&mut self) -> Vec<&mut Value> {
+        match self {
             Value::Items(_, items) => items.iter_mut().collect(),
             Value::Map(entries) => {
                 entries.iter_mut().flat_map(|(key, value)| [key, value]).collect()
             }
             Value::Variant(_, held) => vec![held],
-            Value::Record(_, fields) => {
-                fields.retain(|(name, _)| !is_dropped(name));
-                fields.iter_mut().map(|(_, value)| value).collect()
-            }
+            Value::Record(_, fields) => fields.iter_mut().map(|(_, value)| value).collect(),
             _ => Vec::new(),
-        };
-        parts.into_iter().for_each(|part| part.drop_fields(is_dropped));
+        }
+    }
+
+    /// Takes these fields out of every record in it.
+    pub fn drop_fields(&mut self, is_dropped: &impl Fn(&str) -> bool) {
+        if let Value::Record(_, fields) = self {
+            fields.retain(|(name, _)| !is_dropped(name));
+        }
+        self.parts_mut().into_iter().for_each(|part| part.drop_fields(is_dropped));
+    }
+
+    /// Changes the sign of every number in it.
+    pub fn negate(&mut self) {
+        match self {
+            Value::Int(number) => *number = -*number,
+            Value::Decimal(number) => *number = 0.0 - *number,
+            _ => self.parts_mut().into_iter().for_each(Value::negate),
+        }
     }
 
     pub fn text(&self) -> Option<&str> {

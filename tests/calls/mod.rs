@@ -2,6 +2,7 @@
 
 mod author;
 mod faults;
+mod inputs;
 mod students;
 
 use std::fs;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Candidate;
+use super::rounding::Nudge;
 use crate::calls::names::{Binding, bind};
 use crate::calls::{Contract, Driving, Interface};
 use crate::error::{Error, Result};
@@ -37,8 +38,18 @@ pub fn build_reference(
     contract: &Contract,
     machine: &Machine,
 ) -> Result<Driven> {
+    build_nudged(Nudge::None, exercise, contract, machine)
+}
+
+pub fn build_nudged(
+    nudge: Nudge,
+    exercise: &Exercise,
+    contract: &Contract,
+    machine: &Machine,
+) -> Result<Driven> {
     let name = exercise.spec.reference.as_deref().unwrap_or_default();
-    let source = lab_source(exercise, "reference", name)?;
+    let mut source = lab_source(exercise, "reference", name)?;
+    nudge.apply(&mut source, &contract.whole);
     // A few references do not compile with their arithmetic checked.
     let built = match build_as(&source, exercise, contract, machine, Some(true))? {
         Err(_) => build_as(&source, exercise, contract, machine, Some(false))?,

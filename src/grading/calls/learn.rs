@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::Oracle;
 use super::reference::{Known, Reference};
+use super::{Oracle, explore};
 use crate::calls::show::Listing;
 use crate::calls::shrink::remaining;
 use crate::calls::{
     Agreement, Answer, Answered, Outcome, Phrasing, Planner, Role, SMALL, Standard,
 };
-use crate::calls::{Step, Tolerance, Topic, Type, Value, stateful, table_of};
+use crate::calls::{CALLS_PER_RUN, Step, Tolerance, Topic, Type, Value, stateful, table_of};
 use crate::error::{Error, Result};
 use crate::judge::Dice;
 use crate::text;
 
-type Learner<'a> = Reference<'a, Box<Known>>;
+pub type Learner<'a> = Reference<'a, Box<Known>>;
 
 /// The dice of these trials are apart from those of the trials that students are given.
 const FIRST_STREAM: u64 = 1 << 40;
@@ -34,21 +34,30 @@ fn refuse(reference: &Learner, reasons: Vec<String>) -> Result<()> {
     )))
 }
 
-/// Which numbers are too large, what constructors accept, and which callables are pure.
+/// Which numbers are too large, what is assumed of sizes, what constructors accept, which
+/// callables are pure, and where the corner cases are.
 pub fn habits(reference: &mut Learner) -> Result<()> {
     let (contract, mut chancy) = (reference.contract, BTreeSet::new());
     refuse(reference, contract.gaps())?;
     refuse(reference, unfit_examples(reference)?)?;
+    let mut batches = Vec::new();
     for (index, callable) in contract.interface.callables.iter().enumerate() {
         if callable.takes_object() {
             continue;
         }
-        let trial = within_limits(reference, Topic::Batch(index), index as u64)?;
-        chancy.extend(by_chance(reference, &trial)?);
-        let returned = trial.steps.into_iter().zip(trial.answers).filter(|(_, it)| is_accepted(it));
-        if callable.role == Role::Constructor {
-            reference.known.learned.accepted[index] = returned.map(|(step, _)| step.args).collect();
+        let mut trial = within_limits(reference, Topic::Batch(index), index as u64)?;
+        let assumptions = explore::assumptions(reference, index, &trial)?;
+        if !assumptions.is_empty() {
+            reference.known.learned.assumptions[index] = assumptions;
+            trial = within_limits(reference, Topic::Batch(index), index as u64)?;
         }
+        chancy.extend(by_chance(reference, &trial)?);
+        if callable.role == Role::Constructor {
+            let returned = trial.keeping(|at, _| is_accepted(&trial.answers[at])).steps;
+            reference.known.learned.accepted[index] =
+                returned.into_iter().map(|step| step.args).collect();
+        }
+        batches.push((index, trial));
     }
 
     // For now, whatever gives an answer is called after every change, as if it were pure.
@@ -90,10 +99,14 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
         .into_iter()
         .zip(pure)
         .for_each(|(it, is_pure)| reference.known.learned.is_pure[it] = is_pure);
+    for (index, batch) in batches {
+        let most = reference.known.runs * CALLS_PER_RUN;
+        reference.known.learned.corners[index] = explore::corners(reference, index, &batch, most)?;
+    }
     Ok(())
 }
 
-fn is_accepted(answer: &Answer) -> bool {
+pub fn is_accepted(answer: &Answer) -> bool {
     let is_refusal =
         |it: &Value| matches!(it, Value::Variant(name, _) if name == "None" || name == "Err");
     matches!(&answer.outcome, Outcome::Returned(values) if !is_refusal(&values[0]))

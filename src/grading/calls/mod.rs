@@ -9,6 +9,8 @@ mod build;
 mod exam;
 mod explain;
 #[cfg(feature = "cli")]
+mod explore;
+#[cfg(feature = "cli")]
 mod learn;
 #[cfg(feature = "cli")]
 mod mend;
@@ -18,6 +20,8 @@ mod oracle;
 mod reference;
 #[cfg(feature = "cli")]
 mod replay;
+#[cfg(feature = "cli")]
+mod rounding;
 mod run;
 mod verdicts;
 

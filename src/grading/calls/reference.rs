@@ -4,6 +4,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::build::build_nudged;
+use super::rounding::Nudge;
 use super::{Oracle, learn, run};
 use crate::calls::shrink::without;
 use crate::calls::{
@@ -36,10 +38,11 @@ pub struct References(Mutex<HashMap<String, Arc<Known>>>);
 #[derive(Default)]
 pub struct Known {
     pub learned: Learned,
-    runs: usize,
+    pub runs: usize,
     count: usize,
     kept: Mutex<(usize, HashMap<usize, Arc<Answered>>)>,
-    idle: Mutex<Vec<Box<dyn Program>>>,
+    /// Programs that no thread is using, for each [`Nudge`].
+    idle: [Mutex<Vec<Box<dyn Program>>>; 3],
 }
 
 #[derive(Clone, Copy)]
@@ -89,12 +92,13 @@ pub fn oracle_of<'a>(
 impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
     /// Its answers as they come, whether or not the calls are inside the task.
     pub fn run(&self, seed: u64, steps: &[Step]) -> Result<Vec<Answer>> {
-        let idle = locked(&self.known.idle).pop();
-        let build = || {
-            Ok::<_, Error>(
-                super::build_reference(self.exercise, self.contract, self.machine)?.program,
-            )
-        };
+        self.run_nudged(Nudge::None, seed, steps)
+    }
+
+    pub fn run_nudged(&self, nudge: Nudge, seed: u64, steps: &[Step]) -> Result<Vec<Answer>> {
+        let idle = locked(&self.known.idle[nudge as usize]).pop();
+        let build =
+            || build_nudged(nudge, self.exercise, self.contract, self.machine).map(|it| it.program);
         let mut program = idle.map_or_else(build, Ok)?;
         let getters = self.known.learned.getters(&self.contract.interface);
         let run = run::run(&mut *program, self.exercise, seed, &getters, steps)?;
@@ -106,12 +110,12 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
                 run.errors.trim()
             )));
         }
-        locked(&self.known.idle).push(program);
+        locked(&self.known.idle[nudge as usize]).push(program);
         Ok(run.answers)
     }
 
     /// The answers up to a call that reads outside an array, at either of its ends.
-    fn guarded(&self, steps: &[Step]) -> Result<Vec<Answer>> {
+    pub fn guarded(&self, steps: &[Step]) -> Result<Vec<Answer>> {
         let has_ended = |answers: &[Answer]| {
             answers.last().is_some_and(|it| matches!(it.outcome, Outcome::Ended(_)))
         };
@@ -122,7 +126,8 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
     }
 
     /// Also gives the step at which a limit was reached, if one was.
-    pub fn inside(&self, mut steps: Vec<Step>) -> Result<(Answered, Option<Step>)> {
+    pub fn inside(&self, steps: Vec<Step>) -> Result<(Answered, Option<Step>)> {
+        let mut steps = without(&steps, |_, it| !self.known.learned.is_as_assumed(it));
         let mut too_much = None;
         for round in 1.. {
             let answers = self.guarded(&steps)?;
@@ -151,10 +156,9 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
                 }
                 _ => {
                     let end = spoiled.map_or(answers.len(), |(at, _)| at);
-                    return Ok((
-                        Answered { steps, answers }.keeping(|at, _| at < end && !is_outside[at]),
-                        too_much,
-                    ));
+                    let trial =
+                        Answered { steps, answers }.keeping(|at, _| at < end && !is_outside[at]);
+                    return Ok((self.without_roundings(trial)?, too_much));
                 }
             }
         }
@@ -174,7 +178,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         }
     }
 
-    fn is_inside(&self, step: &Step, answer: &Answer) -> bool {
+    pub fn is_inside(&self, step: &Step, answer: &Answer) -> bool {
         let (callable, guides) = (
             &self.contract.interface.callables[step.callable],
             &self.contract.guides[step.callable],

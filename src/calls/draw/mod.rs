@@ -1,6 +1,8 @@
 //! Makes arguments. They are small and repeat often, since most faults need a tie, a duplicate or
 //! an empty list. The reference's constants and their neighbours are among them.
 
+mod text;
+
 use std::ops::RangeInclusive;
 
 use super::{FUNCTIONS, Guide, Shape, Type, Value, shape};
@@ -11,17 +13,18 @@ pub const SMALL: i128 = 20;
 /// The largest that is tried unasked, constants apart.
 const LARGE: usize = 20_000;
 const MOST_REMEMBERED: usize = 24;
-/// Those of letters alone come first.
-const ALPHABETS: [&str; 6] =
-    ["ab", "abc", "aeiouxyzbn", "aAbBeEzZ", "ab01 9", "aeIOUybcdNZ 05,.!-"];
+/// The longest that a constant can make a text or a collection.
+const MOST_NAMED_LENGTH: usize = 32;
 
-pub struct Drawer<'a> {
+pub struct Drawer {
     pub dice: Dice,
-    constants: &'a [Value],
+    pub constants: Vec<Value>,
     /// What has been drawn lately, to be drawn again.
     recent: Vec<Value>,
     /// The length of the last collection, since two often need the same.
     length: Option<usize>,
+    /// The last collection that was a whole argument, since two are often compared.
+    collection: Option<Value>,
     /// Collections have about this many items at most.
     pub size: usize,
     /// Each number and text is unlike the recent ones, so that an order shows.
@@ -42,7 +45,7 @@ struct Place<'a> {
 }
 
 /// Where the examples show which is which, a day is not drawn for a month, nor a month for a day.
-fn is_digits(text: &str) -> bool {
+pub fn is_digits(text: &str) -> bool {
     text.parse::<u64>().is_ok()
 }
 
@@ -55,14 +58,15 @@ impl<'a> Place<'a> {
     }
 }
 
-impl<'a> Drawer<'a> {
-    pub fn new(dice: Dice, constants: &'a [Value]) -> Drawer<'a> {
+impl Drawer {
+    pub fn new(dice: Dice, constants: Vec<Value>) -> Drawer {
         let (recent, objects, range) = (Vec::new(), Vec::new(), i128::MIN..=i128::MAX);
         Drawer {
             dice,
             constants,
             recent,
             length: None,
+            collection: None,
             size: 4,
             is_varied: false,
             has_only_letters: false,
@@ -81,7 +85,7 @@ impl<'a> Drawer<'a> {
 
     pub fn forget(&mut self) {
         self.recent.clear();
-        self.length = None;
+        (self.length, self.collection) = (None, None);
     }
 
     pub fn remember(&mut self, value: &Value) {
@@ -93,7 +97,60 @@ impl<'a> Drawer<'a> {
 
     /// `None` if it needs an object and there is none.
     pub fn argument(&mut self, of_type: &Type, guide: &Guide) -> Option<Value> {
-        self.value(of_type, &Place { guide, examples: guide.examples.iter().collect(), depth: 0 })
+        let place = Place { guide, examples: guide.examples.iter().collect(), depth: 0 };
+        let value = self.like_the_last(of_type, guide).or_else(|| self.value(of_type, &place))?;
+        if matches!(value, Value::Items(..)) {
+            self.collection = Some(value.clone());
+        }
+        Some(value)
+    }
+
+    /// Now and then a variation of the last collection, if the author has not said what this holds.
+    fn like_the_last(&mut self, of_type: &Type, guide: &Guide) -> Option<Value> {
+        let has_own_texts = !guide.examples.is_empty() && of_type.any(&|it| *it == Type::Text);
+        let is_free = guide.samples.is_empty() && guide.lengths.is_none() && !has_own_texts;
+        let Some(Value::Items(shape, items)) = self.collection.clone() else { return None };
+        if !is_free || items.is_empty() || of_type.has_object() || !self.chance(25) {
+            return None;
+        }
+        let mut items = self.variation(items);
+        if shape == Shape::Set {
+            items.sort_by(Value::order);
+            items.dedup();
+        }
+        let has_handle = |it: &Value| it.all().iter().any(|it| matches!(it, Value::Handle(_)));
+        Some(Value::Items(shape, items)).filter(|it| shape::fits(it, of_type) && !has_handle(it))
+    }
+
+    /// The items in another order or a stretch of them, and then perhaps with one more, fewer or
+    /// changed. That gives anagrams, rotations and parts, and what just fails to be one. There must
+    /// be an item, and one is left.
+    fn variation<T: Clone>(&mut self, mut items: Vec<T>) -> Vec<T> {
+        let [a, b] = [(); 2].map(|()| self.dice.below(items.len()));
+        match self.dice.below(7) {
+            0 | 1 => self.dice.shuffle(&mut items),
+            2 => items.reverse(),
+            3 => items.rotate_left(a),
+            4 => items = items[a.min(b)..=a.max(b)].into(),
+            _ => {}
+        }
+        let (at, other) = (self.dice.below(items.len()), self.dice.pick(&items));
+        match self.dice.below(6) {
+            0 => items.insert(at, other),
+            1 => items[at] = other,
+            2 if items.len() > 1 => drop(items.remove(at)),
+            _ => {}
+        }
+        items
+    }
+
+    /// Now and then a length that the reference names, or one beside it.
+    fn named_length(&mut self, place: &Place) -> Option<usize> {
+        let lengths = self.constants.iter().filter_map(Value::number).map(|it| it as usize);
+        let lengths: Vec<usize> =
+            lengths.filter(|it| (3..MOST_NAMED_LENGTH).contains(it)).collect();
+        let length = self.pick(&lengths).filter(|_| place.depth == 0 && self.chance(15))?;
+        Some(length + self.dice.pick(&[0, 1, 1, 2]) - 1)
     }
 
     fn value(&mut self, of_type: &Type, place: &Place) -> Option<Value> {
@@ -165,7 +222,9 @@ impl<'a> Drawer<'a> {
             }
             (None, Some(length)) if place.depth == 0 && self.chance(50) => length,
             (None, _) if place.depth > 0 => self.dice.below(self.size.min(4) + 1),
-            (None, _) => self.dice.below(self.size + 1).max(self.dice.below(self.size + 1)),
+            (None, _) => self.named_length(place).unwrap_or_else(|| {
+                self.dice.below(self.size + 1).max(self.dice.below(self.size + 1))
+            }),
         };
         self.length = Some(count);
         count
@@ -273,101 +332,6 @@ impl<'a> Drawer<'a> {
             _ => self.whole(place).clamp(-2000, 2000) as f64 + quarters,
         }
     }
-
-    /// The characters that the examples, the reference or recent texts have.
-    fn letters<'v>(values: impl IntoIterator<Item = &'v Value>) -> Vec<char> {
-        let letters = values.into_iter().flat_map(|value| match value {
-            Value::Char(letter) => vec![*letter],
-            Value::Text(text) => text.chars().collect(),
-            _ => Vec::new(),
-        });
-        letters.filter(|letter| !letter.is_control()).collect()
-    }
-
-    fn letter(&mut self, place: &Place) -> char {
-        let pool = match self.dice.below(5) {
-            0 | 1 => Self::letters(&self.recent),
-            2 | 3 => Self::letters(place.examples.iter().copied().chain(self.constants)),
-            _ => Vec::new(),
-        };
-        let usual: Vec<char> = self.dice.pick(&ALPHABETS).chars().collect();
-        self.pick(&pool).unwrap_or_else(|| self.dice.pick(&usual))
-    }
-
-    fn text(&mut self, place: &Place) -> String {
-        let texts = |values: Vec<&Value>| -> Vec<String> {
-            let text = |it: &Value| if let Value::Text(it) = it { Some(it.clone()) } else { None };
-            values.into_iter().filter_map(text).collect()
-        };
-        let (examples, mut constants) =
-            (texts(place.examples.clone()), texts(self.constants.iter().collect()));
-        constants.retain(|it| {
-            examples.first().is_none_or(|example| is_digits(it) == is_digits(example))
-        });
-        let is_inner = place.depth > 0;
-        let example = self.pick(&examples);
-        if let Some(example) = &example {
-            if self.chance(if is_inner { 65 } else { 20 }) {
-                return example.clone();
-            } else if examples.iter().all(|it| is_digits(it)) {
-                return (1 + self.dice.below(12)).to_string();
-            } else if !is_inner && self.chance(45) {
-                return self.edited(example, &examples);
-            }
-        }
-        if let Some(constant) = self.pick(&constants).filter(|_| !self.is_varied && self.chance(20))
-        {
-            return constant;
-        }
-        let mut alphabet = match (example, self.dice.below(3)) {
-            (Some(_), choice) if is_inner || choice > 0 => Self::letters(place.examples.clone()),
-            (None, 0) if !self.is_varied => Self::letters(self.constants),
-            _ => Vec::new(),
-        };
-        if alphabet.len() < 2 {
-            let usual = match (self.is_varied, self.has_only_letters) {
-                (true, _) => &ALPHABETS[2..3],
-                (_, true) => &ALPHABETS[..4],
-                _ => &ALPHABETS[..],
-            };
-            alphabet.extend(self.dice.pick(usual).chars());
-        }
-        if !self.is_varied && self.chance(50) {
-            alphabet = (0..3).map(|_| self.dice.pick(&alphabet)).collect();
-        }
-        let least =
-            usize::from(self.is_varied || (is_inner && !examples.is_empty()) || self.chance(60));
-        let length = least + self.dice.below(if is_inner { 4 } else { self.size + 2 });
-        let mut letters: Vec<char> = (0..length).map(|_| self.dice.pick(&alphabet)).collect();
-        if self.chance(10) {
-            (0..length / 2).for_each(|at| letters[length - 1 - at] = letters[at]);
-        }
-        letters.into_iter().collect()
-    }
-
-    /// An example with one change, which mostly keeps the form that it has.
-    fn edited(&mut self, example: &str, examples: &[String]) -> String {
-        let mut letters: Vec<char> = example.chars().collect();
-        let [a, b] = [(); 2].map(|()| self.dice.below(letters.len() + 1));
-        let (from, to) = (a.min(b), a.max(b));
-        match self.dice.below(6) {
-            0 => drop(letters.drain(from..to)),
-            1 => drop(letters.splice(from..from, letters[from..to].to_vec())),
-            2 => letters.extend(self.dice.pick(examples).chars()),
-            _ => {
-                for letter in &mut letters[from..to] {
-                    let kinds = [('0', 10), ('a', 26), ('A', 26)];
-                    let holds = |(first, count): &(char, u32)| {
-                        (*letter as u32).wrapping_sub(*first as u32) < *count
-                    };
-                    if let Some((first, count)) = kinds.into_iter().find(holds) {
-                        *letter = (first as u8 + self.dice.below(count as usize) as u8).into();
-                    }
-                }
-            }
-        }
-        letters.into_iter().collect()
-    }
 }
 
 #[cfg(test)]
@@ -381,7 +345,7 @@ mod tests {
         };
         let guide = Guide { examples: vec![date("May", "15")], ..Guide::default() };
         let constants = ["17", "June"].map(|it| Value::Text(it.into()));
-        let mut drawer = Drawer::new(Dice::new(1), &constants);
+        let mut drawer = Drawer::new(Dice::new(1), constants.into());
         for _ in 0..500 {
             let drawn = drawer.argument(&Type::Tuple(vec![Type::Text; 2]), &guide).unwrap();
             let kinds: Vec<bool> =
