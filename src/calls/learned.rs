@@ -11,7 +11,7 @@ use crate::language::Language;
 /// The version of a [`Recording`] that this release writes, and the newest that it reads.
 const FORMAT: u32 = 1;
 
-/// Each list has an item for each callable.
+/// Each list but the last has an item for each callable.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Learned {
     /// Leaving a call of it out changes no other answer.
@@ -28,6 +28,9 @@ pub struct Learned {
     /// The arguments of its corner cases, the smallest first.
     #[serde(skip)]
     pub corners: Vec<Vec<Vec<Value>>>,
+    /// Sequences in which a method gives an answer that it seldom does, as when a game is drawn.
+    #[serde(skip)]
+    pub rare_sequences: Vec<Vec<Step>>,
 }
 
 impl Learned {
@@ -42,6 +45,7 @@ impl Learned {
             accepted: vec![Vec::new(); count],
             assumptions: vec![Vec::new(); count],
             corners: vec![Vec::new(); count],
+            rare_sequences: Vec::new(),
         }
     }
 

@@ -29,7 +29,7 @@ mod wording;
 pub use agree::{Agreement, Difference, Standard, Tolerance};
 pub use calling::{Calling, Driving, FUNCTIONS, Function, Local};
 pub use contract::{Contract, Guide, table_of};
-pub use draw::SMALL;
+pub use draw::{SHORT, SMALL};
 pub use interface::{
     Callable, Class, Definition, Inexact, Interface, Parameter, Passing, Role, Throw, Type,
 };

@@ -68,13 +68,14 @@ impl File<'_> {
         let tokens =
             body.iter().flat_map(|it| it.descendants()).filter(|it| it.children().next().is_none());
         let filler = ["{", "}", ";", "return", "this", "self", ".", "->"];
+        let tokens: Vec<Node> = tokens.filter(|it| !filler.contains(&it.text())).collect();
         let is_code = |it: &Node| it.role() == "body" || it.kind() == "field_initializer_list";
         let definition = Definition {
             file: self.path.into(),
             bytes: node.bytes(),
             body: body.map_or(0..0, Node::bytes),
             mentions: node.children().filter(is_code).flat_map(mentions).collect(),
-            is_plain_getter: tokens.filter(|it| !filler.contains(&it.text())).count() == 1,
+            is_plain_getter: matches!(tokens[..], [it] if it.kind().ends_with("identifier")),
             is_public,
             constants: Vec::new(),
         };

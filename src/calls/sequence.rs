@@ -27,6 +27,10 @@ pub enum Topic {
     Corners(usize, usize),
     /// About this many calls of any callables.
     Mixed(usize),
+    /// The same with few different arguments, which the seed chooses.
+    Focused(usize, u64),
+    /// One of [`Learned::rare_sequences`].
+    Rare(usize),
     /// The first callable again and again, and then the second as often.
     Long(usize, usize),
 }
@@ -70,7 +74,11 @@ impl Topic {
         });
         let corners: Vec<_> = corners.collect();
         let count = runs * stateful.len().div_ceil(6);
-        let mixed = (0..count).map(move |at| Topic::Mixed([3, 6, 12, 24, 70][5 * at / count]));
+        let mixed = (0..count).map(move |at| {
+            let length = [3, 6, 12, 24, 70][5 * at / count];
+            if at % 3 == 2 { Topic::Focused(length, at as u64) } else { Topic::Mixed(length) }
+        });
+        let rare = (0..learned.rare_sequences.len()).map(Topic::Rare);
         let changes = |it: &usize| !learned.is_pure[*it] && callables[*it].makes().is_none();
         let changers: Vec<usize> = stateful.into_iter().filter(changes).collect();
         let pairs = changers.iter().flat_map(|&a| changers.iter().map(move |&b| (a, b)));
@@ -83,7 +91,7 @@ impl Topic {
                 && (a == b || drains.arguments().is_empty())
         };
         let long: Vec<_> = pairs.filter(fills).take(6).map(|(a, b)| Topic::Long(a, b)).collect();
-        examples.into_iter().chain(batches).chain(corners).chain(mixed).chain(long)
+        examples.into_iter().chain(batches).chain(corners).chain(mixed).chain(rare).chain(long)
     }
 }
 
@@ -115,7 +123,15 @@ impl<'a> Planner<'a> {
             Topic::Example(at) => self.examples(at),
             Topic::Batch(callable) => self.batch(callable),
             Topic::Corners(callable, first) => self.corners(callable, first),
-            Topic::Mixed(length) => self.mixed(length),
+            Topic::Mixed(length) => {
+                self.drawer.is_varied = self.drawer.chance(if length > 20 { 75 } else { 30 });
+                self.mixed(length);
+            }
+            Topic::Focused(length, seed) => {
+                self.drawer.focus(seed);
+                self.mixed(length);
+            }
+            Topic::Rare(at) => self.steps.clone_from(&self.learned.rare_sequences[at]),
             Topic::Long(fills, drains) => self.long(fills, drains),
         }
         std::mem::take(&mut self.steps)
@@ -190,7 +206,6 @@ impl<'a> Planner<'a> {
         callables.retain(|&it| {
             self.callable(it).role != Role::Constructor || self.callable(it).parameters.len() > 1
         });
-        self.drawer.is_varied = self.drawer.chance(if length > 20 { 60 } else { 25 });
         let (stretches, watches) = (1 + length / 20, length < 10);
         let makers = Vec::from_iter(
             stateful(self.contract)
@@ -206,6 +221,7 @@ impl<'a> Planner<'a> {
                 let weights =
                     match (self.learned.is_pure[index], self.callable(index).arguments().len()) {
                         _ if self.callable(index).makes().is_some() => [0, 1, 1, 2],
+                        (true, _) if self.drawer.is_focused() => [0, 0, 0, 1],
                         (true, _) => [0, 1, 1, 2],
                         (false, 0) => [0, 1, 4, 12],
                         (false, _) => [0, 4, 12, 24],

@@ -60,6 +60,44 @@ class Time:
     assert_eq!(ids(&result, "failed"), ["Time.is_open"]);
 }
 
+#[test]
+fn a_game_is_played_to_each_of_its_ends() {
+    let reference = "
+class Board:
+    def __init__(self):
+        self.cells = {}
+    def play(self, row: int, column: int) -> bool:
+        if not (0 <= row < 3 and 0 <= column < 3) or (row, column) in self.cells or self.is_won():
+            return False
+        self.cells[row, column] = len(self.cells) % 2
+        return True
+    def is_won(self) -> bool:
+        lines = [[(i, j) for j in range(3)] for i in range(3)] + [[(i, i) for i in range(3)]]
+        return any({self.cells.get(it) for it in line} in ({0}, {1}) for line in lines)
+    def is_drawn(self) -> bool:
+        return len(self.cells) == 9 and not self.is_won()
+";
+    let result = marked("", reference, &[(" and not self.is_won()", "")]);
+    assert_eq!(ids(&result, "failed"), ["Board.is_drawn"]);
+}
+
+#[test]
+fn a_call_that_should_change_nothing_pays_for_what_it_changes() {
+    let reference = "
+class Marks:
+    def __init__(self):
+        self.all = {}
+    def enrol(self, name: str) -> None:
+        self.all.setdefault(name, [])
+    def record(self, name: str, mark: int) -> None:
+        self.all.get(name, []).append(mark)
+    def total(self, name: str) -> int:
+        return sum(self.all.get(name, []))
+";
+    let result = marked("", reference, &[(".setdefault(name, [])", "[name] = []")]);
+    assert_eq!(ids(&result, "failed"), ["Marks.enrol"]);
+}
+
 const GRIDS: &str = "
 def dot(a: list[int], b: list[int]) -> int:
     return sum(a[i] * b[i] for i in range(len(a)))

@@ -10,9 +10,12 @@ use crate::judge::Dice;
 
 /// No way of solving a first-year task is too slow for whole numbers up to this.
 pub const SMALL: i128 = 20;
+/// Nor for a text or a collection of up to this length.
+pub const SHORT: usize = 16;
 /// The largest that is tried unasked, constants apart.
 const LARGE: usize = 20_000;
 const MOST_REMEMBERED: usize = 24;
+const MOST_FOCUSED_TEXTS: usize = 3;
 /// The longest that a constant can make a text or a collection.
 const MOST_NAMED_LENGTH: usize = 32;
 
@@ -25,6 +28,8 @@ pub struct Drawer {
     length: Option<usize>,
     /// The last collection that was a whole argument, since two are often compared.
     collection: Option<Value>,
+    /// See [`Drawer::focus`].
+    focus: Option<Vec<Value>>,
     /// Collections have about this many items at most.
     pub size: usize,
     /// Each number and text is unlike the recent ones, so that an order shows.
@@ -67,6 +72,7 @@ impl Drawer {
             recent,
             length: None,
             collection: None,
+            focus: None,
             size: 4,
             is_varied: false,
             has_only_letters: false,
@@ -88,7 +94,36 @@ impl Drawer {
         (self.length, self.collection) = (None, None);
     }
 
+    /// From now on, most texts are one of a few, and most numbers come from a short run or from
+    /// the reference's constants. Only so is a board ever filled, or a name given a second mark.
+    /// The seed chooses the numbers, so that a choice that led far can be made again.
+    pub fn focus(&mut self, seed: u64) {
+        let named = self.constants.iter().filter_map(Value::number).map(|it| it as i128);
+        let mut named: Vec<i128> = named.filter(|it| (2..LARGE as i128).contains(it)).collect();
+        let mut dice = Dice::new(seed);
+        let numbers = if !named.is_empty() && dice.below(5) < 2 {
+            let one = dice.pick(&named);
+            [&named[..], &[one - 1, one + 1]].concat()
+        } else {
+            named.retain(|it| *it < 10);
+            named.push(3);
+            let (first, end) = (dice.pick(&[0, 0, 1]), dice.pick(&named));
+            (first..end + dice.pick(&[0, 1])).collect()
+        };
+        self.focus = Some(numbers.into_iter().map(Value::Int).collect());
+    }
+
+    pub fn is_focused(&self) -> bool {
+        self.focus.is_some()
+    }
+
     pub fn remember(&mut self, value: &Value) {
+        let is_wanted = value.text().is_some()
+            && self.recent.len() < MOST_FOCUSED_TEXTS
+            && !self.recent.contains(value);
+        if self.is_focused() && !is_wanted {
+            return;
+        }
         if self.recent.len() == MOST_REMEMBERED {
             self.recent.remove(self.dice.below(MOST_REMEMBERED));
         }
@@ -125,7 +160,7 @@ impl Drawer {
     /// The items in another order or a stretch of them, and then perhaps with one more, fewer or
     /// changed. That gives anagrams, rotations and parts, and what just fails to be one. There must
     /// be an item, and one is left.
-    fn variation<T: Clone>(&mut self, mut items: Vec<T>) -> Vec<T> {
+    fn variation<T: Clone + PartialEq>(&mut self, mut items: Vec<T>) -> Vec<T> {
         let [a, b] = [(); 2].map(|()| self.dice.below(items.len()));
         match self.dice.below(7) {
             0 | 1 => self.dice.shuffle(&mut items),
@@ -134,11 +169,13 @@ impl Drawer {
             4 => items = items[a.min(b)..=a.max(b)].into(),
             _ => {}
         }
-        let (at, other) = (self.dice.below(items.len()), self.dice.pick(&items));
-        match self.dice.below(6) {
+        let at = self.dice.below(items.len());
+        let others: Vec<T> = items.iter().filter(|it| **it != items[at]).cloned().collect();
+        let other = self.pick(&others).unwrap_or_else(|| items[at].clone());
+        match self.dice.below(7) {
             0 => items.insert(at, other),
-            1 => items[at] = other,
-            2 if items.len() > 1 => drop(items.remove(at)),
+            1 | 2 => items[at] = other,
+            3 if items.len() > 1 => drop(items.remove(at)),
             _ => {}
         }
         items
@@ -277,9 +314,10 @@ impl Drawer {
             Some(example) => shape::fits(it, of_type) && is_digits(it) == is_digits(example),
             None => shape::fits(it, of_type),
         };
-        let is_again = !self.is_varied && self.chance(if place.depth == 0 { 40 } else { 25 });
-        let recent: Vec<Value> =
-            self.recent.iter().filter(|it| is_again && is_like(it)).cloned().collect();
+        let percent = if self.is_focused() { 90 } else { [40, 25][place.depth.min(1)] };
+        let is_again = !self.is_varied && self.chance(percent);
+        let recent = self.recent.iter().chain(self.focus.iter().flatten());
+        let recent: Vec<Value> = recent.filter(|it| is_again && is_like(it)).cloned().collect();
         let value = match (self.pick(&recent), self.pick(&samples), of_type) {
             (None, Some(sample), _) => return sample.clone(),
             (Some(recent), Some(_), _) => return recent,

@@ -59,7 +59,7 @@ impl Drawer {
         }
         let mut recent = texts(self.recent.iter().filter(|_| !is_inner).collect());
         recent.retain(|it| !self.is_varied && !it.is_empty() && !is_digits(it));
-        if let Some(recent) = self.pick(&recent).filter(|_| self.chance(35)) {
+        if let Some(recent) = self.pick(&recent).filter(|_| self.chance(55)) {
             return self.retyped(&recent);
         }
         if let Some(constant) = self.pick(&constants).filter(|_| !self.is_varied && self.chance(20))
@@ -87,7 +87,10 @@ impl Drawer {
         let length = least + self.dice.below(if is_inner { 4 } else { self.size + 2 });
         let length = self.named_length(place).unwrap_or(length);
         let mut letters: Vec<char> = (0..length).map(|_| self.dice.pick(&alphabet)).collect();
-        if self.chance(10) {
+        // A count of two digits is a case of its own.
+        if (1..=4).contains(&length) && !is_inner && self.chance(5) {
+            letters.splice(..0, std::iter::repeat_n(letters[0], 10));
+        } else if self.chance(10) {
             (0..length / 2).for_each(|at| letters[length - 1 - at] = letters[at]);
         }
         letters.into_iter().collect()

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Exam;
 use super::exam::Failure;
 use crate::calls::{Agreement, Outcome, Role, Step, probes};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// Each probe that changes the object needs a run of its own.
 const MOST_CHANGING_PROBES: usize = 8;
@@ -161,7 +161,10 @@ impl Exam<'_, '_> {
         {
             return laid_to(callee, failure);
         }
-        let spoiler = self.spoiler(&failure, &wrong, blame);
+        let spoiler = match self.spoiler(&failure, &wrong, blame) {
+            None => self.idler(&failure)?,
+            spoiler => spoiler,
+        };
         let mut charged = blame.charges.iter().map(|it| it.callable);
         if let Some(callee) = charged.find(|it| spoiler.is_some_and(|own| self.relies_on(own, *it)))
         {
@@ -245,6 +248,26 @@ impl Exam<'_, '_> {
         let is_plain = own.is_some_and(|it| it.definition.is_plain_getter)
             && self.callable(change.callable).role != Role::Constructor;
         (is_shared || is_plain).then_some(change.callable)
+    }
+
+    /// The call before the last, if in the reference it changes nothing that can be seen, as when
+    /// a duplicate is added to a set. The failure needs it, so the student's does change something.
+    fn idler(&self, failure: &Failure) -> Result<Option<usize>> {
+        let before = failure.before();
+        let is_shrunk = before.len() < MANY_CHANGES && !failure.timed_out();
+        let Some((change, earlier)) = before.split_last().filter(|it| it.0.slot.is_none()) else {
+            return Ok(None);
+        };
+        let mut asked = probes(before, self.contract);
+        asked.retain(|it| self.oracle.learned().can_leave_out(it));
+        asked.push(failure.step().clone());
+        let seen_after = |steps: &[Step]| {
+            let trial = self.oracle.answer(&[steps, &asked].concat())?;
+            Ok::<_, Error>(trial.map(|it| it.keeping(|at, _| at >= steps.len())))
+        };
+        let seen = if is_shrunk { seen_after(before)? } else { None };
+        let is_idle = seen.is_some() && seen == seen_after(earlier)?;
+        Ok(is_idle.then_some(change.callable))
     }
 
     /// Where a change to one object shows in another of its class, the two share what they should

@@ -7,7 +7,7 @@ use super::{Oracle, run};
 use crate::calls::names::Binding;
 use crate::calls::shrink::without;
 use crate::calls::{
-    Agreement, Answer, Answered, Callable, Difference, Interface, Outcome, Role, SMALL,
+    Agreement, Answer, Answered, Callable, Difference, Interface, Outcome, Role, SHORT, SMALL,
 };
 use crate::calls::{Contract, Standard, Step, Tolerance, Value};
 use crate::error::Result;
@@ -51,7 +51,7 @@ pub struct Tally {
     pub failures: Vec<Failure>,
     /// The shortest call whose text is in other words, or the shortest that a person must read.
     pub worded: Option<Failure>,
-    /// The smallest call that was too slow, where only a large number made it so.
+    /// The smallest call that was too slow, where only a large argument made it so.
     pub slow: Option<Failure>,
     /// Hashes of the different answers that were expected and given, up to [`VARIETY`].
     pub expected: BTreeSet<u64>,
@@ -269,12 +269,17 @@ impl<'a, 'b> Exam<'a, 'b> {
         ))
     }
 
-    /// Whether it has a number that the author did not ask for, and that a correct but slow way
+    /// Whether it has a number or a length that the author did not ask for, and that a correct but slow way
     /// of solving the task might not manage.
     fn is_large(&self, step: &Step) -> bool {
         step.args.iter().zip(&self.contract.guides[step.callable]).any(|(arg, guide)| {
             let is_asked = !guide.samples.is_empty() || guide.examples.contains(arg);
-            matches!(arg, Value::Int(number) if number.abs() > SMALL) && !is_asked
+            let is_large = match arg {
+                Value::Int(number) => number.abs() > SMALL,
+                Value::Text(text) => text.len() > SHORT,
+                _ => arg.parts().len() > SHORT && guide.lengths.is_none(),
+            };
+            is_large && !is_asked
         })
     }
 

@@ -93,16 +93,17 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
         )
     };
     refuse(reference, chancy.iter().map(chance).collect())?;
-    let pure: Vec<bool> =
-        unsure.iter().map(|&it| changes_nothing(reference, it, &trials)).collect::<Result<_>>()?;
-    unsure
-        .into_iter()
-        .zip(pure)
-        .for_each(|(it, is_pure)| reference.known.learned.is_pure[it] = is_pure);
+    let mut pure = Vec::new();
+    for callable in unsure {
+        pure.extend(changes_nothing(reference, callable, &trials)?.then_some(callable));
+    }
+    let changing = explore::seldom_changing(reference, &pure)?;
+    pure.iter().for_each(|it| reference.known.learned.is_pure[*it] = !changing.contains(it));
     for (index, batch) in batches {
         let most = reference.known.runs * CALLS_PER_RUN;
         reference.known.learned.corners[index] = explore::corners(reference, index, &batch, most)?;
     }
+    reference.known.learned.rare_sequences = explore::rare_sequences(reference)?;
     Ok(())
 }
 
@@ -166,7 +167,7 @@ fn narrow(reference: &mut Learner, step: &Step) -> bool {
     std::mem::replace(range, narrower.clone()) != narrower
 }
 
-fn differs(reference: &Learner, step: &Step, expected: &Answer, again: &Answer) -> bool {
+pub fn differs(reference: &Learner, step: &Step, expected: &Answer, again: &Answer) -> bool {
     let (contract, learned) = (reference.contract, &reference.known.learned);
     let standard = Standard {
         contract,

@@ -31,9 +31,10 @@ const MOST_DRAWS: usize = 8;
 /// With fewer, a method might never be called.
 const FEWEST_RUNS: u32 = 20;
 
-/// What is known of each exercise's reference, shared by all who are marked against it.
+/// What is known of each exercise's reference, or why its lab was refused. It is shared by all who
+/// are marked against it.
 #[derive(Default)]
-pub struct References(Mutex<HashMap<String, Arc<Known>>>);
+pub struct References(Mutex<HashMap<String, Result<Arc<Known>, String>>>);
 
 #[derive(Default)]
 pub struct Known {
@@ -75,17 +76,22 @@ pub fn oracle_of<'a>(
         let known =
             Known { learned: Learned::nothing(&contract.interface), runs, ..Known::default() };
         let mut reference = Reference { exercise, contract, machine, seed, known: Box::new(known) };
-        learn::habits(&mut reference)?;
-        reference.known.count = Topic::all(contract, &reference.known.learned, runs).count();
-        learn::answers(&mut reference)?;
-        all.insert(exercise.name.clone(), Arc::from(reference.known));
+        let learned = learn::habits(&mut reference).and_then(|()| {
+            reference.known.count = Topic::all(contract, &reference.known.learned, runs).count();
+            learn::answers(&mut reference)
+        });
+        let known = match learned {
+            Err(Error::Lab(refusal)) => Err(refusal),
+            learned => Ok(learned.map(|()| Arc::from(reference.known))?),
+        };
+        all.insert(exercise.name.clone(), known);
     }
     Ok(Box::new(Reference {
         exercise,
         contract,
         machine,
         seed,
-        known: all[&exercise.name].clone(),
+        known: all[&exercise.name].clone().map_err(Error::Lab)?,
     }))
 }
 
@@ -165,7 +171,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         unreachable!("the rounds are bounded")
     }
 
-    fn gave_object(&self, step: &Step, answer: &Answer) -> bool {
+    pub fn gave_object(&self, step: &Step, answer: &Answer) -> bool {
         let Outcome::Returned(values) = &answer.outcome else { return false };
         let callable = &self.contract.interface.callables[step.callable];
         match &values[0] {

@@ -193,7 +193,7 @@ impl Exam<'_, '_> {
             if !is_recursive {
                 return Ok(waiting(
                     self.explain(index, slow),
-                    " It is right for small numbers, and may only be slow.",
+                    " It is right for small arguments, and may only be slow.",
                 ));
             }
             let call = text::clip(&self.listing().call(slow.step()).call, 100);

@@ -1,0 +1,58 @@
+//! Experiments on the reference alone, with more calls than a student could be given.
+
+mod corners;
+mod sequences;
+mod sizes;
+
+pub use corners::corners;
+pub use sequences::{rare_sequences, seldom_changing};
+pub use sizes::assumptions;
+
+use super::learn::{Learner, is_accepted};
+use crate::calls::{Answer, Outcome, Step};
+use crate::error::Result;
+use crate::judge::transcript::Ending;
+use crate::text;
+
+/// The dice of these experiments are apart from those of every trial.
+const FIRST_STREAM: u64 = 1 << 50;
+const STEPS_IN_A_RUN: usize = 2000;
+/// In C each crash ends a run.
+const MOST_RUNS: usize = 500;
+
+/// The answers to each group of steps. A group has fewer where its process ended, and none once
+/// another has reached a limit all by itself.
+fn answer_each(reference: &Learner, groups: &[Vec<Step>]) -> Result<Vec<Vec<Answer>>> {
+    let mut all = Vec::new();
+    'runs: for _ in 0..MOST_RUNS {
+        let (left, mut steps) = (&groups[all.len()..], Vec::new());
+        for group in left {
+            if steps.len() >= STEPS_IN_A_RUN {
+                break;
+            }
+            steps.extend_from_slice(group);
+        }
+        if left.is_empty() {
+            break;
+        }
+        let mut answers = reference.guarded(&steps)?.into_iter();
+        for (at, group) in left.iter().enumerate() {
+            let own: Vec<Answer> = answers.by_ref().take(group.len()).collect();
+            match own.last().map(|it| &it.outcome) {
+                Some(Outcome::Ended(Ending::Limit(_))) if at == 0 => break 'runs,
+                // The limits are for the whole run, so the group starts the next one.
+                Some(Outcome::Ended(Ending::Limit(_))) => break,
+                None if !group.is_empty() => break,
+                _ => all.push(own),
+            }
+        }
+    }
+    all.resize(groups.len(), Vec::new());
+    // The slot of a constructor that refused still holds an earlier object.
+    all.iter_mut().filter(|it| !it.first().is_some_and(is_accepted)).for_each(|it| it.truncate(1));
+    Ok(all)
+}
+
+fn fingerprint(answer: &Answer) -> u64 {
+    text::hash(answer.outcome.to_reply().bytes().chain(answer.printed.bytes()))
+}
