@@ -25,7 +25,7 @@ const MOST_KEPT_STEPS: usize = 30_000;
 const MOST_ANSWER_BYTES: usize = 20_000;
 /// Each is a run, and may find one more call on which a C reference crashes.
 const MOST_ROUNDS: usize = 60;
-/// A batch is drawn again while `valid` leaves it fewer calls than this.
+/// A batch is drawn again while fewer of its calls than this are inside the task.
 const FEWEST_CALLS: usize = 50;
 const MOST_DRAWS: usize = 8;
 /// With fewer, a method might never be called.
@@ -218,14 +218,14 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         let (mut trial, mut too_much) = self.inside(planner.plan(topic))?;
         let is_pure = |callable: usize| self.known.learned.is_pure[callable];
         for _ in (1..MOST_DRAWS).filter(|_| matches!(topic, Topic::Batch(it) if is_pure(it))) {
-            if trial.steps.len() >= FEWEST_CALLS
-                || too_much.is_some()
-                || self.contract.valid.iter().all(Option::is_none)
-            {
+            if trial.steps.len() >= FEWEST_CALLS || too_much.is_some() {
                 break;
             }
             let mut steps = planner.plan(topic);
             steps.retain(|it| !trial.steps.contains(it));
+            if steps.is_empty() {
+                break;
+            }
             steps.extend(trial.steps);
             steps.sort_by_key(Step::size);
             (trial, too_much) = self.inside(steps)?;
