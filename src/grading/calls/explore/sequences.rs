@@ -12,6 +12,8 @@ use crate::judge::Dice;
 
 const PURITY_SEQUENCES: u64 = 40;
 const LONGEST_SEQUENCE: usize = 70;
+/// The sequences that are looked through are held at once, so their number does not follow `runs`.
+const MOST_FOCUSES: usize = 100;
 
 /// Those of the callables that seemed pure, but change something when their arguments are just
 /// right, as a move on a board does. The reference must not yet be taken to have pure methods.
@@ -51,7 +53,8 @@ pub fn seldom_changing(reference: &Learner, pure: &[usize]) -> Result<Vec<usize>
 /// focus of their own, and the rest have that of one of the best among those.
 pub fn rare_sequences(reference: &Learner) -> Result<Vec<Vec<Step>>> {
     let (contract, learned) = (reference.contract, &reference.known.learned);
-    let count = if stateful(contract).is_empty() { 0 } else { reference.known.runs };
+    let most = if stateful(contract).is_empty() { 0 } else { MOST_FOCUSES };
+    let count = reference.known.runs.min(most);
     let (mut sequences, mut givers) = (Vec::new(), Givers::new());
     let mut focuses: Vec<usize> = (0..count).collect();
     for _ in 0..2 {
