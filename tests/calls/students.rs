@@ -140,3 +140,15 @@ fn recursion_that_is_too_deep_only_for_a_long_list_costs_nothing() {
     let result = common::check(lab.path(), folder(&[("bag.py", &recursive)]).path(), &[]);
     assert_eq!(result["score"], result["max_score"], "{result:#}");
 }
+
+#[test]
+fn the_class_report_groups_a_cause_under_its_name_as_it_is_spelt() {
+    let wrong = COUNTER.replace("sum(values)", "0");
+    let class = folder(&[("ada/counter.py", &wrong), ("bob/counter.py", &wrong)]);
+    let (lab, out) = (counter(), folder(&[]));
+    let mut grade = labcheck();
+    grade.arg("grade").args([lab.path(), class.path()]).arg("--out").arg(out.path());
+    grade.arg("--unconfined").assert().success();
+    let page = fs::read_to_string(out.path().join("index.html")).unwrap();
+    assert!(page.contains("<b>2 students</b>: <span><code>secret_sum</code> returns"), "{page}");
+}
