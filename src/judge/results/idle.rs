@@ -1,0 +1,66 @@
+//! Values that look like results and are none: constants, counters, and echoes of the input.
+
+use super::scan::Scan;
+
+/// An echo may leave out this many of the first values typed, or of the last.
+const MOST_SKIPPED: usize = 24;
+
+/// What a slot holds in one run.
+pub struct Held<'a> {
+    pub typed: &'a Scan,
+    pub scan: &'a Scan,
+    pub values: Vec<usize>,
+}
+
+impl Held<'_> {
+    pub fn is_same(&self, nth: usize, (scan, at): (&Scan, usize)) -> bool {
+        let own = self.values[nth];
+        match (self.scan.values[own].number, scan.values[at].number) {
+            (Some(own), Some(other)) => own == other,
+            _ => self.scan.text(own) == scan.text(at),
+        }
+    }
+
+    /// Whether they are the values that were typed from this one on.
+    pub fn echoes_from(&self, start: usize) -> bool {
+        start + self.values.len() <= self.typed.values.len()
+            && (0..self.values.len()).all(|nth| self.is_same(nth, (self.typed, start + nth)))
+    }
+
+    fn counts(&self, first: f64) -> bool {
+        let numbers = self.values.iter().map(|&at| self.scan.values[at].number);
+        numbers.zip(0..).all(|(number, nth)| number == Some(first + f64::from(nth)))
+    }
+}
+
+fn present<'a, 'b>(runs: &'a [Held<'b>]) -> impl Iterator<Item = &'a Held<'b>> {
+    runs.iter().filter(|run| !run.values.is_empty())
+}
+
+/// One value again and again, or the same values in each run that has any.
+pub fn is_constant(runs: &[Held]) -> bool {
+    let Some(first) = present(runs).next() else { return true };
+    let is_like = |run: &Held, at: &dyn Fn(usize) -> usize| {
+        (0..run.values.len()).all(|nth| run.is_same(nth, (first.scan, first.values[at(nth)])))
+    };
+    present(runs).all(|run| is_like(run, &|_| 0))
+        || present(runs).all(|run| run.values.len() == first.values.len() && is_like(run, &|at| at))
+}
+
+/// The same stretch of the input in every run, counted from its start or from its end.
+pub fn is_echo(runs: &[Held]) -> bool {
+    let from_end = |run: &Held, skipped: usize| {
+        let start = run.typed.values.len().checked_sub(run.values.len() + skipped);
+        start.is_some_and(|start| run.echoes_from(start))
+    };
+    (0..MOST_SKIPPED).any(|skipped| {
+        present(runs).all(|run| run.echoes_from(skipped))
+            || present(runs).all(|run| from_end(run, skipped))
+    })
+}
+
+/// 1, 2, 3 and so on, or the same from 0.
+pub fn is_counter(runs: &[Held]) -> bool {
+    runs.iter().any(|run| run.values.len() > 1)
+        && [0.0, 1.0].into_iter().any(|first| runs.iter().all(|run| run.counts(first)))
+}

@@ -1,0 +1,267 @@
+//! One run's output as values, which may be results, and phrases, which are wording or verdicts.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::meaning::{is_answer, is_request, normal};
+use super::tokens::{CURRENCIES, Reading, Token, tokens};
+use crate::text;
+
+/// Series that stand later than this after one phrase all share a place.
+const MOST_NTH: u8 = 3;
+
+/// A line of output, without its colours.
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    pub text: String,
+    /// Its number in the transcript, if that is known.
+    pub line: Option<usize>,
+}
+
+/// A number, or a word that is data and not wording.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub span: Range<usize>,
+    pub number: Option<f64>,
+    pub series: usize,
+}
+
+/// Values that stand side by side in a row, as the items of a list do.
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub row: usize,
+    pub values: Range<usize>,
+    /// The phrase before it in its row, or else the heading above it.
+    pub before: Option<usize>,
+    /// The phrase straight after it.
+    pub after: Option<usize>,
+    /// How many series stand between it and `before`.
+    nth: u8,
+}
+
+/// Words with nothing but spaces between them.
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    pub row: usize,
+    pub span: Range<usize>,
+    /// What all of its spellings have in common.
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scan {
+    pub rows: Vec<Row>,
+    pub values: Vec<Value>,
+    pub series: Vec<Series>,
+    pub phrases: Vec<Phrase>,
+    /// The series in each place, by the hash of [`Scan::place`].
+    pub places: HashMap<u64, Vec<usize>>,
+}
+
+/// Which words of a run are data.
+pub struct Data<'a> {
+    pub is_word: &'a dyn Fn(&str) -> bool,
+    /// See [`tokens`].
+    pub is_code: &'a dyn Fn(&str) -> bool,
+    /// Where all the words of one of these stand together, they are data whatever else they can be.
+    pub passages: &'a [Vec<String>],
+}
+
+impl Data<'_> {
+    fn among(&self, line: &str, tokens: &[Token]) -> Vec<bool> {
+        let text = |token: &Token| &line[token.span.clone()];
+        let is_data = |token: &Token| token.number.is_some() || (self.is_word)(text(token));
+        let mut data: Vec<bool> = tokens.iter().map(is_data).collect();
+        for passage in self.passages {
+            for (at, window) in tokens.windows(passage.len()).enumerate() {
+                if window.iter().zip(passage).all(|(it, word)| text(it).eq_ignore_ascii_case(word))
+                {
+                    data[at..at + passage.len()].fill(true);
+                }
+            }
+        }
+        data
+    }
+}
+
+impl Scan {
+    pub fn new(rows: Vec<Row>, reading: Reading, data: &Data) -> Scan {
+        let (mut scan, mut heading) = (Scan::default(), None);
+        for (row, Row { text, .. }) in rows.iter().enumerate() {
+            let (tokens, first) = (tokens(text, reading, data.is_code), scan.phrases.len());
+            let is_data = data.among(text, &tokens);
+            scan.read_row(row, text, tokens.into_iter().zip(is_data).collect(), heading);
+            if scan.phrases.len() > first && text.ends_with(':') {
+                heading = Some(scan.phrases.len() - 1);
+            }
+        }
+        let mut place = String::new();
+        for index in 0..scan.series.len() {
+            scan.write_place(index, &mut place);
+            scan.places.entry(text::hash(place.bytes())).or_default().push(index);
+        }
+        Scan { rows, ..scan }
+    }
+
+    fn read_row(
+        &mut self,
+        row: usize,
+        line: &str,
+        tokens: Vec<(Token, bool)>,
+        above: Option<usize>,
+    ) {
+        let tokens = without_links(line, tokens);
+        let gap_before = |at: usize| &line[tokens[at - 1].0.span.end..tokens[at].0.span.start];
+        let is_plain = |at: usize| link(gap_before(at)) == Some(Link::Plain);
+        let has_plain =
+            (1..tokens.len()).any(|at| tokens[at - 1].1 && tokens[at].1 && is_plain(at));
+        let (mut before, mut nth) = (above, 0);
+        for (at, (token, is_data)) in tokens.iter().enumerate() {
+            let last = at.checked_sub(1).map(|at| (&tokens[at], gap_before(at + 1)));
+            if !is_data {
+                let gap = last.filter(|((_, was_data), _)| !was_data).map(|(_, gap)| gap);
+                self.add_word(row, line, token.span.clone(), gap);
+                (before, nth) = (Some(self.phrases.len() - 1), 0);
+                if last.is_some_and(|((_, was_data), gap)| *was_data && is_space(gap)) {
+                    self.series.last_mut().expect("a value is in a series").after = before;
+                }
+                continue;
+            }
+            let after_value = last.filter(|((_, was_data), _)| *was_data);
+            if let Some(word) = after_value.and_then(|(_, gap)| comparison(gap)) {
+                let span = tokens[at - 1].0.span.end..token.span.start;
+                self.phrases.push(Phrase { row, span, key: word.into() });
+            }
+            let goes_on = after_value.is_some_and(|((last, _), gap)| {
+                match (last.number.is_some(), token.number.is_some()) {
+                    // In `6 -> 1 2 3` the arrow sets the 6 apart, and in `6 -> 3 -> 10` it does not.
+                    (true, true) => is_plain(at) || (link(gap).is_some() && !has_plain),
+                    (false, false) => !gap.contains([':', '=', '>', '|', '→']),
+                    _ => false,
+                }
+            });
+            let index = self.values.len();
+            if !goes_on {
+                self.series.push(Series { row, values: index..index, before, after: None, nth });
+                nth = MOST_NTH.min(nth + 1);
+            }
+            let series = self.series.len() - 1;
+            self.series[series].values.end += 1;
+            self.values.push(Value { span: token.span.clone(), number: token.number, series });
+        }
+    }
+
+    /// `gap` is what stands between it and the word before, if a word is what stands before.
+    fn add_word(&mut self, row: usize, line: &str, span: Range<usize>, gap: Option<&str>) {
+        let mut key = normal(&line[span.clone()]);
+        if let Some((last, gap)) = self.phrases.last_mut().zip(gap) {
+            if matches!(gap, " " | "  " | "-" | "_" | "'" | "/") {
+                last.key.push(' ');
+                last.key += &key;
+                last.span.end = span.end;
+                return;
+            }
+            // The "no" of `Prime: no` means nothing without what it answers.
+            let is_alone = !line[span.end..].trim_start().starts_with(char::is_alphabetic);
+            if is_answer(&key) && is_alone && !gap.contains([',', '!']) && !is_request(&last.key) {
+                key = format!("{}: {key}", last.key);
+            }
+        }
+        self.phrases.push(Phrase { row, span, key });
+    }
+
+    fn write_place(&self, series: usize, place: &mut String) {
+        let Series { before, after, nth, .. } = self.series[series];
+        let key = |phrase: Option<usize>| phrase.map_or("", |it| &self.phrases[it].key);
+        place.clear();
+        place.extend([key(before), &"####"[..=usize::from(nth)], key(after)]);
+    }
+
+    /// The wording around a series, which is the same wherever one statement printed it.
+    pub fn place(&self, series: usize) -> String {
+        let mut place = String::new();
+        self.write_place(series, &mut place);
+        place
+    }
+
+    pub fn row_of(&self, value: usize) -> usize {
+        self.series[self.values[value].series].row
+    }
+
+    pub fn text(&self, value: usize) -> &str {
+        &self.rows[self.row_of(value)].text[self.values[value].span.clone()]
+    }
+
+    /// What is printed before and after a value in its row.
+    pub fn around(&self, value: usize) -> (&str, &str) {
+        let (row, span) = (&self.rows[self.row_of(value)].text, &self.values[value].span);
+        (&row[..span.start], &row[span.end..])
+    }
+
+    /// What is printed between a value and the one before it, if they share a row.
+    pub fn gap(&self, value: usize) -> Option<&str> {
+        let last = value.checked_sub(1).filter(|&it| self.row_of(it) == self.row_of(value))?;
+        Some(&self.around(value).0[self.values[last].span.end..])
+    }
+
+    pub fn words(&self, phrase: usize) -> &str {
+        let Phrase { row, span, .. } = &self.phrases[phrase];
+        self.rows[*row].text[span.clone()].trim()
+    }
+
+    /// The phrases of a row.
+    pub fn phrases_in(&self, row: usize) -> Range<usize> {
+        let from = |row| self.phrases.partition_point(|it| it.row < row);
+        from(row)..from(row + 1)
+    }
+}
+
+/// Takes out the words that only link: "and", "but", and the "x" of a product.
+fn without_links(line: &str, mut tokens: Vec<(Token, bool)>) -> Vec<(Token, bool)> {
+    let is_number = |at: Option<usize>| {
+        at.and_then(|at| tokens.get(at)).is_some_and(|it| it.0.number.is_some())
+    };
+    let is_link = |&at: &usize| match &line[tokens[at].0.span.clone()] {
+        "and" | "but" => !tokens[at].1,
+        "x" | "X" => is_number(at.checked_sub(1)) && is_number(Some(at + 1)),
+        _ => false,
+    };
+    let mut links = (0..tokens.len()).filter(is_link).collect::<Vec<_>>().into_iter().peekable();
+    let mut places = 0..;
+    tokens.retain(|_| places.next().is_some_and(|at| links.next_if_eq(&at).is_none()));
+    tokens
+}
+
+#[derive(PartialEq)]
+enum Link {
+    Plain,
+    /// An arrow, a dash or a bar, which may also stand between a list and its heading.
+    Drawn,
+}
+
+fn is_dress(c: char) -> bool {
+    c.is_whitespace() || CURRENCIES.contains(&c) || "%°'\"".contains(c)
+}
+
+fn is_space(gap: &str) -> bool {
+    gap.chars().all(is_dress)
+}
+
+fn link(gap: &str) -> Option<Link> {
+    match gap.trim_matches(is_dress) {
+        "" | "," | ";" | "and" | ", and" | "+" | "*" | "x" | "X" | "×" => Some(Link::Plain),
+        "-" | "->" | "-->" | "=>" | "→" | "|" => Some(Link::Drawn),
+        _ => None,
+    }
+}
+
+/// In `3 < 5` the sign is the verdict.
+fn comparison(gap: &str) -> Option<&'static str> {
+    match gap.trim() {
+        "<" => Some("less"),
+        ">" => Some("greater"),
+        "=" | "==" => Some("equal"),
+        "!=" => Some("not equal"),
+        _ => None,
+    }
+}

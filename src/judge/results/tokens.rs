@@ -1,0 +1,235 @@
+//! Cuts a line of output into numbers and words.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₺', '₹', '₩', '₽'];
+/// What the bars of a chart are drawn with.
+const BARS: [char; 4] = ['*', '#', '█', '■'];
+const SPELT: [&str; 13] = [
+    "zero",
+    "one first i",
+    "two second ii",
+    "three third iii",
+    "four fourth iv",
+    "five fifth",
+    "six sixth",
+    "seven seventh",
+    "eight eighth",
+    "nine ninth",
+    "ten tenth",
+    "eleven",
+    "twelve",
+];
+
+/// One line cannot say whether `1,101` is one number or two. All of a program's runs can.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reading {
+    /// `1,101` is one number.
+    #[default]
+    Usual,
+    /// A comma always stands between two numbers.
+    Commas,
+    /// `3 2 1` is 321, and `a b c` is `abc`.
+    Spaced,
+    /// `two`, `second` and `II` are 2.
+    Spelt,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub span: Range<usize>,
+    /// `None` for a word.
+    pub number: Option<f64>,
+}
+
+/// `is_code` says whether letters and digits that touch, such as `2F`, are one word.
+pub fn tokens(line: &str, reading: Reading, is_code: &dyn Fn(&str) -> bool) -> Vec<Token> {
+    let (mut tokens, mut at, mut judged_to) = (Vec::new(), 0, 0);
+    while let Some(first) = line[at..].chars().next() {
+        let rest = &line[at..];
+        if first.is_alphanumeric() && at >= judged_to {
+            let run = &rest[..length_of(rest, char::is_alphanumeric)];
+            if has_base_prefix(run) {
+                at += 2;
+                continue;
+            }
+            judged_to = at + run.len();
+            if is_mixed(run) && is_code(run) {
+                tokens.push(Token { span: at..judged_to, number: None });
+                at = judged_to;
+                continue;
+            }
+        }
+        let is_bare_fraction = first == '.'
+            && starts_with_digit(&rest[1..])
+            && !line[..at].ends_with(|c: char| c.is_alphanumeric() || c == '.');
+        if first.is_ascii_digit() || is_bare_fraction {
+            tokens.push(number(line, at, reading));
+        } else if first.is_alphabetic() {
+            let span = at..at + word_length(rest);
+            let number = spelt(&line[span.clone()]).filter(|_| reading == Reading::Spelt);
+            tokens.push(Token { span, number });
+        } else if let Some(bar) = bar(line, at, first).filter(|_| !tokens.is_empty()) {
+            tokens.push(bar);
+        } else {
+            at += length_of(rest, |c| c == first);
+            continue;
+        }
+        at = tokens.last().map_or(at, |token| token.span.end);
+    }
+    if reading == Reading::Spaced { closed_up(line, tokens) } else { tokens }
+}
+
+pub fn is_mixed(run: &str) -> bool {
+    run.contains(|c: char| c.is_ascii_digit()) && run.contains(char::is_alphabetic)
+}
+
+fn length_of(text: &str, holds: impl Fn(char) -> bool) -> usize {
+    text.find(|c| !holds(c)).unwrap_or(text.len())
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn digits(text: &str) -> usize {
+    text.bytes().take_while(u8::is_ascii_digit).count()
+}
+
+/// As Python's `hex` and `bin` write it.
+fn has_base_prefix(run: &str) -> bool {
+    let is_in = |prefix, base| {
+        run.strip_prefix(prefix)
+            .is_some_and(|it| !it.is_empty() && it.chars().all(|c| c.is_digit(base)))
+    };
+    is_in("0x", 16) || is_in("0b", 2)
+}
+
+fn word_length(text: &str) -> usize {
+    let letters = length_of(text, char::is_alphabetic);
+    let rest = &text[letters..];
+    let label_number = digits(rest);
+    let ends_word = |after: &str| !after.starts_with(char::is_alphanumeric);
+    if let Some(after) = rest.strip_prefix("'t").filter(|after| ends_word(after)) {
+        text.len() - after.len()
+    } else if label_number == 1 && rest[1..].trim_start().starts_with([':', '=']) {
+        // The 1 of `x1 = 5` is part of the name.
+        letters + 1
+    } else if letters == 1 && text.starts_with(char::is_uppercase) && rest.starts_with(['+', '-']) {
+        // A grade, such as B+.
+        1 + usize::from(ends_word(&rest[1..]) && !rest[1..].starts_with(['>', '-', '+']))
+    } else {
+        letters
+    }
+}
+
+fn spelt(word: &str) -> Option<f64> {
+    let is_it = |names: &&str| names.split(' ').any(|name| name.eq_ignore_ascii_case(word));
+    SPELT.iter().position(is_it).map(|number| number as f64)
+}
+
+fn number(line: &str, start: usize, reading: Reading) -> Token {
+    let mut end = start + digits(&line[start..]);
+    if reading != Reading::Commas && (1..=3).contains(&(end - start)) {
+        end += thousands(&line[..start], &line[end..]);
+    }
+    if let Some(fraction) = line[end..].strip_prefix('.').filter(|it| starts_with_digit(it)) {
+        end += 1 + digits(fraction);
+    }
+    if let Some(power) = line[end..].strip_prefix(['e', 'E']) {
+        let unsigned = power.strip_prefix(['+', '-']).unwrap_or(power);
+        if starts_with_digit(unsigned) {
+            end = line.len() - unsigned.len() + digits(unsigned);
+        }
+    }
+    let written = &line[start..end];
+    let size = written.parse().or_else(|_| plain(written).parse()).unwrap_or(f64::NAN);
+    let before = line[..start].strip_suffix(CURRENCIES).unwrap_or(&line[..start]);
+    // In `1-4` and in `----5` the dash is no minus, and in `3--2` it is.
+    let is_minus = |before: &&str| match before.strip_suffix('-') {
+        Some(earlier) => earlier.ends_with(|c: char| c.is_ascii_digit()),
+        None => !before.ends_with(char::is_alphanumeric),
+    };
+    match before.strip_suffix(['-', '−']).filter(is_minus) {
+        Some(before) => Token { span: before.len()..end, number: Some(-size) },
+        None => Token { span: start..end, number: Some(size) },
+    }
+}
+
+/// How much of `rest` goes on with a number, in groups of three digits.
+fn thousands(before: &str, rest: &str) -> usize {
+    let mut left = rest;
+    while let Some(group) = left.strip_prefix([',', '\'', '_', '\u{a0}', '\u{202f}']) {
+        match digits(group) {
+            0 => break,
+            3 => left = &group[3..],
+            _ => return 0,
+        }
+    }
+    let is_in_list = before.strip_suffix(',').is_some_and(|it| it.ends_with(char::is_numeric));
+    if is_in_list { 0 } else { rest.len() - left.len() }
+}
+
+/// A number's digits, point and exponent, without its sign and its separators.
+pub fn plain(written: &str) -> String {
+    let unsigned = written.trim_start_matches(|c: char| !c.is_ascii_digit() && c != '.');
+    unsigned.replace(|c: char| !c.is_ascii_alphanumeric() && !".+-".contains(c), "")
+}
+
+/// The stars after a label are a number: how many there are.
+fn bar(line: &str, at: usize, mark: char) -> Option<Token> {
+    if !BARS.contains(&mark) || line.trim_start().starts_with(mark) {
+        return None;
+    }
+    let drawn = line[at..at + length_of(&line[at..], |c| c == mark)].trim_end();
+    let rest = line[at + drawn.len()..].trim_start();
+    let is_count = rest.strip_prefix('(').is_some_and(starts_with_digit);
+    let length = (drawn.len() / mark.len_utf8()) as f64;
+    (rest.is_empty() || is_count)
+        .then(|| Token { span: at..at + drawn.len(), number: Some(length) })
+}
+
+fn closed_up(line: &str, tokens: Vec<Token>) -> Vec<Token> {
+    let (mut closed, mut is_open) = (Vec::<Token>::new(), false);
+    for token in tokens {
+        let is_single = line[token.span.clone()].chars().nth(1).is_none();
+        match closed.last_mut() {
+            Some(last) if is_open && is_single && &line[last.span.end..token.span.start] == " " => {
+                last.number = last.number.zip(token.number).map(|(tens, one)| tens * 10.0 + one);
+                last.span.end = token.span.end;
+            }
+            _ => closed.push(token),
+        }
+        is_open = is_single;
+    }
+    closed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbers(line: &str, reading: Reading) -> Vec<f64> {
+        tokens(line, reading, &|_| false).iter().filter_map(|token| token.number).collect()
+    }
+
+    #[test]
+    fn a_number_is_read_however_it_is_dressed() {
+        let line = "-$1,254.50 min=-3C 1-4 ----5 3--2 1.5E3 .5 x1 = 7. 0b101";
+        let read = [-1254.5, -3.0, 1.0, 4.0, 5.0, 3.0, -2.0, 1500.0, 0.5, 7.0, 101.0];
+        assert_eq!(numbers(line, Reading::Usual), read);
+        assert_eq!(numbers("1,2,71,142", Reading::Usual), [1.0, 2.0, 71.0, 142.0]);
+        assert_eq!(numbers("Mon: **** (4)", Reading::Usual), [4.0, 4.0]);
+    }
+
+    #[test]
+    fn each_reading_has_its_own_numbers() {
+        assert_eq!(numbers("1,101", Reading::Usual), [1101.0]);
+        assert_eq!(numbers("1,101", Reading::Commas), [1.0, 101.0]);
+        assert_eq!(numbers("3 2 1, 45 6", Reading::Spaced), [321.0, 45.0, 6.0]);
+        assert_eq!(numbers("Player two, quadrant IV", Reading::Spelt), [2.0, 4.0]);
+    }
+}
