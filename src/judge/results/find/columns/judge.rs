@@ -1,0 +1,301 @@
+//! Judges the values of one run, and says what is wrong in the student's own words.
+
+use super::{ColumnFit, Found, layout};
+use crate::judge::results::Form;
+use crate::judge::results::find::naming::Naming;
+use crate::judge::results::find::search::{Target, rough};
+use crate::judge::results::find::{Finding, Lab, Run, quoted};
+use crate::judge::results::meaning::is_negated;
+use crate::judge::results::scan::Scan;
+use crate::judge::results::slot::values_of;
+use crate::result::Evidence;
+use crate::text;
+
+const WRONG: &str = "The result is wrong";
+const SECOND: &str = "There is more than one answer";
+/// How many items of a list are shown before the first wrong one, and in all.
+const SHOWN_BEFORE: usize = 8;
+const SHOWN: usize = 16;
+
+pub struct Judge<'a> {
+    lab: Lab<'a>,
+    found: &'a Found,
+    targets: &'a [(usize, Target<'a>)],
+    run: &'a Run,
+    /// For each column, the reference's values and the student's.
+    values: Vec<(Vec<usize>, Vec<usize>)>,
+}
+
+fn row(scan: &Scan, value: usize) -> &str {
+    &scan.rows[scan.row_of(value)].text
+}
+
+fn items(scan: &Scan, values: &[usize], first_wrong: usize) -> String {
+    let from = first_wrong.saturating_sub(SHOWN_BEFORE);
+    let mut shown: Vec<&str> =
+        values.iter().skip(from).take(SHOWN).map(|&at| scan.text(at)).collect();
+    shown.splice(..0, (from > 0).then_some("..."));
+    shown.extend((values.len() > from + SHOWN).then_some("..."));
+    text::clip(&shown.join(" "), 400)
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        lab: Lab<'a>,
+        found: &'a Found,
+        targets: &'a [(usize, Target)],
+        run: &'a Run,
+    ) -> Judge<'a> {
+        let of = |((_, target), fit): (&(usize, Target), &ColumnFit)| {
+            (target.wanted(run), values_of(&fit.slots, &run.scan))
+        };
+        Judge {
+            lab,
+            found,
+            targets,
+            run,
+            values: targets.iter().zip(&found.columns).map(of).collect(),
+        }
+    }
+
+    fn name(&self, column: usize) -> &str {
+        self.lab.results.results[self.targets[column].0].name()
+    }
+
+    fn line(&self, value: usize) -> Option<usize> {
+        self.run.scan.rows[self.run.scan.row_of(value)].line
+    }
+
+    fn says(&self, value: usize) -> String {
+        format!("{}your program says {}", self.run.given(), quoted(row(&self.run.scan, value)))
+    }
+
+    fn wordings(&self, want: usize, got: usize) -> Evidence {
+        let shown = |scan, value| Some(text::clip(row(scan, value), 240));
+        Evidence::Difference {
+            expected: shown(&self.run.expected.scan, want),
+            printed: shown(&self.run.scan, got),
+        }
+    }
+
+    pub fn column(&self, own: usize) -> Finding {
+        let (target, (wanted, got)) = (self.targets[own].1, &self.values[own]);
+        if wanted.is_empty() {
+            return got.first().map_or(Finding::Silent, |&got| self.unwanted(own, got));
+        } else if target.matched(self.run, wanted, got.clone()) != Some(wanted.len()) {
+            return self.mismatch(own);
+        }
+        let fault = layout::fault(target, self.run, wanted, got).map(|(at, why)| {
+            let message = format!(
+                "{}, with the right {}, but {why}",
+                self.says(at),
+                quoted(self.run.scan.text(at))
+            );
+            let want = wanted[got.binary_search(&at).unwrap_or(0)];
+            Finding::wrong("The layout is wrong", message, self.line(at))
+                .with(self.wordings(want, at))
+        });
+        fault
+            .or_else(|| self.second_answer(own))
+            .or_else(|| self.misnamed(own))
+            .unwrap_or(Finding::Right)
+    }
+
+    /// Whether the reference has this value for some other result.
+    fn is_of_another(&self, own: usize, got: usize) -> bool {
+        let has = |other: usize| {
+            self.values[other]
+                .0
+                .iter()
+                .take(SHOWN)
+                .any(|&want| self.targets[other].1.agree(self.run, want, got))
+        };
+        (0..self.values.len()).any(|other| other != own && has(other))
+    }
+
+    /// The reference prints no such result on this input.
+    fn unwanted(&self, own: usize, got: usize) -> Finding {
+        let (target, run) = (self.targets[own].1, self.run);
+        let is_single = target.form == Form::Single;
+        let is_harmless = run.scan.values[got].number == Some(0.0) || self.is_of_another(own, got);
+        let repeats = (0..self.values[own].1.len())
+            .all(|nth| target.is_repeat(run, &self.values[own].1, nth));
+        if run.expected.is_strange
+            || target.column.precision.is_text
+            || repeats
+            || (is_single && is_harmless)
+        {
+            return Finding::Silent;
+        }
+        let message = format!("{}, where there should be no {}", self.says(got), self.name(own));
+        match is_single && self.values.iter().any(|(wanted, _)| !wanted.is_empty()) {
+            true => Finding::unsure(format!("{message}. It may be no more than a remark")),
+            false => Finding::wrong(
+                "There is a result where there should be none",
+                message,
+                self.line(got),
+            ),
+        }
+    }
+
+    fn mismatch(&self, own: usize) -> Finding {
+        let (target, fit, run) = (self.targets[own].1, &self.found.columns[own], self.run);
+        let (wanted, expected, name) = (&self.values[own].0, &run.expected.scan, self.name(own));
+        let all = target.ordered(&run.scan, self.values[own].1.clone());
+        let (mut got, mut right) = (Vec::new(), 0);
+        for (nth, &value) in all.iter().enumerate() {
+            let agrees = wanted.get(got.len()).is_some_and(|&want| target.agree(run, want, value));
+            if agrees || !target.is_repeat(run, &all, nth) {
+                right += usize::from(agrees && right == got.len());
+                got.push(value);
+            }
+        }
+        let should_be = format!("the {name} should be {}", quoted(&items(expected, wanted, 0)));
+        let finding = match (wanted.get(right), got.get(right)) {
+            (Some(&want), None) if got.is_empty() => return self.absent(own, want, &should_be),
+            (Some(&want), Some(&got)) if fit.rounds_halves => {
+                let question = format!(
+                    "{}, where the reference has {}. The two may only round a half differently; \
+                     `tolerance` under [compare] would allow that",
+                    self.says(got),
+                    quoted(expected.text(want))
+                );
+                return Finding::unsure(question);
+            }
+            _ if target.form == Form::Single && got.len() > 1 => {
+                let both =
+                    text::list(got.iter().take(3).map(|&at| quoted(run.scan.text(at))), "and");
+                let message = format!(
+                    "{}your program gives {both}; {should_be}, and nothing else",
+                    run.given()
+                );
+                return Finding::wrong(SECOND, message, self.line(got[1]));
+            }
+            _ if target.form == Form::Single || wanted.len().max(got.len()) == 1 => {
+                return Finding::wrong(
+                    WRONG,
+                    format!("{}; {should_be}", self.says(got[0])),
+                    self.line(got[0]),
+                );
+            }
+            (Some(&want), Some(&got)) => {
+                let (want, is) = (quoted(expected.text(want)), quoted(run.scan.text(got)));
+                let message = format!(
+                    "{}your program has {is} in the {name}, where {want} should be",
+                    run.given()
+                );
+                Finding::wrong(WRONG, message, self.line(got))
+            }
+            (None, Some(&got)) => {
+                let is = quoted(run.scan.text(got));
+                let message = format!(
+                    "{}your program goes on with {is} after the end of the {name}",
+                    run.given()
+                );
+                Finding::wrong(WRONG, message, self.line(got))
+            }
+            (want, None) => {
+                let want = quoted(want.map_or("", |&it| expected.text(it)));
+                Finding::missing(format!(
+                    "{}your program leaves {want} out of the {name}",
+                    run.given()
+                ))
+            }
+        };
+        let shown = |scan, values| Some(items(scan, values, right));
+        finding.with(Evidence::Difference {
+            expected: shown(expected, wanted),
+            printed: shown(&run.scan, &got),
+        })
+    }
+
+    fn absent(&self, own: usize, want: usize, should_be: &str) -> Finding {
+        let (run, fit) = (self.run, &self.found.columns[own]);
+        let denies = run
+            .scan
+            .phrases
+            .iter()
+            .any(|it| is_negated(&it.key) && !self.found.constant.contains(&it.key));
+        // "No tax to pay" is a tax of 0, and "not found" an index of -1.
+        let is_nothing =
+            run.expected.scan.values[want].number.is_some_and(|it| it == 0.0 || it == -1.0);
+        if denies && is_nothing && self.values[own].0.len() == 1 && !fit.slots.is_empty() {
+            return Finding::Right;
+        } else if fit.is_worded {
+            let printed = run
+                .scan
+                .rows
+                .iter()
+                .rfind(|it| !it.text.is_empty())
+                .map(|it| text::clip(&it.text, 240));
+            let expected = Some(text::clip(row(&run.expected.scan, want), 240));
+            let question =
+                format!("{}{should_be}, and your program seems to say that in words", run.given());
+            return Finding::unsure(question).with(Evidence::Difference { expected, printed });
+        }
+        Finding::missing(format!("{}{should_be}, and your program does not print it", run.given()))
+    }
+
+    fn second_answer(&self, own: usize) -> Option<Finding> {
+        let (target, fit, run) = (self.targets[own].1, &self.found.columns[own], self.run);
+        let (wanted, got) = &self.values[own];
+        let mut strays = Vec::new();
+        let is_table =
+            self.targets.iter().filter(|(result, _)| *result == self.targets[own].0).count() > 1;
+        if fit.slots.iter().any(|slot| !slot.is_whole()) && !is_table {
+            let mut taken: Vec<usize> =
+                self.values.iter().flat_map(|(_, got)| got).copied().collect();
+            taken.sort();
+            strays = fit.neighbours.strays(target.form, &fit.slots, run, [got, &taken]);
+            // A result that was not found may stand here too, with wrong values.
+            let unfound =
+                self.found.columns.iter().zip(&self.values).filter(|(it, _)| !it.is_found);
+            let spare: usize =
+                unfound.map(|(_, (wanted, got))| wanted.len().saturating_sub(got.len())).sum();
+            if target.form == Form::Single && strays.len() <= spare {
+                strays.clear();
+            }
+        }
+        let rivals = values_of(&fit.rivals, &run.scan).into_iter();
+        strays.extend(
+            rivals.filter(|&it| got.iter().all(|&own| run.scan.row_of(own) != run.scan.row_of(it))),
+        );
+        let is_same = |it: usize| target.form == Form::Single && target.agree(run, wanted[0], it);
+        let stray = strays.into_iter().find(|&it| !is_same(it))?;
+        let (name, should_be) = (self.name(own), quoted(&items(&run.expected.scan, wanted, 0)));
+        let also = quoted(run.scan.text(stray));
+        let message = format!(
+            "{}your program also gives {also}; the {name} should be {should_be}, and nothing else",
+            run.given()
+        );
+        Some(Finding::wrong(SECOND, message, self.line(stray)))
+    }
+
+    fn misnamed(&self, own: usize) -> Option<Finding> {
+        let (Naming::Swapped(other) | Naming::Unclear(other)) = self.found.columns[own].naming
+        else {
+            return None;
+        };
+        let ((wanted, got), expected) = (&self.values[own], &self.run.expected.scan);
+        let roughly =
+            |values: &[usize]| values.iter().map(|&at| rough(expected, at)).collect::<Vec<_>>();
+        // Where the two have the same value, either label is true.
+        if roughly(wanted) == roughly(&self.values[other].0) {
+            return Some(Finding::Silent);
+        }
+        let (name, other, value) =
+            (self.name(own), self.name(other), quoted(self.run.scan.text(got[0])));
+        let start = format!("{}, and {value} is the {name}", self.says(got[0]));
+        let finding = match self.found.columns[own].naming {
+            Naming::Swapped(_) => Finding::wrong(
+                "A result has another's label",
+                format!("{start}, not the {other}"),
+                self.line(got[0]),
+            ),
+            _ => Finding::unsure(format!(
+                "{start}. labcheck cannot tell whether it is called that, or the {other}"
+            )),
+        };
+        Some(finding.with(self.wordings(wanted[0], got[0])))
+    }
+}

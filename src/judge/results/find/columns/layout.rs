@@ -1,0 +1,138 @@
+//! What stands around the right values, and can still make them a wrong answer.
+
+use std::collections::HashSet;
+
+use crate::judge::results::Form;
+use crate::judge::results::drawing::indent;
+use crate::judge::results::find::Run;
+use crate::judge::results::find::search::{Target, rough};
+use crate::judge::results::idle::Held;
+use crate::judge::results::scan::Scan;
+use crate::judge::results::slot::{Pick, Slot, values_of};
+
+/// How far into the input an echo beside a result may start.
+const MOST_SKIPPED: usize = 8;
+
+/// What the other values in a result's own place are, where it does not fill that place.
+#[derive(Default)]
+pub struct Neighbours {
+    places: Vec<Slot>,
+    /// Those that every run has, in their [`rough`] form.
+    constant: HashSet<u64>,
+    /// Which typed value the rest start from, where they are an echo.
+    echo_from: usize,
+}
+
+impl Neighbours {
+    pub fn of(slots: &[Slot], runs: &[Run], taken: &[Vec<usize>]) -> Neighbours {
+        let parts = slots.iter().filter(|slot| !slot.is_whole());
+        let places: Vec<Slot> = parts.map(|slot| Slot::whole(&slot.place)).collect();
+        if places.is_empty() {
+            return Neighbours::default();
+        }
+        let mut held = Vec::new();
+        for (run, taken) in runs.iter().zip(taken) {
+            let mut values = values_of(&places, &run.scan);
+            values.retain(|it| taken.binary_search(it).is_err());
+            held.push(Held { typed: &run.expected.typed, scan: &run.scan, values });
+        }
+        let roughly =
+            |run: &Held| run.values.iter().map(|&at| rough(run.scan, at)).collect::<HashSet<_>>();
+        let constant = held.iter().map(roughly).reduce(|all, run| &all & &run).unwrap_or_default();
+        held.iter_mut()
+            .for_each(|run| run.values.retain(|&at| !constant.contains(&rough(run.scan, at))));
+        let echoes = |&from: &usize| held.iter().filter(|run| run.echoes_from(from)).count();
+        let echo_from = (0..MOST_SKIPPED).rev().max_by_key(echoes).unwrap_or(0);
+        Neighbours { places, constant, echo_from }
+    }
+
+    /// The values beside `got` that nothing explains. `taken` are all the results' values in order.
+    pub fn strays(
+        &self,
+        form: Form,
+        slots: &[Slot],
+        run: &Run,
+        [got, taken]: [&[usize]; 2],
+    ) -> Vec<usize> {
+        let scan = &run.scan;
+        let mut rest = values_of(&self.places, scan);
+        rest.retain(|it| taken.binary_search(it).is_err() && got.binary_search(it).is_err());
+        let share = |value: usize| {
+            let series = &scan.series[scan.values[value].series].values;
+            got.partition_point(|&it| it < series.end)
+                - got.partition_point(|&it| it < series.start)
+        };
+        if form != Form::Single {
+            // One value of each row is a column of the student's table.
+            rest.retain(|&it| share(it) != 1 || slots.iter().any(|slot| slot.trim != (0, 0)));
+            // An item too many is often a constant or the input itself, so these excuse nothing.
+            if rest.iter().any(|&it| share(it) > 0) || slots.iter().any(|slot| slot.trim != (0, 0))
+            {
+                return rest;
+            }
+        }
+        // Numbered steps that lead up to the answer are working, and not other answers.
+        let is_numbered = |&it: &usize| scan.gap(it).is_some();
+        if slots.iter().all(|slot| slot.series == Pick::NthLast(0)) && got.iter().all(is_numbered) {
+            return Vec::new();
+        }
+        let mut held = Held { typed: &run.expected.typed, scan, values: rest };
+        if held.echoes_from(self.echo_from) {
+            return Vec::new();
+        }
+        held.values.retain(|&at| !self.constant.contains(&rough(scan, at)));
+        if held.echoes_from(self.echo_from) { Vec::new() } else { held.values }
+    }
+}
+
+fn starts_row(scan: &Scan, values: &[usize], nth: usize) -> bool {
+    scan.row_of(values[nth]) != scan.row_of(values[nth - 1])
+}
+
+/// The first printed value that is laid out wrongly, and what is wrong.
+pub fn fault(
+    target: Target,
+    run: &Run,
+    wanted: &[usize],
+    got: &[usize],
+) -> Option<(usize, &'static str)> {
+    let (expected, scan) = (&run.expected.scan, &run.scan);
+    let keeps_punctuation = target.column.precision.keeps_punctuation;
+    if wanted.len() != got.len()
+        || !(keeps_punctuation || matches!(target.form, Form::Grid | Form::Pyramid))
+    {
+        return None;
+    }
+    let step = |scan: &Scan, values: &[usize], nth: usize| {
+        let indent = |nth: usize| indent(&scan.rows[scan.row_of(values[nth])].text);
+        indent(nth).cmp(&indent(nth - 1))
+    };
+    let fault = |nth: usize| {
+        let is_bracketed = scan.gap(got[nth]).is_some_and(|it| it.contains([']', ')', '}', ';']));
+        let breaks = starts_row(scan, got, nth) || is_bracketed;
+        // A prompt that was not seen as one may stand before the first row.
+        let is_labelled = |nth: usize| scan.around(got[nth]).0.contains(char::is_alphabetic);
+        let is_inside =
+            expected.values[wanted[nth]].series == expected.values[wanted[nth - 1]].series;
+        match starts_row(expected, wanted, nth) {
+            false
+                if keeps_punctuation
+                    && is_inside
+                    && expected.gap(wanted[nth]) != scan.gap(got[nth]) =>
+            {
+                Some("the spaces or the punctuation before it are not as they should be")
+            }
+            _ if !matches!(target.form, Form::Grid | Form::Pyramid) => None,
+            true if !breaks => Some("it should start a new row"),
+            false if breaks && !is_labelled(nth) => Some("it should go on in the row before"),
+            true if target.form == Form::Pyramid
+                && !is_labelled(nth - 1)
+                && step(expected, wanted, nth) != step(scan, got, nth) =>
+            {
+                Some("its row is not indented as it should be")
+            }
+            _ => None,
+        }
+    };
+    (1..got.len()).find_map(|nth| Some((got[nth], fault(nth)?)))
+}

@@ -1,0 +1,221 @@
+//! Numbers, texts, lists and tables: where a student's program prints each.
+
+mod judge;
+mod layout;
+
+use std::collections::{HashMap, HashSet};
+
+use super::naming::{Labelled, Naming, keys_of, naming, says};
+use super::search::{Place, Search, Target, is_idle, places, rough};
+use super::{Finding, Lab, Run};
+use crate::judge::results::meaning::{Wordings, content, is_negated};
+use crate::judge::results::slot::{Slot, values_of};
+use crate::judge::results::{Form, Shape};
+
+/// A number with no more values than this may be a verdict in disguise, as 0 and 1 often are.
+const MOST_CODES: usize = 6;
+const FEWEST_RUNS_FOR_CODES: usize = 20;
+
+/// One for each column of each result that is made of values.
+pub struct Found {
+    columns: Vec<ColumnFit>,
+    /// Phrases that every run has.
+    constant: HashSet<String>,
+}
+
+#[derive(Default)]
+struct ColumnFit {
+    slots: Vec<Slot>,
+    is_found: bool,
+    naming: Naming,
+    /// Other slots with its label.
+    rivals: Vec<Slot>,
+    neighbours: layout::Neighbours,
+    /// It is wrong only now and then, and then by one in the last decimal.
+    rounds_halves: bool,
+    /// It is never printed, but the wording changes just as it does.
+    is_worded: bool,
+}
+
+/// Each column, after the index of its result.
+fn targets<'a>(lab: Lab<'a>) -> Vec<(usize, Target<'a>)> {
+    let mut targets = Vec::new();
+    for (index, result) in lab.results.results.iter().enumerate() {
+        if let Shape::Values { form, columns } = &result.shape {
+            targets.extend(
+                columns
+                    .iter()
+                    .map(|column| (index, Target { rules: lab.rules, column, form: *form })),
+            );
+        }
+    }
+    targets
+}
+
+impl Found {
+    pub fn of(lab: Lab, runs: &[Run], is_familiar: bool) -> Found {
+        let (targets, places) = (targets(lab), places(runs));
+        let searches: Vec<Search> = targets.iter().map(|(_, it)| Search::new(*it, runs)).collect();
+        let fit = |slots: Option<Vec<Slot>>| ColumnFit {
+            is_found: slots.is_some(),
+            slots: slots.unwrap_or_default(),
+            ..ColumnFit::default()
+        };
+        let mut columns: Vec<ColumnFit> = searches.iter().map(|it| fit(it.find(&places))).collect();
+        let taken = |run: &Run| values_of(columns.iter().flat_map(|it| &it.slots), &run.scan);
+        let taken: Vec<Vec<usize>> = runs.iter().map(taken).collect();
+        let labels: Vec<&[String]> = targets.iter().map(|(_, it)| &it.column.label[..]).collect();
+        let context = Context {
+            runs,
+            taken: &taken,
+            wordings: Wordings::new(&labels, lab.results.language()),
+        };
+
+        let mut labelled = Vec::new();
+        for (own, (column, search)) in columns.iter_mut().zip(&searches).enumerate() {
+            let target = targets[own].1;
+            if !column.is_found {
+                column.slots = search.suspects(&places, &|slot| context.weigh(slot, own));
+                column.rounds_halves = rounds_halves(target, &column.slots, runs);
+                column.is_worded = column.slots.is_empty() && is_worded(target, runs);
+            } else if target.form == Form::Single {
+                column.rivals = context.rivals(own, target, &column.slots, &places);
+            }
+            column.neighbours = layout::Neighbours::of(&column.slots, runs, &taken);
+            labelled.push(context.labelled(own, target, column));
+        }
+        for (own, column) in columns.iter_mut().enumerate() {
+            column.naming = naming(own, &labelled, is_familiar);
+        }
+        let keys = |run: &Run| run.scan.phrases.iter().map(|it| it.key.clone()).collect::<Vec<_>>();
+        let mut constant: HashSet<String> =
+            runs.first().into_iter().flat_map(keys).filter(|it| is_negated(it)).collect();
+        constant
+            .retain(|key| runs.iter().all(|run| run.scan.phrases.iter().any(|it| it.key == *key)));
+        Found { columns, constant }
+    }
+
+    /// One finding for each result. Those that are not made of values are silent.
+    pub fn judge(&self, lab: Lab, run: &Run) -> Vec<Finding> {
+        let mut findings: Vec<_> = lab.results.results.iter().map(|_| Finding::Silent).collect();
+        let targets = targets(lab);
+        let judge = judge::Judge::new(lab, self, &targets, run);
+        for (own, (result, _)) in targets.iter().enumerate() {
+            let rank = |it: &Finding| match it {
+                Finding::Silent => 0,
+                Finding::Right => 1,
+                Finding::Unsure(_) => 2,
+                Finding::Wrong(_) => 3,
+            };
+            let finding = judge.column(own);
+            if rank(&finding) > rank(&findings[*result]) {
+                findings[*result] = finding;
+            }
+        }
+        findings
+    }
+}
+
+struct Context<'a> {
+    runs: &'a [Run],
+    /// In each run, the values of the results that were found.
+    taken: &'a [Vec<usize>],
+    wordings: Wordings,
+}
+
+impl Context<'_> {
+    fn is_taken(&self, slot: &Slot) -> bool {
+        let shares = |(run, taken): (&Run, &Vec<usize>)| {
+            slot.values(&run.scan).iter().any(|it| taken.binary_search(it).is_ok())
+        };
+        self.runs.iter().zip(self.taken).any(shares)
+    }
+
+    fn weigh(&self, slot: &Slot, own: usize) -> Option<f64> {
+        match says(&self.wordings, &keys_of(slot, self.runs, self.taken)) {
+            _ if self.is_taken(slot) => None,
+            Some(named) if named != own => None,
+            // A numbered prompt may well hold the result's name.
+            Some(_) if is_idle(self.runs, slot) => Some(1e-9),
+            Some(_) => Some(0.3),
+            None => Some(0.0),
+        }
+    }
+
+    fn labelled(&self, own: usize, target: Target, fit: &ColumnFit) -> Labelled {
+        let keys: Vec<_> =
+            fit.slots.iter().map(|slot| keys_of(slot, self.runs, self.taken)).collect();
+        let mut named = keys.iter().filter_map(|keys| says(&self.wordings, keys));
+        let order = |run: &Run| {
+            let wanted = target.column.values(&run.expected.scan);
+            Some((*wanted.first()?, *values_of(&fit.slots, &run.scan).first()?))
+        };
+        // One run in which all the results are printed gives the order of any two.
+        let fullest = self.runs.iter().zip(self.taken).max_by_key(|(_, taken)| taken.len());
+        Labelled {
+            is_found: fit.is_found && !fit.slots.is_empty(),
+            kind: (target.form == Form::Single, target.column.precision.is_text),
+            // A program may have several labels for one result, and any of them may be wrong.
+            says: named
+                .clone()
+                .find(|&it| it != own && target.form == Form::Single)
+                .or(named.next()),
+            keys: keys.into_iter().next().unwrap_or_default(),
+            order: fullest.and_then(|(run, _)| order(run)),
+        }
+    }
+
+    /// Slots whose label has no word that the result's lacks.
+    fn rivals(&self, own: usize, target: Target, slots: &[Slot], places: &[Place]) -> Vec<Slot> {
+        let mut label: Vec<String> =
+            slots.iter().flat_map(|it| keys_of(it, self.runs, self.taken)).collect();
+        label.extend(target.column.label.iter().cloned());
+        let known = Wordings::new(&[], label.iter());
+        let is_rival = |slot: &Slot| {
+            let keys = keys_of(slot, self.runs, self.taken);
+            keys.iter().flat_map(|key| content(key)).all(|word| known.knows(word))
+                && says(&self.wordings, &keys) == Some(own)
+                && !self.is_taken(slot)
+                && !is_idle(self.runs, slot)
+        };
+        let others = places.iter().filter(|place| slots.iter().all(|it| it.place != place.name));
+        others.map(|place| Slot::whole(&place.name)).filter(is_rival).collect()
+    }
+}
+
+fn rounds_halves(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
+    let (mut all, mut off) = (0, 0);
+    for run in runs {
+        let (wanted, got) = (target.wanted(run), values_of(slots, &run.scan));
+        for (&want, &got) in
+            wanted.iter().zip(&got).filter(|(want, got)| !target.agree(run, **want, **got))
+        {
+            if !target.column.precision.is_off_by_one((&run.expected.scan, want), (&run.scan, got))
+            {
+                return false;
+            }
+            off += 1;
+        }
+        all += wanted.len();
+    }
+    // Cutting a number short, where it should be rounded, is wrong one time in three or more.
+    off > 0
+        && off * 6 <= all
+        && target.rules.tolerance.or(target.rules.relative_tolerance).is_none()
+}
+
+fn is_worded(target: Target, runs: &[Run]) -> bool {
+    let (mut codes, mut wordings) = (HashSet::new(), HashMap::new());
+    let agrees = runs.iter().all(|run| {
+        let code: Vec<u64> =
+            target.wanted(run).iter().map(|&at| rough(&run.expected.scan, at)).collect();
+        let wording: Vec<&String> = run.scan.phrases.iter().map(|it| &it.key).collect();
+        codes.insert(code.clone());
+        *wordings.entry(wording).or_insert_with(|| code.clone()) == code
+    });
+    agrees
+        && target.form == Form::Single
+        && runs.len() >= FEWEST_RUNS_FOR_CODES
+        && (2..=MOST_CODES).contains(&codes.len())
+        && wordings.len() <= 2 * MOST_CODES
+}

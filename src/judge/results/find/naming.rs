@@ -1,0 +1,83 @@
+//! Whether the right values stand under the right labels, which no value can tell.
+
+use super::Run;
+use crate::judge::results::labels::label;
+use crate::judge::results::meaning::{Wordings, content};
+use crate::judge::results::slot::Slot;
+
+/// What a student's label for a result comes to.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Naming {
+    #[default]
+    Right,
+    /// It is the label of this other column.
+    Swapped(usize),
+    /// It may be this other column's.
+    Unclear(usize),
+}
+
+/// How one column of a result is labelled in a student's output.
+#[derive(Default)]
+pub struct Labelled {
+    /// Its values are right on every run.
+    pub is_found: bool,
+    /// Only columns of one kind can be taken for each other.
+    pub kind: (bool, bool),
+    /// The column that the label's words name.
+    pub says: Option<usize>,
+    pub keys: Vec<String>,
+    /// Where it stands in one run of the reference, and in the student's on the same input.
+    pub order: Option<(usize, usize)>,
+}
+
+/// The keys of a slot's label, the nearest first. `taken` has the results' values in each run.
+pub fn keys_of(slot: &Slot, runs: &[Run], taken: &[Vec<usize>]) -> Vec<String> {
+    let of = |(run, taken): (&Run, &Vec<usize>)| {
+        let value = *slot.values(&run.scan).first()?;
+        let mut results = taken.clone();
+        if let Err(at) = results.binary_search(&value) {
+            results.insert(at, value);
+        }
+        Some(
+            label(&run.scan, value, &results)
+                .into_iter()
+                .map(|it| run.scan.phrases[it].key.clone())
+                .collect(),
+        )
+    };
+    runs.iter().zip(taken).find_map(of).unwrap_or_default()
+}
+
+pub fn says(wordings: &Wordings, keys: &[String]) -> Option<usize> {
+    let claim = |key: &String| wordings.nearest([key.as_str()]).filter(|it| it.is_explicit);
+    keys.iter().find_map(claim).map(|claim| claim.wording)
+}
+
+/// `is_familiar` is false for output in another language.
+pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
+    let this = &all[own];
+    let is_rival = |other: usize| other != own && all[other].kind == this.kind;
+    match this.says {
+        _ if !this.is_found => Naming::Right,
+        Some(other) if is_rival(other) => match all[other].says {
+            // "Total after tax" says "tax", and is no second label for the tax.
+            Some(its) if its == other && all[other].keys != this.keys => Naming::Right,
+            Some(its) if its == other => Naming::Unclear(other),
+            None if all[other].is_found => Naming::Unclear(other),
+            _ => Naming::Swapped(other),
+        },
+        Some(_) => Naming::Right,
+        None => {
+            let is_worded =
+                |it: &Labelled| it.keys.iter().any(|key| content(key).any(|word| word.len() > 2));
+            let is_doubtful = |&other: &usize| {
+                let it = &all[other];
+                let orders = this.order.zip(it.order);
+                let is_turned = orders.is_some_and(|(a, b)| (a.0 < b.0) != (a.1 < b.1));
+                let is_foreign = !is_familiar && is_worded(this) && is_worded(it);
+                is_rival(other) && it.is_found && it.says.is_none() && (is_turned || is_foreign)
+            };
+            (0..all.len()).find(is_doubtful).map_or(Naming::Right, Naming::Unclear)
+        }
+    }
+}

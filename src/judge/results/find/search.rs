@@ -1,0 +1,286 @@
+//! Looks for the slots of a student's output that hold a result's values on every run.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::Run;
+use crate::judge::compare::Compare;
+use crate::judge::results::idle::{self, Held};
+use crate::judge::results::scan::Scan;
+use crate::judge::results::slot::{Pick, Slot, values_of};
+use crate::judge::results::{Column, Form};
+use crate::text;
+
+/// The commonest places are searched, and in each this many rows and columns from either end.
+const MOST_PLACES: usize = 300;
+const MOST_PICKS: usize = 12;
+const MOST_TRIMMED: usize = 3;
+/// How many slots are weighed as the home of a result that is not always right.
+const MOST_SUSPECTS: usize = 24;
+
+/// A place, with the most series and the most values in a series that a run has there.
+pub struct Place {
+    pub name: String,
+    series: usize,
+    columns: usize,
+}
+
+/// The commonest first.
+pub fn places(runs: &[Run]) -> Vec<Place> {
+    let mut all = HashMap::<u64, (usize, Place)>::new();
+    for Run { scan, .. } in runs {
+        for (hash, series) in &scan.places {
+            let new = || (0, Place { name: scan.place(series[0]), series: 0, columns: 0 });
+            let (count, place) = all.entry(*hash).or_insert_with(new);
+            let columns = series.iter().map(|&it| scan.series[it].values.len());
+            *count += 1;
+            place.series = place.series.max(series.len());
+            place.columns = columns.fold(place.columns, usize::max);
+        }
+    }
+    let mut all: Vec<_> = all.into_values().collect();
+    all.sort_by(|a, b| (b.0, &a.1.name).cmp(&(a.0, &b.1.name)));
+    all.into_iter().take(MOST_PLACES).map(|(_, place)| place).collect()
+}
+
+impl Place {
+    fn parts(&self, form: Form) -> Vec<Slot> {
+        let picks = |most: usize| {
+            let some = (0..most.min(MOST_PICKS)).filter(move |_| most > 1);
+            [Pick::All]
+                .into_iter()
+                .chain(some.clone().map(Pick::Nth))
+                .chain(some.map(Pick::NthLast))
+        };
+        let whole = Slot::whole(&self.name);
+        let blocks = (0..self.series.min(4)).filter(|_| self.series > 1).map(Pick::Block);
+        let mut parts = Vec::new();
+        for series in picks(self.series).chain(blocks) {
+            parts.extend(picks(self.columns).map(|column| Slot {
+                series,
+                column,
+                ..whole.clone()
+            }));
+        }
+        let trims =
+            (0..=MOST_TRIMMED).flat_map(|first| (0..=MOST_TRIMMED).map(move |last| (first, last)));
+        let trims = trims.skip(1).filter(|_| form != Form::Single);
+        parts.extend(trims.map(|trim| Slot { trim, ..whole.clone() }));
+        parts
+    }
+}
+
+/// The same for values that agree, as a rule. It only guides a search, and never decides.
+pub fn rough(scan: &Scan, value: usize) -> u64 {
+    match scan.values[value].number {
+        Some(number) => (number * 100.0).round() as i64 as u64,
+        None => text::hash(scan.text(value).to_lowercase().bytes()),
+    }
+}
+
+pub fn held<'a>(runs: &'a [Run], slot: &Slot) -> Vec<Held<'a>> {
+    let of = |run: &'a Run| Held {
+        typed: &run.expected.typed,
+        scan: &run.scan,
+        values: slot.values(&run.scan),
+    };
+    runs.iter().map(of).collect()
+}
+
+pub fn is_idle(runs: &[Run], slot: &Slot) -> bool {
+    let held = held(runs, slot);
+    idle::is_constant(&held) || idle::is_echo(&held) || idle::is_counter(&held)
+}
+
+/// One column of a result, and how its values are matched.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub rules: &'a Compare,
+    pub column: &'a Column,
+    pub form: Form,
+}
+
+impl Target<'_> {
+    /// Nothing where the run cannot be judged.
+    pub fn wanted(&self, run: &Run) -> Vec<usize> {
+        match self.column.precision.is_text && run.expected.is_strange {
+            true => Vec::new(),
+            false => self.ordered(&run.expected.scan, self.column.values(&run.expected.scan)),
+        }
+    }
+
+    pub fn ordered(&self, scan: &Scan, mut values: Vec<usize>) -> Vec<usize> {
+        if self.rules.ignore_order && self.form == Form::List {
+            values.sort_by_cached_key(|&at| rough(scan, at));
+        }
+        values
+    }
+
+    pub fn agree(&self, run: &Run, want: usize, got: usize) -> bool {
+        self.column.precision.agree(self.rules, (&run.expected.scan, want), (&run.scan, got))
+    }
+
+    /// Whether the printed value `got[nth]` only says again what was known.
+    pub fn is_repeat(&self, run: &Run, got: &[usize], nth: usize) -> bool {
+        let before = match nth.checked_sub(1) {
+            Some(last) => Some(rough(&run.scan, got[last])),
+            None if self.form == Form::Single || run.expected.typed.values.is_empty() => None,
+            None => Some(rough(&run.expected.typed, 0)),
+        };
+        matches!(self.form, Form::Single | Form::Dialogue)
+            && before == Some(rough(&run.scan, got[nth]))
+    }
+
+    /// How many of the wanted values are printed, if nothing else is and they are in order.
+    pub fn matched(&self, run: &Run, wanted: &[usize], got: Vec<usize>) -> Option<usize> {
+        let (got, mut next, mut count) = (self.ordered(&run.scan, got), 0, 0);
+        for (nth, &value) in got.iter().enumerate() {
+            let agrees = |&want: &usize| self.agree(run, want, value);
+            if wanted.get(next).is_some_and(agrees) || !self.is_repeat(run, &got, nth) {
+                next += wanted[next..].iter().position(agrees)? + 1;
+                count += 1;
+            }
+        }
+        Some(count)
+    }
+}
+
+pub struct Search<'a> {
+    target: Target<'a>,
+    runs: &'a [Run],
+    wanted: Vec<Vec<usize>>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(target: Target<'a>, runs: &'a [Run]) -> Search<'a> {
+        Search { target, runs, wanted: runs.iter().map(|run| target.wanted(run)).collect() }
+    }
+
+    fn judged(&self) -> impl Iterator<Item = (&'a Run, &Vec<usize>)> {
+        self.runs.iter().zip(&self.wanted).filter(|(_, wanted)| !wanted.is_empty())
+    }
+
+    /// How many wanted values these slots hold in all the runs, unless they ever hold another.
+    fn hits(&self, slots: &[Slot]) -> Option<usize> {
+        self.judged()
+            .map(|(run, wanted)| self.target.matched(run, wanted, values_of(slots, &run.scan)))
+            .sum()
+    }
+
+    /// The 5 of `Counting down from 5:` is no item of the list that follows.
+    fn is_heading(&self, slot: &Slot) -> bool {
+        let stands_apart = |run: &Run| match slot.values(&run.scan)[..] {
+            [only] => {
+                let (before, after) = run.scan.around(only);
+                let is_bare = !before.contains(char::is_alphabetic)
+                    || before.trim_end().ends_with([':', '?', '>']);
+                !is_bare || after.contains([':', '=']) || after.contains(char::is_alphabetic)
+            }
+            _ => false,
+        };
+        self.target.form == Form::List
+            && self.wanted.iter().any(|it| it.len() > 1)
+            && self.runs.iter().all(stands_apart)
+            && is_idle(self.runs, slot)
+    }
+
+    /// Slots that between them hold every wanted value, and no other.
+    pub fn find(&self, places: &[Place]) -> Option<Vec<Slot>> {
+        let whole = places.iter().map(|place| Slot::whole(&place.name));
+        let parts = places.iter().flat_map(|place| place.parts(self.target.form));
+        self.cover(whole).or_else(|| self.cover(parts))
+    }
+
+    fn cover(&self, slots: impl Iterator<Item = Slot>) -> Option<Vec<Slot>> {
+        let scored = slots.filter_map(|slot| Some((self.hits(std::slice::from_ref(&slot))?, slot)));
+        let mut scored: Vec<_> =
+            scored.filter(|(hits, slot)| *hits > 0 && !self.is_heading(slot)).collect();
+        // Of two that are equally good the later is the answer, and the earlier may be an echo.
+        let position = |slot: &Slot| self.runs.iter().find_map(|run| slot.values(&run.scan).pop());
+        scored.sort_by_cached_key(|(hits, slot)| Reverse((*hits, slot.is_whole(), position(slot))));
+        let all: usize = self.wanted.iter().map(Vec::len).sum();
+        let (mut chosen, mut found) = (Vec::new(), 0);
+        for (hits, slot) in scored {
+            chosen.push(slot);
+            let hits = if chosen.len() == 1 { Some(hits) } else { self.hits(&chosen) };
+            match hits.filter(|&hits| hits > found) {
+                Some(hits) => found = hits,
+                None => drop(chosen.pop()),
+            }
+            if found == all {
+                break;
+            }
+        }
+        (found == all).then_some(chosen)
+    }
+
+    /// From 0, where the slots are empty in every run, up to 1 for each run in which they are right.
+    fn likeness(&self, slots: &[Slot]) -> f64 {
+        let of_run = |(run, wanted): (&Run, &Vec<usize>)| {
+            let got = values_of(slots, &run.scan);
+            let mut left = HashMap::<u64, usize>::new();
+            wanted
+                .iter()
+                .for_each(|&at| *left.entry(rough(&run.expected.scan, at)).or_default() += 1);
+            let mut take = |at: usize| {
+                let count = left.get_mut(&rough(&run.scan, at)).filter(|it| **it > 0);
+                count.map(|count| *count -= 1).is_some()
+            };
+            let common = got.iter().filter(|&&at| take(at)).count();
+            let is_shaped =
+                if got.len() == wanted.len() { 0.02 } else { 0.01 * got.len().min(1) as f64 };
+            match self.target.matched(run, wanted, got.clone()) == Some(wanted.len()) {
+                true => 1.0,
+                false => is_shaped + 1.6 * common as f64 / (got.len() + wanted.len()) as f64,
+            }
+        };
+        self.judged().map(of_run).sum()
+    }
+
+    /// Where a result that is not always right most likely stands. `weigh` says how far a slot's
+    /// label speaks for it, or that the slot is another result's.
+    pub fn suspects(&self, places: &[Place], weigh: &dyn Fn(&Slot) -> Option<f64>) -> Vec<Slot> {
+        let runs = self.judged().count() as f64;
+        let is_short = |place: &&Place| {
+            place.series * place.columns <= MOST_PICKS || self.target.form != Form::Single
+        };
+        let parts = places
+            .iter()
+            .take(MOST_SUSPECTS)
+            .filter(is_short)
+            .flat_map(|it| it.parts(self.target.form));
+        let is_simple = |slot: &Slot| {
+            let is_cut = matches!(slot.series, Pick::All | Pick::Nth(_))
+                && matches!(slot.column, Pick::All | Pick::Nth(_));
+            is_cut
+                && !slot.is_whole()
+                && slot.trim == (0, 0)
+                && (self.target.form == Form::Single || slot.series.is_all())
+        };
+        let whole = places.iter().map(|place| Slot::whole(&place.name));
+        let score = |slot: Slot| {
+            let (weight, likeness) = (weigh(&slot)?, self.likeness(std::slice::from_ref(&slot)));
+            let is_text = |run: &Run| {
+                slot.values(&run.scan).first().map(|&it| run.scan.values[it].number.is_none())
+            };
+            let is_of_kind =
+                self.runs.iter().find_map(is_text)? == self.target.column.precision.is_text;
+            let is_likely = weight > 0.0 || (is_of_kind && !is_idle(self.runs, &slot));
+            is_likely.then(|| {
+                (likeness + weight * runs + if slot.is_whole() { 0.05 * runs } else { 0.0 }, slot)
+            })
+        };
+        let mut scored: Vec<(f64, Slot)> =
+            whole.chain(parts.filter(is_simple)).filter_map(score).collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut chosen, mut best) = (Vec::<Slot>::new(), 0.0);
+        for (_, slot) in scored.into_iter().take(MOST_SUSPECTS) {
+            chosen.push(slot);
+            match self.likeness(&chosen) {
+                likeness if likeness > best + 1e-9 => best = likeness,
+                _ => drop(chosen.pop()),
+            }
+        }
+        chosen
+    }
+}

@@ -1,0 +1,427 @@
+//! A verdict: the student's wordings must split the inputs as the reference's do, and mean the same.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Finding, Lab, Run, quoted};
+use crate::judge::results::meaning::{Claim, Wordings, content, is_request};
+use crate::judge::results::{Outcome, Shape, said};
+use crate::result::Evidence;
+use crate::text;
+
+pub const WRONG: &str = "The verdict is wrong";
+/// Words of a program that has no verdict to give.
+const GIVES_UP: [&str; 5] = ["error", "invalid", "unknown", "undefined", "null"];
+
+pub fn wordings(lab: Lab, outcomes: &[Outcome]) -> Wordings {
+    let phrases: Vec<&[String]> = outcomes.iter().map(|it| &it.phrases[..]).collect();
+    Wordings::new(&phrases, lab.results.language())
+}
+
+/// What the runs have shown of one of the student's phrases.
+#[derive(Default)]
+struct Usage {
+    /// How often every run has it. Only what comes on top of that can be a verdict.
+    baseline: usize,
+    /// For each outcome, and last for runs that have none: the runs with more of it than that.
+    runs: Vec<usize>,
+    claim: Option<Claim>,
+    /// Its words are those of another verdict.
+    is_elsewhere: bool,
+    /// It is how the program says this outcome, where that is the right one.
+    states: Option<usize>,
+    /// How many times a run has it on top of its baseline.
+    counts: HashSet<usize>,
+}
+
+/// A run that shows how the student words an outcome.
+struct Example {
+    input: String,
+    numbers: Vec<f64>,
+    words: String,
+}
+
+pub struct VerdictFit {
+    wordings: Wordings,
+    usage: HashMap<String, Usage>,
+    /// How many runs have each outcome, and last how many have none.
+    runs: Vec<usize>,
+    examples: Vec<Vec<Example>>,
+    /// The outcomes for which the program has words of the right meaning.
+    understood: HashSet<usize>,
+    /// Those for which it has only words of another outcome's.
+    misworded: HashSet<usize>,
+}
+
+/// `outcomes.len()` where the reference gives no verdict, and `None` where that is not known.
+fn outcome_of(outcomes: &[Outcome], run: &Run) -> Option<usize> {
+    match said(outcomes, &run.expected.scan)[..] {
+        [] if !run.expected.is_strange => Some(outcomes.len()),
+        [only] => Some(only),
+        _ => None,
+    }
+}
+
+/// Each key, with how often the run has it and the last phrase that has it.
+fn counted(run: &Run) -> HashMap<&str, (usize, usize)> {
+    let mut counts = HashMap::new();
+    for (index, phrase) in run.scan.phrases.iter().enumerate() {
+        let entry = counts.entry(phrase.key.as_str()).or_insert((0, index));
+        *entry = (entry.0 + 1, index);
+    }
+    counts
+}
+
+fn has_numbers(run: &Run) -> bool {
+    [&run.expected.scan, &run.scan]
+        .iter()
+        .all(|scan| scan.values.iter().any(|it| it.number.is_some()))
+}
+
+fn typed_numbers(run: &Run) -> Vec<f64> {
+    run.expected.typed.values.iter().filter_map(|it| it.number).take(16).collect()
+}
+
+impl VerdictFit {
+    pub fn of(lab: Lab, result: usize, runs: &[Run]) -> VerdictFit {
+        let verdicts =
+            lab.results.results.iter().enumerate().filter_map(|(at, it)| match &it.shape {
+                Shape::Verdict { outcomes, .. } => Some((at, outcomes)),
+                _ => None,
+            });
+        let (own, others): (Vec<_>, Vec<_>) = verdicts.partition(|(at, _)| *at == result);
+        let others: Vec<Wordings> = others.iter().map(|(_, it)| wordings(lab, it)).collect();
+        let outcomes = own[0].1;
+        let judged = |run| Some((run, outcome_of(outcomes, run)?, counted(run)));
+        let judged: Vec<_> = runs.iter().filter_map(judged).collect();
+        let kinds = outcomes.len() + 1;
+        let mut fit = VerdictFit {
+            wordings: wordings(lab, outcomes),
+            usage: HashMap::new(),
+            runs: (0..kinds).map(|kind| judged.iter().filter(|it| it.1 == kind).count()).collect(),
+            examples: (0..kinds).map(|_| Vec::new()).collect(),
+            understood: HashSet::new(),
+            misworded: HashSet::new(),
+        };
+        for (_, outcome, counts) in &judged {
+            for (key, (count, _)) in counts {
+                if !fit.usage.contains_key(*key) {
+                    let mut each = judged.iter().map(|(.., it)| it.get(key).map_or(0, |it| it.0));
+                    let baseline =
+                        each.try_fold(usize::MAX, |least, it| (it > 0).then(|| least.min(it)));
+                    let claim = fit.wordings.nearest([*key]).filter(|_| !is_request(key));
+                    let is_other =
+                        |it: &Wordings| it.nearest([*key]).is_some_and(|it| it.is_explicit);
+                    let is_elsewhere =
+                        !claim.is_some_and(|it| it.is_explicit) && others.iter().any(is_other);
+                    let (baseline, runs) = (baseline.unwrap_or(0), vec![0; kinds]);
+                    fit.usage.insert(
+                        key.to_string(),
+                        Usage { baseline, runs, claim, is_elsewhere, ..Usage::default() },
+                    );
+                }
+                let usage = fit.usage.get_mut(*key).expect("it was just put there");
+                if *count > usage.baseline {
+                    usage.runs[*outcome] += 1;
+                    usage.counts.insert(count - usage.baseline);
+                }
+            }
+        }
+        judged.iter().for_each(|(run, outcome, _)| fit.note_statement(run, *outcome));
+        fit.misworded.retain(|it| !fit.understood.contains(it));
+        fit
+    }
+
+    fn note_statement(&mut self, run: &Run, outcome: usize) {
+        let own = self.spoken(run, outcome);
+        let statement = self.statement(run, &own, outcome);
+        if let Some(phrase) = statement {
+            let usage = self.usage.get_mut(&run.scan.phrases[phrase].key);
+            usage.into_iter().for_each(|usage| usage.states = Some(outcome));
+        }
+        if self.is_understood(run, &own, outcome) {
+            self.understood.insert(outcome);
+        } else if own.iter().any(|&it| self.claim(run, it).is_some()) {
+            self.misworded.insert(outcome);
+        }
+        let marker = own.iter().copied().find(|&it| self.owner(run, it) == Some(outcome));
+        let phrase = statement.or(marker.filter(|&it| self.claim(run, it).is_none()));
+        if let Some(phrase) =
+            phrase.filter(|_| !run.is_hidden && !["", "this input"].contains(&&*run.input))
+        {
+            let (input, words) = (run.input.clone(), run.scan.words(phrase).into());
+            self.examples[outcome].push(Example { input, numbers: typed_numbers(run), words });
+        }
+    }
+
+    fn usage(&self, run: &Run, phrase: usize) -> Option<&Usage> {
+        self.usage.get(&run.scan.phrases[phrase].key)
+    }
+
+    fn claim(&self, run: &Run, phrase: usize) -> Option<Claim> {
+        let key = run.scan.phrases[phrase].key.as_str();
+        self.usage(run, phrase).map_or_else(|| self.wordings.nearest([key]), |it| it.claim)
+    }
+
+    /// The outcome that a phrase goes with far more than with any other.
+    fn owner(&self, run: &Run, phrase: usize) -> Option<usize> {
+        let usage = self.usage(run, phrase)?;
+        let share = |it: usize| usage.runs[it] as f64 / self.runs[it].max(1) as f64;
+        let mut kinds = 0..self.runs.len();
+        let best = kinds.clone().max_by(|&a, &b| share(a).total_cmp(&share(b)))?;
+        (share(best) > 0.0 && kinds.all(|it| it == best || share(it) * 1.5 < share(best)))
+            .then_some(best)
+    }
+
+    /// Whether only runs with this outcome have the phrase.
+    fn is_pure(&self, run: &Run, phrase: usize, outcome: usize) -> bool {
+        self.usage(run, phrase).is_some_and(|it| {
+            it.runs[outcome] > 0 && it.runs[outcome] == it.runs.iter().sum::<usize>()
+        })
+    }
+
+    /// The phrases that could be this run's verdict. One that every run has is among them only
+    /// where the program has nothing else to say for some outcome.
+    fn spoken(&self, run: &Run, outcome: usize) -> Vec<usize> {
+        let (mut own, mut constant) = (Vec::new(), Vec::new());
+        for (key, (count, phrase)) in counted(run) {
+            match self.usage.get(key) {
+                Some(usage) if usage.is_elsewhere => {}
+                Some(usage) if count <= usage.baseline && usage.states.is_none() => {
+                    constant.push(phrase)
+                }
+                _ => own.push(phrase),
+            }
+        }
+        let is_spoken = |&it: &usize| {
+            let is_new = self.usage(run, it).is_none_or(|usage| usage.runs[outcome] > 0);
+            self.is_pure(run, it, outcome) || (is_new && self.claim(run, it).is_some())
+        };
+        if !own.iter().any(is_spoken) && outcome + 1 < self.runs.len() {
+            own.extend(
+                constant
+                    .into_iter()
+                    .filter(|&it| self.claim(run, it).is_some_and(|it| it.is_explicit)),
+            );
+        }
+        own.sort();
+        own
+    }
+
+    /// The phrase that says the outcome best.
+    fn statement(&self, run: &Run, own: &[usize], outcome: usize) -> Option<usize> {
+        let claims = own.iter().filter_map(|&it| Some((self.claim(run, it)?, it)));
+        let right = claims.filter(|(claim, _)| claim.wording == outcome);
+        right.max_by_key(|(claim, _)| claim.margin).map(|(_, phrase)| phrase)
+    }
+
+    fn is_understood(&self, run: &Run, own: &[usize], outcome: usize) -> bool {
+        let keys =
+            own.iter().map(|&it| run.scan.phrases[it].key.as_str()).filter(|it| !is_request(it));
+        self.statement(run, own, outcome).is_some()
+            || (own.len() > 1
+                && self.wordings.nearest(keys).is_some_and(|it| it.wording == outcome))
+    }
+
+    /// Whether the phrase's row has no word but the reference's, so that it cannot be a remark.
+    fn is_plain(&self, run: &Run, phrase: usize) -> bool {
+        let row = run.scan.phrases_in(run.scan.phrases[phrase].row);
+        let varying =
+            row.filter(|&it| it == phrase || self.usage(run, it).is_none_or(|it| it.baseline == 0));
+        varying
+            .flat_map(|it| content(&run.scan.phrases[it].key))
+            .all(|word| self.wordings.knows(word))
+    }
+
+    pub fn judge(&self, outcomes: &[Outcome], run: &Run) -> Finding {
+        let Some(outcome) = outcome_of(outcomes, run) else { return Finding::Silent };
+        let (own, tell) = (self.spoken(run, outcome), Tell { fit: self, outcomes, run, outcome });
+        let is_right = self.is_understood(run, &own, outcome);
+        let statement = self.statement(run, &own, outcome);
+        let mut doubt = None;
+        for &phrase in &own {
+            let Some(claim) = self.claim(run, phrase).filter(|it| it.wording != outcome) else {
+                continue;
+            };
+            let is_stated = self.usage(run, phrase).is_some_and(|it| it.states.is_some());
+            // Where the values show the outcome, their labels need not.
+            if !is_stated
+                && outcomes.get(outcome).is_some_and(|it| it.is_evident)
+                && has_numbers(run)
+            {
+                continue;
+            }
+            let is_sure = is_stated || self.is_plain(run, phrase);
+            if !is_right {
+                let is_swapped = claim.is_explicit && self.misworded.contains(&claim.wording);
+                if is_sure || is_swapped {
+                    return tell.wrong(phrase);
+                }
+                doubt = doubt.or((claim.is_explicit || outcome < outcomes.len()).then_some(phrase));
+            } else if (claim.is_explicit || is_stated)
+                && !self.wordings.is_part_of(&run.scan.phrases[phrase].key, outcome)
+            {
+                if is_sure {
+                    return tell.both(statement.unwrap_or(own[0]), phrase);
+                }
+                // A remark, such as how far off a pass is, comes with every run of its outcome.
+                let is_remark = self
+                    .usage(run, phrase)
+                    .is_some_and(|it| it.runs[outcome] == self.runs[outcome]);
+                doubt = doubt.or((!is_remark).then_some(phrase));
+            }
+        }
+        let marker = own.iter().copied().rfind(|&it| self.is_pure(run, it, outcome));
+        let is_of_another = |&it: &usize| {
+            self.owner(run, it).is_some_and(|it| {
+                it != outcome && it < outcomes.len() && !self.understood.contains(&it)
+            })
+        };
+        match (is_right, marker, own.iter().copied().rfind(is_of_another)) {
+            (false, None, Some(other)) => tell.wrong(other),
+            _ if let Some(phrase) = doubt => tell.unsure(phrase),
+            (true, ..) => match statement
+                .filter(|&it| self.usage(run, it).is_some_and(|it| it.counts.len() > 1))
+            {
+                Some(phrase) => tell.repeated(phrase),
+                None => Finding::Right,
+            },
+            _ if outcome == outcomes.len() => Finding::Right,
+            (false, Some(marker), Some(_)) => tell.unsure(marker),
+            (false, Some(marker), None) => self.by_elimination(&tell, marker),
+            (false, None, None) => self.unsaid(&tell, &own),
+        }
+    }
+
+    /// The program has words of its own for just these inputs, and none of them is known.
+    fn by_elimination(&self, tell: &Tell, marker: usize) -> Finding {
+        let Tell { outcomes, run, outcome, .. } = *tell;
+        let last_word = |key| content(key).last().unwrap_or_default();
+        let (wanted, key) = (&outcomes[outcome].phrases[0], &run.scan.phrases[marker].key);
+        let is_grade = |key| (1..=2).contains(&last_word(key).len());
+        let gives_up = |key| content(key).any(|word| GIVES_UP.contains(&word));
+        let has_wording = |it: usize| {
+            self.usage.values().any(|usage| {
+                usage.runs[it] > 0 && usage.runs[it] == usage.runs.iter().sum::<usize>()
+            })
+        };
+        let is_settled = |it: usize| match outcomes.get(it) {
+            Some(_) => self.understood.contains(&it),
+            None => !has_wording(it) || !self.understood.is_empty(),
+        };
+        let mut others = (0..self.runs.len()).filter(|&it| it != outcome && self.runs[it] > 0);
+        if is_grade(wanted) && is_grade(key) && !self.understood.is_empty() {
+            tell.wrong(marker)
+        } else if outcomes[outcome].is_evident
+            || (others.all(is_settled) && (gives_up(wanted) || !gives_up(key)))
+        {
+            Finding::Right
+        } else {
+            tell.unsure(marker)
+        }
+    }
+
+    /// Nothing that the run prints is its outcome's alone.
+    fn unsaid(&self, tell: &Tell, own: &[usize]) -> Finding {
+        let Tell { outcomes, run, outcome, .. } = *tell;
+        let is_own = |&it: &usize| self.owner(run, it) == Some(outcome);
+        if outcomes[outcome].is_evident && has_numbers(run) {
+            Finding::Right
+        } else if own.iter().any(is_own) || self.runs[outcome] == self.runs.iter().sum::<usize>() {
+            // The fault is in the other runs that have these words, or there are no others.
+            Finding::Silent
+        } else {
+            Finding::missing(format!(
+                "{}your program does not say which it is; {}",
+                run.given(),
+                tell.should_say()
+            ))
+        }
+    }
+}
+
+/// Words what one run got wrong.
+struct Tell<'a> {
+    fit: &'a VerdictFit,
+    outcomes: &'a [Outcome],
+    run: &'a Run,
+    outcome: usize,
+}
+
+impl Tell<'_> {
+    fn says(&self, phrase: usize) -> String {
+        format!("{}your program says {}", self.run.given(), quoted(self.run.scan.words(phrase)))
+    }
+
+    fn line(&self, phrase: usize) -> Option<usize> {
+        self.run.scan.rows[self.run.scan.phrases[phrase].row].line
+    }
+
+    fn should_say(&self) -> String {
+        let Some(outcome) = self.outcomes.get(self.outcome) else {
+            return "it should not say that here".into();
+        };
+        let numbers = typed_numbers(self.run);
+        let distance = |it: &&Example| {
+            let apart: f64 = it.numbers.iter().zip(&numbers).map(|(a, b)| (a - b).abs()).sum();
+            (it.numbers.len().abs_diff(numbers.len()), apart.to_bits())
+        };
+        match self.fit.examples[self.outcome]
+            .iter()
+            .filter(|it| it.input != self.run.input)
+            .min_by_key(distance)
+        {
+            Some(it) => {
+                format!("it should say what it says for {}, {}", it.input, quoted(&it.words))
+            }
+            None => format!("it should say {}, in any words", quoted(&outcome.text)),
+        }
+    }
+
+    fn wrong(&self, phrase: usize) -> Finding {
+        Finding::wrong(
+            WRONG,
+            format!("{}; {}", self.says(phrase), self.should_say()),
+            self.line(phrase),
+        )
+    }
+
+    fn both(&self, right: usize, wrong: usize) -> Finding {
+        let also = quoted(self.run.scan.words(wrong));
+        let message = format!(
+            "{}, which is right, but also {also}; it should give one verdict",
+            self.says(right)
+        );
+        Finding::wrong("There is more than one verdict", message, self.line(wrong))
+    }
+
+    fn wordings(&self, phrase: usize) -> Evidence {
+        let row = &self.run.scan.rows[self.run.scan.phrases[phrase].row];
+        let expected = self.outcomes.get(self.outcome).map(|it| it.text.clone());
+        Evidence::Difference { expected, printed: Some(text::clip(&row.text, 240)) }
+    }
+
+    fn unsure(&self, phrase: usize) -> Finding {
+        let wanted =
+            self.outcomes.get(self.outcome).map_or("nothing".into(), |it| quoted(&it.text));
+        let question = format!(
+            "{} where the reference says {wanted}, and labcheck cannot tell whether they mean the same",
+            self.says(phrase)
+        );
+        Finding::unsure(question).with(self.wordings(phrase))
+    }
+
+    fn repeated(&self, phrase: usize) -> Finding {
+        let key = &self.run.scan.phrases[phrase].key;
+        let fewest = self
+            .fit
+            .usage(self.run, phrase)
+            .and_then(|it| Some(it.baseline + it.counts.iter().min()?));
+        match self.run.scan.phrases.iter().filter(|it| it.key == *key).count() {
+            times if Some(times) == fewest => Finding::Right,
+            times => Finding::unsure(format!(
+                "{}, which is right, but it says so {times} times",
+                self.says(phrase)
+            )),
+        }
+    }
+}
