@@ -1,0 +1,129 @@
+//! Gives each result a name from the reference's own words, and a sample.
+
+use super::Seen;
+use crate::judge::results::meaning::{content, normal};
+use crate::judge::results::slot::values_of;
+use crate::judge::results::{Learned, Shape};
+use crate::text;
+
+const MOST_WORDS: usize = 3;
+/// Ids that a lab has already.
+const TAKEN: [&str; 4] = ["build", "wording", "names", "generated"];
+
+/// The rows in which a run has the result.
+fn rows(shape: &Shape, run: &Seen) -> Vec<usize> {
+    let scan = &run.scan;
+    let mut rows: Vec<usize> = match shape {
+        Shape::Values { columns, .. } => values_of(columns.iter().flat_map(|it| &it.slots), scan)
+            .into_iter()
+            .map(|at| scan.row_of(at))
+            .collect(),
+        Shape::Verdict { outcomes, .. } => scan
+            .phrases
+            .iter()
+            .filter(|it| outcomes.iter().any(|one| one.phrases[0] == it.key))
+            .map(|it| it.row)
+            .collect(),
+        Shape::Drawing { ink } => {
+            let is_drawn = |row: &str| ink.draws(row) && !ink.decoration.contains(row);
+            (0..scan.rows.len()).filter(|&row| is_drawn(&scan.rows[row].text)).collect()
+        }
+    };
+    rows.dedup();
+    rows
+}
+
+fn sample(shape: &Shape, runs: &[Seen]) -> String {
+    if let Shape::Verdict { outcomes, .. } = shape {
+        return text::clip(
+            &outcomes.iter().map(|it| &*it.text).collect::<Vec<_>>().join(" | "),
+            200,
+        );
+    }
+    let shown = runs.iter().filter(|it| !it.shown.is_hidden).map(|run| (run, rows(shape, run)));
+    let Some((run, rows)) = shown.into_iter().find(|(_, rows)| !rows.is_empty()) else {
+        return String::new();
+    };
+    let mut shown: Vec<String> = rows.iter().take(3).map(|&row| run.row(row)).collect();
+    shown.extend((rows.len() > 3).then(|| "...".into()));
+    shown.join(" / ")
+}
+
+fn keys(shape: &Shape, run: Option<(&Seen, usize)>) -> Vec<String> {
+    let words = |key: &String| content(key).map(String::from).collect::<Vec<_>>();
+    match shape {
+        Shape::Values { columns, .. } => {
+            columns.iter().rev().flat_map(|it| it.label.first()).flat_map(words).collect()
+        }
+        Shape::Verdict { outcomes, .. } => {
+            let all: Vec<Vec<String>> = outcomes.iter().map(|it| words(&it.phrases[0])).collect();
+            let mut common = all[0].clone();
+            common.retain(|word| {
+                all.iter().filter(|it| it.contains(word)).count() * 3 >= all.len() * 2
+            });
+            // In `Band: basic` the name is the phrase before.
+            let before = run.and_then(|(run, row)| {
+                let in_row: Vec<_> =
+                    run.scan.phrases_in(row).map(|it| &run.scan.phrases[it]).collect();
+                let at = in_row
+                    .iter()
+                    .position(|it| outcomes.iter().any(|one| one.phrases[0] == it.key))?;
+                let before = in_row[at.checked_sub(1)?];
+                run.scan.rows[row].text[before.span.end..in_row[at].span.start]
+                    .trim()
+                    .eq(":")
+                    .then(|| words(&before.key))
+            });
+            match before {
+                Some(before) => before,
+                None if common.is_empty()
+                    && all.len() == 2
+                    && all.iter().all(|it| it.len() == 1) =>
+                {
+                    let mut both = all.concat();
+                    both.sort();
+                    both.insert(1, "or".into());
+                    both
+                }
+                None => common,
+            }
+        }
+        Shape::Drawing { .. } => Vec::new(),
+    }
+}
+
+/// In the order in which the reference prints them.
+pub fn named(mut shapes: Vec<Shape>, runs: &[Seen]) -> Vec<Learned> {
+    let first = |shape: &Shape| runs.iter().find_map(|run| Some((run, *rows(shape, run).first()?)));
+    let fullest =
+        runs.iter().max_by_key(|run| shapes.iter().filter(|it| !rows(it, run).is_empty()).count());
+    shapes.sort_by_cached_key(|shape| {
+        fullest.and_then(|run| rows(shape, run).first().copied()).unwrap_or(usize::MAX)
+    });
+    let mut results: Vec<Learned> = Vec::new();
+    for shape in shapes {
+        let (place, sample) = (first(&shape), sample(&shape, runs));
+        // A key is in the singular, and a name is spelt as the reference spells it.
+        let printed = place
+            .iter()
+            .flat_map(|(run, _)| &run.scan.rows)
+            .flat_map(|row| row.text.split(|c: char| !c.is_alphabetic()));
+        let spelt = |key: String| {
+            printed.clone().find(|word| normal(word) == key).unwrap_or(&key).to_lowercase()
+        };
+        let words: Vec<String> =
+            keys(&shape, place).into_iter().take(MOST_WORDS).map(spelt).collect();
+        let mut result =
+            Learned { id: String::new(), name: words.join(" "), own_name: None, sample, shape };
+        if result.name.is_empty() {
+            result.name = result.kind().into();
+        }
+        let id = result.name.replace(|c: char| !c.is_alphanumeric(), "-");
+        let numbered = (1..).map(|nth| if nth == 1 { id.clone() } else { format!("{id}-{nth}") });
+        let is_free =
+            |id: &String| !TAKEN.contains(&&**id) && results.iter().all(|it| it.id != *id);
+        result.id = numbered.into_iter().find(is_free).unwrap_or_default();
+        results.push(result);
+    }
+    results
+}

@@ -1,0 +1,283 @@
+//! The reference's verdicts: phrases that come and go, and neither label a value nor ask for one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::Seen;
+use super::values::Values;
+use crate::judge::results::meaning::{content, is_negated, is_request};
+use crate::judge::results::slot::values_of;
+use crate::judge::results::{Outcome, Shape};
+
+pub struct Verdicts {
+    pub shapes: Vec<Shape>,
+    /// The keys of all the phrases that are the reference's wording.
+    pub phrases: BTreeSet<String>,
+}
+
+/// Phrases that always come together.
+#[derive(Clone)]
+struct Saying {
+    outcome: Outcome,
+    /// How often each run has it.
+    counts: Vec<usize>,
+    /// The run and the phrase where it is first said.
+    first: (usize, usize),
+    labels_a_result: bool,
+    /// It ends as a prompt or a heading does.
+    leads_on: bool,
+}
+
+impl Saying {
+    fn runs(&self) -> impl Iterator<Item = usize> {
+        (0..self.counts.len()).filter(|&run| self.counts[run] > 0)
+    }
+
+    fn row(&self, runs: &[Seen]) -> (usize, usize) {
+        (self.first.0, runs[self.first.0].scan.phrases[self.first.1].row)
+    }
+}
+
+pub fn learn(runs: &[Seen], values: &Values, has_text: bool) -> Verdicts {
+    let mut sayings = sayings(runs, values);
+    // A text result that happens to be a word of the wording is no phrase of its own.
+    let is_chance = |it: &Saying| {
+        let key = &it.outcome.phrases[0];
+        let is_slight = content(key).next().is_none() && !is_negated(key);
+        has_text
+            && ((it.runs().count() == 1 && runs.len() > 20)
+                || (is_slight && it.runs().count() * 4 < runs.len()))
+    };
+    sayings.retain(|it| !is_chance(it));
+    let phrases = sayings.iter().map(|it| it.outcome.phrases[0].clone()).collect();
+    let is_request = |it: &Saying| it.leads_on && is_request(&it.outcome.phrases[0]);
+    sayings.retain(|it| it.counts.iter().any(|&count| count != it.counts[0]) && !is_request(it));
+    let (many, once): (Vec<Saying>, Vec<Saying>) =
+        sayings.into_iter().partition(|it| it.counts.iter().any(|&count| count > 1));
+    let mut shapes = alternatives(once, runs, values);
+    shapes.extend(sequence(many, runs, values));
+    Verdicts { shapes, phrases }
+}
+
+fn results_in(run: &Seen, values: &Values) -> Vec<Vec<usize>> {
+    let of = |shape: &Shape| match shape {
+        Shape::Values { columns, .. } => {
+            values_of(columns.iter().flat_map(|it| &it.slots), &run.scan)
+        }
+        _ => Vec::new(),
+    };
+    values.shapes.iter().map(of).collect()
+}
+
+/// One for each phrase, in the order in which they are first said.
+fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
+    let (mut sayings, mut known) = (Vec::<Saying>::new(), HashMap::<&str, usize>::new());
+    for (index, run) in runs.iter().enumerate() {
+        let scan = &run.scan;
+        let series = results_in(run, values)
+            .concat()
+            .into_iter()
+            .map(|at| &scan.series[scan.values[at].series]);
+        let labels: HashSet<usize> =
+            series.flat_map(|it| [it.before, it.after]).flatten().collect();
+        for (at, phrase) in scan.phrases.iter().enumerate() {
+            let nth = *known.entry(&phrase.key).or_insert(sayings.len());
+            if nth == sayings.len() {
+                let (phrases, text) = (vec![phrase.key.clone()], scan.words(at).into());
+                sayings.push(Saying {
+                    outcome: Outcome { phrases, text, is_evident: false },
+                    counts: vec![0; runs.len()],
+                    first: (index, at),
+                    labels_a_result: true,
+                    leads_on: scan.rows[phrase.row].text[phrase.span.end..]
+                        .starts_with([':', '?', '>']),
+                });
+            }
+            sayings[nth].counts[index] += 1;
+            sayings[nth].labels_a_result &= labels.contains(&at)
+                || (scan.phrases_in(phrase.row).len() == 1 && sayings[nth].leads_on);
+        }
+    }
+    sayings
+}
+
+/// Joins those that always come together, and for which `is_near` holds.
+fn together(sayings: Vec<Saying>, is_near: impl Fn(&Saying, &Saying) -> bool) -> Vec<Saying> {
+    let mut all: Vec<Saying> = Vec::new();
+    for saying in sayings {
+        match all.iter_mut().find(|it| it.counts == saying.counts && is_near(it, &saying)) {
+            Some(first) => {
+                first.outcome.phrases.extend(saying.outcome.phrases);
+                first.outcome.text += &format!(" ... {}", saying.outcome.text);
+                first.labels_a_result |= saying.labels_a_result;
+            }
+            None => all.push(saying),
+        }
+    }
+    all
+}
+
+/// Whether the two differ by the same number in every run.
+fn keeps_step(a: &[usize], b: &[usize]) -> bool {
+    a.iter().zip(b).all(|(&own, &other)| own + b[0] == other + a[0])
+}
+
+fn is_linear(counts: &[usize], of: &[usize]) -> bool {
+    let from_first = |all: &[usize], run: usize| all[run] as i64 - all[0] as i64;
+    let Some(other) = (0..of.len()).find(|&run| of[run] != of[0]) else { return false };
+    (0..of.len()).all(|run| {
+        from_first(counts, run) * from_first(of, other)
+            == from_first(counts, other) * from_first(of, run)
+    })
+}
+
+/// For each word or number that is typed, and each prompt: how often each run has it.
+fn typed_counts(runs: &[Seen]) -> Vec<Vec<usize>> {
+    let mut counts = BTreeMap::<String, Vec<usize>>::new();
+    for (index, Seen { typed, shown, .. }) in runs.iter().enumerate() {
+        let (run, mut from) = (&shown.run, 0);
+        let prompts = run.typed.iter().filter(|_| run.typing_placed).map(|it| {
+            let piece = &run.output[std::mem::replace(&mut from, it.at)..it.at];
+            let line =
+                piece.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+            format!(" {}", crate::judge::results::rows::masked(&crate::text::decode(line)))
+        });
+        for key in (0..typed.values.len()).map(|at| typed.text(at).to_string()).chain(prompts) {
+            counts.entry(key).or_insert_with(|| vec![0; runs.len()])[index] += 1;
+        }
+    }
+    counts.into_values().collect()
+}
+
+/// What is said again and again, unless it only keeps step with the input, as a menu does.
+fn sequence(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Option<Shape> {
+    let (typed, sizes) =
+        (typed_counts(runs), runs.iter().map(|it| it.typed.values.len()).collect::<Vec<_>>());
+    let asking: Vec<Vec<usize>> =
+        sayings.iter().filter(|it| it.leads_on).map(|it| it.counts.clone()).collect();
+    // An amount of 1 is typed just as the command 1 is, so a few runs may be out of step.
+    let answers = |counts: &[usize], typed: &[usize]| {
+        let is_short = |(count, typed): &(&usize, &usize)| count < typed;
+        counts.iter().zip(typed).all(|(count, typed)| count <= typed)
+            && counts.iter().zip(typed).filter(is_short).count() * 5 < counts.len()
+            && counts.iter().sum::<usize>() * 5 > typed.iter().sum::<usize>() * 4
+    };
+    sayings.retain(|it| {
+        let mut steps = typed.iter().chain(&values.lengths).chain(&asking);
+        let is_baseline =
+            it.counts.iter().all(|&count| count > 0) && it.counts.iter().all(|&count| count <= 2);
+        !(it.labels_a_result || is_baseline || is_linear(&it.counts, &sizes))
+            && !steps.any(|step| keeps_step(&it.counts, step))
+            && !typed.iter().any(|typed| answers(&it.counts, typed))
+    });
+    let outcomes: Vec<Outcome> =
+        together(sayings, |_, _| true).into_iter().map(|it| it.outcome).collect();
+    (!outcomes.is_empty()).then_some(Shape::Verdict { outcomes, repeats: true })
+}
+
+/// Whether one typed value picks it, as a menu's choice picks the label "Sum".
+fn is_chosen(saying: &Saying, runs: &[Seen]) -> bool {
+    let typed = |run: usize, at: usize| {
+        (at < runs[run].typed.values.len()).then(|| runs[run].typed.text(at))
+    };
+    let picks = |at: usize| {
+        let choice = typed(saying.first.0, at);
+        let with_choice = (0..runs.len()).filter(|&run| typed(run, at) == choice).count();
+        saying.runs().all(|run| typed(run, at) == choice)
+            && with_choice < runs.len()
+            && saying.runs().count() * 2 > with_choice
+    };
+    saying.runs().count() >= 3 && (0..runs[saying.first.0].typed.values.len().min(8)).any(picks)
+}
+
+/// Phrases of which a run has at most one.
+#[derive(Clone)]
+struct Group(Vec<Saying>);
+
+impl Group {
+    fn outcome(&self, run: usize) -> Option<usize> {
+        self.0.iter().position(|it| it.counts[run] > 0)
+    }
+
+    fn admits(&self, saying: &Saying) -> bool {
+        saying.runs().all(|run| self.outcome(run).is_none())
+    }
+
+    /// Whether this group's outcome says what the other's is.
+    fn decides(&self, other: &Group, runs: usize) -> bool {
+        let mut known = HashMap::new();
+        (0..runs).all(|run| {
+            *known.entry(self.outcome(run)).or_insert(other.outcome(run)) == other.outcome(run)
+        })
+    }
+}
+
+fn alternatives(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Vec<Shape> {
+    sayings.retain(|it| !(it.labels_a_result && is_chosen(it, runs)));
+    let sayings = together(sayings, |a, b| a.row(runs) == b.row(runs));
+    let rank = |saying: &Saying| {
+        let (run, at) = saying.first;
+        let is_earlier = |it: &&Saying| {
+            it.counts[run] > 0
+                && runs[run].scan.phrases[..at]
+                    .iter()
+                    .any(|phrase| phrase.key == it.outcome.phrases[0])
+        };
+        sayings.iter().filter(is_earlier).count()
+    };
+    let mut ranked: Vec<(usize, &Saying)> = sayings.iter().map(|it| (rank(it), it)).collect();
+    ranked.sort_by_key(|(rank, it)| (*rank, std::cmp::Reverse(it.runs().count())));
+    let mut groups: Vec<Group> = Vec::new();
+    for same in ranked.chunk_by(|a, b| a.0 == b.0) {
+        let mut own: Vec<Group> = Vec::new();
+        for &(_, saying) in same {
+            match own.iter_mut().find(|group| group.admits(saying)) {
+                Some(group) => group.0.push(saying.clone()),
+                None => own.push(Group(vec![saying.clone()])),
+            }
+        }
+        own.into_iter().for_each(|group| add(group, &mut groups, runs.len()));
+    }
+    let printed =
+        |run: &Seen| results_in(run, values).iter().map(Vec::is_empty).collect::<Vec<_>>();
+    let printed: Vec<Vec<bool>> = runs.iter().map(printed).collect();
+    let mut shapes = Vec::new();
+    for (index, group) in groups.iter().enumerate() {
+        let mut group = group.clone();
+        for nth in 0..group.0.len() {
+            let own: HashSet<&Vec<bool>> = group.0[nth].runs().map(|run| &printed[run]).collect();
+            let is_evident = (0..runs.len())
+                .all(|run| group.outcome(run) == Some(nth) || !own.contains(&printed[run]));
+            group.0[nth].outcome.is_evident = is_evident;
+        }
+        // A lone remark that follows from another verdict, as "Well done" does, is wording.
+        let is_decided = |(at, other): (usize, &Group)| {
+            at != index && other.0.len() > 1 && other.decides(&group, runs.len())
+        };
+        let is_remark = group.0.len() == 1 && groups.iter().enumerate().any(is_decided);
+        if !is_remark && !group.0.iter().all(|it| it.labels_a_result && it.outcome.is_evident) {
+            shapes.push(Shape::Verdict {
+                outcomes: group.0.into_iter().map(|it| it.outcome).collect(),
+                repeats: false,
+            });
+        }
+    }
+    shapes
+}
+
+fn add(group: Group, groups: &mut Vec<Group>, runs: usize) {
+    let says_the_same = |it: &&mut Group| {
+        it.0.len() == group.0.len() && it.decides(&group, runs) && group.decides(it, runs)
+    };
+    if let Some(first) = groups.iter_mut().find(says_the_same) {
+        for saying in &mut first.0 {
+            let same = group.0.iter().filter(|it| it.counts == saying.counts);
+            saying.outcome.phrases.extend(same.flat_map(|it| it.outcome.phrases.clone()));
+        }
+    } else if let Some(first) =
+        groups.iter_mut().find(|it| group.0.iter().all(|saying| it.admits(saying)))
+    {
+        first.0.extend(group.0);
+    } else {
+        groups.push(group);
+    }
+}

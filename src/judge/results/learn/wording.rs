@@ -1,0 +1,127 @@
+//! Which of the reference's words are wording, and which are data.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::Shown;
+use crate::judge::results::drawing::Ink;
+use crate::judge::results::meaning::{is_filler, is_negated};
+use crate::judge::results::scan::Row;
+use crate::judge::results::tokens::{Reading, is_mixed, tokens};
+use crate::judge::results::{Results, all_words, rows, scan_input, words_of};
+
+/// Words that languages print of themselves.
+const BUILT_IN: [&str; 7] = ["true", "false", "nan", "inf", "infinity", "none", "null"];
+/// Wording that changes in more ways than this is made of parts, as a number in words is.
+const MOST_VERDICT_ROWS: usize = 60;
+/// Units and ordinals come in fewer shapes than this.
+const FEWEST_CODE_SHAPES: usize = 6;
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("it is valid")
+}
+
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| regex(r#""""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#));
+static FORMAT_CODE: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"\\(?:033|x1[bB]|u001[bB])\[[0-9;]*m|\\.|%[-+ ,#0-9.]*l*[a-zA-Z]"));
+/// Digits and commas that cannot be one number with its thousands set apart.
+static TIGHT_LIST: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})\b"));
+static EXPONENT: LazyLock<Regex> = LazyLock::new(|| regex("^[0-9]+[eE][0-9]*$"));
+
+/// The words that the source has between quotes, and its longer names, which an enum prints.
+fn words_in(source: &str) -> HashSet<String> {
+    let row = |text: &str| rows::row(&FORMAT_CODE.replace_all(text, " "), None);
+    let quoted: Vec<Row> = QUOTED.find_iter(source).map(|it| row(it.as_str())).collect();
+    let mut words = all_words(&quoted, &|_| false);
+    words.extend(all_words(&[row(source)], &|_| false).into_iter().filter(|it| it.len() > 3));
+    words.extend(BUILT_IN.map(String::from));
+    words
+}
+
+fn has_codes(rows: &[Vec<Row>], source: Option<&HashSet<String>>) -> bool {
+    let runs = rows.iter().flatten().flat_map(|row| row.text.split(|c: char| !c.is_alphanumeric()));
+    let codes: Vec<&str> = runs.filter(|it| is_mixed(it) && !EXPONENT.is_match(it)).collect();
+    let shape = |code: &&str| {
+        code.split(|c: char| c.is_ascii_digit())
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+            .join("#")
+    };
+    let shapes: HashSet<String> = codes.iter().map(shape).collect();
+    let is_made = |shape: &String| {
+        shape.contains('#')
+            && source.is_some_and(|it| !shape.split('#').all(|word| it.contains(word)))
+    };
+    shapes.len() >= FEWEST_CODE_SHAPES || shapes.iter().any(is_made)
+}
+
+/// In how many runs a word is printed.
+#[derive(Default)]
+struct Count {
+    all: usize,
+    untyped: usize,
+}
+
+pub fn learn(
+    learned: &mut Results,
+    runs: &[Shown],
+    rows: &[Vec<Row>],
+    source: Option<&str>,
+    ink: Option<&Ink>,
+    is_fixed: bool,
+) {
+    let source = source.map(words_in);
+    if rows.iter().flatten().any(|row| TIGHT_LIST.is_match(&row.text)) {
+        learned.reading = Reading::Commas;
+    }
+    learned.has_codes = has_codes(rows, source.as_ref());
+    let (mut counts, mut lines) = (BTreeMap::<String, Count>::new(), HashSet::new());
+    for (shown, rows) in runs.iter().zip(rows) {
+        let typed = words_of(&scan_input(&shown.input));
+        let is_code = |word: &str| learned.has_codes || typed.contains(&word.to_lowercase());
+        for word in all_words(rows, &is_code) {
+            let is_typed = typed.contains(&word);
+            let count = counts.entry(word).or_default();
+            (count.all, count.untyped) = (count.all + 1, count.untyped + usize::from(!is_typed));
+        }
+        for row in rows.iter().filter(|row| !ink.is_some_and(|ink| ink.draws(&row.text))) {
+            let words = all_words(std::slice::from_ref(row), &is_code).into_iter();
+            lines.insert(
+                words.filter(|it| !typed.contains(it)).collect::<std::collections::BTreeSet<_>>(),
+            );
+        }
+    }
+    let all = runs.len();
+    let is_drawn =
+        |word: &str| ink.is_some_and(|ink| ink.draws(word) || ink.draws(&word.to_uppercase()));
+    let once = counts.values().filter(|it| it.untyped == 1).count();
+    let is_written = |word: &String, count: &Count| match &source {
+        Some(source) => {
+            source.contains(word) || is_drawn(word) || (count.untyped == all && all > 1)
+        }
+        None => count.untyped > 1.max(once / 8) || once <= 2.max(all / 20),
+    };
+    let is_made = counts.iter().any(|(word, count)| count.untyped > 0 && !is_written(word, count));
+    let is_of_parts = !is_made && lines.len() > MOST_VERDICT_ROWS;
+    let is_wording = |(word, count): &(&String, &Count)| {
+        // The X of a Roman numeral is in the source too.
+        let is_part =
+            is_made && word.len() <= 3 && !is_negated(word) && (!is_filler(word) || *word == "i");
+        match count.untyped {
+            0 => count.all == all && source.as_ref().is_some_and(|it| it.contains(*word)),
+            untyped if is_of_parts || is_part => untyped * 10 >= all * 7,
+            _ => is_written(word, count),
+        }
+    };
+    let has_numbers = |row: &Row| {
+        tokens(&row.text, Reading::Usual, &|_| false).iter().any(|it| it.number.is_some())
+    };
+    // With nothing that changes, and no number or drawing, the text itself is all that there is.
+    if !is_fixed || ink.is_some() || rows.iter().flatten().any(has_numbers) {
+        learned.wording = counts.iter().filter(is_wording).map(|(word, _)| word.clone()).collect();
+    }
+    learned.has_text = learned.wording.len() < counts.len();
+}

@@ -1,0 +1,240 @@
+//! A lab's results in the student's own words.
+//!
+//! Over many inputs, wording is what stays the same and a result is what varies. [`learn`] tells
+//! the two apart in the reference's runs, once. A [`Finder`] then looks for each result in all of a
+//! student's runs together, by its values. Words decide only what values cannot: which label is
+//! whose, and which verdict is which.
+
+mod agree;
+mod drawing;
+mod find;
+mod idle;
+mod labels;
+#[cfg(feature = "cli")]
+pub mod learn;
+mod meaning;
+mod rows;
+mod scan;
+mod slot;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
+mod tokens;
+
+use std::collections::{BTreeSet, HashSet};
+
+pub use find::{Doubt, Finder, Finding, Sample};
+use serde::{Deserialize, Serialize};
+
+use self::agree::Precision;
+use self::drawing::Ink;
+use self::meaning::normal;
+use self::scan::{Data, Row, Scan};
+use self::slot::{Slot, values_of};
+use self::tokens::{Reading, tokens};
+
+/// All that is needed to pick the results out of any run of the reference.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub results: Vec<Learned>,
+    /// The reference's prompts, with `#` for each number.
+    prompts: Vec<String>,
+    /// The keys of its other phrases.
+    phrases: BTreeSet<String>,
+    /// The words of those phrases.
+    wording: BTreeSet<String>,
+    /// Words of the prompts and of the lab's title.
+    topic: BTreeSet<String>,
+    reading: Reading,
+    /// Any word that is not wording is a value. Otherwise only a word that was typed is.
+    has_text: bool,
+    /// Letters and digits that touch are one word.
+    has_codes: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Learned {
+    /// Its check's id, unless the author gives another.
+    pub id: String,
+    /// In the reference's words.
+    name: String,
+    /// In its author's, from `lab.toml`.
+    #[serde(skip)]
+    pub own_name: Option<String>,
+    /// How the reference prints it in one run.
+    pub sample: String,
+    #[serde(flatten)]
+    shape: Shape,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "shape", rename_all = "kebab-case")]
+enum Shape {
+    /// Only a table has several columns.
+    Values {
+        form: Form,
+        columns: Vec<Column>,
+    },
+    /// One of a few wordings, or with `repeats` any number of them in order.
+    Verdict {
+        outcomes: Vec<Outcome>,
+        repeats: bool,
+    },
+    Drawing {
+        ink: Ink,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Form {
+    Single,
+    List,
+    /// A list whose rows matter.
+    Grid,
+    /// A grid whose rows are indented to make a shape.
+    Pyramid,
+    /// Values that answer one command after another. An answer may be given again.
+    Dialogue,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Column {
+    slots: Vec<Slot>,
+    /// The keys of the phrases that say what it is.
+    label: Vec<String>,
+    #[serde(flatten)]
+    precision: Precision,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Outcome {
+    /// The keys of its phrases. The first stands for it.
+    phrases: Vec<String>,
+    /// As the reference prints it.
+    text: String,
+    /// Which of the other results are printed tells it from every other outcome.
+    is_evident: bool,
+}
+
+/// A run of the reference, picked apart.
+struct Expected {
+    typed: Scan,
+    scan: Scan,
+    /// It has wording that the reference was never seen to print, so what is missing may be there.
+    is_strange: bool,
+}
+
+/// What was typed, with every word as a value.
+fn scan_input(input: &[String]) -> Scan {
+    let rows = input.iter().map(|line| rows::row(line, None)).collect();
+    Scan::new(
+        rows,
+        Reading::Commas,
+        &Data { is_word: &|_| true, is_code: &|_| true, passages: &[] },
+    )
+}
+
+/// The values of a scan that are words, in their normal form.
+fn words_of(scan: &Scan) -> HashSet<String> {
+    let words = (0..scan.values.len()).filter(|&at| scan.values[at].number.is_none());
+    words.map(|at| normal(scan.text(at))).collect()
+}
+
+/// Every word of these rows, in its normal form.
+fn all_words(rows: &[Row], is_code: &dyn Fn(&str) -> bool) -> HashSet<String> {
+    let mut words = HashSet::new();
+    for Row { text, .. } in rows {
+        let found = tokens(text, Reading::Usual, is_code).into_iter();
+        words.extend(found.filter(|it| it.number.is_none()).map(|it| normal(&text[it.span])));
+    }
+    words
+}
+
+impl Results {
+    fn expected(&self, input: &[String], output: &str) -> Expected {
+        let typed = scan_input(input);
+        let words = words_of(&typed);
+        let is_word = |word: &str| {
+            let word = normal(word);
+            !self.wording.contains(&word) && (self.has_text || words.contains(&word))
+        };
+        let is_code = |word: &str| self.has_codes || words.contains(&normal(word));
+        let data = Data { is_word: &is_word, is_code: &is_code, passages: &[] };
+        let scan = Scan::new(rows::of_reference(output, &self.prompts), self.reading, &data);
+        let is_strange = scan.phrases.iter().any(|it| !self.phrases.contains(&it.key));
+        Expected { typed, scan, is_strange }
+    }
+
+    /// Every phrase and word that the reference is known to use.
+    fn language(&self) -> impl Iterator<Item = &String> {
+        self.phrases.iter().chain(&self.topic)
+    }
+
+    /// Each result's values in a run of the reference, as text.
+    #[cfg(feature = "cli")]
+    pub fn values(&self, input: &[String], output: &str) -> Vec<Vec<String>> {
+        let scan = self.expected(input, output).scan;
+        let of = |result: &Learned| match &result.shape {
+            Shape::Values { columns, .. } => {
+                let values = values_of(columns.iter().flat_map(|it| &it.slots), &scan);
+                values.into_iter().map(|at| scan.text(at).into()).collect()
+            }
+            Shape::Verdict { outcomes, .. } => {
+                said(outcomes, &scan).into_iter().map(|it| outcomes[it].text.clone()).collect()
+            }
+            Shape::Drawing { ink } => {
+                ink.blocks(&scan.rows).concat().into_iter().map(String::from).collect()
+            }
+        };
+        self.results.iter().map(of).collect()
+    }
+
+    /// The phrases of a run that the reference was not seen to print before.
+    #[cfg(feature = "cli")]
+    pub fn new_phrases(&self, input: &[String], output: &str) -> Vec<String> {
+        let keys = self.expected(input, output).scan.phrases.into_iter().map(|it| it.key);
+        keys.filter(|key| !self.phrases.contains(key)).collect()
+    }
+}
+
+impl Learned {
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        self.own_name.as_ref().unwrap_or(&self.name)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn is_verdict(&self) -> bool {
+        matches!(self.shape, Shape::Verdict { .. })
+    }
+
+    /// What it is, in a word.
+    #[cfg(feature = "cli")]
+    pub fn kind(&self) -> &'static str {
+        match &self.shape {
+            Shape::Values { columns, .. } if columns.len() > 1 => "table",
+            Shape::Values { form: Form::Grid | Form::Pyramid, .. } => "table",
+            Shape::Values { form: Form::Dialogue, .. } => "answers",
+            Shape::Values { columns, .. } if columns.iter().any(|it| it.precision.is_text) => {
+                "text"
+            }
+            Shape::Values { form: Form::Single, .. } => "number",
+            Shape::Values { .. } => "list",
+            Shape::Verdict { repeats: false, .. } => "verdict",
+            Shape::Verdict { .. } => "verdicts",
+            Shape::Drawing { .. } => "drawing",
+        }
+    }
+}
+
+impl Column {
+    fn values(&self, scan: &Scan) -> Vec<usize> {
+        values_of(&self.slots, scan)
+    }
+}
+
+/// The outcomes that a run of the reference has, in order.
+fn said(outcomes: &[Outcome], scan: &Scan) -> Vec<usize> {
+    let outcome = |key| outcomes.iter().position(|it| it.phrases.first() == Some(key));
+    scan.phrases.iter().filter_map(|phrase| outcome(&phrase.key)).collect()
+}
