@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
+use super::propose::propose;
+use super::study::{self, study};
 use crate::error::{Doing, Error, Result};
 use crate::grading::{
     Answers, describe_ending, lab_source, play, require_exercised, require_passed,
@@ -14,13 +16,16 @@ use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::Program;
 use crate::judge::transcript::{Ending, Transcript};
-use crate::lab::{Case, Exercise, Folder, Lab, Snapshot};
+use crate::lab::{Case, Content, Exercise, Folder, Lab, Snapshot, Stored};
 use crate::result::Evidence;
 use crate::runner::{Machine, Testers};
 use crate::text;
 
 /// Names that give away random numbers or the clock, in the five languages.
 const CHANCE_OR_CLOCK: &str = r"\b(Random|ThreadLocalRandom|Math\.random|import random|from random|s?rand\s*\(|rand::|mt19937|datetime|Local(Date|Time|DateTime)|Year\.now|SystemTime|currentTimeMillis|localtime|time\s*\(\s*(NULL|0|nullptr)?\s*\))";
+
+pub const PROPOSAL: &str = "The reference runs well on inputs like the cases. To try students on 100 of them, \
+                            check the ranges, and add this to lab.toml:";
 
 /// A snapshot as it should be.
 pub struct Record {
@@ -39,8 +44,12 @@ pub struct Blessing {
     pub answers_agreed: u64,
     /// How many of the course's own tests it passes.
     pub tests_passed: u64,
-    /// How each check of `[calls]` is tried.
+    /// What was learned from the reference: its results, and how each check of `[calls]` is tried.
     pub survey: String,
+    /// The files that hold the results and the boundaries, where they are not as they should be.
+    pub learned: Vec<(PathBuf, String)>,
+    /// A `[generate]` table, for a lab that has none.
+    pub proposal: Option<String>,
     pub warnings: BTreeSet<String>,
 }
 
@@ -55,10 +64,7 @@ impl Record {
     }
 
     pub fn write(&self) -> Result<()> {
-        let folder = self.path.parent().map_or(Ok(()), fs::create_dir_all);
-        folder
-            .and_then(|()| fs::write(&self.path, self.new.to_file()))
-            .doing(format_args!("write {}", self.path.display()))
+        write(&self.path, &self.new.to_file())
     }
 }
 
@@ -72,12 +78,27 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
         let case = blessed.cases.iter_mut().rfind(|it| it.name == *case);
         case.map(|case| case.snapshots.insert(output.clone(), new.clone()));
     }
+    if exercise.spec.has_results() || exercise.spec.has_boundaries() {
+        let learned = study(&mut blessed, seed, (&answers, machine), &mut blessing.warnings);
+        // A table of inputs is the best cure for too few cases.
+        match (learned, proposal(exercise, &answers, machine)?) {
+            (Err(Error::Lab(why)), Some(table)) => {
+                return Err(Error::Lab(format!("{why}\n\n{PROPOSAL}\n\n{}", table.trim_end())));
+            }
+            (learned, table) => blessing.proposal = learned.map(|()| table)?,
+        }
+        blessing.survey = study::survey(&blessed);
+        blessing.learned.extend(changed(exercise, blessed.results.as_deref()));
+        blessing.learned.extend(changed(exercise, blessed.boundaries.as_ref()));
+    } else if blessing.records.iter().any(Record::is_change) {
+        blessing.proposal = proposal(exercise, &answers, machine)?;
+    }
     if blessed.checks.len() > 1 {
         require_exercised(&blessed, seed, &answers, machine)?;
     }
     if let Some(contract) = &exercise.contract {
         let (survey, warnings) = super::calls::survey(exercise, contract, seed, machine)?;
-        blessing.survey = survey;
+        blessing.survey += &survey;
         blessing.warnings.extend(warnings);
     }
     match require_passed(exercise, &mut Testers::new(machine)) {
@@ -90,6 +111,39 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
         passed => blessing.tests_passed = passed?,
     }
     Ok(blessing)
+}
+
+/// The path and text of a file of what was learned, unless it is there already.
+fn changed<T: Content>(
+    exercise: &Exercise,
+    stored: Option<&Stored<T>>,
+) -> Option<(PathBuf, String)> {
+    let (path, new) = (format!("{}/{}", exercise.snapshot_folder(), T::FILE), stored?.to_file());
+    let old = exercise.folder.read(&path).ok().map(|it| text::decode(&it).replace("\r\n", "\n"));
+    (old.as_ref() != Some(&new)).then(|| (exercise.folder.join(&path).to_string().into(), new))
+}
+
+pub(super) fn proposal(
+    exercise: &Exercise,
+    answers: &Answers,
+    machine: &Machine,
+) -> Result<Option<String>> {
+    let spec = &exercise.spec;
+    let is_open = spec.generate.is_none() && spec.referee.is_none() && spec.driver.is_empty();
+    if !is_open
+        || spec.reference.is_none()
+        || !exercise.has_input()
+        || !spec.compare.patterns.is_empty()
+    {
+        return Ok(None);
+    }
+    let source = study::source_of(exercise).unwrap_or_default();
+    answers.with_reference(exercise, machine, |reference| propose(exercise, reference, &source))
+}
+
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| fs::write(path, text)).doing(format_args!("write {}", path.display()))
 }
 
 fn record_cases(exercise: &Exercise, answers: &Answers, machine: &Machine) -> Result<Blessing> {
@@ -180,8 +234,12 @@ impl Recorder<'_> {
                     .into(),
             ));
         }
-        let rules: Vec<&Compare> =
+        let mut rules: Vec<&Compare> =
             exercise.checks_of(case).map(|check| exercise.compare(check, Some(case))).collect();
+        // Results have no checks until they are learned.
+        rules.extend(
+            (rules.is_empty() && exercise.spec.has_results()).then_some(&exercise.spec.compare),
+        );
         let comparers = rules.iter().map(|rules| Comparer::new(rules).map_err(Error::Lab));
         let comparers: Vec<Comparer> = comparers.collect::<Result<_>>()?;
         let mismatch = |expected: &Printout, run: &Transcript| {
@@ -225,6 +283,7 @@ impl Recorder<'_> {
             .any(|(rules, comparer)| rules.patterns.is_empty() && !comparer.finds_result(&printout))
             && case.spec.output_files.is_empty()
             && case.spec.exit == 0
+            && !exercise.spec.has_results()
             && exercise.checks_of(case).any(|check| check.case().is_some())
         {
             let name = &case.name;
@@ -274,7 +333,9 @@ impl Recorder<'_> {
             self.warn("The reference writes to standard error, which is never marked.".into());
         }
         let is_exact = |rules: &&Compare| {
-            rules.patterns.is_empty() && rules.tolerance.or(rules.relative_tolerance).is_none()
+            rules.wording.is_exact()
+                && rules.patterns.is_empty()
+                && rules.tolerance.or(rules.relative_tolerance).is_none()
         };
         let unrounded = Regex::new(r"[0-9]\.[0-9]{9}").expect("it is valid");
         if rules.iter().any(is_exact) && unrounded.is_match(&text::decode(&run.output)) {

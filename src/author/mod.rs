@@ -1,10 +1,13 @@
 //! Tools for the author of a lab.
 
 pub mod bless;
+mod boundaries;
 pub mod calls;
 pub mod gradescope;
 mod import;
 pub mod mutants;
 pub mod new;
+mod propose;
 pub mod starter;
+mod study;
 pub mod verify;

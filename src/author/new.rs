@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::import;
+use super::{bless, import};
 use crate::error::{Doing, Error, Result};
-use crate::grading::{build_reference, calls};
+use crate::grading::{Answers, calls};
 use crate::lab::Lab;
 use crate::lab::spec::FORMAT;
 use crate::language::Language;
@@ -15,6 +15,9 @@ use crate::submission::Submission;
 use crate::text;
 
 const TEMPLATE: &str = include_str!("template.toml");
+/// The part of the template that a proposed table replaces.
+const GENERATE: &str = include_str!("template-generate.toml");
+const PROPOSED: &str = "# 100 more inputs like the cases. The ranges are the cases' own: widen or narrow them to the task.\n";
 const CALLS_TEMPLATE: &str = include_str!("template-calls.toml");
 
 /// Each file's bytes, by its path in the lab.
@@ -24,6 +27,8 @@ pub struct Made {
     /// As the lab's folder was named, without the files that were there before.
     pub files: Vec<PathBuf>,
     pub notes: Vec<String>,
+    /// A `[generate]` table was proposed from the cases.
+    pub is_generated: bool,
 }
 
 /// Writes nothing unless the reference builds, and replaces no file.
@@ -43,7 +48,10 @@ pub fn make(
         spec += &format!("reference = {}\n", quoted(&add_reference(reference, &mut files)?));
     }
     let is_of_calls = cases.is_none() && has_only_functions(&files)?;
-    spec += &format!("\n{}", if is_of_calls { CALLS_TEMPLATE } else { TEMPLATE });
+    spec += &match is_of_calls {
+        true => format!("\n{CALLS_TEMPLATE}"),
+        false => format!("\n{TEMPLATE}\n{GENERATE}"),
+    };
     if let Some(cases) = cases {
         for name in import::add_cases(cases, &mut files, &mut notes)? {
             spec += &format!("\n[cases.{}]\nhidden = true\n", quoted(&name));
@@ -54,12 +62,22 @@ pub fn make(
     let trial = tempfile::tempdir().doing("make a temporary folder")?;
     write(trial.path(), &files)?;
     let lab = Lab::open(&trial.path().to_string_lossy())?;
-    let exercise = lab.exercise(None)?;
+    let (exercise, mut is_generated) = (lab.exercise(None)?, false);
     match exercise.contract.as_deref() {
         // What the author has yet to say is told once the lab is there to say it in.
         Some(contract) if !contract.gaps().is_empty() => {}
         Some(contract) => drop(calls::build_reference(exercise, contract, machine)?),
-        None => drop(reference.map(|_| build_reference(exercise, machine)).transpose()?),
+        None if reference.is_none() => {}
+        None => {
+            let answers = Answers::default();
+            answers.with_reference(exercise, machine, |_| Ok(()))?;
+            if let Some(table) = bless::proposal(exercise, &answers, machine)? {
+                let spec = text::decode(&files["lab.toml"])
+                    .replace(GENERATE, &format!("{PROPOSED}{table}"));
+                files.insert("lab.toml".into(), spec.into());
+                is_generated = true;
+            }
+        }
     }
 
     files.retain(|path, bytes| fs::read(folder.join(path)).ok().as_ref() != Some(bytes));
@@ -69,7 +87,7 @@ pub fn make(
     fs::create_dir_all(folder.join(if is_of_calls { "" } else { "cases" }))
         .doing(format_args!("make {}", folder.display()))?;
     write(folder, &files)?;
-    Ok(Made { files: files.keys().map(|path| folder.join(path)).collect(), notes })
+    Ok(Made { files: files.keys().map(|path| folder.join(path)).collect(), notes, is_generated })
 }
 
 /// Whether the reference has functions or classes, and nothing that runs them.

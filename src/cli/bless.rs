@@ -51,14 +51,24 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
     if passed > 0 {
         report += &format!("The reference passes {}.\n", text::count(passed, "test"));
     }
+    let learned: Vec<_> = blessings.iter().flat_map(|blessing| &blessing.learned).collect();
+    for (path, text) in &learned {
+        report +=
+            &format!("{} {}\n", if only_check { "Would write" } else { "Wrote" }, path.display());
+        if !only_check {
+            bless::write(path, text)?;
+        }
+    }
     if exercises.iter().all(|it| it.contract.is_some() && !it.needs_program()) {
         return print_lab_text(&report).map(|()| false);
+    } else if exercises.iter().all(|it| it.cases.is_empty() && it.spec.has_boundaries()) {
+        return print_lab_text(&report).map(|()| !learned.is_empty());
     } else if exercises.iter().all(|exercise| exercise.cases.is_empty()) {
         report += "There are no cases to record.";
         if let Some(exercise) = exercises.iter().find(|exercise| exercise.needs_program()) {
             report += &format!(" Put each input in {}", exercise.folder.join("cases/NAME.in"));
         }
-        return print_lab_text(&(report + "\n")).map(|()| false);
+        return print_lab_text(&(report + "\n")).map(|()| !learned.is_empty());
     }
     let records = blessings.iter().flat_map(|blessing| &blessing.records);
     let (changes, same): (Vec<&Record>, Vec<&Record>) = records.partition(|it| it.is_change());
@@ -77,7 +87,14 @@ pub fn bless(lab: &Lab, only_check: bool, machine: &Machine) -> Result<bool> {
         let changed = text::count(changes.len() as u64, "snapshot");
         report += &format!("{changed} {verb}, {} unchanged.\n", same.len());
     }
-    print_lab_text(&report).map(|()| !changes.is_empty())
+    for (exercise, blessing) in exercises.iter().zip(&blessings).filter(|_| !only_check) {
+        if let Some(table) = &blessing.proposal {
+            let words =
+                bless::PROPOSAL.replace("lab.toml", &exercise.folder.join("lab.toml").to_string());
+            report += &format!("\n{}\n\n{table}", textwrap::fill(&words, 80));
+        }
+    }
+    print_lab_text(&report).map(|()| !changes.is_empty() || !learned.is_empty())
 }
 
 fn difference(Record { path, old, new, .. }: &Record) -> String {

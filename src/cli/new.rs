@@ -67,6 +67,9 @@ pub fn run(Args { dir, reference, cases, machine }: Args) -> Result<ExitCode> {
     }
     let count = text::count(lab.exercise(None)?.cases.len() as u64, "case");
     report += &format!("Copied {count} to {}\n", folder.display());
+    if made.is_generated {
+        report += "lab.toml has a [generate] table for more inputs like them. Check its ranges.\n";
+    }
     report.extend(made.notes.iter().map(|note| format!("warning: {note}\n")));
     print_lab_text(&report)?;
     if reference.is_some() {

@@ -112,6 +112,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
             _ => Trial { seed, ..plan.trial(0)? },
         };
+        if args.trial.is_some() {
+            plan.find_results(None)?;
+        }
         let outcome = plan.bench.run(&trial)?;
         failed |= args.trial.is_some() && !outcome.faults.is_empty();
         show(&marked(&outcome, &exercise.name, args.trial.is_some()))?;

@@ -2,6 +2,7 @@
 
 use super::charge::{Charger, Comparison, Observed, Outcome};
 use super::ending;
+use super::results::Free;
 use crate::error::{Error, Result};
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::{Exchange, Launch, Program};
@@ -35,6 +36,7 @@ pub struct Bench<'a> {
     oracle: Oracle<'a>,
     wording: Option<WordingJudge>,
     comparers: Vec<(&'a Compare, Comparer)>,
+    pub(super) free: Free<'a>,
 }
 
 fn case_of<'a>(exercise: &'a Exercise, trial: &Trial) -> Result<Option<&'a Case>> {
@@ -98,7 +100,8 @@ impl<'a> Bench<'a> {
             .map(WordingJudge::new)
             .transpose()
             .map_err(Error::Lab)?;
-        Ok(Bench { exercise, language, referee, program, oracle, wording, comparers: Vec::new() })
+        let (comparers, free) = Default::default();
+        Ok(Bench { exercise, language, referee, program, oracle, wording, comparers, free })
     }
 
     pub fn charger(&self) -> Charger<'a> {
@@ -117,6 +120,10 @@ impl<'a> Bench<'a> {
     }
 
     pub fn run(&mut self, trial: &Trial) -> Result<Outcome> {
+        self.observe(trial).map(|observed| self.charge(observed))
+    }
+
+    pub(super) fn observe(&mut self, trial: &Trial) -> Result<Observed<'a>> {
         let case = case_of(self.exercise, trial)?;
         let (transcript, said) = match self.referee.as_mut().filter(|_| case.is_none()) {
             Some(referee) => {
@@ -135,11 +142,17 @@ impl<'a> Bench<'a> {
         let mut observed =
             Observed { trial: trial.clone(), transcript, said, ..Observed::default() };
         self.compare(&mut observed, case)?;
+        self.compare_results(&mut observed);
+        Ok(observed)
+    }
+
+    pub(super) fn charge(&self, observed: Observed) -> Outcome {
+        let case = observed.trial.case.as_ref().and_then(|name| self.exercise.case(name));
         let mut outcome = self.charger().charge(observed, self.wording.as_ref());
         for (_, fault) in &mut outcome.faults {
             fault.evidence.splice(..0, case.into_iter().flat_map(given_to));
         }
-        Ok(outcome)
+        outcome
     }
 
     fn check_names(&self, said: &Observations) -> Result<()> {
@@ -185,7 +198,9 @@ impl<'a> Bench<'a> {
         let mut compared: Vec<&Check> = match case {
             Some(case) => exercise.checks_of(case).filter(|it| it.applies_to(language)).collect(),
             None => {
-                self.charger().checks().filter(|it| it.is_judged_by(Judge::Generated)).collect()
+                let is_compared =
+                    |it: &&Check| it.is_judged_by(Judge::Generated) || exercise.needs_reference(it);
+                self.charger().checks().filter(is_compared).collect()
             }
         };
         let expected = match case {
@@ -201,9 +216,14 @@ impl<'a> Bench<'a> {
         compared.retain(|_| expected.is_some());
         let (expected, run) = (expected.unwrap_or_default(), &mut observed.transcript);
         observed.bad_ending = ending::fault(run, expected.exit, &exercise.spec.limits);
-        for check in compared {
-            let comparer = self.comparer(exercise.compare(check, case))?;
-            let mismatch = comparer.compare(&expected.output, run);
+        observed.expected =
+            compared.iter().any(|it| it.result().is_some()).then(|| expected.output.text.clone());
+        for check in compared.into_iter().filter(|it| it.result().is_none()) {
+            let rules = exercise.compare(check, case);
+            let comparer = self.comparer(rules)?;
+            // With free wording, a case has a check of its own only for its files.
+            let is_text = rules.wording.is_exact() || check.case().is_none();
+            let mismatch = is_text.then(|| comparer.compare(&expected.output, run)).flatten();
             let mismatch = mismatch.or_else(|| compare_files(comparer, case?, run));
             let shows_result = comparer.shows_result(run);
             observed.comparisons.push(Comparison { check, mismatch, shows_result });

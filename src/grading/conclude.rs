@@ -1,11 +1,14 @@
 //! From an exercise's trials to its verdicts: each failure is shrunk, confirmed and explained.
 
+use std::collections::BTreeMap;
+
 use super::bench::Bench;
 use super::charge::{Decision, Decisions, Tally};
 use super::plan::Plan;
 use super::{Settings, confirm, explain, shrink};
 use crate::error::Result;
 use crate::judge::Trial;
+use crate::judge::results::Doubt;
 use crate::result::{ExerciseFindings, Status, Verdict, Way};
 use crate::text::{self, count};
 
@@ -18,6 +21,7 @@ pub(super) struct Conclusion<'a> {
     tally: Tally,
     decisions: Decisions<'a>,
     notes: Vec<String>,
+    doubts: BTreeMap<&'a str, Doubt>,
     /// Whether the lab steers, and whether the program's runs repeat.
     steers: bool,
     repeats: bool,
@@ -83,6 +87,7 @@ impl<'a> Conclusion<'a> {
     /// Of the trials that the plan has run.
     pub(super) fn of(plan: &mut Plan<'a>) -> Result<Conclusion<'a>> {
         let (tally, notes) = (std::mem::take(&mut plan.tally), std::mem::take(&mut plan.notes));
+        let doubts = plan.bench.take_doubts();
         let mut decisions = plan.bench.charger().decide(&tally);
         for (check, decision) in &mut decisions {
             if let Decision::Failure(failure) = decision {
@@ -90,7 +95,7 @@ impl<'a> Conclusion<'a> {
             }
         }
         let (way, steers, repeats) = (plan.bench.program.way(), plan.steers(), plan.repeats);
-        Ok(Conclusion { way, tally, decisions, notes, steers, repeats })
+        Ok(Conclusion { way, tally, decisions, notes, doubts, steers, repeats })
     }
 
     fn not_passed(&self) -> impl Iterator<Item = &'a str> {
@@ -112,6 +117,12 @@ impl<'a> Conclusion<'a> {
         for (check, decision) in &self.decisions {
             let verdict = match decision {
                 Decision::Verdict(verdict) => verdict.clone(),
+                Decision::Failure(failure) if failure.is_hidden && check.case().is_none() => {
+                    Verdict::failed(
+                        &failure.fault.cause,
+                        "It is wrong on a hidden case, and on no other input that was tried.",
+                    )
+                }
                 Decision::Failure(failure) => {
                     let mut verdict = explain::verdict(failure, files);
                     verdict.message += &self.rarity(&failure.trial, &check.id);
@@ -121,6 +132,7 @@ impl<'a> Conclusion<'a> {
             findings.verdicts.insert(check.id.clone(), verdict);
         }
         findings.attention.extend(plan.bench.charger().attention(&self.tally, &self.decisions));
+        Bench::ask(self.doubts, findings);
         findings.notes.extend(self.notes);
         if self.way == Way::PlainWithoutData {
             let note = "It was marked without the data files that were handed in, since they change \

@@ -58,6 +58,8 @@ fn unexercised(exercise: &Exercise) -> Result<Vec<&Check>> {
     for check in exercise.checks.iter().filter(|it| it.is_of_runs() && it.withheld.is_none()) {
         // A rare situation that could not be brought about costs nothing.
         let is_exempt = check.situation().is_some() || check.is_judged_by(Judge::Ending);
+        // A result is one because the reference prints it.
+        let is_exempt = is_exempt || check.result().is_some();
         if !is_exempt && !has_recorded_result(exercise, check)? {
             checks.push(check);
         }

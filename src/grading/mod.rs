@@ -24,6 +24,7 @@ mod own_tests;
 mod plan;
 #[cfg(feature = "cli")]
 mod reference;
+mod results;
 mod rubric;
 #[cfg(feature = "cli")]
 mod saved;
@@ -54,9 +55,11 @@ pub use examine::{bench, examine, judge_source, prepare};
 pub use exercised::require_exercised;
 pub use exercised::require_results;
 pub use marks::mark;
+#[cfg(feature = "cli")]
+pub use plan::generated_input;
 pub use plan::{DEFAULT_RUNS, Plan};
 #[cfg(feature = "cli")]
-pub use reference::{Answers, build_reference, lab_source};
+pub use reference::{Answers, build_reference, expected_from, lab_source};
 #[cfg(feature = "cli")]
 pub use saved::judge_saved;
 #[cfg(feature = "cli")]

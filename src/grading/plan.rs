@@ -43,6 +43,24 @@ pub(super) enum Goal {
     Exercise(Vec<String>),
 }
 
+/// The seed of a generated trial, and the dice that make its script.
+fn dice(seed: u64, index: usize) -> (u64, Dice) {
+    let mut dice = Dice::stream(seed, index as u64);
+    // 48 bits are all that Java's generator has, and make a shorter token.
+    (dice.next_u64() >> 16, dice)
+}
+
+/// The seed and the input of generated trial number `index`, in a lab with no referee.
+#[cfg(feature = "cli")]
+pub fn generated_input(
+    generator: &Generator,
+    seed: u64,
+    index: usize,
+) -> Result<(u64, crate::lab::generate::Input<'_>)> {
+    let (seed, mut dice) = dice(seed, index);
+    Ok((seed, generator.input(&mut dice).map_err(Error::Lab)?))
+}
+
 pub struct Plan<'a> {
     pub bench: Bench<'a>,
     pub(super) seed: u64,
@@ -75,11 +93,8 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// The seed of a generated trial, and the dice that make its script.
     pub(super) fn dice(&self, index: usize) -> (u64, Dice) {
-        let mut dice = Dice::stream(self.seed, index as u64);
-        // 48 bits are all that Java's generator has, and make a shorter token.
-        (dice.next_u64() >> 16, dice)
+        dice(self.seed, index)
     }
 
     /// Generated trial number `index`, from 0.
@@ -106,6 +121,12 @@ impl<'a> Plan<'a> {
         Ok(Trial { script, ..Trial::seeded(seed) })
     }
 
+    /// The inputs on either side of each change in the reference's outcome.
+    pub fn boundaries(&self) -> Vec<Trial> {
+        let inputs = self.bench.exercise.boundaries.iter().flat_map(|it| &it.content.inputs);
+        inputs.map(|script| Trial { script: script.clone(), ..Trial::default() }).collect()
+    }
+
     /// Generated ones, or the cases if the lab has no others.
     pub(super) fn first_trials(&mut self, count: usize) -> Result<Vec<Trial>> {
         match self.generates() {
@@ -130,14 +151,18 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn judge(&mut self, trial: &Trial, index: usize) -> Result<Outcome> {
-        let mut outcome = self.bench.run(trial)?;
+        let mut observed = self.bench.observe(trial)?;
         // A stalled machine looks like a sleeping program, but seldom twice.
-        if outcome.transcript.ending == Ending::Limit(Limit::WallTime) && !self.has_retried {
-            outcome = self.bench.run(trial)?;
-            self.has_retried = outcome.transcript.ending == Ending::Limit(Limit::WallTime);
+        if observed.transcript.ending == Ending::Limit(Limit::WallTime) && !self.has_retried {
+            observed = self.bench.observe(trial)?;
+            self.has_retried = observed.transcript.ending == Ending::Limit(Limit::WallTime);
         }
-        self.patience.note(&outcome.transcript.ending);
-        self.tally.record(self.bench.charger(), &outcome, index);
+        self.patience.note(&observed.transcript.ending);
+        let is_held = self.hold(&observed, index);
+        let outcome = self.bench.charge(observed);
+        if !is_held {
+            self.tally.record(self.bench.charger(), &outcome, index);
+        }
         Ok(outcome)
     }
 

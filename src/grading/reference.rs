@@ -160,11 +160,7 @@ impl Answers {
 }
 
 /// What is expected on a generated input, given the reference's run on it.
-pub(super) fn expected_from(
-    exercise: &Exercise,
-    trial: &Trial,
-    mut run: Transcript,
-) -> Result<Expected> {
+pub fn expected_from(exercise: &Exercise, trial: &Trial, mut run: Transcript) -> Result<Expected> {
     let exit = if let Ending::Status(status) = run.ending { status } else { 0 };
     if let Some(fault) = ending::fault(&mut run, exit, &exercise.spec.limits) {
         let input = text::clip(&trial.script.join("\n"), 500);

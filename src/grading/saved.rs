@@ -26,6 +26,12 @@ pub fn judge_saved(
             "{name} is a class, so it has no transcript to judge. Use `labcheck check`."
         )));
     }
+    if exercise.spec.has_results() {
+        return Err(Error::Usage(format!(
+            "{name} has free wording, which is read from many runs together, so one transcript \
+             cannot be judged. Use `labcheck check`."
+        )));
+    }
     let (output, typed) = without_typing(exercise, saved)?;
     let script = if input.is_empty() { typed } else { input };
     if script.is_empty() && exercise.spec.referee.is_none() {

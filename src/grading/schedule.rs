@@ -1,4 +1,4 @@
-//! The order of an exercise's trials: cases, fair runs, steered runs.
+//! The order of an exercise's trials: cases, boundaries, fair runs, steered runs.
 
 use super::plan::{DEFAULT_RUNS, Plan};
 use super::steer::Search;
@@ -13,7 +13,7 @@ impl Plan<'_> {
     pub(super) fn run_all(&mut self, runs: Option<u32>) -> Result<()> {
         let exercise = self.bench.exercise;
         (self.tally, self.patience, self.notes) = Default::default();
-        self.repeats = true;
+        (self.repeats, self.bench.free) = (true, Default::default());
         for case in &exercise.cases {
             if self.has_seen_enough() {
                 return Ok(());
@@ -24,12 +24,19 @@ impl Plan<'_> {
             }
         }
         if !self.generates() {
+            self.release();
             return Ok(());
+        }
+        for trial in self.boundaries() {
+            if self.may_go_on() {
+                self.judge(&trial, 0)?;
+            }
         }
         let total = runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS) as usize;
         let fair = if self.steers() { total - total * 3 / 10 } else { total };
         let mut search = Search::new(self.seed, total - fair);
         self.run_fair(0..fair, &mut search)?;
+        self.release();
         if self.steers() && self.may_go_on() && !self.never_varies() {
             // Limits under steering cost nothing, so they end only the steering.
             let patience = std::mem::take(&mut self.patience);

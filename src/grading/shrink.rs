@@ -35,14 +35,15 @@ pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure>
     let (_, mut dice) = plan.dice(failure.index);
     let input = plan.generator.as_ref().map(|generator| generator.input(&mut dice)).transpose();
     let input = input.map_err(Error::Lab)?.filter(|input| input.lines() == failure.trial.script);
+    let has_referee = plan.bench.referee.is_some();
     let (bench, rejected) = (&mut plan.bench, HashMap::new());
     let mut shrinker = Shrinker { bench, check, runs_left: MOST_RUNS, best: failure, rejected };
     shrinker.spend(&shrinker.best.transcript.ending.clone());
     shrinker.steering()?;
-    match input.zip(plan.generator.as_ref()) {
-        // Only the generator knows which inputs are legal.
-        Some((input, generator)) => {
-            shrinker.follow(input)?;
+    match plan.generator.as_ref().filter(|_| input.is_some() || !has_referee) {
+        // Only the generator knows which inputs are legal. A boundary is not one of its own.
+        Some(generator) => {
+            input.into_iter().try_for_each(|input| shrinker.follow(input))?;
             shrinker.try_shorter(generator, &mut dice)?;
         }
         None => while shrinker.drop_lines()? | shrinker.lower_numbers()? {},
@@ -81,8 +82,7 @@ impl Shrinker<'_, '_> {
             self.rejected.insert(hash, outcome.transcript.ending);
             return Ok(false);
         };
-        self.best =
-            Failure { trial, index: self.best.index, fault, transcript: outcome.transcript };
+        self.best = Failure { trial, fault, transcript: outcome.transcript, ..self.best };
         Ok(true)
     }
 

@@ -24,6 +24,9 @@ use crate::text;
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Compare {
+    /// Whether students may word their output as they like. Only the lab's own `[compare]` has it.
+    #[serde(skip_serializing_if = "WordingRule::is_exact")]
+    pub wording: WordingRule,
     /// Any run of spaces counts as one, and indentation and blank lines are free.
     pub ignore_spaces: bool,
     /// Capital and small letters are the same.
@@ -48,8 +51,27 @@ pub struct Compare {
     pub partial: bool,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum WordingRule {
+    /// The output is compared as text.
+    #[default]
+    Exact,
+    /// Each of the reference's results is a check, and is found in any wording.
+    Free,
+    /// As `free`, and one more check is for the exact text.
+    Marked,
+}
+
+impl WordingRule {
+    pub fn is_exact(&self) -> bool {
+        *self == WordingRule::Exact
+    }
+}
+
 /// The first place where output is not as expected.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mismatch {
     pub cause: &'static str,
     pub message: String,

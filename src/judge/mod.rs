@@ -6,6 +6,7 @@ pub mod exchange;
 pub mod fairness;
 pub mod protocol;
 pub mod referee;
+pub mod results;
 #[cfg(feature = "cli")]
 pub mod rust_tests;
 pub mod source;

@@ -29,6 +29,10 @@ impl Case {
         Trial { script: self.input.clone(), case, ..Trial::seeded(self.spec.seed) }
     }
 
+    pub fn arguments_and_input(&self) -> Vec<String> {
+        [&self.spec.args[..], &self.input].concat()
+    }
+
     /// The output, then each output file.
     pub fn outputs(&self) -> impl Iterator<Item = Option<String>> + use<> {
         [None].into_iter().chain(self.spec.output_files.clone().into_iter().map(Some))

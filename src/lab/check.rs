@@ -45,6 +45,8 @@ pub enum Decider {
 pub struct RunRules {
     /// The one case that decides it, if the check was made from a case.
     pub case: Option<String>,
+    /// The learned result that decides it, by its index.
+    pub result: Option<usize>,
     pub judged_by: Vec<Judge>,
     pub compare: Option<Compare>,
     pub situation: Option<String>,
@@ -69,6 +71,19 @@ impl Check {
         let title = if title.is_empty() { id.clone() } else { title };
         let decider = Decider::new(spec, case);
         Check { id, title, kind, points, hint, hidden, needs, languages, withheld, decider }
+    }
+
+    /// The check of the learned result with this index, if there is one.
+    pub fn of_result(spec: CheckSpec, result: Option<usize>) -> Check {
+        let mut check = Check::new(spec, None);
+        if let Decider::Runs(rules) = &mut check.decider {
+            rules.result = result;
+        }
+        check
+    }
+
+    pub fn result(&self) -> Option<usize> {
+        self.runs()?.result
     }
 
     pub fn applies_to(&self, language: Language) -> bool {
@@ -128,7 +143,7 @@ impl Decider {
             events,
             biased_by,
         });
-        let rules = RunRules { case, judged_by, compare, situation, chance };
+        let rules = RunRules { case, result: None, judged_by, compare, situation, chance };
         match spec.kind {
             Kind::Build => Decider::Build,
             Kind::Logic | Kind::Edge | Kind::Wording | Kind::Chance => {

@@ -6,8 +6,12 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use super::spec::CaseSpec;
-use super::{CallSpec, CheckSpec, Exercise, Lab, Recorded, Spec, spec};
+use super::{
+    Boundaries, CallSpec, Case, CheckSpec, Content, Exercise, Lab, Recorded, ResultSpec, Spec,
+    Stored, spec,
+};
 use crate::error::{Error, Result};
+use crate::judge::results::Results;
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -58,6 +62,21 @@ fn add_exercise(exercise: &Exercise, folder: &str, files: &mut Files) -> Result<
     if let Some(recording) = exercise.contract.as_ref().and_then(|it| it.recording.as_ref()) {
         add(crate::calls::Recording::PATH.into(), recording.to_file());
     }
+    // The copy has snapshots in place of answer files.
+    let cases = exercise.cases.iter().map(|case| Case { answer_file: None, ..case.clone() });
+    let copy = Exercise { cases: cases.collect(), ..exercise.clone() };
+    if let Some(results) = &exercise.results {
+        add(
+            format!("snapshots/{}", Results::FILE),
+            Stored::new(results.content.clone(), &copy).to_file(),
+        );
+    }
+    if let Some(boundaries) = &exercise.boundaries {
+        add(
+            format!("snapshots/{}", Boundaries::FILE),
+            Stored::new(boundaries.content.clone(), &copy).to_file(),
+        );
+    }
     spec.recorded = exercise.recorded.as_ref().map(Vec::len);
     spec.builds_on = None;
     if let Some(base) = &exercise.base {
@@ -82,10 +101,12 @@ fn add_spec(name: &str, spec: Spec, named: &Files, folder: &str, files: &mut Fil
             })
         });
     }
-    let (calls, call) =
-        (table.get_mut("calls").and_then(Value::as_table_mut), table_of(&CallSpec::default())?);
-    let calls = calls.into_iter().flatten().filter_map(|(_, it)| it.as_table_mut());
-    calls.for_each(|table| drop_defaults(table, &call));
+    for (key, usual) in
+        [("calls", table_of(&CallSpec::default())?), ("results", table_of(&ResultSpec::default())?)]
+    {
+        let tables = table.get_mut(key).and_then(Value::as_table_mut).into_iter().flatten();
+        tables.filter_map(|(_, it)| it.as_table_mut()).for_each(|it| drop_defaults(it, &usual));
+    }
     drop_defaults(&mut table, &table_of(&Spec::default())?);
     table.iter_mut().for_each(|(_, value)| bring_inside(value, named));
     files.extend(

@@ -1,5 +1,8 @@
 //! Generated input: `[generate]` as a proptest strategy, so that a failing input shrinks.
 
+#[cfg(feature = "cli")]
+mod draft;
+
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
@@ -7,6 +10,8 @@ use proptest::strategy::{Union, ValueTree};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "cli")]
+pub use self::draft::{Draft, Place};
 use crate::judge::Dice;
 use crate::text;
 
@@ -22,6 +27,9 @@ pub struct Generate {
     /// The lines of input. `{name}` stands for one of the values.
     pub input: Vec<String>,
     pub values: BTreeMap<String, Value>,
+    /// Also try the inputs on either side of each change in the reference's outcome. The default is
+    /// to do so only with free wording.
+    pub boundaries: Option<bool>,
 }
 
 /// One of `min` and `max`, `choices`, `patterns` or `text`; with `count`, a list of them.
@@ -121,13 +129,7 @@ fn runner(dice: &mut Dice) -> TestRunner {
 
 impl Input<'_> {
     pub fn lines(&self) -> Vec<String> {
-        let (drawn, template) = (self.tree.current(), self.spec.input.join("\n"));
-        let mut lengths = BTreeMap::new();
-        // A count is often written before its list, so the first pass only finds the lengths.
-        self.spec.render(&template, &drawn, &mut lengths);
-        let text = self.spec.render(&template, &drawn, &mut lengths);
-        let lines = text.split('\n').filter(|&line| line != NO_LINES);
-        lines.map(|line| line.replace(NO_LINES, "")).collect()
+        self.spec.lines(&self.tree.current())
     }
 
     /// Moves to the next input to try, given whether this one still failed.
@@ -142,6 +144,24 @@ const NO_LINES: &str = "\u{e000}";
 type Built = Result<(BoxedStrategy<Drawn>, f64), (String, String)>;
 
 impl Generate {
+    /// All that decides which inputs are legal. It is stored, so it must never change.
+    pub fn fingerprint(&self) -> String {
+        let of = |(name, value): (&String, &Value)| {
+            let Value { min, max, decimals, choices, patterns, text, count, separator } = value;
+            serde_json::json!([name, min, max, decimals, choices, patterns, text, count, separator])
+        };
+        serde_json::json!([self.input, self.values.iter().map(of).collect::<Vec<_>>()]).to_string()
+    }
+
+    fn lines(&self, drawn: &Drawn) -> Vec<String> {
+        let (template, mut lengths) = (self.input.join("\n"), BTreeMap::new());
+        // A count is often written before its list, so the first pass only finds the lengths.
+        self.render(&template, drawn, &mut lengths);
+        let text = self.render(&template, drawn, &mut lengths);
+        let lines = text.split('\n').filter(|&line| line != NO_LINES);
+        lines.map(|line| line.replace(NO_LINES, "")).collect()
+    }
+
     fn is_count(&self, name: &str) -> bool {
         self.values
             .values()
@@ -302,8 +322,12 @@ fn number(min: f64, max: f64, decimals: u8) -> Result<BoxedStrategy<Drawn>, Stri
     let near = (zero - 10).max(low)..=(zero + 10).min(high);
     let ends = prop::sample::select(vec![zero, low, high]);
     let steps = prop_oneof![2 => near, 6 => low..=high, 2 => ends];
-    let spell = move |steps: i64| format!("{:.*}", usize::from(decimals), steps as f64 / scale);
-    Ok(steps.prop_map(spell).prop_map(Drawn::Text).boxed())
+    Ok(steps.prop_map(move |steps| spelt(steps, decimals)).boxed())
+}
+
+/// `steps` counts in units of the last decimal.
+fn spelt(steps: i64, decimals: u8) -> Drawn {
+    Drawn::Text(format!("{:.*}", usize::from(decimals), steps as f64 / 10f64.powi(decimals.into())))
 }
 
 #[cfg(test)]

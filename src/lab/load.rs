@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::calls;
 use super::mistakes::Mistakes;
 use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines, with_each_test};
 use super::{
     BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
 };
-use crate::calls::Contract;
+use super::{Stored, calls, learned};
 use crate::error::{Error, Result};
 use crate::judge::protocol::Helper;
 use crate::result::{Kind, Points};
@@ -144,13 +143,19 @@ impl Loader {
         }
         let data = add_data(&spec, &files, &mut cases);
         let contract = calls::load(&spec, &files, &self.folder, &mut self.mistakes)?.map(Arc::new);
-        let checks = all_checks(&spec, &spec.check, &cases, contract.as_deref());
+        let mut results = spec
+            .has_results()
+            .then(|| Stored::read(&spec, &self.folder, &mut self.mistakes))
+            .flatten();
+        results.iter_mut().for_each(|it| learned::rename(&mut it.content, &spec));
+        let boundaries =
+            spec.has_boundaries().then(|| Stored::read(&spec, &self.folder, &mut self.mistakes));
         let (folder, recorded) = (self.folder.clone(), self.recorded());
         let mut exercise = Exercise {
             name,
             folder,
             spec,
-            checks,
+            checks: Vec::new(),
             cases,
             files,
             data,
@@ -158,12 +163,12 @@ impl Loader {
             base,
             inherited_tasks,
             recorded,
+            results: results.map(Arc::new),
+            boundaries: boundaries.flatten(),
         };
+        exercise.checks = all_checks(&exercise, &exercise.spec.check);
         validate::exercise(&exercise, inherited, &mut self.mistakes);
-        let written = with_each_test(&exercise.spec.check, &exercise.files);
-        let contract = exercise.contract.as_deref();
-        exercise.checks =
-            needed_first(all_checks(&exercise.spec, &written, &exercise.cases, contract));
+        exercise.make_checks();
         Ok(exercise)
     }
 
@@ -355,6 +360,14 @@ fn extend(parent: Spec, child: &Spec, written: &[String]) -> Result<Spec> {
     Ok(Spec { check: [parent.check, child.check.clone()].concat(), ..merged })
 }
 
+impl Exercise {
+    /// Makes [`Exercise::checks`] from the rest.
+    pub fn make_checks(&mut self) {
+        let written = with_each_test(&self.spec.check, &self.files);
+        self.checks = needed_first(all_checks(self, &written));
+    }
+}
+
 /// Keeps the order, but for making each check wait for those that it needs.
 fn needed_first(checks: Vec<Check>) -> Vec<Check> {
     let mut waiting: BTreeSet<String> = checks.iter().map(|check| check.id.clone()).collect();
@@ -371,12 +384,8 @@ fn needed_first(checks: Vec<Check>) -> Vec<Check> {
 }
 
 /// `written` are the checks of `lab.toml`, which follow those that it implies.
-fn all_checks(
-    spec: &Spec,
-    written: &[CheckSpec],
-    cases: &[Case],
-    contract: Option<&Contract>,
-) -> Vec<Check> {
+fn all_checks(exercise: &Exercise, written: &[CheckSpec]) -> Vec<Check> {
+    let Exercise { spec, cases, contract, results, .. } = exercise;
     let implied = |id: &str, title: &str| CheckSpec {
         id: id.into(),
         title: title.into(),
@@ -388,9 +397,12 @@ fn all_checks(
     let has = |judge| {
         spec.check.iter().any(|it| it.kind != Kind::Wording && it.judged_by.contains(&judge))
     };
-    for Case { name, spec: case, .. } in
-        cases.iter().filter(|c| c.spec.hidden || !has(Judge::Cases))
-    {
+    let is_check = |Case { spec: case, .. }: &&Case| match spec.has_results() {
+        // Results are found in the output alone, and under the lab's own rules.
+        true => case.compare.is_some() || !case.output_files.is_empty(),
+        false => case.hidden || !has(Judge::Cases),
+    };
+    for Case { name, spec: case, .. } in cases.iter().filter(is_check) {
         let title =
             case.title.clone().unwrap_or(format!("The output is right for the case `{name}`"));
         let check = CheckSpec {
@@ -402,7 +414,17 @@ fn all_checks(
         };
         checks.push(Check::new(check, Some(name.clone())));
     }
-    if spec.generate.is_some() && spec.referee.is_none() && !has(Judge::Generated) {
+    if let Some(results) = results {
+        let of_results =
+            learned::checks_of(spec, &results.content, cases.iter().any(|it| !it.spec.hidden));
+        checks
+            .extend(of_results.into_iter().map(|(result, check)| Check::of_result(check, result)));
+    }
+    if spec.generate.is_some()
+        && spec.referee.is_none()
+        && !spec.has_results()
+        && !has(Judge::Generated)
+    {
         let generated = implied("generated", "The output is right for generated inputs");
         let generated = CheckSpec { judged_by: vec![Judge::Generated], ..generated };
         checks.push(Check::new(generated, None));

@@ -8,6 +8,7 @@ mod check_spec;
 mod copy;
 mod folder;
 pub mod generate;
+mod learned;
 mod load;
 mod mistakes;
 mod recorded;
@@ -27,6 +28,9 @@ pub use case::{ANSWER_ENDINGS, Case, input_lines};
 pub use check::{BUILD, ChanceRules, Check, Decider};
 pub use check_spec::{CheckSpec, Judge};
 pub use folder::{Folder, built_in_names};
+#[cfg(feature = "cli")]
+pub use learned::Content;
+pub use learned::{Boundaries, ResultSpec, Stored};
 pub use recorded::Recorded;
 pub use rubric::{RubricLine, RubricStep};
 pub use snapshot::Snapshot;
@@ -38,6 +42,7 @@ pub use unit_tests::{Demand, OwnTests};
 use crate::calls::Contract;
 use crate::error::{Error, Result};
 use crate::judge::compare::Compare;
+use crate::judge::results::Results;
 use crate::language::{Drivers, Language};
 use crate::text;
 
@@ -80,6 +85,9 @@ pub struct Exercise {
     pub inherited_tasks: Vec<String>,
     /// In a starter, where the reference cannot be run: the first generated runs, with its output.
     pub recorded: Option<Vec<Recorded>>,
+    /// With free wording: the reference's results, once `bless` has learned them.
+    pub results: Option<Arc<Stored<Results>>>,
+    pub boundaries: Option<Stored<Boundaries>>,
 }
 
 impl Lab {
@@ -137,6 +145,10 @@ impl Lab {
                 (call.title, call.points, call.hint) = Default::default();
             }
             spec.calls.iter_mut().for_each(|calls| calls.retain(|_, it| it.says_anything()));
+            for result in spec.results.values_mut() {
+                (result.title, result.points, result.hint) = Default::default();
+            }
+            spec.results.retain(|_, it| *it != ResultSpec::default());
             hasher.update(format!("{name:?}{spec:?}{checks:?}").as_bytes());
             for (name, bytes) in files.iter().filter(|(name, _)| Some(*name) != spec.task.as_ref())
             {
@@ -151,6 +163,9 @@ impl Lab {
         }
         for run in exercises.iter().flat_map(|exercise| exercise.recorded.iter().flatten()) {
             hasher.update(format!("{run:?}").as_bytes());
+        }
+        for exercise in &exercises {
+            hasher.update(format!("{:?}{:?}", exercise.results, exercise.boundaries).as_bytes());
         }
         for recording in exercises.iter().filter_map(|it| it.contract.as_ref()?.recording.as_ref())
         {
@@ -211,7 +226,16 @@ impl Exercise {
         // The driver was made with the support files already in place.
         let program = spec::ProgramSpec { support: Vec::new(), ..self.spec.program.clone() };
         let spec = Spec { limits, program, ..Spec::default() };
-        Exercise { spec, cases: Vec::new(), contract: None, base: None, ..self.clone() }
+        let (results, boundaries) = (None, None);
+        Exercise {
+            spec,
+            cases: Vec::new(),
+            contract: None,
+            base: None,
+            results,
+            boundaries,
+            ..self.clone()
+        }
     }
 
     /// Whether any run can be sent input.
@@ -256,13 +280,16 @@ impl Exercise {
 
     /// Whether the check compares generated runs with the reference's output.
     pub fn needs_reference(&self, check: &Check) -> bool {
-        check.is_judged_by(Judge::Generated) && self.compare(check, None).patterns.is_empty()
+        let is_generated = check.is_judged_by(Judge::Generated)
+            || (check.result().is_some() && self.spec.generate.is_some());
+        is_generated && self.compare(check, None).patterns.is_empty()
     }
 
     /// The checks that compare this case's output.
     pub fn checks_of<'a>(&'a self, case: &'a Case) -> impl Iterator<Item = &'a Check> {
         self.checks.iter().filter(|check| match check.case() {
             Some(name) => *name == case.name,
+            None if check.result().is_some() => case.spec.compare.is_none(),
             None => check.is_judged_by(Judge::Cases) && !case.spec.hidden,
         })
     }
@@ -284,7 +311,10 @@ impl Exercise {
             }
         }
         let folder = text::shell_word(&self.folder.to_string());
-        if self.checks.len() == 1 {
+        for (file, problem) in self.outdated() {
+            problems.push(format!("  {}/{file} {problem}\n", self.snapshot_folder()));
+        }
+        if self.checks.len() == 1 && self.cases.is_empty() && self.spec.generate.is_none() {
             return Err(Error::Lab(format!(
                 "{} has nothing to check yet. Put an input in cases/NAME.in, then run:\n    \
                  labcheck bless {folder}",

@@ -62,6 +62,8 @@ pub struct Spec {
     pub tests: BTreeMap<Language, OwnTests>,
     pub limits: Limits,
     pub compare: Compare,
+    /// With free wording: more about a result that `labcheck bless` lists, as `[results.average]`.
+    pub results: BTreeMap<String, super::ResultSpec>,
     /// More about the case `cases/NAME.in`, or a case that has no input.
     pub cases: BTreeMap<String, CaseSpec>,
     pub generate: Option<Generate>,

@@ -3,9 +3,9 @@
 use super::generate::Generator;
 use super::mistakes::Mistakes;
 use super::rubric::names;
-use super::{CHECKSTYLE, Check, CheckSpec, Demand, Exercise, Judge, Lab, Spec};
+use super::{CHECKSTYLE, Check, CheckSpec, Demand, Exercise, Judge, Lab, Spec, WORDING};
 use crate::exercises;
-use crate::judge::compare::{Compare, Comparer};
+use crate::judge::compare::{Compare, Comparer, WordingRule};
 use crate::judge::wording::WordingJudge;
 use crate::language::{Abilities, Drivers, Language};
 use crate::result::{Kind, Points};
@@ -16,6 +16,7 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
     let spec = &exercise.spec;
     settings(spec, mistakes);
     own_tests(exercise, mistakes);
+    results(exercise, mistakes);
     if let Some(contract) = &exercise.contract
         && spec.languages.iter().any(|it| *it != contract.language)
     {
@@ -35,9 +36,10 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         mistakes.at("languages", "none of these languages has a driver");
     }
     let is_compared = |check: &Check| check.withheld.is_none() && exercise.needs_reference(check);
+    let is_learned = spec.generate.is_some() && (spec.has_results() || spec.has_boundaries());
     if spec.reference.is_none()
         && spec.recorded.is_none()
-        && exercise.checks.iter().any(is_compared)
+        && (is_learned || exercise.checks.iter().any(is_compared))
     {
         mistakes.at("generate/input", "generated inputs need a `reference` to give their output");
     }
@@ -47,7 +49,10 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         let is_own_check = exercise.checks.iter().any(|check| check.case() == Some(name));
         let is_marked = case.points.is_some() || case.hint.is_some() || !case.needs.is_empty();
         if is_marked && !is_own_check {
-            let mistake = "a check is judged by all the cases, so points, hints and needs go there";
+            let mistake = match spec.has_results() {
+                true => "each result is a check, so points and hints go under `[results.ID]`",
+                false => "a check is judged by all the cases, so points, hints and needs go there",
+            };
             mistakes.at(&format!("cases/{name}"), mistake);
         }
         if name.contains(['/', '\\']) || case.output_files.iter().any(|f| f.contains(['/', '\\'])) {
@@ -128,6 +133,50 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
     }
 }
 
+fn results(exercise: &Exercise, mistakes: &mut Mistakes) {
+    let (spec, rules) = (&exercise.spec, &exercise.spec.compare);
+    let picks =
+        rules.result_lines.is_some() || rules.result_values.is_some() || rules.last.is_some();
+    if spec.referee.is_some() && (spec.has_results() || spec.has_boundaries()) {
+        let key = if spec.has_results() { "compare/wording" } else { "generate/boundaries" };
+        mistakes.at(
+            key,
+            "a `[referee]` judges the runs itself, with no results or boundaries to learn",
+        );
+    } else if spec.has_results() && (picks || !rules.patterns.is_empty()) {
+        mistakes.at(
+            "compare/wording",
+            "free wording finds the results itself, so leave the patterns and `last` out",
+        );
+    } else if !spec.has_results() && !spec.results.is_empty() {
+        mistakes.at(
+            "results",
+            "`[results]` needs `wording = \"free\"` or `\"marked\"` under `[compare]`",
+        );
+    }
+    // What is out of date may have other results, once it is learned again.
+    let Some(stored) = exercise.results.as_ref().filter(|_| exercise.outdated().is_empty()) else {
+        return;
+    };
+    let mut ids: Vec<&str> = stored.content.results.iter().map(|it| it.id.as_str()).collect();
+    ids.extend((rules.wording == WordingRule::Marked).then_some(WORDING));
+    for (id, result) in &spec.results {
+        if !ids.contains(&id.as_str()) {
+            let known = text::list(ids.iter().map(|id| format!("`{id}`")), "and");
+            mistakes.at(
+                &format!("results/{id}"),
+                format!("there is no result `{id}`; the lab has {known}"),
+            );
+        } else if result.name.as_ref().is_some_and(|it| it.trim().is_empty() || it.contains('/')) {
+            mistakes
+                .at(&format!("results/{id}/name"), "a name cannot be empty, or have a `/` in it");
+        }
+    }
+    if exercise.checks.len() == 1 {
+        mistakes.at("results", "every result is skipped, so there is nothing to check");
+    }
+}
+
 fn languages_with(ability: impl Fn(Abilities) -> bool, joiner: &str) -> String {
     text::list(Language::all_that(|it| ability(it.abilities())), joiner)
 }
@@ -155,6 +204,10 @@ fn compare(rules: Option<&Compare>, key: &str, mistakes: &mut Mistakes) {
     let Some(rules) = rules else { return };
     if let Err(mistake) = Comparer::new(rules) {
         mistakes.at(key, mistake);
+    }
+    if key != "compare" && !rules.wording.is_exact() {
+        mistakes
+            .at(&format!("{key}/wording"), "`wording` is set for the whole lab, under `[compare]`");
     }
     let tolerances = [rules.tolerance, rules.relative_tolerance];
     if !tolerances.into_iter().flatten().all(|tolerance| (0.0..f64::INFINITY).contains(&tolerance))
@@ -189,7 +242,10 @@ fn needs(needed: &[String], id: &str, exercise: &Exercise, key: &str, mistakes: 
             reached.extend(further);
         }
         if exercise.check(other).is_none() {
-            mistakes.at(key, unknown_check(other, exercise));
+            // It may be a result that `bless` has yet to learn.
+            if !exercise.spec.has_results() || exercise.outdated().is_empty() {
+                mistakes.at(key, unknown_check(other, exercise));
+            }
         } else if reached.iter().any(|reached| *reached == id) {
             mistakes.at(key, format!("`{id}` needs `{other}`, which leads back to `{id}`"));
         }
@@ -317,9 +373,12 @@ pub fn lab(lab: &Lab, mistakes: &mut Mistakes) {
             mistakes.at("exercises", format!("two checks are named `{id}`"));
         }
     }
+    let is_learned =
+        lab.exercises.iter().all(|it| !it.spec.has_results() || it.outdated().is_empty());
     for (index, line) in lab.spec.rubric.iter().enumerate() {
-        for name in line.checks.iter().filter(|name| !checks.iter().any(|(id, _)| names(name, id)))
-        {
+        let is_unknown =
+            |name: &&String| is_learned && !checks.iter().any(|(id, _)| names(name, id));
+        for name in line.checks.iter().filter(is_unknown) {
             let known = checks.iter().flat_map(|(id, check)| [id.as_str(), &check.id]);
             let hint = text::did_you_mean(name, known);
             mistakes

@@ -44,7 +44,13 @@ pub fn for_students(
     let withheld = withheld.filter(|check| check.withheld.is_some() && check.applies_to(language));
     let calls = copy.exercises.iter().flat_map(|exercise| exercise.spec.calls.iter().flatten());
     let calls = calls.filter(|(_, call)| call.withheld.is_some()).map(|(id, _)| id);
-    let ids: Vec<&String> = withheld.map(|check| &check.id).chain(calls).collect();
+    let results = lab
+        .exercises
+        .iter()
+        .flat_map(|it| &it.checks)
+        .filter(|it| it.hidden && it.result().is_some());
+    let ids: Vec<&String> =
+        withheld.map(|check| &check.id).chain(calls).chain(results.map(|it| &it.id)).collect();
     if !ids.is_empty() {
         let ids = text::clip(&text::list(ids, "and"), 300);
         notes.push(format!("These are hidden or need an answer, so only you can run them: {ids}."));
@@ -73,6 +79,9 @@ fn visible(
     let (hidden, spec): (Vec<Case>, _) = (hidden, &mut exercise.spec);
     exercise.cases = shown;
     spec.check = with_each_test(&spec.check, &whole.files);
+    for result in spec.results.values_mut().filter(|it| it.hidden) {
+        (result.hidden, result.hint, result.withheld) = (false, None, Some(HIDDEN.into()));
+    }
     let is_gone = |id: &String| hidden.iter().any(|case| case.name == *id);
     // A hidden case becomes a check that comes last, and so can no longer be needed.
     exercise.cases.iter_mut().for_each(|case| case.spec.needs.retain(|id| !is_gone(id)));
@@ -181,8 +190,9 @@ fn record(
     let bench = grading::bench(exercise, language, &mut unused, settings, machine)?;
     let mut plan = Plan::new(bench, settings.seed)?;
     let mut bytes = 0;
-    for index in 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MOST_RECORDED) {
-        let trial = plan.trial(index as usize)?;
+    let generated = 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MOST_RECORDED) as usize;
+    let generated: Vec<_> = generated.map(|index| plan.trial(index)).collect::<Result<_>>()?;
+    for trial in generated.into_iter().chain(plan.boundaries()) {
         if bytes >= MOST_RECORDED_BYTES {
             break;
         }

@@ -15,6 +15,8 @@ enum Fate {
     Unbuilt,
     Caught,
     Excused,
+    /// It changes only what students may word as they like.
+    Reworded,
     /// With what would catch it, if a search found that.
     Survived(Option<String>),
     BrokeLab(String),
@@ -69,7 +71,10 @@ impl Verifier<'_> {
                 Ok(_) if !self.exercise().needs_program() => {
                     Fate::Survived(self.search_calls(&source, &more)?)
                 }
-                Ok(_) => Fate::Survived(self.search(&original, &source, mutant)?),
+                Ok(_) => match self.search(&original, &source, mutant)? {
+                    None if self.changes_wording(&original, &source)? => Fate::Reworded,
+                    catch => Fate::Survived(catch),
+                },
                 Err(Error::Lab(why)) => Fate::BrokeLab(why),
                 Err(error) => return Err(error),
             })
@@ -88,6 +93,9 @@ impl Verifier<'_> {
                     excused += 1;
                     unused.retain(|excuse| !excuse.covers(mutant));
                 }
+                Fate::Reworded => step
+                    .notes
+                    .push(format!("{change} changes only the wording, which is free:\n{lines}")),
                 Fate::Survived(catch) => {
                     needs_advice |= catch.is_none();
                     let catch = catch.unwrap_or_else(|| match self.exercise().needs_program() {

@@ -51,6 +51,29 @@ impl Verifier<'_> {
         self.try_variants(&mut *solution, &mut *program, variants(&starts, &numbers))
     }
 
+    /// Whether a mutant that passes prints other text than its solution, which is free to differ.
+    pub(super) fn changes_wording(&self, original: &Source, changed: &Source) -> Result<bool> {
+        let exercise = self.exercise();
+        if exercise.results.is_none() {
+            return Ok(false);
+        }
+        let boundaries = exercise.boundaries.iter().flat_map(|it| &it.content.inputs);
+        let boundaries =
+            boundaries.map(|script| Trial { script: script.clone(), ..Trial::default() });
+        let trials: Vec<Trial> =
+            exercise.cases.iter().map(Case::trial).chain(boundaries).take(40).collect();
+        let outputs = |source| -> Result<Vec<Vec<u8>>> {
+            let Ok(mut built) = self.machine.try_build(source, exercise)? else {
+                return Ok(Vec::new());
+            };
+            trials
+                .iter()
+                .map(|trial| Ok(grading::play(&mut *built.program, exercise, trial)?.output))
+                .collect()
+        };
+        Ok(outputs(original)? != outputs(changed)?)
+    }
+
     /// Generated trials beyond the lab's own. The first few are added to `starts`.
     fn more_trials(
         &self,
@@ -64,6 +87,7 @@ impl Verifier<'_> {
         }
         let bench = grading::bench(exercise, language, program, &self.settings, self.machine)?;
         let mut plan = Plan::new(bench, !self.settings.seed)?;
+        plan.find_results(self.settings.runs)?;
         let mut shortest: Option<Vec<String>> = None;
         for index in 0..MORE_TRIALS {
             let trial = plan.trial(index)?;
@@ -126,9 +150,18 @@ impl Verifier<'_> {
             }
             let run = grading::play(mutant, &exercise, &trial)?;
             let expected = Printout::of_reference(&right);
-            if comparers.iter().any(|comparer| comparer.compare(&expected, &run).is_some())
-                || (&run.ending, &run.files) != (&right.ending, &right.files)
-            {
+            let differs = match &exercise.results {
+                Some(results) => {
+                    let values = |output: &Printout| {
+                        results.content.values(&case.arguments_and_input(), &output.text)
+                    };
+                    values(&expected) != values(&Printout::of_reference(&run))
+                }
+                None => {
+                    comparers.iter().any(|comparer| comparer.compare(&expected, &run).is_some())
+                }
+            };
+            if differs || (&run.ending, &run.files) != (&right.ending, &right.files) {
                 let mut found = "If the task allows it, this input would catch it:".to_string();
                 if !case.spec.args.is_empty() || !case.spec.files.is_empty() {
                     found +=

@@ -13,7 +13,7 @@ use crate::result::Kind;
 pub const MAX_STEERED_CALLS: u32 = 64;
 
 /// What one run showed, before anything is charged.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Observed<'a> {
     pub trial: Trial,
     pub transcript: Transcript,
@@ -22,9 +22,14 @@ pub struct Observed<'a> {
     /// The crash, limit or exit status that was not expected.
     pub bad_ending: Option<Fault>,
     pub comparisons: Vec<Comparison<'a>>,
+    /// The reference's output, where the run is to be searched for results.
+    pub expected: Option<String>,
+    /// The checks of results that a bad ending does not cost.
+    pub spared: Vec<&'a Check>,
 }
 
 /// A run's output against what one check expects.
+#[derive(Clone)]
 pub struct Comparison<'a> {
     pub check: &'a Check,
     pub mismatch: Option<Mismatch>,
@@ -48,7 +53,7 @@ pub struct Outcome {
 
 impl<'a> Charger<'a> {
     pub fn charge(self, observed: Observed, wording: Option<&WordingJudge>) -> Outcome {
-        let Observed { trial, transcript, said, bad_ending, comparisons } = observed;
+        let Observed { trial, transcript, said, bad_ending, comparisons, spared, .. } = observed;
         let case = trial.case.as_deref().and_then(|name| self.exercise.case(name));
         let is_hidden = case.is_some_and(|case| case.spec.hidden);
         let (is_refereed, mut said) = (said.is_some(), said.unwrap_or_default());
@@ -60,7 +65,9 @@ impl<'a> Charger<'a> {
         let blank = blank.map(|comparison| comparison.check.id.clone()).collect();
 
         if !said.ending_explained {
-            self.charge_ending(bad_ending, &comparisons, is_hidden, &mut said);
+            let compared = comparisons.iter().map(|it| it.check);
+            let compared = compared.filter(|check| spared.iter().all(|it| it.id != check.id));
+            self.charge_ending(bad_ending, compared.collect(), is_hidden, &mut said);
         }
         for comparison in comparisons {
             charge_comparison(comparison, &transcript, &mut said);
@@ -89,7 +96,7 @@ impl<'a> Charger<'a> {
     fn charge_ending(
         self,
         fault: Option<Fault>,
-        comparisons: &[Comparison],
+        compared: Vec<&Check>,
         is_hidden: bool,
         said: &mut Observations,
     ) {
@@ -99,12 +106,11 @@ impl<'a> Charger<'a> {
             return for_endings.into_iter().for_each(|check| said.pass(&check.id));
         };
         fault.message.extend(said.ending_advice.iter().map(|advice| format!(". {advice}")));
-        let compared = comparisons.iter().map(|comparison| comparison.check);
         let is_general = |check: &&Check| check.kind == Kind::Logic && check.case().is_none();
         let payers: Vec<&Check> = match for_endings {
             Some(check) => vec![check],
-            None if comparisons.is_empty() => self.checks().filter(is_general).take(1).collect(),
-            None => compared.filter(|check| check.kind != Kind::Wording).collect(),
+            None if compared.is_empty() => self.checks().filter(is_general).take(1).collect(),
+            None => compared.into_iter().filter(|check| check.kind != Kind::Wording).collect(),
         };
         for check in payers {
             said.fault(Fault { check: check.id.clone(), ..fault.clone() });

@@ -20,6 +20,8 @@ pub struct Failure {
     pub index: usize,
     pub fault: Fault,
     pub transcript: Transcript,
+    /// Its trial is a hidden case.
+    pub is_hidden: bool,
 }
 
 impl Failure {
@@ -32,6 +34,7 @@ impl Failure {
             self.transcript.output.len()
         };
         (
+            self.is_hidden,
             case.is_some(),
             self.trial.steered_calls(),
             script.iter().map(|line| line.len() + 1).sum::<usize>(),
@@ -111,8 +114,10 @@ impl Tally {
                 tally.exercised |= !blank.contains(&check.id);
             }
         }
+        let case = trial.case.as_ref().and_then(|name| charger.exercise.case(name));
         for (id, fault) in faults {
             let failure = Failure {
+                is_hidden: case.is_some_and(|case| case.spec.hidden),
                 trial: trial.clone(),
                 index,
                 fault: fault.clone(),

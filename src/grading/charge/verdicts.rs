@@ -48,7 +48,7 @@ impl<'a> Charger<'a> {
         }
         let is_new = |failure: &&Failure| !is_charged(self, tally, &check.id, failure);
         let failures = of_check.failures.iter().filter(is_new);
-        if let Some(failure) = failures.min_by_key(|failure| failure.trial.case.is_some()) {
+        if let Some(failure) = failures.min_by_key(|it| (it.is_hidden, it.trial.case.is_some())) {
             return Decision::Failure(failure.clone().into());
         }
         let hinders = |other: &Check| {

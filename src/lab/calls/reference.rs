@@ -309,8 +309,9 @@ fn samples(
     {
         return Ok(Vec::new());
     }
-    let generator = Generator::new(&Generate { input: vec![format!("{{{name}}}")], values })
-        .map_err(|it| it.1)?;
+    let generator =
+        Generator::new(&Generate { input: vec![format!("{{{name}}}")], values, boundaries: None })
+            .map_err(|it| it.1)?;
     let mut dice = Dice::new(text::hash(name.bytes()));
     let mut texts: Vec<String> = (0..SAMPLES)
         .map(|_| Ok(generator.input(&mut dice)?.lines().join("\n")))

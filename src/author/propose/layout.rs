@@ -1,0 +1,382 @@
+//! The layout that a lab's cases share: fixed lines, around one list or one menu's steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::value::{self, number};
+use crate::judge::transcript::Transcript;
+use crate::lab::generate::{Count, Generate, Value};
+use crate::text;
+
+/// The most fixed lines before a list and after it, and the most lines in one of its items.
+const MOST_AROUND: usize = 4;
+const MOST_IN_AN_ITEM: usize = 4;
+/// More numbers than this side by side are one list, and not each a value of its own.
+const MOST_APART: usize = 3;
+const MOST_COMMANDS: usize = 10;
+/// Words of a prompt that do not name what it asks for.
+const ASKING: &str = "enter please type input give read a an the your of is what how many much in to for me and or by";
+
+/// A line of a case.
+pub struct Line {
+    text: String,
+    /// The letters of the prompt that asked for it, where that is known.
+    prompt: String,
+}
+
+pub struct Typed(Vec<Line>);
+
+impl Typed {
+    pub fn of(input: &[String], run: &Transcript) -> Option<Typed> {
+        let mut from = 0;
+        let mut prompts = run.typed.iter().filter(|_| run.typing_placed).map(|typed| {
+            let piece = text::decode(&run.output[std::mem::replace(&mut from, typed.at)..typed.at])
+                .to_lowercase();
+            let line = piece.trim_end().rsplit('\n').next().unwrap_or_default();
+            line.split(|c: char| !c.is_ascii_alphabetic())
+                .filter(|it| !it.is_empty())
+                .collect::<Vec<_>>()
+                .join(" ")
+        });
+        let line = |text: &String| Line {
+            text: text.trim().into(),
+            prompt: prompts.next().unwrap_or_default(),
+        };
+        let mut lines: Vec<Line> = input.iter().map(line).collect();
+        while lines.pop_if(|line| line.text.is_empty()).is_some() {}
+        // Braces would be read as the name of a value.
+        (!lines.is_empty() && lines.iter().all(|it| !it.text.contains('{'))).then_some(Typed(lines))
+    }
+}
+
+impl Line {
+    fn words(&self) -> Vec<&str> {
+        self.text.split_whitespace().collect()
+    }
+}
+
+#[derive(Default)]
+pub struct Proposal {
+    pub generate: Generate,
+    /// Of its values, in the order in which they are typed.
+    pub names: Vec<String>,
+    /// What a value can be replaced with, if the reference does not run well on it.
+    pub safer: Vec<(String, Value)>,
+}
+
+struct Builder<'a> {
+    proposal: Proposal,
+    source: &'a str,
+}
+
+/// The likeliest first.
+pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
+    let Some(shortest) = cases.iter().map(|it| it.0.len()).min() else { return Vec::new() };
+    let mut all = Vec::new();
+    let mut add = |build: &dyn Fn(&mut Builder) -> Option<()>| {
+        let mut builder = Builder { proposal: Proposal::default(), source };
+        all.extend(build(&mut builder).map(|()| builder.proposal));
+    };
+    let around = (0..=MOST_AROUND.min(shortest))
+        .flat_map(|head| (0..=MOST_AROUND.min(shortest - head)).map(move |tail| (head, tail)));
+    for (head, tail) in around.clone() {
+        add(&|it| it.around(cases, (head, tail), &|it, bodies| it.counted(cases, head, bodies)));
+    }
+    if cases.iter().all(|it| it.0.len() == shortest) && !has_loop(cases) {
+        add(&|it| it.around(cases, (shortest, 0), &|_, _| Some(None)));
+    }
+    for (head, tail) in around {
+        add(&|it| it.around(cases, (head, tail), &|it, bodies| it.steps(cases, tail, bodies)));
+    }
+    all
+}
+
+/// Whether the prompt for the last line, which is always the same, is asked before that too.
+fn has_loop(cases: &[Typed]) -> bool {
+    let last = &cases[0].0[cases[0].0.len() - 1];
+    let is_like = |case: &Typed| case.0.last().is_some_and(|it| it.text == last.text);
+    let asks_again = |case: &Typed| case.0.iter().filter(|it| it.prompt == last.prompt).count() > 1;
+    cases.len() > 1
+        && !last.prompt.is_empty()
+        && cases.iter().all(is_like)
+        && cases.iter().any(asks_again)
+}
+
+type Body<'a> = dyn Fn(&mut Builder, &[&[Line]]) -> Option<Option<List>> + 'a;
+
+/// The lines between the head and the tail.
+struct List {
+    hole: String,
+    /// The line and word of the head that give its length, and the name of that value.
+    count: Option<((usize, usize), String)>,
+}
+
+impl Builder<'_> {
+    fn name(&mut self, prompt: &str, usual: &str) -> String {
+        let mut words = prompt
+            .split(' ')
+            .filter(|word| word.len() > 1 && !ASKING.split(' ').any(|it| it == *word));
+        let stem = words.next().unwrap_or(usual);
+        let names =
+            (1..).map(|nth| if nth == 1 { stem.to_string() } else { format!("{stem}{nth}") });
+        let name =
+            names.into_iter().find(|it| !self.proposal.names.contains(it)).unwrap_or_default();
+        self.proposal.names.push(name.clone());
+        name
+    }
+
+    fn add(&mut self, name: &str, values: Vec<Value>, list: Option<(Count, &str)>) -> String {
+        let listed = |value: Value| match &list {
+            Some((count, separator)) => Value {
+                count: Some(count.clone()),
+                separator: (*separator != " ").then(|| separator.to_string()),
+                ..value
+            },
+            None => value,
+        };
+        let mut values = values.into_iter().map(listed);
+        self.proposal.generate.values.extend(values.next().map(|it| (name.to_string(), it)));
+        self.proposal.safer.extend(values.map(|it| (name.to_string(), it)));
+        format!("{{{name}}}")
+    }
+
+    fn value(&mut self, prompt: &str, texts: &[&str], list: Option<(Count, &str)>) -> String {
+        let is_numeric = texts.iter().all(|it| number(it).is_some());
+        let name = self.name(prompt, if is_numeric { "number" } else { "word" });
+        self.add(&name, value::of(texts, self.source), list)
+    }
+
+    fn length(&mut self, lengths: impl Iterator<Item = usize>) -> String {
+        let lengths: BTreeSet<usize> = lengths.collect();
+        let (fewest, most) =
+            (lengths.first().copied().unwrap_or(1), lengths.last().copied().unwrap_or(1));
+        let range = |min: usize| Value {
+            min: Some(min as f64),
+            max: Some(most as f64),
+            ..Value::default()
+        };
+        let least = if fewest == most { fewest.min(1) } else { fewest };
+        let name = self.name("", "n");
+        self.add(
+            &name,
+            [least]
+                .into_iter()
+                .chain(lengths.into_iter().find(|&it| it > least))
+                .map(range)
+                .collect(),
+            None,
+        );
+        name
+    }
+
+    /// The template of lines that stand in the same place. `given` is a word that has its hole already.
+    fn line(&mut self, lines: &[&Line], given: Option<(usize, &str)>) -> String {
+        let (words, prompt): (Vec<Vec<&str>>, _) =
+            (lines.iter().map(|it| it.words()).collect(), &lines[0].prompt);
+        let (width, all) = (words[0].len(), words.concat());
+        let is_numeric = all.iter().all(|it| number(it).is_some());
+        let is_even = words.iter().all(|it| it.len() == width);
+        let is_sentence = width > 2 && all.iter().all(|it| number(it).is_none());
+        if given.is_none()
+            && is_numeric
+            && width > 1
+            && words
+                .iter()
+                .all(|it| it.first().is_some_and(|first| *first == (it.len() - 1).to_string()))
+            && !is_even
+        {
+            let count = self.length(words.iter().map(|it| it.len() - 1));
+            let items: Vec<&str> = words.iter().flat_map(|it| &it[1..]).copied().collect();
+            format!(
+                "{{{count}}} {}",
+                self.value(prompt, &items, Some((Count::Named(count.clone()), " ")))
+            )
+        } else if given.is_none() && is_numeric && (!is_even || width > MOST_APART) {
+            let count = match is_even {
+                true => Count::Fixed(width as u32),
+                false => Count::Named(self.length(words.iter().map(Vec::len))),
+            };
+            self.value(prompt, &all, Some((count, " ")))
+        } else if given.is_none() && (!is_even || is_sentence) {
+            self.value(prompt, &lines.iter().map(|it| &*it.text).collect::<Vec<_>>(), None)
+        } else {
+            let word = |at: usize| {
+                let texts: Vec<&str> = words.iter().filter_map(|it| it.get(at)).copied().collect();
+                match given {
+                    Some((given, name)) if given == at => format!("{{{name}}}"),
+                    _ if texts.len() > 2 && texts.iter().all(|it| *it == texts[0]) => {
+                        texts[0].into()
+                    }
+                    _ => self.value(if width > 1 { "" } else { prompt }, &texts, None),
+                }
+            };
+            (0..width).map(word).collect::<Vec<_>>().join(" ")
+        }
+    }
+
+    fn around(&mut self, cases: &[Typed], (head, tail): (usize, usize), body: &Body) -> Option<()> {
+        let bodies: Vec<&[Line]> = cases.iter().map(|it| &it.0[head..it.0.len() - tail]).collect();
+        let list = body(self, &bodies)?;
+        let mut at = 0;
+        while at < head {
+            let count =
+                list.as_ref().and_then(|it| it.count.as_ref()).filter(|((line, _), _)| *line == at);
+            // Many lines in a row that one prompt asks for are a list of a fixed length.
+            let first = &cases[0].0[at];
+            let is_like = |it: &&Line| {
+                it.prompt == first.prompt
+                    && it.words().len() == first.words().len()
+                    && it.words().iter().all(|it| number(it).is_some())
+            };
+            let repeats = cases[0].0[at..head].iter().take_while(is_like).count();
+            let repeats = if repeats > MOST_APART && list.is_none() { repeats } else { 1 };
+            let lines: Vec<&Line> = cases.iter().flat_map(|it| &it.0[at..at + repeats]).collect();
+            let line = match repeats {
+                1 => self.line(&lines, count.map(|((_, word), name)| (*word, name.as_str()))),
+                _ => self.items(
+                    &lines.iter().map(|it| std::slice::from_ref(*it)).collect::<Vec<_>>(),
+                    Count::Fixed(repeats as u32),
+                ),
+            };
+            self.proposal.generate.input.push(line);
+            at += repeats;
+        }
+        self.proposal.generate.input.extend(list.map(|it| it.hole));
+        for at in (1..=tail).rev() {
+            let lines: Vec<&Line> = cases.iter().map(|it| &it.0[it.0.len() - at]).collect();
+            let is_fixed = lines.len() > 1 && lines.iter().all(|it| it.text == lines[0].text)
+                || (at == 1 && lines.len() == 1);
+            let line = if is_fixed { lines[0].text.clone() } else { self.line(&lines, None) };
+            self.proposal.generate.input.push(line);
+        }
+        Some(())
+    }
+
+    /// The hole of a list with a line, or several, for each item.
+    fn items(&mut self, items: &[&[Line]], count: Count) -> String {
+        if items.iter().all(|it| it.len() == 1 && it[0].words().len() == 1) {
+            let texts: Vec<&str> = items.iter().map(|it| &*it[0].text).collect();
+            return self.value(&items[0][0].prompt, &texts, Some((count, "\n")));
+        }
+        let (name, text) = (self.name("", "items"), Some(self.item(items)));
+        self.add(&name, vec![Value { text, ..Value::default() }], Some((count, "\n")))
+    }
+
+    fn item(&mut self, items: &[&[Line]]) -> String {
+        let line = |at: usize| self.line(&items.iter().map(|it| &it[at]).collect::<Vec<_>>(), None);
+        (0..items[0].len()).map(line).collect::<Vec<_>>().join("\n")
+    }
+
+    /// A list whose length is typed before it.
+    fn counted(
+        &mut self,
+        cases: &[Typed],
+        head: usize,
+        bodies: &[&[Line]],
+    ) -> Option<Option<List>> {
+        let counts = |(line, word): (usize, usize)| -> Option<Vec<usize>> {
+            cases.iter().map(|it| it.0[line].words().get(word)?.parse().ok()).collect()
+        };
+        let places = (0..head).rev().flat_map(|line| (0..MOST_APART).map(move |word| (line, word)));
+        for (place, counts) in places.filter_map(|it| Some((it, counts(it)?))) {
+            let has = |size: &dyn Fn(&[Line]) -> usize, each: usize| {
+                bodies.iter().zip(&counts).all(|(body, count)| size(body) == count * each)
+            };
+            // A count of 1 or 2 fits too many layouts.
+            if counts.iter().all(|&it| it <= 1)
+                || (counts.iter().all(|&it| it == counts[0]) && counts[0] < 3)
+            {
+                continue;
+            }
+            let lines = (1..=MOST_IN_AN_ITEM).find(|&each| has(&<[Line]>::len, each));
+            let is_one_line = bodies.iter().all(|it| it.len() <= 1)
+                && has(&|body| body.iter().map(|it| it.words().len()).sum(), 1);
+            if lines.is_none() && !is_one_line {
+                continue;
+            }
+            let name = self.length(counts.iter().copied());
+            let hole = match lines.filter(|_| !is_one_line) {
+                Some(each) => self.items(
+                    &bodies.iter().flat_map(|it| it.chunks(each)).collect::<Vec<_>>(),
+                    Count::Named(name.clone()),
+                ),
+                None => {
+                    let lines: Vec<&Line> = bodies.iter().copied().flatten().collect();
+                    let texts: Vec<&str> = lines.iter().flat_map(|it| it.words()).collect();
+                    self.value(&lines[0].prompt, &texts, Some((Count::Named(name.clone()), " ")))
+                }
+            };
+            return Some(Some(List { hole, count: Some((place, name)) }));
+        }
+        None
+    }
+
+    /// Commands or items, up to a last line that is always the same, or up to the end of the input.
+    fn steps(&mut self, cases: &[Typed], tail: usize, bodies: &[&[Line]]) -> Option<Option<List>> {
+        let ends: Vec<Option<&Line>> = cases.iter().map(|it| it.0.get(it.0.len() - tail)).collect();
+        let is_same =
+            |of: &dyn Fn(&Line) -> &String| ends.iter().all(|it| it.map(of) == ends[0].map(of));
+        let has_sentinel =
+            |case: &Typed| case.0.last().map(|it| &it.text) == cases[0].0.last().map(|it| &it.text);
+        let first = bodies.iter().find_map(|it| it.first())?;
+        let prompt = ends[0].map_or(&first.prompt, |it| &it.prompt);
+        if !is_same(&|it| &it.text)
+            || (tail == 0 && cases.len() > 1 && cases.iter().all(has_sentinel))
+        {
+            return None;
+        }
+        let is_command = |line: &Line| line.words().first().is_some_and(|it| number(it).is_none());
+        let has_commands = bodies.iter().filter_map(|it| it.first()).all(is_command);
+        let starts = |line: &Line| {
+            line.prompt == *prompt && (!prompt.is_empty() || !has_commands || is_command(line))
+        };
+        if !bodies.iter().filter_map(|it| it.first()).all(starts) {
+            return None;
+        }
+        let each: Vec<Vec<&[Line]>> =
+            bodies.iter().map(|it| it.chunk_by(|_, next| !starts(next)).collect()).collect();
+        let count = Count::Named(self.length(each.iter().map(Vec::len)));
+        let steps = each.concat();
+        let mut kinds = BTreeMap::<&str, Vec<&[Line]>>::new();
+        steps.iter().for_each(|step| {
+            kinds
+                .entry(step[0].words().first().copied().unwrap_or_default())
+                .or_default()
+                .push(step)
+        });
+        let size = |step: &[Line]| (step.len(), step[0].words().len());
+        let is_known = |word: &&str| {
+            ['"', '\'']
+                .iter()
+                .any(|mark| self.source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
+        };
+        let is_uniform = steps.iter().all(|it| size(it) == size(steps[0]));
+        let is_menu = kinds.len() <= MOST_COMMANDS
+            && (!is_uniform || kinds.keys().all(is_known) || kinds.len() * 2 < steps.len());
+        if !is_menu {
+            return is_uniform.then(|| Some(List { hole: self.items(&steps, count), count: None }));
+        }
+        let name = self.name("", "steps");
+        let mut choices = Vec::new();
+        for (command, steps) in kinds {
+            // The longest is the command carried out in full.
+            let most = steps.iter().map(|it| size(it)).max()?;
+            let steps: Vec<&[Line]> = steps.into_iter().filter(|it| size(it) == most).collect();
+            let argument = |at: usize| {
+                self.value(
+                    command,
+                    &steps.iter().map(|it| it[0].words()[at]).collect::<Vec<_>>(),
+                    None,
+                )
+            };
+            let words: Vec<String> =
+                [command.to_string()].into_iter().chain((1..most.1).map(argument)).collect();
+            let rest = (most.0 > 1)
+                .then(|| self.item(&steps.iter().map(|it| &it[1..]).collect::<Vec<_>>()));
+            choices.push([words.join(" ")].into_iter().chain(rest).collect::<Vec<_>>().join("\n"));
+        }
+        choices.sort_by_key(String::len);
+        let hole =
+            self.add(&name, vec![Value { choices, ..Value::default() }], Some((count, "\n")));
+        Some(Some(List { hole, count: None }))
+    }
+}

@@ -1,0 +1,93 @@
+//! One value of a proposal, from the texts that the cases have in its place.
+
+use std::collections::BTreeSet;
+
+use crate::lab::generate::Value;
+
+/// Up to this many different words or numbers may be all that are legal.
+const MOST_CHOICES: usize = 12;
+
+pub fn number(text: &str) -> Option<f64> {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    let is_padded = digits.len() > 1 && digits.starts_with('0') && !digits.starts_with("0.");
+    let is_plain = digits.len() <= 14 && digits.chars().all(|c| c.is_ascii_digit() || c == '.');
+    text.parse().ok().filter(|_| is_plain && !is_padded)
+}
+
+fn choices(texts: &[&str]) -> Value {
+    let mut choices: Vec<String> = texts.iter().map(|it| it.to_string()).collect();
+    choices.sort_by_key(|it| (it.len(), it.clone()));
+    choices.dedup();
+    Value { choices, ..Value::default() }
+}
+
+/// The value, and then ever safer ones in case the reference does not run well on it. `source` is
+/// the reference's, in small letters.
+pub fn of(texts: &[&str], source: &str) -> Vec<Value> {
+    let seen = choices(texts);
+    let numbers: Option<Vec<f64>> = texts.iter().map(|it| number(it)).collect();
+    let Some(numbers) = numbers else {
+        // A word that the reference has in its source is a command, or one of a set.
+        let is_quoted = |word: &String| {
+            ['"', '\'']
+                .iter()
+                .any(|mark| source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
+        };
+        let is_closed = seen.choices.len() <= MOST_CHOICES && seen.choices.iter().any(is_quoted);
+        return if is_closed { vec![seen] } else { vec![pattern(texts), seen] };
+    };
+    let decimals =
+        texts.iter().map(|it| it.split_once('.').map_or(0, |(_, it)| it.len())).max().unwrap_or(0);
+    let (mut min, max) =
+        numbers.iter().fold((f64::MAX, f64::MIN), |(min, max), &it| (min.min(it), max.max(it)));
+    // The cases are all that says what is legal, so the range goes beyond them only where it must.
+    if min == max {
+        min = min.min(1.0);
+    }
+    let range = |min: f64| Value {
+        min: Some(min),
+        max: Some(max),
+        decimals: decimals as u8,
+        ..Value::default()
+    };
+    let positive =
+        numbers.iter().copied().filter(|&it| it > 0.0).reduce(f64::min).filter(|&it| it > min);
+    [range(min)].into_iter().chain(positive.map(range)).chain([seen]).collect()
+}
+
+fn pattern(texts: &[&str]) -> Value {
+    let class = |c: char| match c {
+        'a'..='z' => "a-z".into(),
+        'A'..='Z' => "A-Z".into(),
+        '0'..='9' => "0-9".into(),
+        _ => regex_lite::escape(&c.to_string()),
+    };
+    let words: Vec<&str> = texts.iter().flat_map(|it| it.split_whitespace()).collect();
+    let is_binary = words.iter().all(|it| it.chars().all(|c| c == '0' || c == '1'));
+    let letters = |skipped: usize| match is_binary {
+        true => "01".to_string(),
+        false => words
+            .iter()
+            .flat_map(|it| it.chars().skip(skipped))
+            .map(class)
+            .collect::<BTreeSet<String>>()
+            .into_iter()
+            .collect(),
+    };
+    let range = |all: &mut dyn Iterator<Item = usize>| {
+        let all: BTreeSet<usize> = all.collect();
+        (all.first().copied().unwrap_or(1).max(1), all.last().copied().unwrap_or(1).max(1))
+    };
+    let (shortest, longest) = range(&mut words.iter().map(|it| it.chars().count()));
+    let word = match words.iter().all(|it| it.starts_with(|c: char| c.is_ascii_uppercase()))
+        && letters(1) == "a-z"
+    {
+        true => format!("[A-Z][a-z]{{{},{}}}", shortest - 1, longest - 1),
+        false => format!("[{}]{{{shortest},{longest}}}", letters(0)),
+    };
+    let pattern = match range(&mut texts.iter().map(|it| it.split_whitespace().count())) {
+        (_, 1) => word,
+        (fewest, most) => format!("{word}( {word}){{{},{}}}", fewest - 1, most - 1),
+    };
+    Value { patterns: vec![pattern], ..Value::default() }
+}

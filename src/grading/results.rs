@@ -1,0 +1,177 @@
+//! Free wording: a student's runs are held until all of them together show where each result is.
+
+use std::collections::BTreeMap;
+
+use super::bench::Bench;
+use super::charge::{Comparison, Observed};
+use super::plan::Plan;
+#[cfg(feature = "cli")]
+use crate::error::Result;
+use crate::judge::compare::Mismatch;
+use crate::judge::results::{Doubt, Finder, Finding, Sample};
+use crate::judge::transcript::Ending;
+use crate::lab::{Check, Exercise, WORDING};
+use crate::result::{ExerciseFindings, Kind, Status, Verdict};
+use crate::text;
+
+/// Later runs are judged one by one, by what these have shown.
+const MOST_HELD: usize = 1000;
+const MOST_HELD_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub struct Free<'a> {
+    finder: Option<Finder<'a>>,
+    /// Each with the number of its generated trial.
+    held: Vec<(Observed<'a>, usize)>,
+    held_bytes: usize,
+    /// The first question about each check.
+    doubts: BTreeMap<&'a str, Doubt>,
+}
+
+/// `None` for a run that has nothing to say of the results.
+fn sample<'a>(exercise: &Exercise, observed: &'a Observed) -> Option<Sample<'a>> {
+    let Observed { trial, transcript: run, expected, .. } = observed;
+    let case = trial.case.as_ref().and_then(|name| exercise.case(name));
+    let input = case.map_or(trial.script.clone(), |case| case.arguments_and_input());
+    let is_hidden = case.is_some_and(|case| case.spec.hidden);
+    // What a stopped program has printed depends on when it was stopped.
+    let expected = expected.as_ref().filter(|_| !matches!(run.ending, Ending::Limit(_)))?;
+    Some(Sample { input, expected, run, is_hidden })
+}
+
+impl<'a> Bench<'a> {
+    /// Adds what the run shows of each result, if it is known by now where they stand.
+    pub(super) fn compare_results(&mut self, observed: &mut Observed<'a>) {
+        if let Some(finder) = &self.free.finder {
+            let findings = sample(self.exercise, observed).map(|it| finder.judge(&it));
+            self.add_findings(observed, findings);
+        }
+    }
+
+    fn add_findings(&mut self, observed: &mut Observed<'a>, findings: Option<Vec<Finding>>) {
+        let checks: Vec<(&Check, usize)> =
+            self.charger().checks().filter_map(|it| Some((it, it.result()?))).collect();
+        if observed.expected.is_none() {
+            return;
+        }
+        let case = observed.trial.case.as_ref().and_then(|name| self.exercise.case(name));
+        let (is_hidden, mut findings) =
+            (case.is_some_and(|it| it.spec.hidden), findings.unwrap_or_default());
+        let (mut compared, mut unshown) = (Vec::new(), Vec::new());
+        for &(check, result) in &checks {
+            let finding = findings.get_mut(result).map(|it| std::mem::replace(it, Finding::Silent));
+            let mismatch = match finding {
+                Some(Finding::Silent) => continue,
+                Some(Finding::Right) => None,
+                Some(Finding::Unsure(doubt)) => {
+                    let hidden = || Doubt {
+                        question: "a hidden case has wording that labcheck cannot read".into(),
+                        evidence: None,
+                    };
+                    self.free.doubts.entry(&check.id).or_insert(if is_hidden {
+                        hidden()
+                    } else {
+                        doubt
+                    });
+                    None
+                }
+                Some(Finding::Wrong(mismatch)) => Some(mismatch),
+                None => Some(Mismatch {
+                    cause: "",
+                    message: String::new(),
+                    line: None,
+                    evidence: None,
+                    only_short: true,
+                }),
+            };
+            unshown.extend(mismatch.is_some().then_some(check));
+            compared.push(Comparison {
+                check,
+                mismatch,
+                shows_result: !observed.transcript.output.is_empty(),
+            });
+        }
+        // A wrong result is wrong text too, and costs only its own check.
+        if !unshown.is_empty() {
+            observed
+                .comparisons
+                .retain(|it| !(it.check.id == WORDING && it.check.kind == Kind::Wording));
+        }
+        // A crash costs the results that it kept from being printed, or else the last.
+        let last = compared.last().map(|it| it.check).or(checks.last().map(|it| it.0));
+        observed.spared = checks.iter().map(|it| it.0).collect();
+        unshown.extend(last.filter(|_| unshown.is_empty()));
+        observed.spared.retain(|check| unshown.iter().all(|it| it.id != check.id));
+        if compared.is_empty() && observed.bad_ending.is_some() {
+            compared.extend(last.map(|check| Comparison {
+                check,
+                mismatch: None,
+                shows_result: false,
+            }));
+        }
+        observed.comparisons.extend(compared);
+    }
+
+    /// Makes each check that has no fault, but has a doubt, wait for a person.
+    pub(super) fn ask(doubts: BTreeMap<&str, Doubt>, findings: &mut ExerciseFindings) {
+        for (id, Doubt { question, evidence }) in doubts {
+            if let Some(verdict) =
+                findings.verdicts.get_mut(id).filter(|it| it.status == Status::Passed)
+            {
+                let question = text::sentence(&question);
+                *verdict =
+                    Verdict::new(Status::Pending, format!("{question} A person will mark this."))
+                        .with(evidence);
+                findings.attention.push(format!(
+                    "`{id}` waits for you. {}",
+                    question.replace("your program", "the program")
+                ));
+            }
+        }
+    }
+
+    pub(super) fn take_doubts(&mut self) -> BTreeMap<&'a str, Doubt> {
+        std::mem::take(&mut self.free.doubts)
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Keeps the run back if it is not yet known where the results stand.
+    pub(super) fn hold(&mut self, observed: &Observed<'a>, index: usize) -> bool {
+        let free = &mut self.bench.free;
+        if self.bench.exercise.results.is_none() || free.finder.is_some() {
+            return false;
+        }
+        free.held_bytes +=
+            observed.transcript.output.len() + observed.expected.as_ref().map_or(0, String::len);
+        free.held.push((observed.clone(), index));
+        if free.held.len() >= MOST_HELD || free.held_bytes >= MOST_HELD_BYTES {
+            self.release();
+        }
+        true
+    }
+
+    /// Finds the results in the runs that were held, and charges those runs.
+    pub(super) fn release(&mut self) {
+        let (exercise, held) = (self.bench.exercise, std::mem::take(&mut self.bench.free.held));
+        let Some(results) = exercise.results.as_ref().filter(|_| !held.is_empty()) else { return };
+        let samples: Vec<Option<Sample>> =
+            held.iter().map(|(it, _)| sample(exercise, it)).collect();
+        let is_sample: Vec<bool> = samples.iter().map(Option::is_some).collect();
+        let samples: Vec<Sample> = samples.into_iter().flatten().collect();
+        let (finder, findings) = Finder::new(&results.content, &exercise.spec.compare, &samples);
+        let mut findings = findings.into_iter();
+        self.bench.free.finder = Some(finder);
+        for ((mut observed, index), is_sample) in held.into_iter().zip(is_sample) {
+            self.bench.add_findings(&mut observed, is_sample.then(|| findings.next()).flatten());
+            let outcome = self.bench.charge(observed);
+            self.tally.record(self.bench.charger(), &outcome, index);
+        }
+    }
+
+    /// Runs what is needed before one trial can be judged by itself.
+    #[cfg(feature = "cli")]
+    pub fn find_results(&mut self, runs: Option<u32>) -> Result<()> {
+        if self.bench.exercise.results.is_some() { self.run_all(runs) } else { Ok(()) }
+    }
+}
