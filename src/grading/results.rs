@@ -93,9 +93,22 @@ impl<'a> Bench<'a> {
         }
         // A wrong result is wrong text too, and costs only its own check.
         if !unshown.is_empty() {
-            observed
-                .comparisons
-                .retain(|it| !(it.check.id == WORDING && it.check.kind == Kind::Wording));
+            let input =
+                case.map_or(observed.trial.script.clone(), |case| case.arguments_and_input());
+            let outputs = [
+                observed.expected.as_deref().unwrap_or_default(),
+                &text::decode(&observed.transcript.output),
+            ];
+            let is_alike = || {
+                self.exercise
+                    .results
+                    .as_ref()
+                    .is_some_and(|it| it.content.are_worded_alike(&input, outputs))
+            };
+            observed.comparisons.retain_mut(|it| {
+                let is_wording = it.check.id == WORDING && it.check.kind == Kind::Wording;
+                it.mismatch.take_if(|_| is_wording).is_none() || is_alike()
+            });
         }
         // A crash costs the results that it kept from being printed, or else the last.
         let last = compared.last().map(|it| it.check).or(checks.last().map(|it| it.0));

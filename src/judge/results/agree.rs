@@ -17,6 +17,8 @@ const EXACT_UP_TO: f64 = 9e15;
 pub struct Precision {
     /// How many decimals the reference rounds to. `None` if it does not round.
     pub decimals: Option<u8>,
+    /// The reference fills it up to a fixed width with zeros.
+    pub is_padded: bool,
     /// Its values are words.
     pub is_text: bool,
     /// Capital letters are part of the answer.
@@ -37,7 +39,7 @@ impl Precision {
         match (wanted.values[want].number, printed.values[got].number) {
             (Some(want_number), Some(got_number)) if !self.is_text => {
                 self.is_close(rules, (want_number, want_text), (got_number, got_text))
-                    && !drops_zeros((wanted, want), (printed, got))
+                    && !(self.is_padded && drops_zeros((wanted, want), (printed, got)))
             }
             _ => {
                 let cased = |text: &str| match self.keeps_case && !rules.ignore_case {
@@ -89,8 +91,8 @@ pub fn decimals(number: &str) -> usize {
     number.split_once('.').map_or(0, |(_, it)| it.bytes().take_while(u8::is_ascii_digit).count())
 }
 
-/// In `00101` and `9:05` the zeros are part of the answer, though `9:05` is 9 hours and 5 minutes.
-fn drops_zeros(want: At, got: At) -> bool {
+/// Whether `101` stands for `00101`, or `9:5` for `9:05`. "9 hours and 5 minutes" needs no zero.
+pub fn drops_zeros(want: At, got: At) -> bool {
     let width =
         |(scan, at): At| plain(scan.text(at)).bytes().take_while(u8::is_ascii_digit).count();
     let is_clock = |(scan, at): At| {

@@ -47,14 +47,20 @@ pub fn is_constant(runs: &[Held]) -> bool {
         || present(runs).all(|run| run.values.len() == first.values.len() && is_like(run, &|at| at))
 }
 
-/// The same stretch of the input in every run, counted from its start or from its end.
+/// The same stretch of the input in every run, counted from its start or from its end, or one
+/// value of it again and again.
 pub fn is_echo(runs: &[Held]) -> bool {
     let from_end = |run: &Held, skipped: usize| {
         let start = run.typed.values.len().checked_sub(run.values.len() + skipped);
         start.is_some_and(|start| run.echoes_from(start))
     };
+    let repeats = |run: &Held, at: usize| {
+        at < run.typed.values.len()
+            && (0..run.values.len()).all(|nth| run.is_same(nth, (run.typed, at)))
+    };
     (0..MOST_SKIPPED).any(|skipped| {
         present(runs).all(|run| run.echoes_from(skipped))
+            || present(runs).all(|run| repeats(run, skipped))
             || present(runs).all(|run| from_end(run, skipped))
     })
 }

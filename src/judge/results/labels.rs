@@ -5,10 +5,12 @@ use super::scan::Scan;
 
 /// How far back in its row a value's label may start.
 const MOST_PHRASES: usize = 4;
+/// How far above the first of its values a heading may be.
+const MOST_ROWS_UP: usize = 3;
 
-/// The phrases that label a value, the nearest first. `results` are all the values of the run that
-/// are results, in order: a phrase between two of them belongs to one.
-pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<usize> {
+/// The keys of the phrases that label a value, the nearest first. `results` are all the values of
+/// the run that are results, in order: a phrase between two of them belongs to one.
+pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
     let series = &scan.series[scan.values[value].series];
     let first = scan.values[series.values.start].span.start;
     let in_row = results.iter().filter(|&&it| scan.row_of(it) == series.row);
@@ -24,18 +26,33 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<usize> {
     let earlier = in_row.clone().rfind(|&&it| it < series.values.start).copied();
     let from = earlier.map_or(0, |it| scan.values[it].span.end);
     let is_between = |&it: &usize| (from..first).contains(&scan.phrases[it].span.start);
-    let before = scan.phrases_in(series.row).filter(is_between);
-    let mut label: Vec<usize> = before.filter(|&it| Some(it) != earlier.and_then(unit)).collect();
-    if label.is_empty() && earlier.is_none() && unit(value).is_none() {
-        let is_taken = |row| results.iter().any(|&it| scan.row_of(it) == row);
-        let above = (0..series.row).rev().find(|&row| !scan.rows[row].text.is_empty());
-        label.extend(
-            above.filter(|&row| !is_taken(row)).into_iter().flat_map(|it| scan.phrases_in(it)),
-        );
+    let before = scan.phrases_in(series.row).rev().filter(is_between);
+    let before = before.filter(|&it| Some(it) != earlier.and_then(unit)).take(MOST_PHRASES);
+    let is_worded = |&it: &usize| scan.words(it).contains(char::is_alphabetic);
+    let own = unit(value).into_iter().chain(before).filter(is_worded);
+    let mut label: Vec<String> = own.map(|it| scan.phrases[it].key.clone()).collect();
+    if !scan.phrases_in(series.row).any(|it| is_worded(&it)) {
+        label = heading(scan, value, results);
     }
-    label.reverse();
-    label.truncate(MOST_PHRASES);
-    label.splice(..0, unit(value));
-    label.retain(|&it| !is_request(&scan.phrases[it].key));
+    label.retain(|key| !is_request(key));
     label
+}
+
+/// What stands above a row of bare values: all of it, or in a table the part over this column.
+fn heading(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
+    let row = scan.row_of(value);
+    let has_results = |row: usize| results.iter().any(|&it| scan.row_of(it) == row);
+    let mut above = (0..row).rev().take(MOST_ROWS_UP).take_while(|&it| !has_results(it));
+    let Some(phrases) = above.find_map(|it| Some(scan.phrases_in(it)).filter(|it| !it.is_empty()))
+    else {
+        return Vec::new();
+    };
+    let keys: Vec<&str> = scan.phrases[phrases].iter().map(|it| &*it.key).collect();
+    let words: Vec<&str> = keys.iter().flat_map(|key| key.split(' ')).collect();
+    let start = (0..value).rev().take_while(|&it| scan.row_of(it) == row).count();
+    let width = start + (value..scan.values.len()).take_while(|&it| scan.row_of(it) == row).count();
+    match [&keys, &words].into_iter().find(|cells| cells.len() == width && width > 1) {
+        Some(cells) if !keys.iter().any(|key| is_request(key)) => vec![cells[start].into()],
+        _ => keys.iter().rev().take(MOST_PHRASES).map(|key| key.to_string()).collect(),
+    }
 }

@@ -69,6 +69,10 @@ pub fn is_filler(word: &str) -> bool {
     is_in(FILLERS, word)
 }
 
+pub fn is_english(word: &str) -> bool {
+    is_filler(word) || is_request(word) || word == "and" || IDEAS.contains_key(&stem(word))
+}
+
 fn is_negation(word: &str) -> bool {
     is_in(NEGATIONS, word) || word.ends_with("n't")
 }

@@ -6,6 +6,7 @@
 //! whose, and which verdict is which.
 
 mod agree;
+mod data;
 mod drawing;
 mod find;
 mod idle;
@@ -26,9 +27,10 @@ pub use find::{Doubt, Finder, Finding, Sample};
 use serde::{Deserialize, Serialize};
 
 use self::agree::Precision;
+use self::data::Data;
 use self::drawing::Ink;
 use self::meaning::normal;
-use self::scan::{Data, Row, Scan};
+use self::scan::{Row, Scan};
 use self::slot::{Slot, values_of};
 use self::tokens::{Reading, tokens};
 
@@ -44,6 +46,9 @@ pub struct Results {
     wording: BTreeSet<String>,
     /// Words of the prompts and of the lab's title.
     topic: BTreeSet<String>,
+    /// Where a text result may hold words of the wording: the phrases in which they are wording.
+    labels: BTreeSet<String>,
+    ink: Option<Ink>,
     reading: Reading,
     /// Any word that is not wording is a value. Otherwise only a word that was typed is.
     has_text: bool,
@@ -79,9 +84,7 @@ enum Shape {
         outcomes: Vec<Outcome>,
         repeats: bool,
     },
-    Drawing {
-        ink: Ink,
-    },
+    Drawing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -127,17 +130,18 @@ struct Expected {
 /// What was typed, with every word as a value.
 fn scan_input(input: &[String]) -> Scan {
     let rows = input.iter().map(|line| rows::row(line, None)).collect();
-    Scan::new(
-        rows,
-        Reading::Commas,
-        &Data { is_word: &|_| true, is_code: &|_| true, passages: &[] },
-    )
+    Scan::new(rows, Reading::Commas, &Data::default())
 }
 
 /// The values of a scan that are words, in their normal form.
 fn words_of(scan: &Scan) -> HashSet<String> {
     let words = (0..scan.values.len()).filter(|&at| scan.values[at].number.is_none());
-    words.map(|at| normal(scan.text(at))).collect()
+    let mut words: HashSet<String> = words.map(|at| normal(scan.text(at))).collect();
+    // As data, unlike as a grade, `A` is `a`.
+    if words.contains("a") || words.contains("A") {
+        words.extend(["a".into(), "A".into()]);
+    }
+    words
 }
 
 /// Every word of these rows, in its normal form.
@@ -159,10 +163,51 @@ impl Results {
             !self.wording.contains(&word) && (self.has_text || words.contains(&word))
         };
         let is_code = |word: &str| self.has_codes || words.contains(&normal(word));
-        let data = Data { is_word: &is_word, is_code: &is_code, passages: &[] };
+        let is_typed = |word: &str| words.contains(&normal(word));
+        let labels = (!self.labels.is_empty()).then_some((&is_typed as _, &self.labels));
+        let data = Data {
+            is_word: &is_word,
+            is_code: &is_code,
+            labels,
+            ink: self.ink.as_ref(),
+            ..Data::default()
+        };
         let scan = Scan::new(rows::of_reference(output, &self.prompts), self.reading, &data);
         let is_strange = scan.phrases.iter().any(|it| !self.phrases.contains(&it.key));
         Expected { typed, scan, is_strange }
+    }
+
+    /// Whether two outputs are the same text but for their results.
+    pub fn are_worded_alike(&self, input: &[String], outputs: [&str; 2]) -> bool {
+        let is_verdict = |key: &String| {
+            let has_it = |it: &Learned| matches!(&it.shape, Shape::Verdict { outcomes, .. } if outcomes.iter().any(|it| it.phrases.contains(key)));
+            self.results.iter().any(has_it)
+        };
+        let [expected, printed] = outputs.map(|output| {
+            let (scan, mut frame) = (self.expected(input, output).scan, Vec::<String>::new());
+            let mut holes: Vec<Vec<_>> = scan.rows.iter().map(|_| Vec::new()).collect();
+            for it in &scan.series {
+                holes[it.row].push(
+                    scan.values[it.values.start].span.start
+                        ..scan.values[it.values.end - 1].span.end,
+                );
+            }
+            scan.phrases
+                .iter()
+                .filter(|it| is_verdict(&it.key))
+                .for_each(|it| holes[it.row].push(it.span.clone()));
+            for ((line, row), mut holes) in output.lines().zip(&scan.rows).zip(holes) {
+                let (whole, mut text) = (rows::row(line, None).text, row.text.clone());
+                holes.sort_by_key(|it| std::cmp::Reverse(it.start));
+                holes.into_iter().for_each(|hole| text.replace_range(hole, "#"));
+                text.retain(|_| !self.ink.as_ref().is_some_and(|ink| ink.draws(&row.text)));
+                frame.extend([whole[..whole.len() - row.text.len()].trim().into(), text]);
+            }
+            frame.retain(|it| !it.is_empty());
+            frame.dedup();
+            frame.join(" ")
+        });
+        expected == printed
     }
 
     /// Every phrase and word that the reference is known to use.
@@ -182,9 +227,13 @@ impl Results {
             Shape::Verdict { outcomes, .. } => {
                 said(outcomes, &scan).into_iter().map(|it| outcomes[it].text.clone()).collect()
             }
-            Shape::Drawing { ink } => {
-                ink.blocks(&scan.rows).concat().into_iter().map(String::from).collect()
-            }
+            Shape::Drawing => self
+                .ink
+                .iter()
+                .flat_map(|it| it.blocks(&scan.rows))
+                .flatten()
+                .map(String::from)
+                .collect(),
         };
         self.results.iter().map(of).collect()
     }
@@ -222,7 +271,7 @@ impl Learned {
             Shape::Values { .. } => "list",
             Shape::Verdict { repeats: false, .. } => "verdict",
             Shape::Verdict { .. } => "verdicts",
-            Shape::Drawing { .. } => "drawing",
+            Shape::Drawing => "drawing",
         }
     }
 }

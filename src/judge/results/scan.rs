@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::data::Data;
 use super::meaning::{is_answer, is_request, normal};
 use super::tokens::{CURRENCIES, Reading, Token, tokens};
 use crate::text;
@@ -58,40 +59,23 @@ pub struct Scan {
     pub places: HashMap<u64, Vec<usize>>,
 }
 
-/// Which words of a run are data.
-pub struct Data<'a> {
-    pub is_word: &'a dyn Fn(&str) -> bool,
-    /// See [`tokens`].
-    pub is_code: &'a dyn Fn(&str) -> bool,
-    /// Where all the words of one of these stand together, they are data whatever else they can be.
-    pub passages: &'a [Vec<String>],
-}
-
-impl Data<'_> {
-    fn among(&self, line: &str, tokens: &[Token]) -> Vec<bool> {
-        let text = |token: &Token| &line[token.span.clone()];
-        let is_data = |token: &Token| token.number.is_some() || (self.is_word)(text(token));
-        let mut data: Vec<bool> = tokens.iter().map(is_data).collect();
-        for passage in self.passages {
-            for (at, window) in tokens.windows(passage.len()).enumerate() {
-                if window.iter().zip(passage).all(|(it, word)| text(it).eq_ignore_ascii_case(word))
-                {
-                    data[at..at + passage.len()].fill(true);
-                }
-            }
-        }
-        data
-    }
-}
-
 impl Scan {
     pub fn new(rows: Vec<Row>, reading: Reading, data: &Data) -> Scan {
         let (mut scan, mut heading) = (Scan::default(), None);
         for (row, Row { text, .. }) in rows.iter().enumerate() {
+            if data.ink.is_some_and(|ink| ink.draws(text)) {
+                continue;
+            }
             let (tokens, first) = (tokens(text, reading, data.is_code), scan.phrases.len());
+            let is_heading = |is_data: &[bool]| {
+                let is_words =
+                    is_data.iter().all(|it| !it) && (data.has_short_headings || is_data.len() > 1);
+                is_words || text.ends_with(':')
+            };
             let is_data = data.among(text, &tokens);
+            let is_heading = is_heading(&is_data);
             scan.read_row(row, text, tokens.into_iter().zip(is_data).collect(), heading);
-            if scan.phrases.len() > first && text.ends_with(':') {
+            if scan.phrases.len() > first && is_heading {
                 heading = Some(scan.phrases.len() - 1);
             }
         }
@@ -171,10 +155,16 @@ impl Scan {
     }
 
     fn write_place(&self, series: usize, place: &mut String) {
-        let Series { before, after, nth, .. } = self.series[series];
+        let Series { row, before, after, nth, .. } = self.series[series];
+        let is_above = before.is_some_and(|it| self.phrases[it].row < row);
         let key = |phrase: Option<usize>| phrase.map_or("", |it| &self.phrases[it].key);
         place.clear();
-        place.extend([key(before), &"####"[..=usize::from(nth)], key(after)]);
+        place.extend([
+            key(before),
+            if is_above { "/" } else { "" },
+            &"####"[..=usize::from(nth)],
+            key(after),
+        ]);
     }
 
     /// The wording around a series, which is the same wherever one statement printed it.

@@ -143,14 +143,13 @@ impl DrawingFit {
         let (nth, size) = (right + 1, text::count(block.len() as u64, "row"));
         let finding = match (block.get(right), drawn.get(right)) {
             (Some(want), Some(got)) if want.trim_start() == got.text.trim_start() => {
-                let message = format!(
-                    "{given}row {nth} of your drawing has the wrong number of spaces before it"
-                );
+                let message =
+                    format!("{given}your drawing has the wrong number of spaces before row {nth}");
                 Finding::wrong(WRONG, message, got.line)
             }
             (Some(want), Some(got)) => {
                 let message = format!(
-                    "{given}row {nth} of your drawing is {}; it should be {}",
+                    "{given}your drawing has {} in row {nth}, where {} should be",
                     quoted(&got.text),
                     quoted(want)
                 );

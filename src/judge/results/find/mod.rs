@@ -145,7 +145,7 @@ impl<'a> Finder<'a> {
                 Fit::Verdict(VerdictFit::of(lab, index, &runs))
             }
             Shape::Verdict { outcomes, .. } => Fit::Sequence(SequenceFit::of(lab, outcomes, &runs)),
-            Shape::Drawing { .. } => Fit::Drawing(DrawingFit::of(&runs)),
+            Shape::Drawing => Fit::Drawing(DrawingFit::of(&runs)),
         };
         let fits = results.results.iter().enumerate().map(fit).collect();
         let found = vec![(Reading::Usual, Found::of(lab, &runs, vocabulary.is_familiar))];
@@ -202,7 +202,9 @@ impl<'a> Finder<'a> {
                 (Shape::Verdict { outcomes, .. }, Fit::Sequence(fit)) => {
                     *finding = fit.judge(outcomes, run)
                 }
-                (Shape::Drawing { ink }, Fit::Drawing(fit)) => *finding = fit.judge(ink, run),
+                (_, Fit::Drawing(fit)) if let Some(ink) = &self.lab.results.ink => {
+                    *finding = fit.judge(ink, run)
+                }
                 _ => {}
             }
         }

@@ -17,8 +17,7 @@ pub enum Naming {
 }
 
 /// How one column of a result is labelled in a student's output.
-#[derive(Default)]
-pub struct Labelled {
+pub struct Labelled<'a> {
     /// Its values are right on every run.
     pub is_found: bool,
     /// Only columns of one kind can be taken for each other.
@@ -28,6 +27,10 @@ pub struct Labelled {
     pub keys: Vec<String>,
     /// Where it stands in one run of the reference, and in the student's on the same input.
     pub order: Option<(usize, usize)>,
+    /// Its row in that run of the student's.
+    pub row: Option<usize>,
+    /// The keys of the reference's label.
+    pub wanted: &'a [String],
 }
 
 /// The keys of a slot's label, the nearest first. `taken` has the results' values in each run.
@@ -38,12 +41,7 @@ pub fn keys_of(slot: &Slot, runs: &[Run], taken: &[Vec<usize>]) -> Vec<String> {
         if let Err(at) = results.binary_search(&value) {
             results.insert(at, value);
         }
-        Some(
-            label(&run.scan, value, &results)
-                .into_iter()
-                .map(|it| run.scan.phrases[it].key.clone())
-                .collect(),
-        )
+        Some(label(&run.scan, value, &results))
     };
     runs.iter().zip(taken).find_map(of).unwrap_or_default()
 }
@@ -53,16 +51,39 @@ pub fn says(wordings: &Wordings, keys: &[String]) -> Option<usize> {
     keys.iter().find_map(claim).map(|claim| claim.wording)
 }
 
+/// Reads `A = 12, P = 14` as area and perimeter, if each letter starts just one label.
+pub fn read_initials(all: &mut [Labelled]) {
+    let initial = |it: &Labelled| {
+        let letter = it.keys.first().filter(|key| key.chars().count() == 1)?.to_lowercase();
+        let starts = |wanted: &[String]| {
+            wanted.iter().flat_map(|key| content(key)).any(|word| word.starts_with(&letter))
+        };
+        let mut named = (0..all.len()).filter(|&other| starts(all[other].wanted));
+        named.next().filter(|_| named.next().is_none())
+    };
+    let open: Vec<usize> =
+        (0..all.len()).filter(|&it| all[it].is_found && all[it].says.is_none()).collect();
+    let named: Option<Vec<usize>> = open.iter().map(|&it| initial(&all[it])).collect();
+    for (&own, named) in open.iter().zip(named.filter(|it| it.len() > 1).unwrap_or_default()) {
+        all[own].says = Some(named);
+    }
+}
+
 /// `is_familiar` is false for output in another language.
 pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
     let this = &all[own];
     let is_rival = |other: usize| other != own && all[other].kind == this.kind;
+    let is_turned = |other: usize| {
+        this.order.zip(all[other].order).is_some_and(|(a, b)| (a.0 < b.0) != (a.1 < b.1))
+    };
     match this.says {
         _ if !this.is_found => Naming::Right,
         Some(other) if is_rival(other) => match all[other].says {
             // "Total after tax" says "tax", and is no second label for the tax.
             Some(its) if its == other && all[other].keys != this.keys => Naming::Right,
             Some(its) if its == other => Naming::Unclear(other),
+            // In `90 seconds is 1:30` the word belongs to the number before it.
+            None if all[other].row == this.row && !is_turned(other) => Naming::Right,
             None if all[other].is_found => Naming::Unclear(other),
             _ => Naming::Swapped(other),
         },
@@ -72,10 +93,12 @@ pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
                 |it: &Labelled| it.keys.iter().any(|key| content(key).any(|word| word.len() > 2));
             let is_doubtful = |&other: &usize| {
                 let it = &all[other];
-                let orders = this.order.zip(it.order);
-                let is_turned = orders.is_some_and(|(a, b)| (a.0 < b.0) != (a.1 < b.1));
-                let is_foreign = !is_familiar && is_worded(this) && is_worded(it);
-                is_rival(other) && it.is_found && it.says.is_none() && (is_turned || is_foreign)
+                let is_foreign =
+                    !is_familiar && !this.wanted.is_empty() && is_worded(this) && is_worded(it);
+                is_rival(other)
+                    && it.is_found
+                    && it.says.is_none()
+                    && (is_turned(other) || is_foreign)
             };
             (0..all.len()).find(is_doubtful).map_or(Naming::Right, Naming::Unclear)
         }

@@ -265,19 +265,32 @@ impl<'a> Search<'a> {
             };
             let is_of_kind =
                 self.runs.iter().find_map(is_text)? == self.target.column.precision.is_text;
-            let is_likely = weight > 0.0 || (is_of_kind && !is_idle(self.runs, &slot));
-            is_likely.then(|| {
-                (likeness + weight * runs + if slot.is_whole() { 0.05 * runs } else { 0.0 }, slot)
-            })
+            // An echo or a constant is the likeliest home only if it is often right, or has the shape.
+            let has_shape =
+                || self.judged().all(|(run, wanted)| slot.values(&run.scan).len() == wanted.len());
+            let share = match is_idle(self.runs, &slot) && weight < 0.1 {
+                _ if (!is_of_kind && weight == 0.0) || self.is_heading(&slot) => return None,
+                true if slot.is_whole() && (likeness > 0.5 * runs || has_shape()) => 0.1,
+                true if self.runs.len() > 1 => return None,
+                _ => 1.0,
+            };
+            let bonus = weight + if slot.is_whole() { 0.05 } else { 0.0 };
+            Some((share * (likeness + bonus * runs), slot))
         };
         let mut scored: Vec<(f64, Slot)> =
             whole.chain(parts.filter(is_simple)).filter_map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut chosen, mut best) = (Vec::<Slot>::new(), 0.0);
         for (_, slot) in scored.into_iter().take(MOST_SUSPECTS) {
+            // What is never right is shown only for want of anything better.
+            let gain = match chosen.is_empty() || weigh(&slot).is_some_and(|it| it > 0.1) {
+                true => 1e-9,
+                false if is_idle(self.runs, &slot) => continue,
+                false => 0.03 * runs,
+            };
             chosen.push(slot);
             match self.likeness(&chosen) {
-                likeness if likeness > best + 1e-9 => best = likeness,
+                likeness if likeness > best + gain => best = likeness,
                 _ => drop(chosen.pop()),
             }
         }

@@ -70,10 +70,18 @@ impl SequenceFit {
                 let agreed = |it: &Candidate| {
                     it.counts.iter().zip(&wanted).filter(|(a, b)| a == b && **b > 0).count()
                 };
-                let free = ranked.iter().filter(|it| {
-                    says_it(it)
-                        || (it.claim.is_none()
-                            && 2 * agreed(it) > wanted.iter().filter(|&&it| it > 0).count())
+                let strayed = |it: &Candidate| {
+                    it.counts.iter().zip(&wanted).filter(|(a, b)| **a > 0 && **b == 0).count()
+                };
+                let (with, without) = (
+                    wanted.iter().filter(|&&it| it > 0).count(),
+                    wanted.iter().filter(|&&it| it == 0).count(),
+                );
+                let free = ranked.iter().filter(|it| match it.claim {
+                    Some(claim) => {
+                        claim.wording == outcome && (claim.margin > 2 || 2 * strayed(it) <= without)
+                    }
+                    None => 2 * agreed(it) > with && 2 * strayed(it) <= without,
                 });
                 Vec::from_iter(free.max_by_key(|it| (says_it(it), agreed(it))).copied())
             };
@@ -122,12 +130,18 @@ impl SequenceFit {
             }
             (Some(&want), None) => {
                 let count = got.iter().filter(|it| it.0 == want).count();
-                let given = run.given();
-                Finding::missing(format!(
-                    "{given}your program should say {}, in any words, {}, and not {count}",
-                    text(want),
-                    times(want)
-                ))
+                let (given, said) = (run.given(), text::count(count as u64, "time"));
+                Finding::missing(match count {
+                    0 => format!(
+                        "{given}your program should say {}, in any words, and does not",
+                        text(want)
+                    ),
+                    _ => format!(
+                        "{given}your program should say {} {}, and not {said}",
+                        text(want),
+                        times(want)
+                    ),
+                })
             }
             // One unknown wording can only be the outcome that is left.
             (None, None) => {

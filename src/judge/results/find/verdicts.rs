@@ -250,6 +250,10 @@ impl VerdictFit {
             {
                 continue;
             }
+            // "Within budget" is nearest to "Over budget" only because there is nothing else to be near.
+            if !is_stated && outcome == outcomes.len() && self.understood.contains(&claim.wording) {
+                continue;
+            }
             let is_sure = is_stated || self.is_plain(run, phrase);
             if !is_right {
                 let is_swapped = claim.is_explicit && self.misworded.contains(&claim.wording);

@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Lab, Run, Sample, shown_input};
-use crate::judge::results::meaning::{Wordings, is_filler, is_request, normal};
-use crate::judge::results::scan::{Data, Row, Scan};
+use crate::judge::results::data::Data;
+use crate::judge::results::meaning::{Wordings, is_english, normal};
+use crate::judge::results::scan::{Row, Scan};
 use crate::judge::results::tokens::Reading;
 use crate::judge::results::{Expected, all_words, rows, words_of};
 use crate::text;
@@ -73,7 +74,14 @@ impl Vocabulary {
         let scan = Scan::new(
             rows,
             reading,
-            &Data { is_word: &is_word, is_code: &is_code, passages: &passages },
+            &Data {
+                is_word: &is_word,
+                is_code: &is_code,
+                passages: &passages,
+                labels: None,
+                ink: lab.results.ink.as_ref(),
+                has_short_headings: true,
+            },
         );
         Run { expected, scan, input: shown_input(&sample.input), is_hidden: sample.is_hidden }
     }
@@ -113,8 +121,8 @@ fn wording(lab: Lab, runs: &[(Expected, Vec<Row>)]) -> HashSet<String> {
         };
         wording.extend(counts.into_iter().filter(is_common).map(|(word, _)| word));
     }
-    // A word that every run has may be data in every run, as "the" is in some sentences.
-    let is_data = |word: &String| runs.iter().all(|(it, _)| data_words(it).contains(word));
+    // A word that every run has is wording even if every run types it, unless it is in every result.
+    let is_data = |word: &String| runs.iter().all(|(it, _)| words_of(&it.scan).contains(word));
     wording.extend(everywhere.into_iter().flatten().filter(|word| !is_data(word)));
     wording
 }
@@ -124,8 +132,6 @@ fn is_familiar(lab: Lab, samples: &[Sample]) -> bool {
     let Some(first) = samples.first() else { return true };
     let rows: Vec<Row> =
         text::decode(&first.run.output).lines().take(50).map(|it| rows::row(it, None)).collect();
-    let is_known = |word: &String| {
-        word.len() > 1 && (is_filler(word) || is_request(word) || known.knows(word))
-    };
+    let is_known = |word: &String| word.len() > 1 && (is_english(word) || known.knows(word));
     all_words(&rows, &|_| false).iter().any(is_known)
 }

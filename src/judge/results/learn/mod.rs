@@ -47,8 +47,9 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
     let rows: Vec<_> = outputs.iter().map(|it| rows::of_reference(&it.text, &prompts)).collect();
     let is_fixed = outputs.iter().all(|it| it.text == outputs[0].text);
     let mut learned = Results { prompts, topic, ..Results::default() };
-    let ink = drawings::ink(runs, &rows, is_fixed);
-    wording::learn(&mut learned, runs, &rows, source, ink.as_ref(), is_fixed);
+    learned.ink = drawings::ink(runs, &rows, is_fixed);
+    wording::learn(&mut learned, runs, &rows, source, is_fixed);
+    learned.labels = wording::labels(&learned, runs, &outputs);
 
     let see = |(shown, output): (_, &Printout)| see(&learned, shown, &output.text);
     let seen: Vec<Seen> = runs.iter().zip(&outputs).map(see).collect();
@@ -56,7 +57,7 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
     let verdicts = verdicts::learn(&seen, &values, learned.has_text);
     let mut shapes = values.shapes;
     shapes.extend(verdicts.shapes);
-    shapes.extend(ink.map(|ink| Shape::Drawing { ink }));
+    shapes.extend(learned.ink.is_some().then_some(Shape::Drawing));
     if shapes.is_empty() {
         // Where nothing is worked out, the task is to print the input again in some way.
         shapes = values.echoes;
@@ -64,7 +65,7 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
     let is_text = |shape: &Shape| matches!(shape, Shape::Values { columns, .. } if columns.iter().any(|it| it.precision.is_text));
     learned.has_text &= shapes.iter().any(is_text);
     learned.phrases = verdicts.phrases;
-    learned.results = names::named(shapes, &seen);
+    learned.results = names::named(shapes, &seen, learned.ink.as_ref());
     learned
 }
 

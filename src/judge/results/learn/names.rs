@@ -1,9 +1,10 @@
 //! Gives each result a name from the reference's own words, and a sample.
 
 use super::Seen;
-use crate::judge::results::meaning::{content, normal};
+use crate::judge::results::drawing::Ink;
+use crate::judge::results::meaning::{content, is_filler, normal};
 use crate::judge::results::slot::values_of;
-use crate::judge::results::{Learned, Shape};
+use crate::judge::results::{Column, Learned, Shape};
 use crate::text;
 
 const MOST_WORDS: usize = 3;
@@ -11,7 +12,7 @@ const MOST_WORDS: usize = 3;
 const TAKEN: [&str; 4] = ["build", "wording", "names", "generated"];
 
 /// The rows in which a run has the result.
-fn rows(shape: &Shape, run: &Seen) -> Vec<usize> {
+fn rows(shape: &Shape, run: &Seen, ink: Option<&Ink>) -> Vec<usize> {
     let scan = &run.scan;
     let mut rows: Vec<usize> = match shape {
         Shape::Values { columns, .. } => values_of(columns.iter().flat_map(|it| &it.slots), scan)
@@ -24,8 +25,9 @@ fn rows(shape: &Shape, run: &Seen) -> Vec<usize> {
             .filter(|it| outcomes.iter().any(|one| one.phrases[0] == it.key))
             .map(|it| it.row)
             .collect(),
-        Shape::Drawing { ink } => {
-            let is_drawn = |row: &str| ink.draws(row) && !ink.decoration.contains(row);
+        Shape::Drawing => {
+            let is_drawn =
+                |row: &str| ink.is_some_and(|it| it.draws(row) && !it.decoration.contains(row));
             (0..scan.rows.len()).filter(|&row| is_drawn(&scan.rows[row].text)).collect()
         }
     };
@@ -33,14 +35,22 @@ fn rows(shape: &Shape, run: &Seen) -> Vec<usize> {
     rows
 }
 
-fn sample(shape: &Shape, runs: &[Seen]) -> String {
+fn sample(shape: &Shape, runs: &[Seen], ink: Option<&Ink>) -> String {
     if let Shape::Verdict { outcomes, .. } = shape {
         return text::clip(
             &outcomes.iter().map(|it| &*it.text).collect::<Vec<_>>().join(" | "),
             200,
         );
     }
-    let shown = runs.iter().filter(|it| !it.shown.is_hidden).map(|run| (run, rows(shape, run)));
+    // The smallest inputs, with their zeros and ones, show little.
+    let is_dull =
+        |run: &&Seen| run.typed.values.iter().any(|it| it.number.is_some_and(|it| it.abs() <= 1.0));
+    let shown = runs
+        .iter()
+        .filter(|it| !is_dull(it))
+        .chain(runs)
+        .filter(|it| !it.shown.is_hidden)
+        .map(|run| (run, rows(shape, run, ink)));
     let Some((run, rows)) = shown.into_iter().find(|(_, rows)| !rows.is_empty()) else {
         return String::new();
     };
@@ -49,14 +59,31 @@ fn sample(shape: &Shape, runs: &[Seen]) -> String {
     shown.join(" / ")
 }
 
-fn keys(shape: &Shape, run: Option<(&Seen, usize)>) -> Vec<String> {
-    let words = |key: &String| content(key).map(String::from).collect::<Vec<_>>();
+/// With `is_short`, "The volume of the cylinder" is just "volume".
+fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<String> {
+    let words = |key: &String| {
+        let all = key.split(' ').skip_while(|it| content(it).next().is_none());
+        all.take_while(|it| !is_short || !is_filler(it))
+            .flat_map(content)
+            .map(String::from)
+            .collect::<Vec<_>>()
+    };
+    let whole = |key: &String| content(key).map(String::from).collect::<Vec<_>>();
+    // One label is no name for what is printed under several.
+    let is_mixed = |it: &Column| {
+        it.slots.len() > 1
+            && !it
+                .label
+                .iter()
+                .all(|key| whole(key).iter().any(|word| whole(&it.label[0]).contains(word)))
+    };
     match shape {
+        Shape::Values { columns, .. } if columns.iter().any(is_mixed) => Vec::new(),
         Shape::Values { columns, .. } => {
-            columns.iter().rev().flat_map(|it| it.label.first()).flat_map(words).collect()
+            columns.iter().flat_map(|it| it.label.first()).flat_map(words).collect()
         }
         Shape::Verdict { outcomes, .. } => {
-            let all: Vec<Vec<String>> = outcomes.iter().map(|it| words(&it.phrases[0])).collect();
+            let all: Vec<Vec<String>> = outcomes.iter().map(|it| whole(&it.phrases[0])).collect();
             let mut common = all[0].clone();
             common.retain(|word| {
                 all.iter().filter(|it| it.contains(word)).count() * 3 >= all.len() * 2
@@ -88,21 +115,26 @@ fn keys(shape: &Shape, run: Option<(&Seen, usize)>) -> Vec<String> {
                 None => common,
             }
         }
-        Shape::Drawing { .. } => Vec::new(),
+        Shape::Drawing => Vec::new(),
     }
 }
 
 /// In the order in which the reference prints them.
-pub fn named(mut shapes: Vec<Shape>, runs: &[Seen]) -> Vec<Learned> {
-    let first = |shape: &Shape| runs.iter().find_map(|run| Some((run, *rows(shape, run).first()?)));
-    let fullest =
-        runs.iter().max_by_key(|run| shapes.iter().filter(|it| !rows(it, run).is_empty()).count());
+pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Learned> {
+    let first =
+        |shape: &Shape| runs.iter().find_map(|run| Some((run, *rows(shape, run, ink).first()?)));
+    let fullest = runs
+        .iter()
+        .max_by_key(|run| shapes.iter().filter(|it| !rows(it, run, ink).is_empty()).count());
     shapes.sort_by_cached_key(|shape| {
-        fullest.and_then(|run| rows(shape, run).first().copied()).unwrap_or(usize::MAX)
+        let row = fullest.and_then(|run| rows(shape, run, ink).first().copied());
+        (matches!(shape, Shape::Verdict { repeats: true, .. }), row.unwrap_or(usize::MAX))
     });
     let mut results: Vec<Learned> = Vec::new();
-    for shape in shapes {
-        let (place, sample) = (first(&shape), sample(&shape, runs));
+    let short: Vec<Vec<String>> = shapes.iter().map(|it| keys(it, first(it), true)).collect();
+    for (shape, own) in shapes.into_iter().zip(&short) {
+        let is_short = short.iter().filter(|it| *it == own).count() == 1;
+        let (place, sample) = (first(&shape), sample(&shape, runs, ink));
         // A key is in the singular, and a name is spelt as the reference spells it.
         let printed = place
             .iter()
@@ -112,7 +144,7 @@ pub fn named(mut shapes: Vec<Shape>, runs: &[Seen]) -> Vec<Learned> {
             printed.clone().find(|word| normal(word) == key).unwrap_or(&key).to_lowercase()
         };
         let words: Vec<String> =
-            keys(&shape, place).into_iter().take(MOST_WORDS).map(spelt).collect();
+            keys(&shape, place, is_short).into_iter().take(MOST_WORDS).map(spelt).collect();
         let mut result =
             Learned { id: String::new(), name: words.join(" "), own_name: None, sample, shape };
         if result.name.is_empty() {

@@ -12,7 +12,11 @@ const UNROUNDED: usize = 7;
 pub fn precision(piece: &Piece, source: Option<&str>) -> Precision {
     let texts = piece.held.iter().flat_map(|run| run.values.iter().map(|&at| run.scan.text(at)));
     if !piece.is_text() {
+        let widths: HashSet<usize> = texts.clone().map(str::len).collect();
+        let is_padded = widths.len() == 1
+            && texts.clone().any(|it| it.len() > 1 && it.starts_with('0') && !it.contains('.'));
         return Precision {
+            is_padded,
             decimals: rounding(texts, source.unwrap_or_default()),
             ..Precision::default()
         };
@@ -33,6 +37,7 @@ pub fn precision(piece: &Piece, source: Option<&str>) -> Precision {
     let is_of_list = |gap: &&str| matches!(gap.trim_matches([' ', '\'', '"']), "" | ",");
     Precision {
         decimals: None,
+        is_padded: false,
         is_text: true,
         // Where input and output are all of one case, the task is not about case.
         keeps_case: !is_fixed && cases(&mut texts.chain(typed)).len() > 1,

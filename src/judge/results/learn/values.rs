@@ -199,8 +199,7 @@ fn shapes(results: Vec<Vec<Piece>>, runs: &[Seen], source: Option<&str>) -> Vec<
         let mut keys = BTreeMap::new();
         for slot in &piece.slots {
             let first = |(run, taken): (&Seen, &Vec<usize>)| {
-                let phrases = label(&run.scan, *slot.values(&run.scan).first()?, taken).into_iter();
-                Some(phrases.map(|it| run.scan.phrases[it].key.clone()).collect::<Vec<_>>())
+                Some(label(&run.scan, *slot.values(&run.scan).first()?, taken))
             };
             for key in runs.iter().zip(&taken).find_map(first).unwrap_or_default() {
                 let next = keys.len();

@@ -23,6 +23,8 @@ struct Saying {
     /// The run and the phrase where it is first said.
     first: (usize, usize),
     labels_a_result: bool,
+    /// How often each run has it where it labels none.
+    bare: Vec<usize>,
     /// It ends as a prompt or a heading does.
     leads_on: bool,
 }
@@ -77,8 +79,19 @@ fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
             .concat()
             .into_iter()
             .map(|at| &scan.series[scan.values[at].series]);
+        let series: Vec<_> = series.collect();
+        let is_label = |it: &&crate::judge::results::scan::Series, phrase: Option<usize>| {
+            phrase.filter(|&at| {
+                scan.phrases[at].row == it.row
+                    || scan.rows[scan.phrases[at].row].text.ends_with(':')
+            })
+        };
         let labels: HashSet<usize> =
-            series.flat_map(|it| [it.before, it.after]).flatten().collect();
+            series.iter().flat_map(|it| [is_label(it, it.before), it.after]).flatten().collect();
+        let lists = results_in(run, values)
+            .into_iter()
+            .filter(|it| it.len() > 2 && scan.row_of(it[0]) == scan.row_of(it[it.len() - 1]));
+        let items: HashSet<usize> = lists.map(|it| scan.row_of(it[0])).collect();
         for (at, phrase) in scan.phrases.iter().enumerate() {
             let nth = *known.entry(&phrase.key).or_insert(sayings.len());
             if nth == sayings.len() {
@@ -88,13 +101,20 @@ fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
                     counts: vec![0; runs.len()],
                     first: (index, at),
                     labels_a_result: true,
+                    bare: vec![0; runs.len()],
                     leads_on: scan.rows[phrase.row].text[phrase.span.end..]
                         .starts_with([':', '?', '>']),
                 });
             }
             sayings[nth].counts[index] += 1;
-            sayings[nth].labels_a_result &= labels.contains(&at)
-                || (scan.phrases_in(phrase.row).len() == 1 && sayings[nth].leads_on);
+            // In `1 2 Fizz 4 Buzz` the words are items of the list.
+            let is_item = scan.phrases_in(phrase.row).len() > 1
+                && !sayings[nth].leads_on
+                && items.contains(&phrase.row);
+            let is_label = labels.contains(&at) && !is_item;
+            sayings[nth].bare[index] += usize::from(!is_label);
+            sayings[nth].labels_a_result &=
+                is_label || (scan.phrases_in(phrase.row).len() == 1 && sayings[nth].leads_on);
         }
     }
     sayings
@@ -165,8 +185,8 @@ fn sequence(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Option<
         let mut steps = typed.iter().chain(&values.lengths).chain(&asking);
         let is_baseline =
             it.counts.iter().all(|&count| count > 0) && it.counts.iter().all(|&count| count <= 2);
-        !(it.labels_a_result || is_baseline || is_linear(&it.counts, &sizes))
-            && !steps.any(|step| keeps_step(&it.counts, step))
+        !(it.labels_a_result || is_baseline || is_linear(&it.bare, &sizes))
+            && !steps.any(|step| keeps_step(&it.bare, step))
             && !typed.iter().any(|typed| answers(&it.counts, typed))
     });
     let outcomes: Vec<Outcome> =

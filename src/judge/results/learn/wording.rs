@@ -1,12 +1,13 @@
 //! Which of the reference's words are wording, and which are data.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use super::Shown;
-use crate::judge::results::drawing::Ink;
+use crate::judge::compare::Printout;
+
 use crate::judge::results::meaning::{is_filler, is_negated};
 use crate::judge::results::scan::Row;
 use crate::judge::results::tokens::{Reading, is_mixed, tokens};
@@ -70,10 +71,10 @@ pub fn learn(
     runs: &[Shown],
     rows: &[Vec<Row>],
     source: Option<&str>,
-    ink: Option<&Ink>,
+
     is_fixed: bool,
 ) {
-    let source = source.map(words_in);
+    let (source, ink) = (source.map(words_in), learned.ink.as_ref());
     if rows.iter().flatten().any(|row| TIGHT_LIST.is_match(&row.text)) {
         learned.reading = Reading::Commas;
     }
@@ -89,9 +90,7 @@ pub fn learn(
         }
         for row in rows.iter().filter(|row| !ink.is_some_and(|ink| ink.draws(&row.text))) {
             let words = all_words(std::slice::from_ref(row), &is_code).into_iter();
-            lines.insert(
-                words.filter(|it| !typed.contains(it)).collect::<std::collections::BTreeSet<_>>(),
-            );
+            lines.insert(words.filter(|it| !typed.contains(it)).collect::<BTreeSet<_>>());
         }
     }
     let all = runs.len();
@@ -100,7 +99,9 @@ pub fn learn(
     let once = counts.values().filter(|it| it.untyped == 1).count();
     let is_written = |word: &String, count: &Count| match &source {
         Some(source) => {
-            source.contains(word) || is_drawn(word) || (count.untyped == all && all > 1)
+            source.contains(word)
+                || is_drawn(word)
+                || count.untyped >= all.max(2).min(10.max(all / 4))
         }
         None => count.untyped > 1.max(once / 8) || once <= 2.max(all / 20),
     };
@@ -124,4 +125,30 @@ pub fn learn(
         learned.wording = counts.iter().filter(is_wording).map(|(word, _)| word.clone()).collect();
     }
     learned.has_text = learned.wording.len() < counts.len();
+}
+
+/// The reference's phrases, if some run is typed a word of one. "The" is then wording in "The
+/// answer is", and data anywhere else.
+pub fn labels(learned: &Results, runs: &[Shown], outputs: &[Printout]) -> BTreeSet<String> {
+    let (mut labels, mut doubtful, mut clashes) =
+        (BTreeSet::new(), BTreeMap::<String, usize>::new(), false);
+    for (shown, output) in runs.iter().zip(outputs).filter(|_| learned.has_text) {
+        let run = learned.expected(&shown.input, &output.text);
+        let typed = words_of(&run.typed);
+        clashes |= typed.iter().any(|word| learned.wording.contains(word));
+        let keys: BTreeSet<&String> = run.scan.phrases.iter().map(|it| &it.key).collect();
+        for key in keys {
+            let (shared, own): (Vec<&str>, Vec<&str>) =
+                key.split(' ').partition(|word| typed.contains(*word));
+            match (shared.is_empty(), own.is_empty()) {
+                (true, _) => drop(labels.insert(key.clone())),
+                (_, false) => *doubtful.entry(key.clone()).or_default() += 1,
+                _ => {}
+            }
+        }
+    }
+    labels.extend(
+        doubtful.into_iter().filter(|(_, count)| count * 2 > runs.len()).map(|(key, _)| key),
+    );
+    if clashes { labels } else { BTreeSet::new() }
 }

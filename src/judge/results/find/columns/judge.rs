@@ -1,11 +1,12 @@
 //! Judges the values of one run, and says what is wrong in the student's own words.
 
-use super::{ColumnFit, Found, layout};
+use super::{ColumnFit, Found, is_nothing, is_printed, layout};
 use crate::judge::results::Form;
+use crate::judge::results::agree::drops_zeros;
 use crate::judge::results::find::naming::Naming;
 use crate::judge::results::find::search::{Target, rough};
 use crate::judge::results::find::{Finding, Lab, Run, quoted};
-use crate::judge::results::meaning::is_negated;
+use crate::judge::results::meaning::{content, is_negated};
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::values_of;
 use crate::result::Evidence;
@@ -32,8 +33,12 @@ fn row(scan: &Scan, value: usize) -> &str {
 
 fn items(scan: &Scan, values: &[usize], first_wrong: usize) -> String {
     let from = first_wrong.saturating_sub(SHOWN_BEFORE);
-    let mut shown: Vec<&str> =
-        values.iter().skip(from).take(SHOWN).map(|&at| scan.text(at)).collect();
+    let mut shown: Vec<&str> = Vec::new();
+    for &at in values.iter().skip(from).take(SHOWN) {
+        let starts_sentence = scan.values[at].number.is_none() && scan.gap(at).is_none();
+        shown.extend((starts_sentence && !shown.is_empty()).then_some("/"));
+        shown.push(scan.text(at));
+    }
     shown.splice(..0, (from > 0).then_some("..."));
     shown.extend((values.len() > from + SHOWN).then_some("..."));
     text::clip(&shown.join(" "), 400)
@@ -59,7 +64,11 @@ impl<'a> Judge<'a> {
     }
 
     fn name(&self, column: usize) -> &str {
-        self.lab.results.results[self.targets[column].0].name()
+        let (result, target) = self.targets[column];
+        let is_table = self.targets.iter().filter(|it| it.0 == result).count() > 1;
+        let own =
+            target.column.label.first().filter(|_| is_table).and_then(|key| content(key).next());
+        own.unwrap_or(self.lab.results.results[result].name())
     }
 
     fn line(&self, value: usize) -> Option<usize> {
@@ -98,7 +107,24 @@ impl<'a> Judge<'a> {
         fault
             .or_else(|| self.second_answer(own))
             .or_else(|| self.misnamed(own))
+            .or_else(|| self.without_zeros(own))
             .unwrap_or(Finding::Right)
+    }
+
+    /// 120 backwards is `021` as digits and `21` as a number, and only the task says which is meant.
+    fn without_zeros(&self, own: usize) -> Option<Finding> {
+        let ((wanted, got), expected) = (&self.values[own], &self.run.expected.scan);
+        let is_dropped = |(want, got): &(&usize, &usize)| {
+            expected.text(**want).starts_with('0')
+                && drops_zeros((expected, **want), (&self.run.scan, **got))
+        };
+        let (&want, &got) = wanted.iter().zip(got).find(is_dropped)?;
+        let question = format!(
+            "{}, where the reference has {}. That is the same number, but the task may ask for the zeros",
+            self.says(got),
+            quoted(expected.text(want))
+        );
+        Some(Finding::unsure(question).with(self.wordings(want, got)))
     }
 
     /// Whether the reference has this value for some other result.
@@ -216,10 +242,8 @@ impl<'a> Judge<'a> {
             .phrases
             .iter()
             .any(|it| is_negated(&it.key) && !self.found.constant.contains(&it.key));
-        // "No tax to pay" is a tax of 0, and "not found" an index of -1.
-        let is_nothing =
-            run.expected.scan.values[want].number.is_some_and(|it| it == 0.0 || it == -1.0);
-        if denies && is_nothing && self.values[own].0.len() == 1 && !fit.slots.is_empty() {
+        if denies && is_nothing(run, want) && self.values[own].0.len() == 1 && !fit.slots.is_empty()
+        {
             return Finding::Right;
         } else if fit.is_worded {
             let printed = run
@@ -232,6 +256,10 @@ impl<'a> Judge<'a> {
             let question =
                 format!("{}{should_be}, and your program seems to say that in words", run.given());
             return Finding::unsure(question).with(Evidence::Difference { expected, printed });
+        }
+        // That it is printed by chance, as part of an echo, would make a poor example.
+        if fit.is_ever_absent && is_printed(self.targets[own].1, run, want) {
+            return Finding::Silent;
         }
         Finding::missing(format!("{}{should_be}, and your program does not print it", run.given()))
     }

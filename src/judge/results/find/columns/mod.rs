@@ -5,7 +5,7 @@ mod layout;
 
 use std::collections::{HashMap, HashSet};
 
-use super::naming::{Labelled, Naming, keys_of, naming, says};
+use super::naming::{Labelled, Naming, keys_of, naming, read_initials, says};
 use super::search::{Place, Search, Target, is_idle, places, rough};
 use super::{Finding, Lab, Run};
 use crate::judge::results::meaning::{Wordings, content, is_negated};
@@ -35,6 +35,8 @@ struct ColumnFit {
     rounds_halves: bool,
     /// It is never printed, but the wording changes just as it does.
     is_worded: bool,
+    /// Some run does not have its first value anywhere.
+    is_ever_absent: bool,
 }
 
 /// Each column, after the index of its result.
@@ -77,13 +79,21 @@ impl Found {
             if !column.is_found {
                 column.slots = search.suspects(&places, &|slot| context.weigh(slot, own));
                 column.rounds_halves = rounds_halves(target, &column.slots, runs);
-                column.is_worded = column.slots.is_empty() && is_worded(target, runs);
+                column.is_worded = is_worded(target, &column.slots, runs);
+                column.slots.retain(|_| !column.is_worded);
+                column.is_ever_absent = runs.iter().any(|run| {
+                    let is_absent =
+                        |&want: &usize| !is_nothing(run, want) && !is_printed(target, run, want);
+                    values_of(&column.slots, &run.scan).is_empty()
+                        && target.wanted(run).first().is_some_and(is_absent)
+                });
             } else if target.form == Form::Single {
                 column.rivals = context.rivals(own, target, &column.slots, &places);
             }
             column.neighbours = layout::Neighbours::of(&column.slots, runs, &taken);
             labelled.push(context.labelled(own, target, column));
         }
+        read_initials(&mut labelled);
         for (own, column) in columns.iter_mut().enumerate() {
             column.naming = naming(own, &labelled, is_familiar);
         }
@@ -136,13 +146,13 @@ impl Context<'_> {
             _ if self.is_taken(slot) => None,
             Some(named) if named != own => None,
             // A numbered prompt may well hold the result's name.
-            Some(_) if is_idle(self.runs, slot) => Some(1e-9),
+            Some(_) if is_idle(self.runs, slot) => Some(0.001),
             Some(_) => Some(0.3),
             None => Some(0.0),
         }
     }
 
-    fn labelled(&self, own: usize, target: Target, fit: &ColumnFit) -> Labelled {
+    fn labelled<'a>(&self, own: usize, target: Target<'a>, fit: &ColumnFit) -> Labelled<'a> {
         let keys: Vec<_> =
             fit.slots.iter().map(|slot| keys_of(slot, self.runs, self.taken)).collect();
         let mut named = keys.iter().filter_map(|keys| says(&self.wordings, keys));
@@ -162,6 +172,8 @@ impl Context<'_> {
                 .or(named.next()),
             keys: keys.into_iter().next().unwrap_or_default(),
             order: fullest.and_then(|(run, _)| order(run)),
+            row: fullest.and_then(|(run, _)| Some(run.scan.row_of(order(run)?.1))),
+            wanted: &target.column.label,
         }
     }
 
@@ -181,6 +193,15 @@ impl Context<'_> {
         let others = places.iter().filter(|place| slots.iter().all(|it| it.place != place.name));
         others.map(|place| Slot::whole(&place.name)).filter(is_rival).collect()
     }
+}
+
+/// A value that can be said in words: "no tax to pay" is 0, and "not found" is -1.
+fn is_nothing(run: &Run, want: usize) -> bool {
+    run.expected.scan.values[want].number.is_some_and(|it| it == 0.0 || it == -1.0)
+}
+
+fn is_printed(target: Target, run: &Run, want: usize) -> bool {
+    (0..run.scan.values.len()).any(|got| target.agree(run, want, got))
 }
 
 fn rounds_halves(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
@@ -204,7 +225,7 @@ fn rounds_halves(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
         && target.rules.tolerance.or(target.rules.relative_tolerance).is_none()
 }
 
-fn is_worded(target: Target, runs: &[Run]) -> bool {
+fn is_worded(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
     let (mut codes, mut wordings) = (HashSet::new(), HashMap::new());
     let agrees = runs.iter().all(|run| {
         let code: Vec<u64> =
@@ -214,6 +235,7 @@ fn is_worded(target: Target, runs: &[Run]) -> bool {
         *wordings.entry(wording).or_insert_with(|| code.clone()) == code
     });
     agrees
+        && slots.iter().all(|slot| is_idle(runs, slot))
         && target.form == Form::Single
         && runs.len() >= FEWEST_RUNS_FOR_CODES
         && (2..=MOST_CODES).contains(&codes.len())

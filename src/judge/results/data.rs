@@ -1,0 +1,67 @@
+//! Which words of a run are data, such as a text result or a name that was typed.
+
+use std::collections::BTreeSet;
+
+use super::drawing::Ink;
+use super::meaning::normal;
+use super::tokens::Token;
+
+/// The most words in a phrase that is told from data beside it.
+const LONGEST_LABEL: usize = 12;
+
+pub struct Data<'a> {
+    pub is_word: &'a dyn Fn(&str) -> bool,
+    /// See [`super::tokens::tokens`].
+    pub is_code: &'a dyn Fn(&str) -> bool,
+    /// Where all the words of one of these stand together, they are data whatever else they can be.
+    pub passages: &'a [Vec<String>],
+    /// A word for which this holds is data too, unless it is part of one of these phrases.
+    pub labels: Option<(&'a dyn Fn(&str) -> bool, &'a BTreeSet<String>)>,
+    /// Its rows have neither values nor phrases.
+    pub ink: Option<&'a Ink>,
+    /// Even one word on a row of its own is the heading of the rows below.
+    pub has_short_headings: bool,
+}
+
+impl Default for Data<'_> {
+    /// Every word is data.
+    fn default() -> Self {
+        let all = &|_: &str| true;
+        Data {
+            is_word: all,
+            is_code: all,
+            passages: &[],
+            labels: None,
+            ink: None,
+            has_short_headings: false,
+        }
+    }
+}
+
+impl Data<'_> {
+    /// For each token, whether it is data.
+    pub fn among(&self, line: &str, tokens: &[Token]) -> Vec<bool> {
+        let text = |token: &Token| &line[token.span.clone()];
+        let is_data = |token: &Token| token.number.is_some() || (self.is_word)(text(token));
+        let mut data: Vec<bool> = tokens.iter().map(is_data).collect();
+        for passage in self.passages {
+            for (at, window) in tokens.windows(passage.len()).enumerate() {
+                if window.iter().zip(passage).all(|(it, word)| text(it).eq_ignore_ascii_case(word))
+                {
+                    data[at..at + passage.len()].fill(true);
+                }
+            }
+        }
+        let Some((may_be_data, labels)) = self.labels else { return data };
+        let mut at = 0;
+        while at < tokens.len() {
+            let words = (at..tokens.len()).take(LONGEST_LABEL).take_while(|&it| !data[it]);
+            let words: Vec<String> = words.map(|it| normal(text(&tokens[it]))).collect();
+            let label =
+                (1..=words.len()).rfind(|&length| labels.contains(&words[..length].join(" ")));
+            data[at] |= label.is_none() && may_be_data(text(&tokens[at]));
+            at += label.unwrap_or(1);
+        }
+        data
+    }
+}

@@ -1,0 +1,221 @@
+use super::*;
+
+fn rectangle() -> Lab {
+    lab!(numbers(2, 1, 40), "number number", |i: &Input| {
+        format!(
+            "Width: ^Height: ^Area: {}\nPerimeter: {}\n",
+            i.n(0) * i.n(1),
+            2 * (i.n(0) + i.n(1))
+        )
+    })
+}
+
+fn sizes(i: &Input) -> (i64, i64, i64, i64) {
+    (i.n(0), i.n(1), i.n(0) * i.n(1), 2 * (i.n(0) + i.n(1)))
+}
+
+#[test]
+fn numbers_are_found_in_any_wording_order_and_layout() {
+    let lab = rectangle();
+    let right = |text: &dyn Fn((i64, i64, i64, i64)) -> String| lab.right(&|i| text(sizes(i)));
+    right(&|(_, _, a, p)| format!("^^{a} {p}"));
+    right(&|(_, _, a, p)| format!("^^{a}\n{p}\n"));
+    right(&|(w, h, a, p)| {
+        format!("^^A {w} by {h} rectangle has a perimeter of {p} cm and an area of {a} cm2.")
+    });
+    right(&|(w, h, a, p)| {
+        format!("w? ^h? ^Area = {w} * {h} = {a}\nPerimeter = 2 * ({w} + {h}) = {p}")
+    });
+    right(&|(w, h, a, p)| format!("^^Width\tHeight\tArea\tPerimeter\n{w}\t{h}\t{a}.00\t{p}.00"));
+    right(&|(w, h, a, p)| format!("^^Perimeter\tArea\tWidth\tHeight\n{p}\t{a}\t{w}\t{h}"));
+    right(&|(_, _, a, p)| format!("^^Perimeter:\n{p}\nArea:\n{a}\nBye"));
+    right(&|(_, _, a, p)| format!("^^P={p}, A={a}"));
+    right(&|(_, _, a, p)| format!("^^{p} is the perimeter\n{a} is the area"));
+    right(&|(w, h, a, p)| {
+        format!(
+            "Enter the sides: ^^Surface {a}, border {p}, diagonal {}",
+            ((w * w + h * h) as f64).sqrt()
+        )
+    });
+}
+
+#[test]
+fn a_number_under_the_wrong_label_or_among_others_fails() {
+    let lab = rectangle();
+    let gets =
+        |marks, text: &dyn Fn((i64, i64, i64, i64)) -> String| lab.gets(marks, &|i| text(sizes(i)));
+    assert!(
+        gets("--", &|(_, _, a, p)| format!("^^Area: {p}\nPerimeter: {a}"))
+            .contains("is the area, not the perimeter")
+    );
+    gets("--", &|(_, _, a, p)| format!("^^Perimeter: {a}\nArea: {p}"));
+    gets("--", &|(_, _, a, p)| format!("^^{a} is the perimeter, {p} is the area"));
+    gets("--", &|(_, _, a, p)| format!("^^Perimeter\tArea\n{a}\t{p}"));
+    gets("+-", &|(w, h, a, _)| format!("^^{a} {}", w + h));
+    gets("+-", &|(w, h, a, _)| format!("^^Sides {w} and {h}. Area: {a}"));
+    gets("-+", &|(w, h, a, p)| {
+        format!(
+            "^^Area: {a}\nPerimeter: {p}\n{}",
+            pick(w > 30, format!("The area is {}", w + h + 99), "".into())
+        )
+    });
+    gets("--", &|_| format!("^^{}", join(1..=1600, " ")));
+    gets("--", &|_| format!("^^{}", join((1..=1600).map(|it| format!("Area: {it}")), "\n")));
+    gets("--", &|_| "^^".into());
+}
+
+#[test]
+fn labels_that_cannot_be_read_go_to_a_person() {
+    let lab = rectangle();
+    lab.gets("??", &|i| format!("En: ^Boy: ^Alan: {}\nÇevre: {}", sizes(i).2, sizes(i).3));
+    lab.gets("??", &|i| format!("^^{} {}", sizes(i).3, sizes(i).2));
+}
+
+#[test]
+fn an_answer_that_is_one_of_the_inputs_is_not_found_in_an_echo() {
+    let most = |i: &Input| i.all().into_iter().max().unwrap();
+    let lab =
+        lab!(numbers(3, 1, 12), "number", |i: &Input| format!("^^^The largest is {}\n", most(i)));
+    lab.right(&|i| {
+        format!("^^^Of {}, {} and {}, the biggest is {}.", i.n(0), i.n(1), i.n(2), most(i))
+    });
+    lab.right(&|i| format!("^^^{} -> {}", join(i.all(), " "), most(i)));
+    lab.right(&|i| {
+        format!("^^^The {} number, {}, wins", pick(most(i) == i.n(0), "first", "other"), most(i))
+    });
+    lab.gets("-", &|i| format!("^^^You typed {}", join(i.all(), " ")));
+    lab.gets("-", &|i| format!("^^^Sorted: {}", join(sorted(i.all()), " ")));
+    lab.gets("-", &|i| {
+        format!(
+            "^^^{}",
+            join((1..=3).map(|n| format!("Largest: {}", i.all()[..n].iter().max().unwrap())), "\n")
+        )
+    });
+    let is_tied = |i: &Input| i.all().iter().filter(|&&it| it == most(i)).count() > 1;
+    lab.gets("-", &|i| {
+        format!(
+            "^^^Of {} the largest is {}",
+            join(i.all(), ", "),
+            pick(is_tied(i), i.n(2), most(i))
+        )
+    });
+}
+
+#[test]
+fn a_decimal_is_right_to_the_references_decimals() {
+    let rounded =
+        lab!(numbers(1, 1, 999), "number", |i: &Input| format!("^Share: {:.2}\n", i.x(0) / 7.0));
+    rounded.right(&|i| format!("^{}", i.x(0) / 7.0));
+    rounded.right(&|i| format!("^${:.3} each", i.x(0) / 7.0));
+    rounded.gets("-", &|i| format!("^{:.1}", i.x(0) / 7.0));
+    rounded.gets("-", &|i| format!("^{:.2}", (i.x(0) / 0.07).floor() / 100.0));
+    let unrounded = lab!(numbers(1, 1, 99), "number", |i: &Input| format!(
+        "^Area {}\n",
+        i.x(0).powi(2) * 355.0 / 113.0
+    ));
+    unrounded.right(&|i| format!("^{:.2}", i.x(0).powi(2) * std::f64::consts::PI));
+    unrounded.right(&|i| format!("^{}", (i.x(0).powi(2) * std::f64::consts::PI) as f32));
+    unrounded.gets("-", &|i| format!("^{:.1}", i.x(0).powi(2) * std::f64::consts::PI));
+    unrounded.gets("-", &|i| format!("^{}", i.x(0).powi(2) * 22.0 / 7.0));
+    let whole = lab!(numbers(1, 1, 999), "number", |i: &Input| format!("^Pairs: {}\n", i.n(0) / 2));
+    whole.gets("-", &|i| format!("^{}", i.x(0) / 2.0));
+}
+
+#[test]
+fn a_half_that_is_rounded_the_other_way_goes_to_a_person() {
+    let share = |i: &Input| i.x(0) / i.x(1);
+    let lab = lab!(numbers(2, 1, 16), "number", |i: &Input| format!("^^{:.2}\n", share(i)));
+    lab.gets("?", &|i| format!("^^{:.2}", (share(i) * 100.0).round() / 100.0));
+}
+
+#[test]
+fn a_unit_after_its_number_is_its_label() {
+    let parts = |i: &Input| (i.n(0) / 3600, i.n(0) / 60 % 60, i.n(0) % 60);
+    let lab = lab!(numbers(1, 0, 86_399), "number number number", |i: &Input| {
+        format!("Seconds: ^{} hours {} minutes {} seconds\n", parts(i).0, parts(i).1, parts(i).2)
+    });
+    lab.right(&|i| {
+        format!("^{} seconds is {}:{:02}:{:02}", i.n(0), parts(i).0, parts(i).1, parts(i).2)
+    });
+    lab.right(&|i| {
+        format!("^Hours: {} Minutes: {} Seconds: {}", parts(i).0, parts(i).1, parts(i).2)
+    });
+    lab.right(&|i| format!("^{}h {}m {}s", parts(i).0, parts(i).1, parts(i).2));
+    lab.right(&|i| {
+        format!(
+            "^{} hour{}, {} min and {} sec",
+            parts(i).0,
+            pick(parts(i).0 == 1, "", "s"),
+            parts(i).1,
+            parts(i).2
+        )
+    });
+    lab.gets("+--", &|i| {
+        format!("^{} hours {} minutes {} seconds", parts(i).0, parts(i).2, parts(i).1)
+    });
+    lab.gets("+-+", &|i| {
+        format!("^{} hours {} minutes {} seconds", parts(i).0, i.n(0) / 60, parts(i).2)
+    });
+    let clock = lab!(numbers(1, 0, 1439), "number number", |i: &Input| format!(
+        "^{}:{:02}\n",
+        i.n(0) / 60,
+        i.n(0) % 60
+    ));
+    clock.right(&|i| format!("^{} hours and {} minutes", i.n(0) / 60, i.n(0) % 60));
+    clock.gets("+-", &|i| format!("^{}:{}", i.n(0) / 60, i.n(0) % 60));
+}
+
+#[test]
+fn a_result_may_be_printed_in_only_some_runs() {
+    let roots = |i: &Input| {
+        (i.n(0) * i.n(0) - 4 * i.n(1), |d: i64, b: f64, sign: f64| {
+            (-b + sign * (d as f64).sqrt()) / 2.0
+        })
+    };
+    let solve = |i: &Input, [two, and, one, none]: [&str; 4]| match roots(i) {
+        (d @ 1.., root) => {
+            format!("^^{two}{:.2}{and}{:.2}\n", root(d, i.x(0), 1.0), root(d, i.x(0), -1.0))
+        }
+        (0, root) => format!("^^{one}{:.2}\n", root(0, i.x(0), 1.0)),
+        _ => format!("^^{none}\n"),
+    };
+    let lab = lab!(numbers(2, -4, 4), "number number verdict", |i: &Input| solve(
+        i,
+        ["Two roots: ", " and ", "One root: ", "No real roots"]
+    ));
+    lab.right(&|i| solve(i, ["x1 = ", "\nx2 = ", "x = ", "There is no solution"]));
+    lab.right(&|i| {
+        solve(
+            i,
+            [
+                "The roots are real and different: ",
+                ", ",
+                "The roots are real and equal: ",
+                "The roots are complex",
+            ],
+        )
+    });
+    lab.gets("++-", &|i| solve(i, ["x1 = ", "\nx2 = ", "x = ", ""]));
+    let gain = |i: &Input, [up, down]: [&str; 2]| {
+        format!("^^{} {}\n", pick(i.n(1) >= i.n(0), up, down), (i.n(1) - i.n(0)).abs())
+    };
+    let lab = lab!(numbers(2, 1, 99), "number verdict", |i: &Input| gain(i, ["Profit:", "Loss:"]));
+    lab.right(&|i| gain(i, ["You gained money.\nAmount", "You lost money.\nAmount"]));
+    lab.gets("+-", &|i| gain(i, ["Loss:", "Profit:"]));
+    lab.gets("+-", &|i| gain(i, ["Profit:", "Profit:"]));
+}
+
+#[test]
+fn nothing_may_be_said_in_words_and_a_code_is_put_to_a_person() {
+    let fee = |i: &Input| (i.n(0) - 30).max(0) * 2;
+    let lab = lab!(numbers(1, 0, 99), "number", |i: &Input| format!("^Fine: {}\n", fee(i)));
+    lab.right(&|i| pick(fee(i) == 0, "^There is no fine".into(), format!("^Pay {}", fee(i))));
+    lab.gets("-", &|i| pick(fee(i) == 0, "^Pay".into(), format!("^Pay {}", fee(i))));
+    let lab = lab!(numbers(2, 1, 99), "number", |i: &Input| format!(
+        "^^Player {} wins\n",
+        pick(i.n(0) > i.n(1), 1, 2)
+    ));
+    lab.right(&|i| format!("^^The {} player wins", pick(i.n(0) > i.n(1), "first", "second")));
+    lab.gets("?", &|i| format!("^^{} wins", pick(i.n(0) > i.n(1), "Left", "Right")));
+    lab.gets("-", &|i| format!("^^Player {} wins", pick(i.n(0) > i.n(1), 2, 1)));
+}
