@@ -2,6 +2,7 @@
 
 mod calls;
 mod measure;
+mod wording;
 
 use std::fs;
 use std::path::Path;
@@ -15,7 +16,7 @@ const C: &str = "papaz-kacti/correct/c";
 type Benchmark = fn(&Path);
 
 fn main() {
-    let all: [(&str, Benchmark); 11] = [
+    let all: [(&str, Benchmark); 13] = [
         ("java-class", java_class),
         ("c-game", c_game),
         ("python-game", python_game),
@@ -27,6 +28,8 @@ fn main() {
         ("java-calls", calls::java),
         ("python-calls", calls::python),
         ("calls-memory", calls::memory),
+        ("free-wording", wording::against_exact),
+        ("free-wording-growth", wording::growth),
     ];
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -73,11 +73,14 @@ fn each_example_of_lab_toml_is_free_of_mistakes() {
 }
 
 #[test]
-fn the_keys_of_a_driver_a_suite_and_a_call_are_in_their_pages() {
+fn the_keys_of_a_driver_a_suite_a_call_and_a_result_are_in_their_pages() {
     let schema: serde_json::Value = serde_json::from_str(&page("lab.schema.json")).unwrap();
-    for (table, name) in
-        [("Driver", "drivers.md"), ("Suite", "suites.md"), ("CallSpec", "calls.md")]
-    {
+    for (table, name) in [
+        ("Driver", "drivers.md"),
+        ("Suite", "suites.md"),
+        ("CallSpec", "calls.md"),
+        ("ResultSpec", "wording.md"),
+    ] {
         for key in schema["definitions"][table]["properties"].as_object().unwrap().keys() {
             assert!(
                 page(name)
@@ -95,7 +98,16 @@ fn the_published_schema_is_current_and_the_manual_names_its_keys() {
     assert!(schema == page("lab.schema.json"), "run `labcheck schema > docs/lab.schema.json`");
     let schema: serde_json::Value = serde_json::from_str(&schema).unwrap();
     let manual = page("lab-toml.md") + &page("referees.md");
-    let tables = ["CaseSpec", "Check", "Compare", "Limits", "ProgramSpec", "RefereeSpec", "Value"];
+    let tables = [
+        "CaseSpec",
+        "Check",
+        "Compare",
+        "Generate",
+        "Limits",
+        "ProgramSpec",
+        "RefereeSpec",
+        "Value",
+    ];
     for table in tables.map(|name| &schema["definitions"][name]).into_iter().chain([&schema]) {
         for key in table["properties"].as_object().unwrap().keys() {
             let forms = [format!("`{key}`"), format!("[{key}]"), format!("[{key}.")];

@@ -5,6 +5,7 @@ mod docs;
 mod labs;
 mod referees;
 mod verify;
+mod wording;
 
 use std::fs;
 use std::path::PathBuf;

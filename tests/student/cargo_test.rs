@@ -96,6 +96,35 @@ fn filters_work_and_what_cannot_run_says_why() {
 }
 
 #[test]
+#[ignore = "builds a starter's crates"]
+fn free_wording_and_its_boundaries_are_marked_as_the_instructor_marks_them() {
+    let _turn = take_turn();
+    let lab = crate::common::folder(&[
+        (
+            "lab.toml",
+            "name = 'fee'\nreference = 'a.py'\ncompare.wording = 'free'\n[generate]\ninput = ['{n}']\n\
+                      values.n = { min = 1, max = 90000 }\n[results.square]\nhidden = true\n",
+        ),
+        (
+            "a.py",
+            "n = int(input('n: '))\nprint('Fee:', n * 3)\nprint('Square:', n * n)\nprint('High' if n > 4321 else 'Low')\n",
+        ),
+    ]);
+    crate::common::labcheck().arg("bless").arg(lab.path()).assert().success();
+    let desk = Desk::new(lab.path(), "rust");
+    for (sign, failed) in [(">", &[][..]), (">=", &["high-or-low"])] {
+        let main = format!(
+            "fn main() {{ print!(\"Enter 1 number: \"); \
+             let n: i64 = std::io::stdin().lines().next().unwrap().unwrap().parse().unwrap(); \
+             println!(\"{{n}} is {{}}, and costs {{}}.00\", if n {sign} 4321 {{ \"high\" }} else {{ \"low\" }}, n * 3); }}"
+        );
+        desk.write("src/main.rs", &main);
+        let (result, _) = assert_both_agree(&desk);
+        assert_eq!([ids(&result, "failed"), ids(&result, "pending")], [failed, &["square"]]);
+    }
+}
+
+#[test]
 #[ignore = "needs cargo-nextest"]
 fn under_nextest_the_program_is_marked_once() {
     let _turn = take_turn();

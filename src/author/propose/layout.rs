@@ -17,12 +17,14 @@ const MOST_COMMANDS: usize = 10;
 const ASKING: &str = "enter please type input give read a an the your of is what how many much in to for me and or by";
 
 /// A line of a case.
+#[derive(Clone)]
 pub struct Line {
     text: String,
     /// The letters of the prompt that asked for it, where that is known.
     prompt: String,
 }
 
+#[derive(Clone)]
 pub struct Typed(Vec<Line>);
 
 impl Typed {
@@ -74,18 +76,31 @@ pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
     let mut all = Vec::new();
     let mut add = |build: &dyn Fn(&mut Builder) -> Option<()>| {
         let mut builder = Builder { proposal: Proposal::default(), source };
-        all.extend(build(&mut builder).map(|()| builder.proposal));
+        all.extend(build(&mut builder).map(|()| builder.finish()));
     };
     let around = (0..=MOST_AROUND.min(shortest))
         .flat_map(|head| (0..=MOST_AROUND.min(shortest - head)).map(move |tail| (head, tail)));
     for (head, tail) in around.clone() {
         add(&|it| it.around(cases, (head, tail), &|it, bodies| it.counted(cases, head, bodies)));
     }
-    if cases.iter().all(|it| it.0.len() == shortest) && !has_loop(cases) {
-        add(&|it| it.around(cases, (shortest, 0), &|_, _| Some(None)));
+    // A few cases may stop early, as on input that is refused, or have two lines typed as one.
+    let with =
+        |lines: usize| cases.iter().filter(|it| it.0.len() == lines).cloned().collect::<Vec<_>>();
+    let usual = cases
+        .iter()
+        .map(|it| it.0.len())
+        .max_by_key(|&it| with(it).len())
+        .map(with)
+        .unwrap_or_default();
+    let fixed = |it: &mut Builder| it.around(&usual, (usual[0].0.len(), 0), &|_, _| Some(None));
+    if usual.len() == cases.len() && !has_loop(cases) {
+        add(&fixed);
     }
     for (head, tail) in around {
         add(&|it| it.around(cases, (head, tail), &|it, bodies| it.steps(cases, tail, bodies)));
+    }
+    if usual.len() * 2 > cases.len() && !has_loop(cases) {
+        add(&fixed);
     }
     all
 }
@@ -111,10 +126,28 @@ struct List {
 }
 
 impl Builder<'_> {
+    fn finish(mut self) -> Proposal {
+        let Proposal { generate, safer, .. } = &mut self.proposal;
+        let counts: Vec<Count> =
+            generate.values.values().filter_map(|it| it.count.clone()).collect();
+        let is_number = |(name, value): &(&String, &mut Value)| {
+            value.min.is_some() && !counts.contains(&Count::Named(name.to_string()))
+        };
+        if let [(name, only)] =
+            &mut generate.values.iter_mut().filter(is_number).collect::<Vec<_>>()[..]
+            && let Some(wide) = value::widened(only, self.source)
+        {
+            safer.insert(0, (name.to_string(), std::mem::replace(only, wide)));
+        }
+        self.proposal
+    }
+
     fn name(&mut self, prompt: &str, usual: &str) -> String {
-        let mut words = prompt
-            .split(' ')
-            .filter(|word| word.len() > 1 && !ASKING.split(' ').any(|it| it == *word));
+        let mut words = prompt.split(' ').filter(|word| {
+            word.len() > 1
+                && word.chars().all(|c| c.is_ascii_alphabetic())
+                && !ASKING.split(' ').any(|it| it == *word)
+        });
         let stem = words.next().unwrap_or(usual);
         let names =
             (1..).map(|nth| if nth == 1 { stem.to_string() } else { format!("{stem}{nth}") });
@@ -143,6 +176,26 @@ impl Builder<'_> {
         let is_numeric = texts.iter().all(|it| number(it).is_some());
         let name = self.name(prompt, if is_numeric { "number" } else { "word" });
         self.add(&name, value::of(texts, self.source), list)
+    }
+
+    /// A date or a time is several numbers, with the same marks between them in every case.
+    fn word(&mut self, prompt: &str, texts: &[&str]) -> String {
+        let marks = |text: &str| text.matches(['/', ':', '-']).collect::<String>();
+        let fields: Vec<Vec<&str>> =
+            texts.iter().map(|it| it.split(['/', ':', '-']).collect()).collect();
+        let is_field = |it: &&str| number(it).is_some();
+        if marks(texts[0]).is_empty()
+            || texts.iter().any(|it| marks(it) != marks(texts[0]))
+            || !fields.iter().flatten().all(is_field)
+        {
+            return self.value(prompt, texts, None);
+        }
+        let ends =
+            marks(texts[0]).chars().map(String::from).chain([String::new()]).collect::<Vec<_>>();
+        let field = |(at, end): (usize, String)| {
+            self.value(prompt, &fields.iter().map(|it| it[at]).collect::<Vec<_>>(), None) + &end
+        };
+        ends.into_iter().enumerate().map(field).collect()
     }
 
     fn length(&mut self, lengths: impl Iterator<Item = usize>) -> String {
@@ -206,7 +259,7 @@ impl Builder<'_> {
                     _ if texts.len() > 2 && texts.iter().all(|it| *it == texts[0]) => {
                         texts[0].into()
                     }
-                    _ => self.value(if width > 1 { "" } else { prompt }, &texts, None),
+                    _ => self.word(if width > 1 { "" } else { prompt }, &texts),
                 }
             };
             (0..width).map(word).collect::<Vec<_>>().join(" ")
@@ -351,7 +404,9 @@ impl Builder<'_> {
         };
         let is_uniform = steps.iter().all(|it| size(it) == size(steps[0]));
         let is_menu = kinds.len() <= MOST_COMMANDS
-            && (!is_uniform || kinds.keys().all(is_known) || kinds.len() * 2 < steps.len());
+            && (kinds.keys().all(is_known)
+                || kinds.len() * 2 < steps.len()
+                || (!is_uniform && tail > 0));
         if !is_menu {
             return is_uniform.then(|| Some(List { hole: self.items(&steps, count), count: None }));
         }

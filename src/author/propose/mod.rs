@@ -95,7 +95,7 @@ impl Tryout<'_> {
                 return Ok(false);
             }
         }
-        Ok(tried.len() > 1)
+        Ok(tried.iter().any(|it| self.exercise.cases.iter().all(|case| case.input != *it)))
     }
 
     /// The proposal as it is, or with one value made safer, or with all of them.

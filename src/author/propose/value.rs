@@ -34,7 +34,12 @@ pub fn of(texts: &[&str], source: &str) -> Vec<Value> {
                 .any(|mark| source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
         };
         let is_closed = seen.choices.len() <= MOST_CHOICES && seen.choices.iter().any(is_quoted);
-        return if is_closed { vec![seen] } else { vec![pattern(texts), seen] };
+        // Random marks would make an expression or an address that is none.
+        let is_prose = texts.iter().flat_map(|it| it.split_whitespace()).all(|word| {
+            let letters = word.trim_end_matches([',', '.', '!', '?']);
+            !letters.is_empty() && letters.chars().all(char::is_alphanumeric)
+        });
+        return if is_closed || !is_prose { vec![seen] } else { vec![pattern(texts), seen] };
     };
     let decimals =
         texts.iter().map(|it| it.split_once('.').map_or(0, |(_, it)| it.len())).max().unwrap_or(0);
@@ -44,7 +49,7 @@ pub fn of(texts: &[&str], source: &str) -> Vec<Value> {
     if min == max {
         min = min.min(1.0);
     }
-    let range = |min: f64| Value {
+    let range = |(min, max): (f64, f64)| Value {
         min: Some(min),
         max: Some(max),
         decimals: decimals as u8,
@@ -52,7 +57,12 @@ pub fn of(texts: &[&str], source: &str) -> Vec<Value> {
     };
     let positive =
         numbers.iter().copied().filter(|&it| it > 0.0).reduce(f64::min).filter(|&it| it > min);
-    [range(min)].into_iter().chain(positive.map(range)).chain([seen]).collect()
+    [(min, max)]
+        .into_iter()
+        .chain(positive.map(|min| (min, max)))
+        .map(range)
+        .chain([seen])
+        .collect()
 }
 
 fn pattern(texts: &[&str]) -> Value {
@@ -79,15 +89,38 @@ fn pattern(texts: &[&str]) -> Value {
         (all.first().copied().unwrap_or(1).max(1), all.last().copied().unwrap_or(1).max(1))
     };
     let (shortest, longest) = range(&mut words.iter().map(|it| it.chars().count()));
+    let (fewest, most) = range(&mut texts.iter().map(|it| it.split_whitespace().count()));
+    // No line is longer than the cases' longest, which may be all that fits a student's array.
+    let longest = longest
+        .min((range(&mut texts.iter().map(|it| it.chars().count())).1 + 1) / most - 1)
+        .max(shortest);
     let word = match words.iter().all(|it| it.starts_with(|c: char| c.is_ascii_uppercase()))
         && letters(1) == "a-z"
     {
         true => format!("[A-Z][a-z]{{{},{}}}", shortest - 1, longest - 1),
         false => format!("[{}]{{{shortest},{longest}}}", letters(0)),
     };
-    let pattern = match range(&mut texts.iter().map(|it| it.split_whitespace().count())) {
-        (_, 1) => word,
-        (fewest, most) => format!("{word}( {word}){{{},{}}}", fewest - 1, most - 1),
+    let pattern = match most {
+        1 => word,
+        _ => format!("{word}( {word}){{{},{}}}", fewest - 1, most - 1),
     };
     Value { patterns: vec![pattern], ..Value::default() }
+}
+
+/// The range of a lab's only number, made wide enough to cross each limit near it that the source
+/// compares with. The cases seldom reach the lowest grade.
+pub fn widened(value: &Value, source: &str) -> Option<Value> {
+    let (min, max) = value.min.zip(value.max)?;
+    let compared =
+        regex_lite::Regex::new(r"[<>]=?\s*([0-9]+(?:\.[0-9]+)?)\b").expect("it is valid");
+    let limits = compared.captures_iter(source).filter_map(|it| it[1].parse::<f64>().ok());
+    // A loop is compared with 0 or 1, and a number below those may be no legal input.
+    let near = limits.filter(|&it| it > 1.0 && it >= min / 4.0 && it <= max * 2.0);
+    let step = |limit: f64| (limit / 10.0).floor().max(1.0);
+    let (low, high) = near.fold((min, max), |(low, high), it| {
+        (low.min((it - step(it)).floor()), high.max((it + step(it)).ceil()))
+    });
+    // Nor may a percentage go over 100.
+    let high = if max <= 100.0 && high > 100.0 && !source.contains("> 100") { 100.0 } else { high };
+    ((low, high) != (min, max)).then(|| Value { min: Some(low), max: Some(high), ..value.clone() })
 }

@@ -96,7 +96,7 @@ pub fn drops_zeros(want: At, got: At) -> bool {
     let width =
         |(scan, at): At| plain(scan.text(at)).bytes().take_while(u8::is_ascii_digit).count();
     let is_clock = |(scan, at): At| {
-        let before = scan.around(at).0.strip_suffix(':');
+        let before = scan.around(at).0.trim_end().strip_suffix(':');
         before.is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()))
     };
     let (before, after) = want.0.around(want.1);

@@ -17,6 +17,8 @@ pub struct Data<'a> {
     pub passages: &'a [Vec<String>],
     /// A word for which this holds is data too, unless it is part of one of these phrases.
     pub labels: Option<(&'a dyn Fn(&str) -> bool, &'a BTreeSet<String>)>,
+    /// A mark that stands alone at the end of a row is a value.
+    pub has_marks: bool,
     /// Its rows have neither values nor phrases.
     pub ink: Option<&'a Ink>,
     /// Even one word on a row of its own is the heading of the rows below.
@@ -33,6 +35,7 @@ impl Default for Data<'_> {
             passages: &[],
             labels: None,
             ink: None,
+            has_marks: false,
             has_short_headings: false,
         }
     }

@@ -54,6 +54,8 @@ pub struct Results {
     has_text: bool,
     /// Letters and digits that touch are one word.
     has_codes: bool,
+    /// A result is one character, and may be a mark.
+    has_marks: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -170,6 +172,7 @@ impl Results {
             is_code: &is_code,
             labels,
             ink: self.ink.as_ref(),
+            has_marks: self.has_marks,
             ..Data::default()
         };
         let scan = Scan::new(rows::of_reference(output, &self.prompts), self.reading, &data);

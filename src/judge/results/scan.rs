@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::data::Data;
 use super::meaning::{is_answer, is_request, normal};
-use super::tokens::{CURRENCIES, Reading, Token, tokens};
+use super::tokens::{CURRENCIES, Reading, Token, last_mark, tokens};
 use crate::text;
 
 /// Series that stand later than this after one phrase all share a place.
@@ -66,7 +66,11 @@ impl Scan {
             if data.ink.is_some_and(|ink| ink.draws(text)) {
                 continue;
             }
-            let (tokens, first) = (tokens(text, reading, data.is_code), scan.phrases.len());
+            let (mut tokens, first) = (tokens(text, reading, data.is_code), scan.phrases.len());
+            if let Some(mark) = data.has_marks.then(|| last_mark(text)).flatten() {
+                tokens.retain(|it| it.span.end <= mark.span.start);
+                tokens.push(mark);
+            }
             let is_heading = |is_data: &[bool]| {
                 let is_words =
                     is_data.iter().all(|it| !it) && (data.has_short_headings || is_data.len() > 1);

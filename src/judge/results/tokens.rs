@@ -83,6 +83,18 @@ pub fn tokens(line: &str, reading: Reading, is_code: &dyn Fn(&str) -> bool) -> V
     if reading == Reading::Spaced { closed_up(line, tokens) } else { tokens }
 }
 
+/// The `%` of `The character is %`, which may have a full stop or quotes.
+pub fn last_mark(line: &str) -> Option<Token> {
+    let (before, last) = line.rsplit_once(' ').unwrap_or(("", line));
+    let quoted = ["'", "\""]
+        .iter()
+        .find_map(|it| last.trim_end_matches('.').strip_prefix(it)?.strip_suffix(it));
+    let mark = quoted.or(last.strip_suffix('.').filter(|it| !it.is_empty())).unwrap_or(last);
+    let start = before.len() + usize::from(last.len() < line.len()) + usize::from(quoted.is_some());
+    let is_mark = mark.len() == 1 && mark.starts_with(|c: char| c.is_ascii_punctuation());
+    is_mark.then_some(Token { span: start..start + 1, number: None })
+}
+
 pub fn is_mixed(run: &str) -> bool {
     run.contains(|c: char| c.is_ascii_digit()) && run.contains(char::is_alphabetic)
 }

@@ -80,6 +80,7 @@ impl Vocabulary {
                 passages: &passages,
                 labels: None,
                 ink: lab.results.ink.as_ref(),
+                has_marks: lab.results.has_marks,
                 has_short_headings: true,
             },
         );

@@ -10,7 +10,7 @@ use crate::judge::compare::Printout;
 
 use crate::judge::results::meaning::{is_filler, is_negated};
 use crate::judge::results::scan::Row;
-use crate::judge::results::tokens::{Reading, is_mixed, tokens};
+use crate::judge::results::tokens::{Reading, is_mixed, last_mark, tokens};
 use crate::judge::results::{Results, all_words, rows, scan_input, words_of};
 
 /// Words that languages print of themselves.
@@ -19,6 +19,9 @@ const BUILT_IN: [&str; 7] = ["true", "false", "nan", "inf", "infinity", "none", 
 const MOST_VERDICT_ROWS: usize = 60;
 /// Units and ordinals come in fewer shapes than this.
 const FEWEST_CODE_SHAPES: usize = 6;
+
+/// Fewer different marks at the ends of rows are punctuation.
+const FEWEST_MARKS: usize = 5;
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("it is valid")
@@ -79,6 +82,8 @@ pub fn learn(
         learned.reading = Reading::Commas;
     }
     learned.has_codes = has_codes(rows, source.as_ref());
+    let marks = rows.iter().flatten().filter_map(|row| Some(&row.text[last_mark(&row.text)?.span]));
+    learned.has_marks = ink.is_none() && marks.collect::<HashSet<_>>().len() >= FEWEST_MARKS;
     let (mut counts, mut lines) = (BTreeMap::<String, Count>::new(), HashSet::new());
     for (shown, rows) in runs.iter().zip(rows) {
         let typed = words_of(&scan_input(&shown.input));
@@ -124,7 +129,7 @@ pub fn learn(
     if !is_fixed || ink.is_some() || rows.iter().flatten().any(has_numbers) {
         learned.wording = counts.iter().filter(is_wording).map(|(word, _)| word.clone()).collect();
     }
-    learned.has_text = learned.wording.len() < counts.len();
+    learned.has_text = learned.has_marks || learned.wording.len() < counts.len();
 }
 
 /// The reference's phrases, if some run is typed a word of one. "The" is then wording in "The

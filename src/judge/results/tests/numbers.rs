@@ -91,6 +91,13 @@ fn an_answer_that_is_one_of_the_inputs_is_not_found_in_an_echo() {
             join((1..=3).map(|n| format!("Largest: {}", i.all()[..n].iter().max().unwrap())), "\n")
         )
     });
+    let says = |number: i64| format!("Of {number} and the rest, {number} is the largest\n");
+    let also = |i: &Input| pick(i.n(0) == 1, says(i.n(2)), String::new());
+    lab.gets("-", &|i| format!("^^^{}{}", says(most(i)), also(i)));
+    lab.gets("-", &|i| format!("^^^{}{}", also(i), says(most(i))));
+    lab.gets("-", &|i| format!("^^^{}{}", says(most(i)), says(i.n(2))));
+    let step = |i: &Input, n: usize| format!("After {n}: {}", i.all()[..n].iter().max().unwrap());
+    lab.right(&|i| format!("^^^{}", join((1..=3).map(|n| step(i, n)), "\n")));
     let is_tied = |i: &Input| i.all().iter().filter(|&&it| it == most(i)).count() > 1;
     lab.gets("-", &|i| {
         format!(

@@ -123,6 +123,12 @@ fn numerals_and_codes_are_texts() {
     });
     lab.right(&|i| format!("^{} = {}", i.n(0), roman(i.n(0), "IV")));
     lab.gets("-", &|i| format!("^{}", roman(i.n(0), "IIII")));
+    let lab = lab!(numbers(1, 33, 96), "text", |i: &Input| format!(
+        "^The character is {}\n",
+        i.n(0) as u8 as char
+    ));
+    lab.right(&|i| format!("^Code {} stands for '{}'.", i.n(0), i.n(0) as u8 as char));
+    lab.gets("-", &|i| format!("^Character: {}", i.n(0).max(40) as u8 as char));
     let lab = lab!(numbers(1, 1, 999), "number", |i: &Input| format!("^{}\n", backwards(&i.0[0])));
     lab.gets("?", &|i| format!("^{}", backwards(&i.0[0]).trim_start_matches('0')));
     let lab = lab!(numbers(1, 0, 255), "number", |i: &Input| format!("^Bits: {:08b}\n", i.n(0)));

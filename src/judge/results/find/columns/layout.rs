@@ -8,7 +8,7 @@ use crate::judge::results::find::Run;
 use crate::judge::results::find::search::{Target, rough};
 use crate::judge::results::idle::Held;
 use crate::judge::results::scan::Scan;
-use crate::judge::results::slot::{Pick, Slot, values_of};
+use crate::judge::results::slot::{Slot, values_of};
 
 /// How far into the input an echo beside a result may start.
 const MOST_SKIPPED: usize = 8;
@@ -19,8 +19,8 @@ pub struct Neighbours {
     places: Vec<Slot>,
     /// Those that every run has, in their [`rough`] form.
     constant: HashSet<u64>,
-    /// Which typed value the rest start from, where they are an echo.
-    echo_from: usize,
+    /// Which typed value the rest start from, if they are an echo.
+    echo_from: Option<usize>,
 }
 
 impl Neighbours {
@@ -41,8 +41,16 @@ impl Neighbours {
         let constant = held.iter().map(roughly).reduce(|all, run| &all & &run).unwrap_or_default();
         held.iter_mut()
             .for_each(|run| run.values.retain(|&at| !constant.contains(&rough(run.scan, at))));
+        // An echo comes with every answer, and a second answer only now and then.
+        let answered =
+            runs.iter().zip(&held).filter(|(run, _)| !values_of(slots, &run.scan).is_empty());
+        let is_steady = answered.clone().filter(|(_, it)| it.values.is_empty()).count() * 10
+            <= answered.count();
         let echoes = |&from: &usize| held.iter().filter(|run| run.echoes_from(from)).count();
-        let echo_from = (0..MOST_SKIPPED).rev().max_by_key(echoes).unwrap_or(0);
+        let echo_from = (0..MOST_SKIPPED)
+            .rev()
+            .max_by_key(echoes)
+            .filter(|_| is_steady || !constant.is_empty());
         Neighbours { places, constant, echo_from }
     }
 
@@ -72,16 +80,32 @@ impl Neighbours {
             }
         }
         // Numbered steps that lead up to the answer are working, and not other answers.
-        let is_numbered = |&it: &usize| scan.gap(it).is_some();
-        if slots.iter().all(|slot| slot.series == Pick::NthLast(0)) && got.iter().all(is_numbered) {
+        let step = |&value: &usize| {
+            let first =
+                (0..value).rev().take_while(|&it| scan.row_of(it) == scan.row_of(value)).last();
+            scan.values[first?].number
+        };
+        let steps: Option<Vec<f64>> = rest.iter().chain(got).map(step).collect();
+        if steps.is_some_and(|steps| steps.windows(2).all(|it| it[1] == it[0] + 1.0)) {
             return Vec::new();
+        }
+        // Under the answer's own label, and after it, even the input is a second answer.
+        let is_labelled = |it: usize| {
+            let series = &scan.series[scan.values[it].series];
+            share(it) == 0
+                && scan
+                    .phrases_in(series.row)
+                    .any(|it| [series.before, series.after].contains(&Some(it)))
+        };
+        if rest.iter().any(|&it| Some(&it) > got.last() && is_labelled(it)) {
+            return rest;
         }
         let mut held = Held { typed: &run.expected.typed, scan, values: rest };
-        if held.echoes_from(self.echo_from) {
-            return Vec::new();
+        let is_echo = |held: &Held| self.echo_from.is_some_and(|from| held.echoes_from(from));
+        if !is_echo(&held) {
+            held.values.retain(|&at| !self.constant.contains(&rough(scan, at)));
         }
-        held.values.retain(|&at| !self.constant.contains(&rough(scan, at)));
-        if held.echoes_from(self.echo_from) { Vec::new() } else { held.values }
+        if is_echo(&held) { Vec::new() } else { held.values }
     }
 }
 
