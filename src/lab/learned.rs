@@ -177,8 +177,7 @@ pub(super) fn checks_of(
         })
     };
     let of_result = |(index, result): (usize, &Learned)| {
-        let title = format!("It prints the right {}", result.name());
-        Some((Some(index), check(&result.id, check_id(result, &spec.results), title)?))
+        Some((Some(index), check(&result.id, check_id(result, &spec.results), result.title())?))
     };
     let mut checks: Vec<_> = results.results.iter().enumerate().filter_map(of_result).collect();
     if spec.compare.wording == WordingRule::Marked {

@@ -129,7 +129,11 @@ fn too_few_cases_are_named_with_what_to_add() {
         &["too few to tell its results from its wording", "[generate]\ninput = [\"{weight}\"]"],
     );
     desk.write("lab/cases/two.in", "8000\n");
-    desk.expect("bless lab", 0, &["warning: 2 cases are too few", "Too few cases show `Small parcel`"]);
+    desk.expect(
+        "bless lab",
+        0,
+        &["warning: 2 cases are too few", "Too few cases show `Small parcel`"],
+    );
     desk.fails("a.py", &student("2 + g // 100", "g > 7300"), &[]);
     desk.fails("a.py", &student("2 + g // 100", "g < 7300"), &["parcel"]);
 }

@@ -14,6 +14,7 @@ pub struct Data<'a> {
     /// See [`super::tokens::tokens`].
     pub is_code: &'a dyn Fn(&str) -> bool,
     /// Where all the words of one of these stand together, they are data whatever else they can be.
+    /// Of two that overlap, the earlier in this list is taken.
     pub passages: &'a [Vec<String>],
     /// A word for which this holds is data too, unless it is part of one of these phrases.
     pub labels: Option<(&'a dyn Fn(&str) -> bool, &'a BTreeSet<String>)>,
@@ -47,11 +48,23 @@ impl Data<'_> {
         let text = |token: &Token| &line[token.span.clone()];
         let is_data = |token: &Token| token.number.is_some() || (self.is_word)(text(token));
         let mut data: Vec<bool> = tokens.iter().map(is_data).collect();
+        let mut is_taken = vec![false; if self.passages.is_empty() { 0 } else { tokens.len() }];
         for passage in self.passages {
             for (at, window) in tokens.windows(passage.len()).enumerate() {
-                if window.iter().zip(passage).all(|(it, word)| text(it).eq_ignore_ascii_case(word))
+                let is_it = window
+                    .iter()
+                    .zip(passage)
+                    .all(|(it, word)| text(it).eq_ignore_ascii_case(word));
+                let is_parted = |pair: &[Token]| {
+                    line[pair[0].span.end..pair[1].span.start].contains(['"', ':', '=', '>'])
+                };
+                let all = at..at + passage.len();
+                if is_it
+                    && !window.windows(2).any(is_parted)
+                    && !is_taken[all.clone()].contains(&true)
                 {
-                    data[at..at + passage.len()].fill(true);
+                    data[all.clone()].fill(true);
+                    is_taken[all].fill(true);
                 }
             }
         }

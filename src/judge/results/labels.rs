@@ -5,12 +5,16 @@ use super::scan::Scan;
 
 /// How far back in its row a value's label may start.
 const MOST_PHRASES: usize = 4;
+const CLAUSE_ENDS: [&str; 4] = [", ", "; ", ". ", " and "];
 /// How far above the first of its values a heading may be.
 const MOST_ROWS_UP: usize = 3;
 
 /// The keys of the phrases that label a value, the nearest first. `results` are all the values of
 /// the run that are results, in order: a phrase between two of them belongs to one.
 pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
+    // The numbers of `24/12/2020` share one label.
+    let is_joined = |&it: &usize| matches!(scan.gap(it), Some("/" | ":" | "-" | "."));
+    let value = (0..=value).rev().find(|it| !is_joined(it)).unwrap_or(value);
     let series = &scan.series[scan.values[value].series];
     let first = scan.values[series.values.start].span.start;
     let in_row = results.iter().filter(|&&it| scan.row_of(it) == series.row);
@@ -24,7 +28,13 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
         (!leads).then_some(after)
     };
     let earlier = in_row.clone().rfind(|&&it| it < series.values.start).copied();
-    let from = earlier.map_or(0, |it| scan.values[it].span.end);
+    let text = &scan.rows[series.row].text;
+    let from = earlier.map_or(0, |it| {
+        // In `5 litres of fuel and takes 3 hours` the fuel is the 5's.
+        let end = scan.values[it].span.end;
+        let before = text[end..first].trim_end_matches(|c: char| !c.is_alphabetic());
+        end + CLAUSE_ENDS.iter().filter_map(|it| before.rfind(it)).max().unwrap_or(0)
+    });
     let is_between = |&it: &usize| (from..first).contains(&scan.phrases[it].span.start);
     let before = scan.phrases_in(series.row).rev().filter(is_between);
     let before = before.filter(|&it| Some(it) != earlier.and_then(unit)).take(MOST_PHRASES);

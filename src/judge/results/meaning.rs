@@ -13,6 +13,11 @@ const NEGATIONS: &str = "not no non never cannot neither nor none without false 
 const REQUESTS: &str = "enter please type input choose select give press read insert";
 /// The idea that a bare "yes" says, and that every negation denies.
 const YES: &str = "?";
+/// The idea that "too low" and "go higher" both say.
+const GO_UP: &str = "=up";
+const ADVICE: &str = "go try guess aim think again";
+/// They deny what they are said of: an invalid triangle is not a triangle.
+const DENIALS: &str = "invalid illegal impossible";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
@@ -61,8 +66,13 @@ pub fn is_answer(key: &str) -> bool {
     is_in("yes no true false ok missing", key)
 }
 
+/// "Now enter a mark" is one, and "You did not enter a mark" is not.
 pub fn is_request(key: &str) -> bool {
-    key.split(' ').any(|word| is_in(REQUESTS, word))
+    key.split(' ').take(2).any(is_request_word)
+}
+
+pub fn is_request_word(word: &str) -> bool {
+    is_in(REQUESTS, word)
 }
 
 pub fn is_filler(word: &str) -> bool {
@@ -70,7 +80,7 @@ pub fn is_filler(word: &str) -> bool {
 }
 
 pub fn is_english(word: &str) -> bool {
-    is_filler(word) || is_request(word) || word == "and" || IDEAS.contains_key(&stem(word))
+    is_filler(word) || is_request_word(word) || word == "and" || IDEAS.contains_key(&stem(word))
 }
 
 fn is_negation(word: &str) -> bool {
@@ -106,6 +116,23 @@ impl Meaning {
         self.0.iter().map(score).sum()
     }
 
+    /// In a guessing game "too high" and "go lower" are one hint, though their words are opposites.
+    fn read_as_hint(&mut self, words: &[String]) {
+        let [low, high] = ["minimum", "maximum"].map(|word| IDEAS[word][0].clone());
+        let Some(size) = [&low, &high].into_iter().find(|it| self.0.contains(it)) else { return };
+        let is_comparative = |word: &String| word.ends_with("er") || is_in("up down", word);
+        if words.iter().any(|word| word == "too") {
+            self.0.remove(size);
+            self.0.insert((GO_UP.into(), *size == low));
+        } else if words.iter().any(is_comparative)
+            && (words.len() == 1
+                || words.iter().any(|it| is_in(ADVICE, it))
+                    && !words.iter().any(|it| is_in("is than", it)))
+        {
+            self.0.insert((GO_UP.into(), *size == high));
+        }
+    }
+
     fn holds(&self, other: &Meaning) -> bool {
         other.words().next().is_some() && other.words().all(|word| self.0.contains(word))
     }
@@ -117,6 +144,8 @@ pub struct Claim {
     pub wording: usize,
     /// By how much it is nearer to that one than to the next.
     pub margin: i32,
+    /// How near it is.
+    pub strength: i32,
     /// It rests on a word or a bare yes or no, and not just on holding a negation.
     pub is_explicit: bool,
 }
@@ -162,7 +191,8 @@ impl Wordings {
             };
             let is_near = known.chars().next() == word.chars().next() && known.len() >= 4;
             let slips = is_near.then(|| strsim::osa_distance(known, &own))?;
-            let is_short = own.len() >= 3 && known.starts_with(&own);
+            let is_short = (own.len() >= 3 && known.starts_with(&own))
+                || own.strip_prefix(&**known).is_some_and(|end| is_in("ity ly ness er", end));
             (slips <= most).then_some(slips).or(is_short.then_some(3))
         };
         let long_ideas = IDEAS.keys().filter(|it| it.len() >= 6 && it.len() <= own.len() + 2);
@@ -172,26 +202,47 @@ impl Wordings {
         near.iter().nth(1).is_none_or(|(next, _)| next > least).then(|| nearest.to_string())
     }
 
+    /// The words of a phrase, with "under weight" as one where the reference writes it so.
+    fn words(&self, phrase: &str) -> Vec<String> {
+        let mut words: Vec<String> = Vec::new();
+        for word in phrase.split(' ') {
+            match words
+                .last_mut()
+                .filter(|last| self.known.contains(&stem(&format!("{last}{word}"))))
+            {
+                Some(last) if word.len() > 1 => *last += word,
+                _ => words.push(word.into()),
+            }
+        }
+        words
+    }
+
     fn meaning<'a>(&self, keys: impl IntoIterator<Item = &'a str>) -> Meaning {
         let mut meaning = Meaning::default();
         for key in keys {
             let (subject, answer) = key.rsplit_once(": ").unwrap_or((key, ""));
-            let is_denied = is_in("no false missing", answer);
+            let (is_denied, all) = (is_in("no false missing", answer), self.words(subject));
             // A negation denies the next word that says anything, or else the last.
             let (mut words, mut denies) = (Vec::<(&str, bool)>::new(), false);
-            for word in subject.split(' ') {
+            for word in &all {
                 denies ^= is_negation(word);
                 if content(word).next().is_some() {
                     words.push((word, std::mem::take(&mut denies) == is_denied));
+                    denies = is_in(DENIALS, word) && Some(word) != all.last();
                 }
             }
-            words.last_mut().into_iter().for_each(|(_, is_said)| *is_said ^= denies);
-            if is_denied || subject.split(' ').any(is_negation) {
+            if let Some((_, is_said)) = words.last_mut().filter(|(word, _)| !is_in(DENIALS, word)) {
+                *is_said ^= denies;
+            }
+            if is_denied || all.iter().any(|it| is_negation(it) || is_in(DENIALS, it)) {
                 meaning.0.insert((YES.into(), false));
             } else if key.split(' ').any(|word| is_in("yes true", word)) {
                 meaning.0.insert((YES.into(), true));
             }
-            words.into_iter().for_each(|(word, is_said)| self.add(word, is_said, &mut meaning));
+            let mut own = Meaning::default();
+            words.iter().for_each(|(word, is_said)| self.add(word, *is_said, &mut own));
+            own.read_as_hint(&all);
+            meaning.0.append(&mut own.0);
         }
         meaning
     }
@@ -220,13 +271,29 @@ impl Wordings {
         let worded = Meaning(said.0.iter().filter(|(term, _)| term != YES).cloned().collect());
         let own = worded.likeness(&self.meanings[wording]);
         let is_explicit = worded.0.is_empty()
+            || said.holds(&self.meanings[wording])
             || scores.iter().all(|(_, other)| worded.likeness(&self.meanings[*other]) < own);
-        (margin > 0 && best >= 0).then_some(Claim { wording, margin, is_explicit })
+        // "Not a vowel" is nearest to "consonant", though they share nothing. Only a denial can be.
+        let is_said = best > 0 || (best == 0 && said.0.contains(&(YES.into(), false)));
+        (margin > 0 && is_said).then_some(Claim { wording, margin, strength: best, is_explicit })
     }
 
     /// Whether all that the phrase says is part of this wording.
     pub fn is_part_of(&self, key: &str, wording: usize) -> bool {
         self.meanings[wording].holds(&self.meaning([key]))
+    }
+
+    /// Whether the phrase has every word of this wording.
+    pub fn has_all_of(&self, key: &str, wording: usize) -> bool {
+        self.meaning([key]).holds(&self.meanings[wording])
+    }
+
+    /// Whether the phrases say the opposite of this wording, as "loses" does of "wins".
+    pub fn opposes<'a>(&self, keys: impl IntoIterator<Item = &'a str>, wording: usize) -> bool {
+        let ideas = |it: &Meaning| {
+            Meaning(it.0.iter().filter(|(term, _)| term.starts_with('=')).cloned().collect())
+        };
+        ideas(&self.meaning(keys)).likeness(&ideas(&self.meanings[wording])) < 0
     }
 
     /// Whether the reference uses this word, or one that means the same.

@@ -175,7 +175,8 @@ impl Results {
             has_marks: self.has_marks,
             ..Data::default()
         };
-        let scan = Scan::new(rows::of_reference(output, &self.prompts), self.reading, &data);
+        let scan =
+            Scan::new(rows::of_reference(output, &self.prompts, input.len()), self.reading, &data);
         let is_strange = scan.phrases.iter().any(|it| !self.phrases.contains(&it.key));
         Expected { typed, scan, is_strange }
     }
@@ -250,6 +251,18 @@ impl Results {
 }
 
 impl Learned {
+    /// Its check's title, unless the author gives another.
+    pub fn title(&self) -> String {
+        match &self.shape {
+            Shape::Verdict { outcomes, .. } if outcomes.len() <= 3 && self.own_name.is_none() => {
+                let texts =
+                    outcomes.iter().map(|it| format!("`{}`", crate::text::clip(&it.text, 40)));
+                format!("It says {} when it should, in any words", crate::text::list(texts, "or"))
+            }
+            _ => format!("It prints the right {}", self.name()),
+        }
+    }
+
     /// What messages call it.
     pub fn name(&self) -> &str {
         self.own_name.as_ref().unwrap_or(&self.name)

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::meaning::is_request;
+use super::meaning::is_request_word;
 use super::scan::Row;
 use crate::judge::transcript::{Transcript, plain};
 use crate::text;
@@ -45,15 +45,18 @@ fn after_prompt<'a>(mut text: &'a str, prompt: &str) -> Option<&'a str> {
     Some(text)
 }
 
-/// The reference's rows. `prompts` are masked, and the longest come first.
-pub fn of_reference(output: &str, prompts: &[String]) -> Vec<Row> {
+/// The reference's rows. `prompts` are masked, and the longest come first. There is at most one
+/// for each line that is `typed`, since a result's label may be worded as a prompt is.
+pub fn of_reference(output: &str, prompts: &[String], mut typed: usize) -> Vec<Row> {
     let without_prompts = |line: &str| {
         let whole = row(line, None);
         let mut rest = &*whole.text;
-        while let Some(after) =
-            prompts.iter().filter_map(|it| after_prompt(rest, it)).find(|it| it.len() < rest.len())
+        while let Some(after) = prompts
+            .iter()
+            .filter_map(|it| after_prompt(rest, it))
+            .find(|it| it.len() < rest.len() && typed > 0)
         {
-            rest = after;
+            (rest, typed) = (after, typed - 1);
         }
         Row { text: rest.into(), line: None }
     };
@@ -66,8 +69,8 @@ pub fn prompt_length(text: &str) -> Option<usize> {
     let is_end = |&(at, _): &(usize, &str)| text[at + 1..].chars().next().is_none_or(|c| c == ' ');
     let (at, _) = near.match_indices([':', '?', '>']).find(is_end)?;
     let words = text[..at].to_lowercase().replace(|c: char| !c.is_alphabetic(), " ");
-    let asks =
-        is_request(&words) || ["how ", "what ", "which "].iter().any(|it| words.starts_with(it));
+    let asks = words.split(' ').any(is_request_word)
+        || ["how ", "what ", "which "].iter().any(|it| words.starts_with(it));
     asks.then(|| text.len().min(at + 2))
 }
 

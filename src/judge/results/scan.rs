@@ -107,7 +107,12 @@ impl Scan {
         for (at, (token, is_data)) in tokens.iter().enumerate() {
             let last = at.checked_sub(1).map(|at| (&tokens[at], gap_before(at + 1)));
             if !is_data {
-                let gap = last.filter(|((_, was_data), _)| !was_data).map(|(_, gap)| gap);
+                // The "m" of `2m you are` is a unit, and no part of what follows.
+                let is_after_unit =
+                    at >= 2 && tokens[at - 2].0.number.is_some() && gap_before(at - 1).is_empty();
+                let gap = last
+                    .filter(|((_, was_data), _)| !was_data && !is_after_unit)
+                    .map(|(_, gap)| gap);
                 self.add_word(row, line, token.span.clone(), gap);
                 (before, nth) = (Some(self.phrases.len() - 1), 0);
                 if last.is_some_and(|((_, was_data), gap)| *was_data && is_space(gap)) {

@@ -148,7 +148,13 @@ fn number(line: &str, start: usize, reading: Reading) -> Token {
     if reading != Reading::Commas && (1..=3).contains(&(end - start)) {
         end += thousands(&line[..start], &line[end..]);
     }
-    if let Some(fraction) = line[end..].strip_prefix('.').filter(|it| starts_with_digit(it)) {
+    // The points of `24.12.2020` are no decimal points.
+    let goes_on = |rest: &str| rest.strip_prefix('.').is_some_and(starts_with_digit);
+    let is_field = line[..start]
+        .strip_suffix('.')
+        .is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
+    let fraction = line[end..].strip_prefix('.').filter(|it| starts_with_digit(it));
+    if let Some(fraction) = fraction.filter(|it| !is_field && !goes_on(&it[digits(it)..])) {
         end += 1 + digits(fraction);
     }
     if let Some(power) = line[end..].strip_prefix(['e', 'E']) {
@@ -234,6 +240,7 @@ mod tests {
         let read = [-1254.5, -3.0, 1.0, 4.0, 5.0, 3.0, -2.0, 1500.0, 0.5, 7.0, 101.0];
         assert_eq!(numbers(line, Reading::Usual), read);
         assert_eq!(numbers("1,2,71,142", Reading::Usual), [1.0, 2.0, 71.0, 142.0]);
+        assert_eq!(numbers("03.01.2014.", Reading::Usual), [3.0, 1.0, 2014.0]);
         assert_eq!(numbers("Mon: **** (4)", Reading::Usual), [4.0, 4.0]);
     }
 

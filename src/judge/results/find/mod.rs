@@ -148,7 +148,7 @@ impl<'a> Finder<'a> {
             Shape::Drawing => Fit::Drawing(DrawingFit::of(&runs)),
         };
         let fits = results.results.iter().enumerate().map(fit).collect();
-        let found = vec![(Reading::Usual, Found::of(lab, &runs, vocabulary.is_familiar))];
+        let found = vec![(Reading::Usual, Found::of(lab, &runs, vocabulary.familiarity))];
         let mut finder = Finder { lab, opening, vocabulary, found, fits };
         let mut findings: Vec<_> = runs.iter().map(|run| finder.judge_run(run, 0)).collect();
         for reading in [Reading::Commas, Reading::Spaced, Reading::Spelt] {
@@ -171,10 +171,14 @@ impl<'a> Finder<'a> {
             return;
         }
         let runs: Vec<Run> = samples.iter().map(|it| self.read(it, reading)).collect();
-        let found = Found::of(self.lab, &runs, self.vocabulary.is_familiar);
+        let found = Found::of(self.lab, &runs, self.vocabulary.familiarity);
         let mut others: Vec<_> = runs.iter().map(|run| found.judge(self.lab, run)).collect();
-        let better: Vec<usize> =
-            open.into_iter().filter(|&it| 2 * lost(&others, it) < lost(findings, it)).collect();
+        let is_read =
+            |it: usize| self.found[0].1.is_worded(self.lab, it) && !found.is_worded(self.lab, it);
+        let is_better = |&it: &usize| {
+            2 * lost(&others, it) < lost(findings, it) || (reading == Reading::Spelt && is_read(it))
+        };
+        let better: Vec<usize> = open.into_iter().filter(is_better).collect();
         for &result in &better {
             self.fits[result] = Fit::Values(self.found.len());
             for (own, other) in findings.iter_mut().zip(&mut others) {

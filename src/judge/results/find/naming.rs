@@ -1,6 +1,7 @@
 //! Whether the right values stand under the right labels, which no value can tell.
 
 use super::Run;
+use super::vocabulary::Familiarity;
 use crate::judge::results::labels::label;
 use crate::judge::results::meaning::{Wordings, content};
 use crate::judge::results::slot::Slot;
@@ -14,6 +15,8 @@ pub enum Naming {
     Swapped(usize),
     /// It may be this other column's.
     Unclear(usize),
+    /// It says the opposite of the reference's.
+    Opposite,
 }
 
 /// How one column of a result is labelled in a student's output.
@@ -25,6 +28,7 @@ pub struct Labelled<'a> {
     /// The column that the label's words name.
     pub says: Option<usize>,
     pub keys: Vec<String>,
+    pub is_opposite: bool,
     /// Where it stands in one run of the reference, and in the student's on the same input.
     pub order: Option<(usize, usize)>,
     /// Its row in that run of the student's.
@@ -46,9 +50,10 @@ pub fn keys_of(slot: &Slot, runs: &[Run], taken: &[Vec<usize>]) -> Vec<String> {
     runs.iter().zip(taken).find_map(of).unwrap_or_default()
 }
 
-pub fn says(wordings: &Wordings, keys: &[String]) -> Option<usize> {
+/// The column that a label names. That is `own` if any part of it names that.
+pub fn says(wordings: &Wordings, keys: &[String], own: usize) -> Option<usize> {
     let claim = |key: &String| wordings.nearest([key.as_str()]).filter(|it| it.is_explicit);
-    keys.iter().find_map(claim).map(|claim| claim.wording)
+    keys.iter().filter_map(claim).map(|claim| claim.wording).min_by_key(|&it| it != own)
 }
 
 /// Reads `A = 12, P = 14` as area and perimeter, if each letter starts just one label.
@@ -69,21 +74,26 @@ pub fn read_initials(all: &mut [Labelled]) {
     }
 }
 
-/// `is_familiar` is false for output in another language.
-pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
+pub fn naming(own: usize, all: &[Labelled], familiarity: Familiarity) -> Naming {
     let this = &all[own];
     let is_rival = |other: usize| other != own && all[other].kind == this.kind;
     let is_turned = |other: usize| {
         this.order.zip(all[other].order).is_some_and(|(a, b)| (a.0 < b.0) != (a.1 < b.1))
     };
     match this.says {
+        _ if this.is_opposite && this.says.is_none_or(|it| !is_rival(it)) => Naming::Opposite,
         _ if !this.is_found => Naming::Right,
         Some(other) if is_rival(other) => match all[other].says {
             // "Total after tax" says "tax", and is no second label for the tax.
             Some(its) if its == other && all[other].keys != this.keys => Naming::Right,
-            Some(its) if its == other => Naming::Unclear(other),
             // In `90 seconds is 1:30` the word belongs to the number before it.
-            None if all[other].row == this.row && !is_turned(other) => Naming::Right,
+            says if says.is_none_or(|its| its == other)
+                && all[other].row == this.row
+                && !is_turned(other) =>
+            {
+                Naming::Right
+            }
+            Some(its) if its == other => Naming::Unclear(other),
             None if all[other].is_found => Naming::Unclear(other),
             _ => Naming::Swapped(other),
         },
@@ -93,12 +103,14 @@ pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
                 |it: &Labelled| it.keys.iter().any(|key| content(key).any(|word| word.len() > 2));
             let is_doubtful = |&other: &usize| {
                 let it = &all[other];
-                let is_foreign =
-                    !is_familiar && !this.wanted.is_empty() && is_worded(this) && is_worded(it);
-                is_rival(other)
-                    && it.is_found
-                    && it.says.is_none()
-                    && (is_turned(other) || is_foreign)
+                let are_worded = is_worded(this) && is_worded(it) && this.keys != it.keys;
+                let is_unread = match familiarity {
+                    _ if !are_worded || this.wanted == it.wanted => is_turned(other),
+                    Familiarity::Shared => false,
+                    Familiarity::English => is_turned(other),
+                    Familiarity::Foreign => true,
+                };
+                is_rival(other) && it.is_found && it.says.is_none() && is_unread
             };
             (0..all.len()).find(is_doubtful).map_or(Naming::Right, Naming::Unclear)
         }

@@ -87,6 +87,16 @@ pub fn held<'a>(runs: &'a [Run], slot: &Slot) -> Vec<Held<'a>> {
     runs.iter().map(of).collect()
 }
 
+/// As the 2 of `Mark 2:` is.
+pub fn is_in_prompt(runs: &[Run], slot: &Slot) -> bool {
+    let asks = |run: &Run| {
+        slot.values(&run.scan)
+            .into_iter()
+            .all(|at| run.scan.around(at).1.ends_with([':', '?', '>']))
+    };
+    runs.iter().all(asks)
+}
+
 pub fn is_idle(runs: &[Run], slot: &Slot) -> bool {
     let held = held(runs, slot);
     idle::is_constant(&held) || idle::is_echo(&held) || idle::is_counter(&held)
@@ -234,7 +244,14 @@ impl<'a> Search<'a> {
                 false => is_shaped + 1.6 * common as f64 / (got.len() + wanted.len()) as f64,
             }
         };
-        self.judged().map(of_run).sum()
+        let is_unwanted = |(run, wanted): &(&Run, &Vec<usize>)| {
+            wanted.is_empty()
+                && !run.expected.is_strange
+                && self.target.form == Form::Dialogue
+                && !values_of(slots, &run.scan).is_empty()
+        };
+        self.judged().map(of_run).sum::<f64>()
+            - self.runs.iter().zip(&self.wanted).filter(is_unwanted).count() as f64
     }
 
     /// Where a result that is not always right most likely stands. `weigh` says how far a slot's
@@ -269,7 +286,12 @@ impl<'a> Search<'a> {
             let has_shape =
                 || self.judged().all(|(run, wanted)| slot.values(&run.scan).len() == wanted.len());
             let share = match is_idle(self.runs, &slot) && weight < 0.1 {
-                _ if (!is_of_kind && weight == 0.0) || self.is_heading(&slot) => return None,
+                _ if (!is_of_kind && weight == 0.0)
+                    || self.is_heading(&slot)
+                    || is_in_prompt(self.runs, &slot) =>
+                {
+                    return None;
+                }
                 true if slot.is_whole() && (likeness > 0.5 * runs || has_shape()) => 0.1,
                 true if self.runs.len() > 1 => return None,
                 _ => 1.0,

@@ -38,6 +38,8 @@ struct Example {
     input: String,
     numbers: Vec<f64>,
     words: String,
+    /// The words are not known to mean it.
+    is_guess: bool,
 }
 
 pub struct VerdictFit {
@@ -71,12 +73,6 @@ fn counted(run: &Run) -> HashMap<&str, (usize, usize)> {
     counts
 }
 
-fn has_numbers(run: &Run) -> bool {
-    [&run.expected.scan, &run.scan]
-        .iter()
-        .all(|scan| scan.values.iter().any(|it| it.number.is_some()))
-}
-
 fn typed_numbers(run: &Run) -> Vec<f64> {
     run.expected.typed.values.iter().filter_map(|it| it.number).take(16).collect()
 }
@@ -89,7 +85,7 @@ impl VerdictFit {
                 _ => None,
             });
         let (own, others): (Vec<_>, Vec<_>) = verdicts.partition(|(at, _)| *at == result);
-        let others: Vec<Wordings> = others.iter().map(|(_, it)| wordings(lab, it)).collect();
+        let others: Vec<_> = others.iter().map(|(_, it)| (wordings(lab, it), *it)).collect();
         let outcomes = own[0].1;
         let judged = |run| Some((run, outcome_of(outcomes, run)?, counted(run)));
         let judged: Vec<_> = runs.iter().filter_map(judged).collect();
@@ -109,10 +105,8 @@ impl VerdictFit {
                     let baseline =
                         each.try_fold(usize::MAX, |least, it| (it > 0).then(|| least.min(it)));
                     let claim = fit.wordings.nearest([*key]).filter(|_| !is_request(key));
-                    let is_other =
-                        |it: &Wordings| it.nearest([*key]).is_some_and(|it| it.is_explicit);
                     let is_elsewhere =
-                        !claim.is_some_and(|it| it.is_explicit) && others.iter().any(is_other);
+                        others.iter().any(|other| fit.is_rather_of(key, claim, other));
                     let (baseline, runs) = (baseline.unwrap_or(0), vec![0; kinds]);
                     fit.usage.insert(
                         key.to_string(),
@@ -129,6 +123,21 @@ impl VerdictFit {
         judged.iter().for_each(|(run, outcome, _)| fit.note_statement(run, *outcome));
         fit.misworded.retain(|it| !fit.understood.contains(it));
         fit
+    }
+
+    /// Whether a phrase says another verdict and not this one. "A positive even number" says two.
+    fn is_rather_of(
+        &self,
+        key: &str,
+        own: Option<Claim>,
+        (wordings, outcomes): &(Wordings, &Vec<Outcome>),
+    ) -> bool {
+        let Some(other) = wordings.nearest([key]).filter(|it| it.is_explicit) else { return false };
+        own.filter(|it| it.is_explicit).is_none_or(|own| {
+            let has_all = |key: &str| self.wordings.has_all_of(key, own.wording);
+            other.strength > own.strength
+                && (!has_all(key) || has_all(&outcomes[other.wording].phrases[0]))
+        })
     }
 
     fn note_statement(&mut self, run: &Run, outcome: usize) {
@@ -149,7 +158,12 @@ impl VerdictFit {
             phrase.filter(|_| !run.is_hidden && !["", "this input"].contains(&&*run.input))
         {
             let (input, words) = (run.input.clone(), run.scan.words(phrase).into());
-            self.examples[outcome].push(Example { input, numbers: typed_numbers(run), words });
+            self.examples[outcome].push(Example {
+                input,
+                numbers: typed_numbers(run),
+                words,
+                is_guess: statement.is_none(),
+            });
         }
     }
 
@@ -186,7 +200,10 @@ impl VerdictFit {
         for (key, (count, phrase)) in counted(run) {
             match self.usage.get(key) {
                 Some(usage) if usage.is_elsewhere => {}
-                Some(usage) if count <= usage.baseline && usage.states.is_none() => {
+                Some(usage)
+                    if count <= usage.baseline
+                        && (usage.states.is_none() || !usage.counts.is_empty()) =>
+                {
                     constant.push(phrase)
                 }
                 _ => own.push(phrase),
@@ -243,11 +260,14 @@ impl VerdictFit {
                 continue;
             };
             let is_stated = self.usage(run, phrase).is_some_and(|it| it.states.is_some());
-            // Where the values show the outcome, their labels need not.
-            if !is_stated
-                && outcomes.get(outcome).is_some_and(|it| it.is_evident)
-                && has_numbers(run)
-            {
+            // "Month" is no more than a part of "Month unknown", if it comes with other outcomes too.
+            let is_whole = self.wordings.has_all_of(&run.scan.phrases[phrase].key, claim.wording);
+            let is_general = self
+                .usage(run, phrase)
+                .is_some_and(|it| it.runs.iter().filter(|&&it| it > 0).count() > 1);
+            let is_remark =
+                self.usage(run, phrase).is_some_and(|it| it.runs[outcome] == self.runs[outcome]);
+            if !is_stated && !is_whole && is_remark && (is_general || is_right) {
                 continue;
             }
             // "Within budget" is nearest to "Over budget" only because there is nothing else to be near.
@@ -268,9 +288,6 @@ impl VerdictFit {
                     return tell.both(statement.unwrap_or(own[0]), phrase);
                 }
                 // A remark, such as how far off a pass is, comes with every run of its outcome.
-                let is_remark = self
-                    .usage(run, phrase)
-                    .is_some_and(|it| it.runs[outcome] == self.runs[outcome]);
                 doubt = doubt.or((!is_remark).then_some(phrase));
             }
         }
@@ -326,11 +343,9 @@ impl VerdictFit {
 
     /// Nothing that the run prints is its outcome's alone.
     fn unsaid(&self, tell: &Tell, own: &[usize]) -> Finding {
-        let Tell { outcomes, run, outcome, .. } = *tell;
+        let Tell { run, outcome, .. } = *tell;
         let is_own = |&it: &usize| self.owner(run, it) == Some(outcome);
-        if outcomes[outcome].is_evident && has_numbers(run) {
-            Finding::Right
-        } else if own.iter().any(is_own) || self.runs[outcome] == self.runs.iter().sum::<usize>() {
+        if own.iter().any(is_own) || self.runs[outcome] == self.runs.iter().sum::<usize>() {
             // The fault is in the other runs that have these words, or there are no others.
             Finding::Silent
         } else {
@@ -367,7 +382,7 @@ impl Tell<'_> {
         let numbers = typed_numbers(self.run);
         let distance = |it: &&Example| {
             let apart: f64 = it.numbers.iter().zip(&numbers).map(|(a, b)| (a - b).abs()).sum();
-            (it.numbers.len().abs_diff(numbers.len()), apart.to_bits())
+            (it.is_guess, it.numbers.len().abs_diff(numbers.len()), apart.to_bits())
         };
         match self.fit.examples[self.outcome]
             .iter()
@@ -391,6 +406,15 @@ impl Tell<'_> {
 
     fn both(&self, right: usize, wrong: usize) -> Finding {
         let also = quoted(self.run.scan.words(wrong));
+        if self.fit.usage(self.run, right).is_some_and(|it| it.counts.is_empty() && it.baseline > 0)
+            && self.fit.usage(self.run, wrong).is_some_and(|it| it.counts.is_empty())
+        {
+            let message = format!(
+                "{} and {also}, as it does for every input; it should give the one verdict that fits",
+                self.says(right)
+            );
+            return Finding::wrong("There is more than one verdict", message, self.line(wrong));
+        }
         let message = format!(
             "{}, which is right, but also {also}; it should give one verdict",
             self.says(right)

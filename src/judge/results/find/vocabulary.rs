@@ -13,11 +13,19 @@ use crate::text;
 /// The most passages that are looked for in one run.
 const MOST_PASSAGES: usize = 64;
 
+/// How much of a student's wording labcheck could hope to read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Familiarity {
+    /// Some word is the reference's.
+    Shared,
+    English,
+    Foreign,
+}
+
 pub struct Vocabulary {
     /// `None` where no run has words for data, so that every word is wording.
     wording: Option<HashSet<String>>,
-    /// Some word of the output is English, or the reference's.
-    pub is_familiar: bool,
+    pub familiarity: Familiarity,
 }
 
 fn data_words(expected: &Expected) -> HashSet<String> {
@@ -37,7 +45,7 @@ impl Vocabulary {
         let has_data =
             lab.results.has_text || parts.iter().any(|(it, _)| it.typed.values.iter().any(is_word));
         let wording = has_data.then(|| wording(lab, &parts));
-        let vocabulary = Vocabulary { wording, is_familiar: is_familiar(lab, samples) };
+        let vocabulary = Vocabulary { wording, familiarity: familiarity(lab, samples) };
         let read = |(sample, parts)| vocabulary.read(lab, sample, parts, Reading::Usual);
         let runs = samples.iter().zip(parts).map(read).collect();
         (vocabulary, runs)
@@ -62,12 +70,11 @@ impl Vocabulary {
         let is_code = |word: &str| lab.results.has_codes || data.contains(&normal(word));
         let mut passages = Vec::new();
         if lab.results.has_text && data.iter().any(is_wording) {
-            // An answer that is one word of the student's own wording cannot be told from it.
-            let is_lost = |it: &Vec<String>| matches!(&it[..], [only] if is_wording(&normal(only)));
+            // An answer that has only words of the student's own wording cannot be told from it.
+            let is_lost = |it: &Vec<String>| it.iter().all(|word| is_wording(&normal(word)));
             expected.is_strange |= passages_of(&expected.scan).iter().any(is_lost);
             passages.extend([&expected.scan, &expected.typed].into_iter().flat_map(passages_of));
             passages.retain(|it| it.len() > 1 && it.iter().any(|word| is_wording(&normal(word))));
-            passages.sort();
             passages.dedup();
             passages.truncate(MOST_PASSAGES);
         }
@@ -128,11 +135,16 @@ fn wording(lab: Lab, runs: &[(Expected, Vec<Row>)]) -> HashSet<String> {
     wording
 }
 
-fn is_familiar(lab: Lab, samples: &[Sample]) -> bool {
+fn familiarity(lab: Lab, samples: &[Sample]) -> Familiarity {
     let known = Wordings::new(&[], lab.results.language());
-    let Some(first) = samples.first() else { return true };
+    let Some(first) = samples.first() else { return Familiarity::Shared };
     let rows: Vec<Row> =
         text::decode(&first.run.output).lines().take(50).map(|it| rows::row(it, None)).collect();
-    let is_known = |word: &String| word.len() > 1 && (is_english(word) || known.knows(word));
-    all_words(&rows, &|_| false).iter().any(is_known)
+    let mut words = all_words(&rows, &|_| false);
+    words.retain(|word| word.len() > 1);
+    match words.iter().any(|word| known.knows(word)) {
+        true => Familiarity::Shared,
+        false if words.iter().any(|word| is_english(word)) => Familiarity::English,
+        false => Familiarity::Foreign,
+    }
 }

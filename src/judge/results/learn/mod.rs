@@ -44,7 +44,11 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
     let named: Vec<_> =
         prompts.iter().map(String::as_str).chain([title]).map(|it| rows::row(it, None)).collect();
     let topic = all_words(&named, &|_| false).into_iter().collect();
-    let rows: Vec<_> = outputs.iter().map(|it| rows::of_reference(&it.text, &prompts)).collect();
+    let rows: Vec<_> = runs
+        .iter()
+        .zip(&outputs)
+        .map(|(run, it)| rows::of_reference(&it.text, &prompts, run.input.len()))
+        .collect();
     let is_fixed = outputs.iter().all(|it| it.text == outputs[0].text);
     let mut learned = Results { prompts, topic, ..Results::default() };
     learned.ink = drawings::ink(runs, &rows, is_fixed);

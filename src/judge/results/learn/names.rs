@@ -68,7 +68,8 @@ fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<Strin
             .map(String::from)
             .collect::<Vec<_>>()
     };
-    let whole = |key: &String| content(key).map(String::from).collect::<Vec<_>>();
+    let whole =
+        |key: &String| content(key).filter(|it| *it != "too").map(String::from).collect::<Vec<_>>();
     // One label is no name for what is printed under several.
     let is_mixed = |it: &Column| {
         it.slots.len() > 1
@@ -80,8 +81,25 @@ fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<Strin
     match shape {
         Shape::Values { columns, .. } if columns.iter().any(is_mixed) => Vec::new(),
         Shape::Values { columns, .. } => {
-            columns.iter().flat_map(|it| it.label.first()).flat_map(words).collect()
+            // In `Time: 3 hours` the name is what leads up to the value.
+            let leads = |key: &&String| {
+                run.is_some_and(|(run, row)| {
+                    run.scan.phrases_in(row).map(|it| &run.scan.phrases[it]).any(|it| {
+                        it.key == **key && run.scan.rows[row].text[it.span.end..].starts_with(':')
+                    })
+                })
+            };
+            columns
+                .iter()
+                .flat_map(|it| it.label.iter().find(leads).or(it.label.first()))
+                .flat_map(words)
+                .collect()
         }
+        Shape::Verdict { outcomes, .. } if let [only] = &outcomes[..] => only.phrases[0]
+            .split([' ', ':'])
+            .filter(|it| !it.is_empty() && !is_filler(it))
+            .map(String::from)
+            .collect(),
         Shape::Verdict { outcomes, .. } => {
             let all: Vec<Vec<String>> = outcomes.iter().map(|it| whole(&it.phrases[0])).collect();
             let mut common = all[0].clone();
@@ -123,9 +141,15 @@ fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<Strin
 pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Learned> {
     let first =
         |shape: &Shape| runs.iter().find_map(|run| Some((run, *rows(shape, run, ink).first()?)));
-    let fullest = runs
-        .iter()
-        .max_by_key(|run| shapes.iter().filter(|it| !rows(it, run, ink).is_empty()).count());
+    let has = |run: &Seen, is_verdict: bool| {
+        shapes
+            .iter()
+            .filter(|it| {
+                matches!(it, Shape::Verdict { .. }) == is_verdict && !rows(it, run, ink).is_empty()
+            })
+            .count()
+    };
+    let fullest = runs.iter().max_by_key(|run| (has(run, false), has(run, true)));
     shapes.sort_by_cached_key(|shape| {
         let row = fullest.and_then(|run| rows(shape, run, ink).first().copied());
         (matches!(shape, Shape::Verdict { repeats: true, .. }), row.unwrap_or(usize::MAX))
@@ -156,6 +180,15 @@ pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Le
             |id: &String| !TAKEN.contains(&&**id) && results.iter().all(|it| it.id != *id);
         result.id = numbered.into_iter().find(is_free).unwrap_or_default();
         results.push(result);
+    }
+    let names: Vec<String> = results.iter().map(|it| it.name.clone()).collect();
+    for (at, result) in results
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, it)| names.iter().filter(|name| **name == it.name).count() > 1)
+    {
+        let nth = names[..=at].iter().filter(|name| **name == result.name).count();
+        result.name += &format!(" (part {nth})");
     }
     results
 }

@@ -274,7 +274,9 @@ fn alternatives(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Vec
             at != index && other.0.len() > 1 && other.decides(&group, runs.len())
         };
         let is_remark = group.0.len() == 1 && groups.iter().enumerate().any(is_decided);
-        if !is_remark && !group.0.iter().all(|it| it.labels_a_result && it.outcome.is_evident) {
+        // A label that comes just when its result does says nothing of its own.
+        group.0.retain(|it| !(it.labels_a_result && it.outcome.is_evident));
+        if !is_remark && !group.0.is_empty() {
             shapes.push(Shape::Verdict {
                 outcomes: group.0.into_iter().map(|it| it.outcome).collect(),
                 repeats: false,

@@ -106,6 +106,33 @@ fn a_menus_answers_are_one_result_and_its_refusals_another() {
 }
 
 #[test]
+fn a_refusal_and_a_summary_that_share_a_word_are_told_apart() {
+    let input =
+        |dice: &mut Dice| [numbers(dice.below(4), 60, 120)(dice), vec!["-1".into()]].concat();
+    let scores = |i: &Input, [prompt, refusal, count, none]: [&str; 4]| {
+        let reply = |score: &i64| format!("{prompt}^{}", pick(*score > 100, refusal, ""));
+        let valid = i.all().iter().filter(|it| (0..=100).contains(*it)).count();
+        i.all().iter().map(reply).collect::<String>()
+            + &pick(valid > 0, format!("{count}{valid}\n"), none.into())
+    };
+    let lab = lab!(input, "number verdict verdicts", |i: &Input| scores(
+        i,
+        ["Score: ", "Invalid score\n", "Count: ", "No scores entered\n"]
+    ));
+    lab.right(&|i| {
+        scores(i, ["Next score: ", "not a valid score\n", "Number of scores: ", "no scores"])
+    });
+    lab.right(&|i| {
+        scores(i, ["", "Must be from 0 to 100\n", "n = ", "You didn't enter any scores."])
+    });
+    assert_eq!(
+        join(lab.results.results.iter().map(|it| &it.id), " "),
+        "count no-scores invalid-score"
+    );
+    lab.gets("+-+", &|i| scores(i, ["Score: ", "Invalid score\n", "Count: ", ""]));
+}
+
+#[test]
 fn the_label_that_a_menus_choice_picks_is_no_verdict() {
     let input =
         |dice: &mut Dice| vec![between(dice, 1, 3), between(dice, 0, 20), between(dice, 0, 9)];

@@ -153,6 +153,12 @@ fn a_table_is_one_result_and_each_of_its_columns_counts() {
     lab.gets("-", &|i| {
         format!("^n square cube\n{}", table(&|n| format!("{n} {} {}", n * n * n, n * n), i.n(0)))
     });
+    lab.gets("-", &|i| {
+        format!("^{}", table(&|n| format!("{n} {} {}", n * n, n * n * n), i.n(0) + 1))
+    });
+    lab.right(&|i| {
+        format!("^0 0 0\n{}", table(&|n| format!("{n} {} {}", n * n, n * n * n), i.n(0)))
+    });
     let lab = lab!(numbers(1, 2, 20), "list", |i: &Input| format!(
         "^{}\n",
         table(&|n| format!("{} x {n} = {}", i.n(0), i.n(0) * n), 10)

@@ -98,6 +98,8 @@ fn an_answer_that_is_one_of_the_inputs_is_not_found_in_an_echo() {
     lab.gets("-", &|i| format!("^^^{}{}", says(most(i)), says(i.n(2))));
     let step = |i: &Input, n: usize| format!("After {n}: {}", i.all()[..n].iter().max().unwrap());
     lab.right(&|i| format!("^^^{}", join((1..=3).map(|n| step(i, n)), "\n")));
+    let different = |i: &Input| i.all().into_iter().collect::<std::collections::HashSet<_>>().len();
+    lab.right(&|i| format!("^^^The largest of your {} numbers is {}", different(i), most(i)));
     let is_tied = |i: &Input| i.all().iter().filter(|&&it| it == most(i)).count() > 1;
     lab.gets("-", &|i| {
         format!(
@@ -224,5 +226,30 @@ fn nothing_may_be_said_in_words_and_a_code_is_put_to_a_person() {
     ));
     lab.right(&|i| format!("^^The {} player wins", pick(i.n(0) > i.n(1), "first", "second")));
     lab.gets("?", &|i| format!("^^{} wins", pick(i.n(0) > i.n(1), "Left", "Right")));
-    lab.gets("-", &|i| format!("^^Player {} wins", pick(i.n(0) > i.n(1), 2, 1)));
+    let [winner, loser] =
+        [(1, 2), (2, 1)].map(|(a, b)| move |i: &Input| pick(i.n(0) > i.n(1), a, b));
+    lab.right(&|i| format!("^^Player {} wins, player {} loses", winner(i), loser(i)));
+    lab.gets("?", &|i| format!("^^Player {} loses", loser(i)));
+    lab.gets("-", &|i| format!("^^Player {} wins", loser(i)));
+    lab.gets("-", &|i| format!("^^Player {} wins", pick(winner(i) == 1, "two", "one")));
+    lab.gets("-", &|i| format!("^^Player {} wins, player {} loses", loser(i), winner(i)));
+}
+
+#[test]
+fn a_date_may_have_any_usual_form_and_a_label_may_be_worded_as_a_prompt() {
+    let date = |i: &Input| (1 + i.n(0) % 28, 1 + i.n(0) % 12, 1900 + i.n(0) / 9);
+    let lab = lab!(numbers(1, 0, 999), "number number number", |i: &Input| format!(
+        "^Next day: {}/{}/{}\n",
+        date(i).0,
+        date(i).1,
+        date(i).2
+    ));
+    lab.right(&|i| format!("^The day after is {:02}.{:02}.{}", date(i).0, date(i).1, date(i).2));
+    lab.right(&|i| format!("^{}-{:02}-{:02}", date(i).2, date(i).1, date(i).0));
+    let lab = lab!(numbers(2, 0, 9), "number number", |i: &Input| format!(
+        "Tea: ^Cake: ^Tea: {}\nCake: {}\nSubtotal\n",
+        i.n(0) * 2,
+        i.n(1) * 3
+    ));
+    assert_eq!(join(lab.results.results.iter().map(|it| &it.id), " "), "tea cake");
 }

@@ -55,6 +55,7 @@ fn a_sentence_may_share_words_with_the_wording() {
     let lab =
         lab!(sentence, "text", |i: &Input| format!("^The reversed sentence is: {}\n", turned(i)));
     lab.right(&|i| format!("^Result: {}", turned(i)));
+    lab.right(&|i| format!("^Here it is on the mat \"{}\".", turned(i)));
     lab.gets("-", &|i| format!("^Result: {}", i.0[0]));
     let longest = |i: &Input| i.0[0].split(' ').max_by_key(|it| it.len()).unwrap().to_string();
     let lab = lab!(sentence, "text", |i: &Input| format!("^Longest word: {}\n", longest(i)));

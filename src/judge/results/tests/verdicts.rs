@@ -158,7 +158,7 @@ fn bad_input_is_an_outcome_and_has_no_result() {
     lab.right(&|i| root(i, "Please enter a valid number, from 0 up"));
     lab.right(&|i| root(i, "A negative number has no root"));
     lab.gets("+-", &|i| root(i, ""));
-    lab.gets("--", &|i| root(i, &format!("Error\nThe root is {:.2}", i.x(0).abs().sqrt())));
+    lab.gets("-+", &|i| root(i, &format!("Error\nThe root is {:.2}", i.x(0).abs().sqrt())));
 }
 
 #[test]
@@ -173,4 +173,31 @@ fn a_sign_between_two_numbers_is_a_verdict() {
     lab.right(&|i| order(i, ["<", "=", ">"]));
     lab.right(&|i| order(i, ["is smaller than", "is the same as", "is bigger than"]));
     lab.gets("-", &|i| order(i, [">", "=", "<"]));
+}
+
+#[test]
+fn a_hint_may_say_which_way_to_go() {
+    let lab = lab!(numbers(1, 0, 99), "verdict", two(["Too low", "Too high"]));
+    for wordings in [["Go higher!", "Go lower!"], ["Higher", "Lower"], ["too small", "too big"]] {
+        lab.right(&two(wordings));
+        lab.gets("-", &two([wordings[1], wordings[0]]));
+    }
+    lab.gets("?", &two(["The secret is greater", "The secret is less"]));
+}
+
+#[test]
+fn a_word_may_be_written_apart_and_a_part_of_a_verdict_is_no_verdict() {
+    let lab = lab!(
+        numbers(1, 0, 99),
+        "verdict",
+        five(["Age unknown", "underweight", "normal", "overweight", "obese"])
+    );
+    lab.right(&five([
+        "Unknown",
+        "Age 9 -> Under weight",
+        "Age 9 -> Normal",
+        "Age 9 -> Over-weight",
+        "Age 9 -> Obesity",
+    ]));
+    lab.gets("-", &five(["Unknown", "Over weight", "Normal weight", "Under weight", "Obesity"]));
 }

@@ -179,6 +179,15 @@ impl<'a> Judge<'a> {
         let should_be = format!("the {name} should be {}", quoted(&items(expected, wanted, 0)));
         let finding = match (wanted.get(right), got.get(right)) {
             (Some(&want), None) if got.is_empty() => return self.absent(own, want, &should_be),
+            // "Player 1 loses" may well be "Player 2 wins".
+            (Some(&want), Some(&got)) if fit.naming == Naming::Opposite && !fit.is_found => {
+                let question = format!(
+                    "{} where the reference says {}, which may come to the same",
+                    self.says(got),
+                    quoted(row(expected, want))
+                );
+                return Finding::unsure(question);
+            }
             (Some(&want), Some(&got)) if fit.rounds_halves => {
                 let question = format!(
                     "{}, where the reference has {}. The two may only round a half differently; \
@@ -268,9 +277,7 @@ impl<'a> Judge<'a> {
         let (target, fit, run) = (self.targets[own].1, &self.found.columns[own], self.run);
         let (wanted, got) = &self.values[own];
         let mut strays = Vec::new();
-        let is_table =
-            self.targets.iter().filter(|(result, _)| *result == self.targets[own].0).count() > 1;
-        if fit.slots.iter().any(|slot| !slot.is_whole()) && !is_table {
+        if fit.slots.iter().any(|slot| !slot.is_whole()) {
             let mut taken: Vec<usize> =
                 self.values.iter().flat_map(|(_, got)| got).copied().collect();
             taken.sort();
@@ -285,9 +292,8 @@ impl<'a> Judge<'a> {
             }
         }
         let rivals = values_of(&fit.rivals, &run.scan).into_iter();
-        strays.extend(
-            rivals.filter(|&it| got.iter().all(|&own| run.scan.row_of(own) != run.scan.row_of(it))),
-        );
+        // In `The mean of 3 marks is 70` the other number is part of the label.
+        strays.extend(rivals.filter(|&it| run.scan.row_of(it) != run.scan.row_of(got[0])));
         let is_same = |it: usize| target.form == Form::Single && target.agree(run, wanted[0], it);
         let stray = strays.into_iter().find(|&it| !is_same(it))?;
         let (name, should_be) = (self.name(own), quoted(&items(&run.expected.scan, wanted, 0)));
@@ -300,11 +306,19 @@ impl<'a> Judge<'a> {
     }
 
     fn misnamed(&self, own: usize) -> Option<Finding> {
-        let (Naming::Swapped(other) | Naming::Unclear(other)) = self.found.columns[own].naming
-        else {
-            return None;
-        };
         let ((wanted, got), expected) = (&self.values[own], &self.run.expected.scan);
+        let other = match self.found.columns[own].naming {
+            Naming::Right => return None,
+            Naming::Swapped(other) | Naming::Unclear(other) => other,
+            Naming::Opposite => {
+                let message = format!(
+                    "{}, which is the opposite of {}",
+                    self.says(got[0]),
+                    quoted(row(expected, wanted[0]))
+                );
+                return Some(Finding::wrong(WRONG, message, self.line(got[0])));
+            }
+        };
         let roughly =
             |values: &[usize]| values.iter().map(|&at| rough(expected, at)).collect::<Vec<_>>();
         // Where the two have the same value, either label is true.
@@ -314,16 +328,15 @@ impl<'a> Judge<'a> {
         let (name, other, value) =
             (self.name(own), self.name(other), quoted(self.run.scan.text(got[0])));
         let start = format!("{}, and {value} is the {name}", self.says(got[0]));
-        let finding = match self.found.columns[own].naming {
-            Naming::Swapped(_) => Finding::wrong(
+        if let Naming::Swapped(_) = self.found.columns[own].naming {
+            return Some(Finding::wrong(
                 "A result has another's label",
                 format!("{start}, not the {other}"),
                 self.line(got[0]),
-            ),
-            _ => Finding::unsure(format!(
-                "{start}. labcheck cannot tell whether it is called that, or the {other}"
-            )),
-        };
-        Some(finding.with(self.wordings(wanted[0], got[0])))
+            ));
+        }
+        let question =
+            format!("{start}. labcheck cannot tell whether it is called that, or the {other}");
+        Some(Finding::unsure(question).with(self.wordings(wanted[0], got[0])))
     }
 }

@@ -8,7 +8,7 @@ use crate::judge::results::find::Run;
 use crate::judge::results::find::search::{Target, rough};
 use crate::judge::results::idle::Held;
 use crate::judge::results::scan::Scan;
-use crate::judge::results::slot::{Slot, values_of};
+use crate::judge::results::slot::{Pick, Slot, values_of};
 
 /// How far into the input an echo beside a result may start.
 const MOST_SKIPPED: usize = 8;
@@ -24,9 +24,15 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    pub fn of(slots: &[Slot], runs: &[Run], taken: &[Vec<usize>]) -> Neighbours {
+    /// In a table, the other columns are not among them.
+    pub fn of(slots: &[Slot], is_table: bool, runs: &[Run], taken: &[Vec<usize>]) -> Neighbours {
         let parts = slots.iter().filter(|slot| !slot.is_whole());
-        let places: Vec<Slot> = parts.map(|slot| Slot::whole(&slot.place)).collect();
+        let places: Vec<Slot> = parts
+            .map(|slot| Slot {
+                column: if is_table { slot.column } else { Pick::All },
+                ..Slot::whole(&slot.place)
+            })
+            .collect();
         if places.is_empty() {
             return Neighbours::default();
         }
@@ -70,7 +76,14 @@ impl Neighbours {
             got.partition_point(|&it| it < series.end)
                 - got.partition_point(|&it| it < series.start)
         };
+        let step = |&value: &usize| {
+            let first =
+                (0..value).rev().take_while(|&it| scan.row_of(it) == scan.row_of(value)).last();
+            scan.values[first?].number
+        };
         if form != Form::Single {
+            // A table may start with a row 0, of how things stood before.
+            rest.retain(|it| step(it) != Some(0.0) || Some(it) > got.first());
             // One value of each row is a column of the student's table.
             rest.retain(|&it| share(it) != 1 || slots.iter().any(|slot| slot.trim != (0, 0)));
             // An item too many is often a constant or the input itself, so these excuse nothing.
@@ -80,11 +93,6 @@ impl Neighbours {
             }
         }
         // Numbered steps that lead up to the answer are working, and not other answers.
-        let step = |&value: &usize| {
-            let first =
-                (0..value).rev().take_while(|&it| scan.row_of(it) == scan.row_of(value)).last();
-            scan.values[first?].number
-        };
         let steps: Option<Vec<f64>> = rest.iter().chain(got).map(step).collect();
         if steps.is_some_and(|steps| steps.windows(2).all(|it| it[1] == it[0] + 1.0)) {
             return Vec::new();

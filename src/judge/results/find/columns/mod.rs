@@ -6,11 +6,13 @@ mod layout;
 use std::collections::{HashMap, HashSet};
 
 use super::naming::{Labelled, Naming, keys_of, naming, read_initials, says};
-use super::search::{Place, Search, Target, is_idle, places, rough};
+use super::search::{Place, Search, Target, held, is_idle, is_in_prompt, places, rough};
+use super::vocabulary::Familiarity;
 use super::{Finding, Lab, Run};
 use crate::judge::results::meaning::{Wordings, content, is_negated};
+use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::{Slot, values_of};
-use crate::judge::results::{Form, Shape};
+use crate::judge::results::{Form, Shape, idle};
 
 /// A number with no more values than this may be a verdict in disguise, as 0 and 1 often are.
 const MOST_CODES: usize = 6;
@@ -55,7 +57,7 @@ fn targets<'a>(lab: Lab<'a>) -> Vec<(usize, Target<'a>)> {
 }
 
 impl Found {
-    pub fn of(lab: Lab, runs: &[Run], is_familiar: bool) -> Found {
+    pub fn of(lab: Lab, runs: &[Run], familiarity: Familiarity) -> Found {
         let (targets, places) = (targets(lab), places(runs));
         let searches: Vec<Search> = targets.iter().map(|(_, it)| Search::new(*it, runs)).collect();
         let fit = |slots: Option<Vec<Slot>>| ColumnFit {
@@ -70,6 +72,7 @@ impl Found {
         let context = Context {
             runs,
             taken: &taken,
+            is_found: columns.iter().map(|it| it.is_found).collect(),
             wordings: Wordings::new(&labels, lab.results.language()),
         };
 
@@ -90,12 +93,13 @@ impl Found {
             } else if target.form == Form::Single {
                 column.rivals = context.rivals(own, target, &column.slots, &places);
             }
-            column.neighbours = layout::Neighbours::of(&column.slots, runs, &taken);
+            let is_table = targets.iter().filter(|it| it.0 == targets[own].0).count() > 1;
+            column.neighbours = layout::Neighbours::of(&column.slots, is_table, runs, &taken);
             labelled.push(context.labelled(own, target, column));
         }
         read_initials(&mut labelled);
         for (own, column) in columns.iter_mut().enumerate() {
-            column.naming = naming(own, &labelled, is_familiar);
+            column.naming = naming(own, &labelled, familiarity);
         }
         let keys = |run: &Run| run.scan.phrases.iter().map(|it| it.key.clone()).collect::<Vec<_>>();
         let mut constant: HashSet<String> =
@@ -103,6 +107,14 @@ impl Found {
         constant
             .retain(|key| runs.iter().all(|run| run.scan.phrases.iter().any(|it| it.key == *key)));
         Found { columns, constant }
+    }
+
+    /// Whether a result seems to be given in words, and not as a number.
+    pub fn is_worded(&self, lab: Lab, result: usize) -> bool {
+        targets(lab)
+            .iter()
+            .zip(&self.columns)
+            .any(|((own, _), fit)| *own == result && fit.is_worded)
     }
 
     /// One finding for each result. Those that are not made of values are silent.
@@ -131,6 +143,8 @@ struct Context<'a> {
     /// In each run, the values of the results that were found.
     taken: &'a [Vec<usize>],
     wordings: Wordings,
+    /// For each column.
+    is_found: Vec<bool>,
 }
 
 impl Context<'_> {
@@ -142,11 +156,13 @@ impl Context<'_> {
     }
 
     fn weigh(&self, slot: &Slot, own: usize) -> Option<f64> {
-        match says(&self.wordings, &keys_of(slot, self.runs, self.taken)) {
+        match says(&self.wordings, &keys_of(slot, self.runs, self.taken), own) {
             _ if self.is_taken(slot) => None,
-            Some(named) if named != own => None,
+            Some(named) if named != own => self.is_found[named].then_some(0.0),
             // A numbered prompt may well hold the result's name.
-            Some(_) if is_idle(self.runs, slot) => Some(0.001),
+            Some(_) if is_idle(self.runs, slot) && !idle::is_echo(&held(self.runs, slot)) => {
+                Some(0.001)
+            }
             Some(_) => Some(0.3),
             None => Some(0.0),
         }
@@ -155,10 +171,11 @@ impl Context<'_> {
     fn labelled<'a>(&self, own: usize, target: Target<'a>, fit: &ColumnFit) -> Labelled<'a> {
         let keys: Vec<_> =
             fit.slots.iter().map(|slot| keys_of(slot, self.runs, self.taken)).collect();
-        let mut named = keys.iter().filter_map(|keys| says(&self.wordings, keys));
+        let mut named = keys.iter().filter_map(|keys| says(&self.wordings, keys, own));
         let order = |run: &Run| {
             let wanted = target.column.values(&run.expected.scan);
-            Some((*wanted.first()?, *values_of(&fit.slots, &run.scan).first()?))
+            let got = *values_of(&fit.slots, &run.scan).first()?;
+            Some((*wanted.first()?, got)).filter(|_| !is_in_iso_date(&run.scan, got))
         };
         // One run in which all the results are printed gives the order of any two.
         let fullest = self.runs.iter().zip(self.taken).max_by_key(|(_, taken)| taken.len());
@@ -170,6 +187,10 @@ impl Context<'_> {
                 .clone()
                 .find(|&it| it != own && target.form == Form::Single)
                 .or(named.next()),
+            is_opposite: keys
+                .first()
+                .and_then(|it| it.first())
+                .is_some_and(|key| self.wordings.opposes([&**key], own)),
             keys: keys.into_iter().next().unwrap_or_default(),
             order: fullest.and_then(|(run, _)| order(run)),
             row: fullest.and_then(|(run, _)| Some(run.scan.row_of(order(run)?.1))),
@@ -186,13 +207,22 @@ impl Context<'_> {
         let is_rival = |slot: &Slot| {
             let keys = keys_of(slot, self.runs, self.taken);
             keys.iter().flat_map(|key| content(key)).all(|word| known.knows(word))
-                && says(&self.wordings, &keys) == Some(own)
+                && says(&self.wordings, &keys, own) == Some(own)
+                && !self.wordings.opposes(keys.iter().map(String::as_str), own)
                 && !self.is_taken(slot)
                 && !is_idle(self.runs, slot)
+                && !is_in_prompt(self.runs, slot)
         };
         let others = places.iter().filter(|place| slots.iter().all(|it| it.place != place.name));
         others.map(|place| Slot::whole(&place.name)).filter(is_rival).collect()
     }
+}
+
+/// `2020-12-24` says by itself which number is which.
+fn is_in_iso_date(scan: &Scan, value: usize) -> bool {
+    let is_year = |at: usize| scan.text(at).len() == 4 && scan.around(at).1.starts_with('-');
+    (value.saturating_sub(2)..=value)
+        .any(|at| is_year(at) && (at + 1..=value).all(|it| scan.gap(it) == Some("-")))
 }
 
 /// A value that can be said in words: "no tax to pay" is 0, and "not found" is -1.
