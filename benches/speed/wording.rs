@@ -40,7 +40,7 @@ fn check(folder: &Path, wording: &str, rows: u32) -> Command {
 }
 
 pub fn against_exact(folder: &Path) {
-    for rows in [10, 100] {
+    for rows in [10, 100, 1000] {
         let [mut free, mut exact] = ["free", "exact"].map(|wording| check(folder, wording, rows));
         compare(
             &format!("free wording on runs of {rows} rows, against exact"),

@@ -16,7 +16,11 @@ use crate::text;
 
 /// Later runs are judged one by one, by what these have shown.
 const MOST_HELD: usize = 1000;
-const MOST_HELD_BYTES: usize = 16 << 20;
+const MOST_HELD_BYTES: usize = 2 << 20;
+const FEWEST_HELD: usize = 16;
+/// A run is searched if it prints no more than this, and so many times what the reference does.
+const MOST_SEARCHED_BYTES: usize = 256 << 10;
+const MOST_TIMES_AS_LONG: usize = 20;
 
 #[derive(Default)]
 pub struct Free<'a> {
@@ -28,6 +32,11 @@ pub struct Free<'a> {
     doubts: BTreeMap<&'a str, Doubt>,
 }
 
+fn is_too_long(Observed { transcript, expected, .. }: &Observed) -> bool {
+    transcript.output.len()
+        > MOST_SEARCHED_BYTES + MOST_TIMES_AS_LONG * expected.as_ref().map_or(0, String::len)
+}
+
 /// `None` for a run that has nothing to say of the results.
 fn sample<'a>(exercise: &Exercise, observed: &'a Observed) -> Option<Sample<'a>> {
     let Observed { trial, transcript: run, expected, .. } = observed;
@@ -35,7 +44,9 @@ fn sample<'a>(exercise: &Exercise, observed: &'a Observed) -> Option<Sample<'a>>
     let input = case.map_or(trial.script.clone(), |case| case.arguments_and_input());
     let is_hidden = case.is_some_and(|case| case.spec.hidden);
     // What a stopped program has printed depends on when it was stopped.
-    let expected = expected.as_ref().filter(|_| !matches!(run.ending, Ending::Limit(_)))?;
+    let expected = expected
+        .as_ref()
+        .filter(|_| !matches!(run.ending, Ending::Limit(_)) && !is_too_long(observed))?;
     Some(Sample { input, expected, run, is_hidden })
 }
 
@@ -60,7 +71,15 @@ impl<'a> Bench<'a> {
         let (mut compared, mut unshown) = (Vec::new(), Vec::new());
         for &(check, result) in &checks {
             let finding = findings.get_mut(result).map(|it| std::mem::replace(it, Finding::Silent));
-            let mismatch = match finding {
+            let too_long = || {
+                let size = text::thousands(observed.transcript.output.len() as u64 >> 10);
+                let question = format!(
+                    "the program prints {size} KB in one run, which is too much to find its results in. Take out what it prints for debugging"
+                );
+                Finding::Unsure(Doubt { question, evidence: None })
+            };
+            let is_unread = is_too_long(observed) && !observed.transcript.cut_off();
+            let mismatch = match finding.or_else(|| is_unread.then(too_long)) {
                 Some(Finding::Silent) => continue,
                 Some(Finding::Right) => None,
                 Some(Finding::Unsure(doubt)) => {
@@ -158,7 +177,9 @@ impl<'a> Plan<'a> {
         free.held_bytes +=
             observed.transcript.output.len() + observed.expected.as_ref().map_or(0, String::len);
         free.held.push((observed.clone(), index));
-        if free.held.len() >= MOST_HELD || free.held_bytes >= MOST_HELD_BYTES {
+        if free.held.len() >= MOST_HELD
+            || (free.held_bytes >= MOST_HELD_BYTES && free.held.len() >= FEWEST_HELD)
+        {
             self.release();
         }
         true

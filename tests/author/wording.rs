@@ -78,6 +78,14 @@ fn a_person_is_shown_both_wordings_where_only_words_could_decide() {
 }
 
 #[test]
+fn output_that_is_too_long_to_search_goes_to_a_person() {
+    let desk = lab("free", GENERATE);
+    desk.expect("bless lab", 0, &[]);
+    let result = desk.fails("a.py", &format!("print('debug' * 60000)\n{PARCEL}"), &[]);
+    assert_eq!(ids(&result, "pending"), ["price", "parcel"]);
+}
+
+#[test]
 fn marked_wording_is_one_more_check_that_a_wrong_result_does_not_cost() {
     let desk = lab("marked", GENERATE);
     desk.expect("bless lab", 0, &[]);

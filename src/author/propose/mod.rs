@@ -1,11 +1,12 @@
 //! Proposes a `[generate]` table from a lab's cases, and keeps only what the reference runs well on.
 
 mod layout;
+mod lines;
 mod value;
 
 use std::fmt::Write;
 
-use self::layout::{Proposal, Typed};
+use self::lines::{Proposal, Typed};
 use crate::error::Result;
 use crate::grading::{generated_input, play};
 use crate::judge::Trial;

@@ -9,15 +9,17 @@ use super::tokens::Token;
 /// The most words in a phrase that is told from data beside it.
 const LONGEST_LABEL: usize = 12;
 
+pub type WordTest<'a> = &'a dyn Fn(&str) -> bool;
+
 pub struct Data<'a> {
-    pub is_word: &'a dyn Fn(&str) -> bool,
+    pub is_word: WordTest<'a>,
     /// See [`super::tokens::tokens`].
-    pub is_code: &'a dyn Fn(&str) -> bool,
+    pub is_code: WordTest<'a>,
     /// Where all the words of one of these stand together, they are data whatever else they can be.
     /// Of two that overlap, the earlier in this list is taken.
     pub passages: &'a [Vec<String>],
     /// A word for which this holds is data too, unless it is part of one of these phrases.
-    pub labels: Option<(&'a dyn Fn(&str) -> bool, &'a BTreeSet<String>)>,
+    pub labels: Option<(WordTest<'a>, &'a BTreeSet<String>)>,
     /// A mark that stands alone at the end of a row is a value.
     pub has_marks: bool,
     /// Its rows have neither values nor phrases.

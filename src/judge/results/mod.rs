@@ -160,12 +160,10 @@ impl Results {
     fn expected(&self, input: &[String], output: &str) -> Expected {
         let typed = scan_input(input);
         let words = words_of(&typed);
-        let is_word = |word: &str| {
-            let word = normal(word);
-            !self.wording.contains(&word) && (self.has_text || words.contains(&word))
-        };
-        let is_code = |word: &str| self.has_codes || words.contains(&normal(word));
-        let is_typed = |word: &str| words.contains(&normal(word));
+        let is_typed = |word: &str| !words.is_empty() && words.contains(&normal(word));
+        let is_word =
+            |word: &str| (self.has_text || is_typed(word)) && !self.wording.contains(&normal(word));
+        let is_code = |word: &str| self.has_codes || is_typed(word);
         let labels = (!self.labels.is_empty()).then_some((&is_typed as _, &self.labels));
         let data = Data {
             is_word: &is_word,

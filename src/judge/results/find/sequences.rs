@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::verdicts::{WRONG, wordings};
+use super::verdicts::{MOST_PHRASES, WRONG, wordings};
 use super::{Finding, Lab, Run, quoted};
 use crate::judge::results::meaning::{Claim, is_request};
 use crate::judge::results::{Outcome, said};
@@ -45,7 +45,11 @@ impl SequenceFit {
         let runs: Vec<&Run> = runs.iter().filter(|run| !run.expected.is_strange).collect();
         let mut counts = BTreeMap::<&str, Vec<usize>>::new();
         for (index, run) in runs.iter().enumerate() {
+            let most = counts.len() + MOST_PHRASES;
             for phrase in &run.scan.phrases {
+                if counts.len() >= most && !counts.contains_key(phrase.key.as_str()) {
+                    continue;
+                }
                 counts.entry(&phrase.key).or_insert_with(|| vec![0; runs.len()])[index] += 1;
             }
         }

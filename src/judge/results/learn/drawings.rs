@@ -13,7 +13,7 @@ const FEWEST_FIXED_ROWS: usize = 3;
 fn letters_of(row: &str) -> Option<BTreeSet<char>> {
     let letters: Vec<char> = row.chars().filter(|c| c.is_alphanumeric()).collect();
     let different: BTreeSet<char> = letters.iter().copied().collect();
-    let repeats = different.len() <= 2 && letters.len() >= 2 * different.len() + 1;
+    let repeats = different.len() <= 2 && letters.len() > 2 * different.len();
     (repeats && different.iter().all(|c| c.is_alphabetic())).then_some(different)
 }
 

@@ -185,9 +185,10 @@ fn sequence(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Option<
         let mut steps = typed.iter().chain(&values.lengths).chain(&asking);
         let is_baseline =
             it.counts.iter().all(|&count| count > 0) && it.counts.iter().all(|&count| count <= 2);
-        !(it.labels_a_result || is_baseline || is_linear(&it.bare, &sizes))
-            && !steps.any(|step| keeps_step(&it.bare, step))
-            && !typed.iter().any(|typed| answers(&it.counts, typed))
+        let follows_input = is_linear(&it.bare, &sizes)
+            || steps.any(|step| keeps_step(&it.bare, step))
+            || typed.iter().any(|typed| answers(&it.counts, typed));
+        !(it.labels_a_result || is_baseline || follows_input)
     });
     let outcomes: Vec<Outcome> =
         together(sayings, |_, _| true).into_iter().map(|it| it.outcome).collect();

@@ -109,12 +109,7 @@ impl Lab {
         let results = learn(&inputs.iter().map(shown).collect::<Vec<_>>(), Some(source), "");
         let results: Results =
             serde_json::from_str(&serde_json::to_string(&results).unwrap()).unwrap();
-        assert_eq!(
-            join(results.results.iter().map(|it| it.kind()), " "),
-            kinds,
-            "{}",
-            serde_json::to_string(&results).unwrap()
-        );
+        assert_eq!(join(results.results.iter().map(|it| it.kind()), " "), kinds, "{results:#?}");
         // Students are marked on inputs that the results were not learned from.
         let inputs: Vec<Input> = (0..RUNS).map(|_| Input(input(&mut dice))).collect();
         let outputs = inputs.iter().map(|it| reference(it).replace('^', "")).collect();
@@ -156,22 +151,7 @@ impl Lab {
     fn gets(&self, marks: &str, program: Program) -> String {
         let [unseen, seen] = [false, true].map(|it| self.mark(program, it));
         for (got, messages) in [&seen, &unseen] {
-            if std::env::var_os("SOFT").is_some() {
-                if got != marks {
-                    println!(
-                        "SOFT {} want {marks} got {got} (seen {}) {messages} {:?}",
-                        std::panic::Location::caller(),
-                        seen.0,
-                        program(&self.inputs[0])
-                    );
-                    break;
-                }
-                continue;
-            }
             assert_eq!(got, marks, "{messages}\n{}", program(&self.inputs[0]));
-        }
-        if std::env::var_os("SHOW").is_some() && !seen.1.trim().is_empty() {
-            println!("SHOW {} {}", std::panic::Location::caller(), seen.1.trim());
         }
         seen.1
     }

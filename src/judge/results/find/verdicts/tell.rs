@@ -1,0 +1,103 @@
+//! Says what is wrong with a verdict, in the student's own words.
+
+use super::{Example, VerdictFit, WRONG, typed_numbers};
+use crate::judge::results::Outcome;
+use crate::judge::results::find::{Finding, Run, quoted};
+use crate::result::Evidence;
+use crate::text;
+
+/// One run, whose right outcome is `outcome`.
+pub struct Tell<'a> {
+    pub fit: &'a VerdictFit,
+    pub outcomes: &'a [Outcome],
+    pub run: &'a Run,
+    pub outcome: usize,
+}
+
+impl Tell<'_> {
+    fn says(&self, phrase: usize) -> String {
+        format!("{}your program says {}", self.run.given(), quoted(self.run.scan.words(phrase)))
+    }
+
+    fn line(&self, phrase: usize) -> Option<usize> {
+        self.run.scan.rows[self.run.scan.phrases[phrase].row].line
+    }
+
+    pub fn should_say(&self) -> String {
+        let Some(outcome) = self.outcomes.get(self.outcome) else {
+            return "it should not say that here".into();
+        };
+        let numbers = typed_numbers(self.run);
+        let distance = |it: &&Example| {
+            let apart: f64 = it.numbers.iter().zip(&numbers).map(|(a, b)| (a - b).abs()).sum();
+            (it.is_guess, it.numbers.len().abs_diff(numbers.len()), apart.to_bits())
+        };
+        match self.fit.examples[self.outcome]
+            .iter()
+            .filter(|it| it.input != self.run.input)
+            .min_by_key(distance)
+        {
+            Some(it) => {
+                format!("it should say what it says for {}, {}", it.input, quoted(&it.words))
+            }
+            None => format!("it should say {}, in any words", quoted(&outcome.text)),
+        }
+    }
+
+    pub fn wrong(&self, phrase: usize) -> Finding {
+        Finding::wrong(
+            WRONG,
+            format!("{}; {}", self.says(phrase), self.should_say()),
+            self.line(phrase),
+        )
+    }
+
+    pub fn both(&self, right: usize, wrong: usize) -> Finding {
+        let also = quoted(self.run.scan.words(wrong));
+        if self.fit.usage(self.run, right).is_some_and(|it| it.counts.is_empty() && it.baseline > 0)
+            && self.fit.usage(self.run, wrong).is_some_and(|it| it.counts.is_empty())
+        {
+            let message = format!(
+                "{} and {also}, as it does for every input; it should give the one verdict that fits",
+                self.says(right)
+            );
+            return Finding::wrong("There is more than one verdict", message, self.line(wrong));
+        }
+        let message = format!(
+            "{}, which is right, but also {also}; it should give one verdict",
+            self.says(right)
+        );
+        Finding::wrong("There is more than one verdict", message, self.line(wrong))
+    }
+
+    fn wordings(&self, phrase: usize) -> Evidence {
+        let row = &self.run.scan.rows[self.run.scan.phrases[phrase].row];
+        let expected = self.outcomes.get(self.outcome).map(|it| it.text.clone());
+        Evidence::Difference { expected, printed: Some(text::clip(&row.text, 240)) }
+    }
+
+    pub fn unsure(&self, phrase: usize) -> Finding {
+        let wanted =
+            self.outcomes.get(self.outcome).map_or("nothing".into(), |it| quoted(&it.text));
+        let question = format!(
+            "{} where the reference says {wanted}, and labcheck cannot tell whether they mean the same",
+            self.says(phrase)
+        );
+        Finding::unsure(question).with(self.wordings(phrase))
+    }
+
+    pub fn repeated(&self, phrase: usize) -> Finding {
+        let key = &self.run.scan.phrases[phrase].key;
+        let fewest = self
+            .fit
+            .usage(self.run, phrase)
+            .and_then(|it| Some(it.baseline + it.counts.iter().min()?));
+        match self.run.scan.phrases.iter().filter(|it| it.key == *key).count() {
+            times if Some(times) == fewest => Finding::Right,
+            times => Finding::unsure(format!(
+                "{}, which is right, but it says so {times} times",
+                self.says(phrase)
+            )),
+        }
+    }
+}
