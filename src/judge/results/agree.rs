@@ -42,9 +42,11 @@ impl Precision {
                     && !(self.is_padded && drops_zeros((wanted, want), (printed, got)))
             }
             _ => {
+                let is_word = printed.values[got].number.is_none();
+                let closed = |text: &str| text.replace(|c| c == ' ' || (c == '.' && is_word), "");
                 let cased = |text: &str| match self.keeps_case && !rules.ignore_case {
-                    true => text.replace(' ', ""),
-                    false => text.replace(' ', "").to_lowercase(),
+                    true => closed(text),
+                    false => closed(text).to_lowercase(),
                 };
                 cased(want_text) == cased(got_text)
             }

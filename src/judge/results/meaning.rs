@@ -8,16 +8,19 @@ use std::sync::LazyLock;
 /// Words that say nothing of a result.
 const FILLERS: &str = "a an the is be been it its this that these those there here you your my we i s \
     of in on at to for from by with as so then than also will would has do does did get got they \
-    their them can value number result answer output given entered sorry congratulation";
+    their them can value number result answer output given entered sorry congratulation any";
 const NEGATIONS: &str = "not no non never cannot neither nor none without false isnt doesnt cant";
 const REQUESTS: &str = "enter please type input choose select give press read insert";
 /// The idea that a bare "yes" says, and that every negation denies.
 const YES: &str = "?";
 /// The idea that "too low" and "go higher" both say.
 const GO_UP: &str = "=up";
+const ACRONYMS: &str = "gcd gcf hcf hcd lcm bmi";
 const ADVICE: &str = "go try guess aim think again";
 /// They deny what they are said of: an invalid triangle is not a triangle.
-const DENIALS: &str = "invalid illegal impossible";
+const DENIALS: &str = "invalid illegal impossible missing";
+/// Words of a program that has no answer to give.
+const REFUSALS: &str = "error invalid unknown undefined null cannot can't";
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
@@ -50,7 +53,12 @@ pub fn normal(word: &str) -> String {
         long if long.len() > 4 && long.ends_with("ies") => {
             lower.replace_range(long.len() - 3.., "y")
         }
-        long if long.len() > 3 && long.ends_with('s') && !long.ends_with("ss") => drop(lower.pop()),
+        long if long.len() > 3
+            && long.ends_with('s')
+            && !["ss", "is", "us"].iter().any(|end| long.ends_with(end)) =>
+        {
+            lower.pop();
+        }
         _ => {}
     }
     lower
@@ -63,7 +71,7 @@ fn stem(word: &str) -> String {
 }
 
 pub fn is_answer(key: &str) -> bool {
-    is_in("yes no true false ok missing", key)
+    is_in("yes no true false ok missing pass fail", key)
 }
 
 /// "Now enter a mark" is one, and "You did not enter a mark" is not.
@@ -89,6 +97,18 @@ fn is_negation(word: &str) -> bool {
 
 pub fn is_negated(key: &str) -> bool {
     key.split(' ').any(|word| is_negation(word) || is_in("nothing zero", word))
+}
+
+pub fn is_refusal(key: &str) -> bool {
+    key.split([' ', ':']).any(|word| is_in(REFUSALS, word))
+}
+
+/// As "Added" and "Done" are: it says only that what was asked for has happened.
+pub fn is_confirmation(key: &str) -> bool {
+    let is_bad = |word: &str| IDEAS.get(&stem(word)).is_some_and(|it| it.iter().any(|it| !it.1));
+    key.split(' ').any(|word| word.ends_with("ed") || is_in("ok done success", word))
+        && !is_negated(key)
+        && !key.split(' ').any(|word| is_bad(word) || word == "already")
 }
 
 /// The words of a phrase's key that carry its meaning.
@@ -202,7 +222,8 @@ impl Wordings {
         near.iter().nth(1).is_none_or(|(next, _)| next > least).then(|| nearest.to_string())
     }
 
-    /// The words of a phrase, with "under weight" as one where the reference writes it so.
+    /// The words of a phrase, with "under weight" as one where the reference writes it so, and
+    /// "body mass index" as "bmi".
     fn words(&self, phrase: &str) -> Vec<String> {
         let mut words: Vec<String> = Vec::new();
         for word in phrase.split(' ') {
@@ -213,6 +234,15 @@ impl Wordings {
                 Some(last) if word.len() > 1 => *last += word,
                 _ => words.push(word.into()),
             }
+            let from = words.len().saturating_sub(3);
+            let initials: String = words[from..]
+                .iter()
+                .filter(|it| it.len() > 2 && !is_filler(it))
+                .filter_map(|it| it.chars().next())
+                .collect();
+            if is_in(ACRONYMS, &initials) {
+                words.splice(from.., [initials]);
+            }
         }
         words
     }
@@ -221,7 +251,7 @@ impl Wordings {
         let mut meaning = Meaning::default();
         for key in keys {
             let (subject, answer) = key.rsplit_once(": ").unwrap_or((key, ""));
-            let (is_denied, all) = (is_in("no false missing", answer), self.words(subject));
+            let (is_denied, all) = (is_in("no false missing fail", answer), self.words(subject));
             // A negation denies the next word that says anything, or else the last.
             let (mut words, mut denies) = (Vec::<(&str, bool)>::new(), false);
             for word in &all {
@@ -242,6 +272,9 @@ impl Wordings {
             let mut own = Meaning::default();
             words.iter().for_each(|(word, is_said)| self.add(word, *is_said, &mut own));
             own.read_as_hint(&all);
+            if is_in("pass fail", answer) {
+                self.add(answer, true, &mut own);
+            }
             meaning.0.append(&mut own.0);
         }
         meaning
@@ -272,7 +305,8 @@ impl Wordings {
         let own = worded.likeness(&self.meanings[wording]);
         let is_explicit = worded.0.is_empty()
             || said.holds(&self.meanings[wording])
-            || scores.iter().all(|(_, other)| worded.likeness(&self.meanings[*other]) < own);
+            || (scores.iter().all(|(_, other)| worded.likeness(&self.meanings[*other]) < own)
+                && (own > 0 || !scores.is_empty()));
         // "Not a vowel" is nearest to "consonant", though they share nothing. Only a denial can be.
         let is_said = best > 0 || (best == 0 && said.0.contains(&(YES.into(), false)));
         (margin > 0 && is_said).then_some(Claim { wording, margin, strength: best, is_explicit })

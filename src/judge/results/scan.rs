@@ -10,6 +10,8 @@ use crate::text;
 
 /// Series that stand later than this after one phrase all share a place.
 const MOST_NTH: u8 = 3;
+/// The place of what follows the `=` of a sum, however many parts the sum has.
+const AFTER_EQUALS: u8 = MOST_NTH + 1;
 
 /// A line of output, without its colours.
 #[derive(Clone, Debug, Default)]
@@ -124,6 +126,7 @@ impl Scan {
             if let Some(word) = after_value.and_then(|(_, gap)| comparison(gap)) {
                 let span = tokens[at - 1].0.span.end..token.span.start;
                 self.phrases.push(Phrase { row, span, key: word.into() });
+                nth = if word == "equal" { AFTER_EQUALS } else { nth };
             }
             let goes_on = after_value.is_some_and(|((last, _), gap)| {
                 match (last.number.is_some(), token.number.is_some()) {
@@ -148,7 +151,9 @@ impl Scan {
     fn add_word(&mut self, row: usize, line: &str, span: Range<usize>, gap: Option<&str>) {
         let mut key = normal(&line[span.clone()]);
         if let Some((last, gap)) = self.phrases.last_mut().zip(gap) {
-            if matches!(gap, " " | "  " | "-" | "_" | "'" | "/") {
+            // `x1 = x2 = 5` has one label, which is neither `x1` nor `x2`.
+            let is_chain = gap.trim() == "=" && line[span.end..].trim_start().starts_with('=');
+            if is_chain || matches!(gap, " " | "  " | "-" | "_" | "'" | "/") {
                 last.key.push(' ');
                 last.key += &key;
                 last.span.end = span.end;
@@ -171,7 +176,7 @@ impl Scan {
         place.extend([
             key(before),
             if is_above { "/" } else { "" },
-            &"####"[..=usize::from(nth)],
+            if nth == AFTER_EQUALS { "=#" } else { &"####"[..=usize::from(nth)] },
             key(after),
         ]);
     }
@@ -206,6 +211,21 @@ impl Scan {
     pub fn words(&self, phrase: usize) -> &str {
         let Phrase { row, span, .. } = &self.phrases[phrase];
         self.rows[*row].text[span.clone()].trim()
+    }
+
+    /// The hash of the first phrase in a series' row.
+    pub fn opener(&self, series: usize) -> Option<u64> {
+        let first = self.phrases_in(self.series[series].row).next()?;
+        Some(text::hash(self.phrases[first].key.bytes()))
+    }
+
+    /// Whether the next phrase answers this one, as in `Passed: no`.
+    pub fn is_question(&self, phrase: usize) -> bool {
+        let answer = self
+            .phrases
+            .get(phrase + 1)
+            .and_then(|it| it.key.strip_prefix(&self.phrases[phrase].key));
+        answer.is_some_and(|it| it.starts_with(": "))
     }
 
     /// The phrases of a row.

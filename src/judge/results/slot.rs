@@ -32,6 +32,9 @@ pub enum Pick {
     /// One stretch of series in neighbouring rows.
     #[serde(skip)]
     Block(usize),
+    /// Those whose rows start with this phrase. See [`Scan::opener`].
+    #[serde(skip)]
+    Opener(u64),
 }
 
 impl Pick {
@@ -41,7 +44,7 @@ impl Pick {
 
     fn of(self, length: usize) -> std::ops::Range<usize> {
         match self {
-            Pick::All | Pick::Block(_) => 0..length,
+            Pick::All | Pick::Block(_) | Pick::Opener(_) => 0..length,
             Pick::Nth(nth) if nth < length => nth..nth + 1,
             Pick::NthLast(nth) if nth < length => length - nth - 1..length - nth,
             _ => 0..0,
@@ -63,6 +66,10 @@ impl Slot {
         let are_close = |&a: &usize, &b: &usize| scan.series[b].row <= scan.series[a].row + 1;
         match self.series {
             Pick::Block(nth) => all.chunk_by(are_close).nth(nth).unwrap_or_default(),
+            Pick::Opener(hash) => {
+                let mut stretches = all.chunk_by(|&a, &b| scan.opener(a) == scan.opener(b));
+                stretches.find(|it| scan.opener(it[0]) == Some(hash)).unwrap_or_default()
+            }
             pick => &all[pick.of(all.len())],
         }
     }

@@ -32,7 +32,7 @@ pub enum Reading {
     Usual,
     /// A comma always stands between two numbers.
     Commas,
-    /// `3 2 1` is 321, and `a b c` is `abc`.
+    /// `3 2 1` is 321, and `a b c` and `a.b.c` are `abc`.
     Spaced,
     /// `two`, `second` and `II` are 2.
     Spelt,
@@ -197,15 +197,19 @@ pub fn plain(written: &str) -> String {
     unsigned.replace(|c: char| !c.is_ascii_alphanumeric() && !".+-".contains(c), "")
 }
 
+pub fn is_bar(value: &str) -> bool {
+    value.starts_with(BARS)
+}
+
 /// The stars after a label are a number: how many there are.
 fn bar(line: &str, at: usize, mark: char) -> Option<Token> {
     if !BARS.contains(&mark) || line.trim_start().starts_with(mark) {
         return None;
     }
-    let drawn = line[at..at + length_of(&line[at..], |c| c == mark)].trim_end();
+    let drawn = line[at..at + length_of(&line[at..], |c| c == mark || c == ' ')].trim_end();
     let rest = line[at + drawn.len()..].trim_start();
     let is_count = rest.strip_prefix('(').is_some_and(starts_with_digit);
-    let length = (drawn.len() / mark.len_utf8()) as f64;
+    let length = drawn.matches(mark).count() as f64;
     (rest.is_empty() || is_count)
         .then(|| Token { span: at..at + drawn.len(), number: Some(length) })
 }
@@ -214,8 +218,12 @@ fn closed_up(line: &str, tokens: Vec<Token>) -> Vec<Token> {
     let (mut closed, mut is_open) = (Vec::<Token>::new(), false);
     for token in tokens {
         let is_single = line[token.span.clone()].chars().nth(1).is_none();
+        let is_close = |last: &Token| match &line[last.span.end..token.span.start] {
+            "." | ". " => last.number.or(token.number).is_none(),
+            gap => gap == " ",
+        };
         match closed.last_mut() {
-            Some(last) if is_open && is_single && &line[last.span.end..token.span.start] == " " => {
+            Some(last) if is_open && is_single && is_close(last) => {
                 last.number = last.number.zip(token.number).map(|(tens, one)| tens * 10.0 + one);
                 last.span.end = token.span.end;
             }

@@ -148,7 +148,7 @@ impl<'a> Finder<'a> {
             Shape::Drawing => Fit::Drawing(DrawingFit::of(&runs)),
         };
         let fits = results.results.iter().enumerate().map(fit).collect();
-        let found = vec![(Reading::Usual, Found::of(lab, &runs, vocabulary.familiarity))];
+        let found = vec![(Reading::Usual, Found::of(lab, &runs, vocabulary.is_familiar))];
         let mut finder = Finder { lab, opening, vocabulary, found, fits };
         let mut findings: Vec<_> = runs.iter().map(|run| finder.judge_run(run, 0)).collect();
         for reading in [Reading::Commas, Reading::Spaced, Reading::Spelt] {
@@ -160,18 +160,19 @@ impl<'a> Finder<'a> {
     /// Takes this reading for each result that it makes right far more often.
     fn try_reading(&mut self, reading: Reading, samples: &[Sample], findings: &mut [Vec<Finding>]) {
         let lost = |findings: &[Vec<Finding>], result: usize| {
-            let is_lost =
-                |it: &&Vec<Finding>| matches!(it[result], Finding::Wrong(_) | Finding::Unsure(_));
+            let is_lost = |it: &&Vec<Finding>| matches!(it[result], Finding::Wrong(_));
             findings.iter().filter(is_lost).count()
         };
-        let is_open =
-            |&it: &usize| matches!(self.fits[it], Fit::Values(_)) && lost(findings, it) > 0;
+        let is_open = |&it: &usize| {
+            matches!(self.fits[it], Fit::Values(_))
+                && (lost(findings, it) > 0 || self.found[0].1.is_worded(self.lab, it))
+        };
         let open: Vec<usize> = (0..self.fits.len()).filter(is_open).collect();
         if open.is_empty() {
             return;
         }
         let runs: Vec<Run> = samples.iter().map(|it| self.read(it, reading)).collect();
-        let found = Found::of(self.lab, &runs, self.vocabulary.familiarity);
+        let found = Found::of(self.lab, &runs, self.vocabulary.is_familiar);
         let mut others: Vec<_> = runs.iter().map(|run| found.judge(self.lab, run)).collect();
         let is_read =
             |it: usize| self.found[0].1.is_worded(self.lab, it) && !found.is_worded(self.lab, it);

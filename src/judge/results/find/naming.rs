@@ -1,9 +1,9 @@
 //! Whether the right values stand under the right labels, which no value can tell.
 
 use super::Run;
-use super::vocabulary::Familiarity;
 use crate::judge::results::labels::label;
 use crate::judge::results::meaning::{Wordings, content};
+use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::Slot;
 
 /// What a student's label for a result comes to.
@@ -28,11 +28,15 @@ pub struct Labelled<'a> {
     /// The column that the label's words name.
     pub says: Option<usize>,
     pub keys: Vec<String>,
+    /// Each column that a part of it names, from left to right.
+    pub named: Vec<usize>,
     pub is_opposite: bool,
     /// Where it stands in one run of the reference, and in the student's on the same input.
     pub order: Option<(usize, usize)>,
     /// Its row in that run of the student's.
     pub row: Option<usize>,
+    /// Its series in the reference, if that is a pair in no order, as in `Roots: 2 and 3`.
+    pub pair: Option<usize>,
     /// The keys of the reference's label.
     pub wanted: &'a [String],
 }
@@ -56,6 +60,22 @@ pub fn says(wordings: &Wordings, keys: &[String], own: usize) -> Option<usize> {
     keys.iter().filter_map(claim).map(|claim| claim.wording).min_by_key(|&it| it != own)
 }
 
+/// The column that all the words of a row name together, as in `Odd: 3 5, sum 8`.
+pub fn row_says(wordings: &Wordings, scan: &Scan, value: usize) -> Option<usize> {
+    let before = |&it: &usize| scan.phrases[it].span.start < scan.values[value].span.start;
+    let keys = scan.phrases_in(scan.row_of(value)).filter(before).map(|it| &*scan.phrases[it].key);
+    let words = keys.collect::<Vec<_>>().join(" ");
+    wordings.nearest([&*words]).map(|it| it.wording).filter(|&it| wordings.has_all_of(&words, it))
+}
+
+/// See [`Labelled::pair`].
+pub fn pair(scan: &Scan, value: usize) -> Option<usize> {
+    let series = scan.values[value].series;
+    let values = &scan.series[series].values;
+    let is_pair = values.len() == 2 && scan.gap(values.end - 1) == Some(" and ");
+    (is_pair && scan.phrases_in(scan.row_of(value)).len() == 1).then_some(series)
+}
+
 /// Reads `A = 12, P = 14` as area and perimeter, if each letter starts just one label.
 pub fn read_initials(all: &mut [Labelled]) {
     let initial = |it: &Labelled| {
@@ -74,9 +94,28 @@ pub fn read_initials(all: &mut [Labelled]) {
     }
 }
 
-pub fn naming(own: usize, all: &[Labelled], familiarity: Familiarity) -> Naming {
+/// Reads "The gcd and lcm are 6 and 36" as each label's value in turn.
+pub fn read_in_turn(all: &mut [Labelled]) {
+    for first in 0..all.len() {
+        let named = all[first].named.clone();
+        let is_beside = |&it: &usize| {
+            all[it].is_found
+                && all[it].row == all[first].row
+                && (all[it].named == named || all[it].named.is_empty())
+        };
+        if named.len() > 1 && named.contains(&first) && named.iter().all(is_beside) {
+            let mut printed = named.clone();
+            printed.sort_by_key(|&it| all[it].order.map(|it| it.1));
+            printed.into_iter().zip(named).for_each(|(own, named)| all[own].says = Some(named));
+        }
+    }
+}
+
+/// `is_familiar` is false for output in another language.
+pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
     let this = &all[own];
-    let is_rival = |other: usize| other != own && all[other].kind == this.kind;
+    let is_peer = |other: usize| this.pair.is_some() && all[other].pair == this.pair;
+    let is_rival = |other: usize| other != own && all[other].kind == this.kind && !is_peer(other);
     let is_turned = |other: usize| {
         this.order.zip(all[other].order).is_some_and(|(a, b)| (a.0 < b.0) != (a.1 < b.1))
     };
@@ -104,12 +143,8 @@ pub fn naming(own: usize, all: &[Labelled], familiarity: Familiarity) -> Naming 
             let is_doubtful = |&other: &usize| {
                 let it = &all[other];
                 let are_worded = is_worded(this) && is_worded(it) && this.keys != it.keys;
-                let is_unread = match familiarity {
-                    _ if !are_worded || this.wanted == it.wanted => is_turned(other),
-                    Familiarity::Shared => false,
-                    Familiarity::English => is_turned(other),
-                    Familiarity::Foreign => true,
-                };
+                let is_unread =
+                    is_turned(other) || (!is_familiar && are_worded && this.wanted != it.wanted);
                 is_rival(other) && it.is_found && it.says.is_none() && is_unread
             };
             (0..all.len()).find(is_doubtful).map_or(Naming::Right, Naming::Unclear)

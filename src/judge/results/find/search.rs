@@ -1,7 +1,7 @@
 //! Looks for the slots of a student's output that hold a result's values on every run.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Run;
 use crate::judge::compare::Compare;
@@ -23,6 +23,8 @@ pub struct Place {
     pub name: String,
     series: usize,
     columns: usize,
+    /// How its rows start.
+    openers: BTreeSet<u64>,
 }
 
 /// The commonest first.
@@ -30,10 +32,21 @@ pub fn places(runs: &[Run]) -> Vec<Place> {
     let mut all = HashMap::<u64, (usize, Place)>::new();
     for Run { scan, .. } in runs {
         for (hash, series) in &scan.places {
-            let new = || (0, Place { name: scan.place(series[0]), series: 0, columns: 0 });
+            let new = || {
+                (
+                    0,
+                    Place {
+                        name: scan.place(series[0]),
+                        series: 0,
+                        columns: 0,
+                        openers: BTreeSet::new(),
+                    },
+                )
+            };
             let (count, place) = all.entry(*hash).or_insert_with(new);
             let columns = series.iter().map(|&it| scan.series[it].values.len());
             *count += 1;
+            place.openers.extend(series.iter().take(MOST_PICKS).filter_map(|&it| scan.opener(it)));
             place.series = place.series.max(series.len());
             place.columns = columns.fold(place.columns, usize::max);
         }
@@ -54,8 +67,10 @@ impl Place {
         };
         let whole = Slot::whole(&self.name);
         let blocks = (0..self.series.min(4)).filter(|_| self.series > 1).map(Pick::Block);
+        let openers =
+            self.openers.iter().filter(|_| (2..=MOST_PICKS).contains(&self.openers.len()));
         let mut parts = Vec::new();
-        for series in picks(self.series).chain(blocks) {
+        for series in picks(self.series).chain(blocks).chain(openers.copied().map(Pick::Opener)) {
             parts.extend(picks(self.columns).map(|column| Slot {
                 series,
                 column,
@@ -207,7 +222,10 @@ impl<'a> Search<'a> {
             scored.filter(|(hits, slot)| *hits > 0 && !self.is_heading(slot)).collect();
         // Of two that are equally good the later is the answer, and the earlier may be an echo.
         let position = |slot: &Slot| self.runs.iter().find_map(|run| slot.values(&run.scan).pop());
-        scored.sort_by_cached_key(|(hits, slot)| Reverse((*hits, slot.is_whole(), position(slot))));
+        scored.sort_by_cached_key(|(hits, slot)| {
+            let unwanted = Reverse(self.unwanted(std::slice::from_ref(slot)));
+            Reverse((*hits, slot.is_whole(), unwanted, position(slot)))
+        });
         let all: usize = self.wanted.iter().map(Vec::len).sum();
         let (mut chosen, mut found) = (Vec::new(), 0);
         for (hits, slot) in scored {
@@ -244,14 +262,16 @@ impl<'a> Search<'a> {
                 false => is_shaped + 1.6 * common as f64 / (got.len() + wanted.len()) as f64,
             }
         };
+        let unwanted = if self.target.form == Form::Dialogue { self.unwanted(slots) } else { 0 };
+        self.judged().map(of_run).sum::<f64>() - unwanted as f64
+    }
+
+    /// In how many runs the slots hold something where the reference prints no such result.
+    fn unwanted(&self, slots: &[Slot]) -> usize {
         let is_unwanted = |(run, wanted): &(&Run, &Vec<usize>)| {
-            wanted.is_empty()
-                && !run.expected.is_strange
-                && self.target.form == Form::Dialogue
-                && !values_of(slots, &run.scan).is_empty()
+            wanted.is_empty() && !run.expected.is_strange && !values_of(slots, &run.scan).is_empty()
         };
-        self.judged().map(of_run).sum::<f64>()
-            - self.runs.iter().zip(&self.wanted).filter(is_unwanted).count() as f64
+        self.runs.iter().zip(&self.wanted).filter(is_unwanted).count()
     }
 
     /// Where a result that is not always right most likely stands. `weigh` says how far a slot's

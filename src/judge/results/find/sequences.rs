@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::verdicts::{MOST_PHRASES, WRONG, wordings};
 use super::{Finding, Lab, Run, quoted};
-use crate::judge::results::meaning::{Claim, is_request};
+use crate::judge::results::meaning::{Claim, is_confirmation, is_request};
 use crate::judge::results::{Outcome, said};
 use crate::result::Evidence;
 use crate::text;
@@ -15,6 +15,8 @@ pub struct SequenceFit {
     meanings: HashMap<String, usize>,
     /// The outcomes whose phrases come at the right times, in words that are not known.
     unknown: Vec<usize>,
+    /// Those that only confirm a command, and that the program never says.
+    unsaid: Vec<usize>,
 }
 
 /// One of the student's phrases.
@@ -62,7 +64,8 @@ impl SequenceFit {
         let candidates: Vec<Candidate> = counts.into_iter().map(candidate).collect();
         let sequences: Vec<Vec<usize>> =
             runs.iter().map(|run| said(outcomes, &run.expected.scan)).collect();
-        let mut fit = SequenceFit { meanings: HashMap::new(), unknown: Vec::new() };
+        let mut fit =
+            SequenceFit { meanings: HashMap::new(), unknown: Vec::new(), unsaid: Vec::new() };
         for outcome in 0..outcomes.len() {
             let wanted: Vec<usize> =
                 sequences.iter().map(|it| it.iter().filter(|&&it| it == outcome).count()).collect();
@@ -83,13 +86,19 @@ impl SequenceFit {
                 );
                 let free = ranked.iter().filter(|it| match it.claim {
                     Some(claim) => {
-                        claim.wording == outcome && (claim.margin > 2 || 2 * strayed(it) <= without)
+                        // What every run has, wanted or not, is the menu.
+                        let is_plain = claim.margin > 2 && (strayed(it) < without || without == 0);
+                        claim.wording == outcome && (is_plain || 2 * strayed(it) <= without)
                     }
                     None => 2 * agreed(it) > with && 2 * strayed(it) <= without,
                 });
                 Vec::from_iter(free.max_by_key(|it| (says_it(it), agreed(it))).copied())
             };
-            for Candidate { key, claim, .. } in cover(&ranked, &wanted).unwrap_or_else(nearest) {
+            let chosen = cover(&ranked, &wanted).unwrap_or_else(nearest);
+            if chosen.is_empty() && outcomes[outcome].phrases.iter().all(|it| is_confirmation(it)) {
+                fit.unsaid.push(outcome);
+            }
+            for Candidate { key, claim, .. } in chosen {
                 // Words that plainly say another outcome are taken at their word.
                 let meant = claim.filter(|it| it.is_explicit).map_or(outcome, |it| it.wording);
                 fit.meanings.insert(key.to_string(), meant);
@@ -105,7 +114,9 @@ impl SequenceFit {
         if run.expected.is_strange {
             return Finding::Silent;
         }
-        let (wanted, scan) = (said(outcomes, &run.expected.scan), &run.scan);
+        let (unsaid, wanted): (Vec<usize>, Vec<usize>) =
+            said(outcomes, &run.expected.scan).into_iter().partition(|it| self.unsaid.contains(it));
+        let scan = &run.scan;
         let meant = |phrase: usize| Some((*self.meanings.get(&scan.phrases[phrase].key)?, phrase));
         let got: Vec<(usize, usize)> = (0..scan.phrases.len()).filter_map(meant).collect();
         let right = wanted.iter().zip(&got).take_while(|(want, got)| **want == got.0).count();
@@ -147,6 +158,11 @@ impl SequenceFit {
                     ),
                 })
             }
+            (None, None) if let Some(&outcome) = unsaid.first() => Finding::unsure(format!(
+                "{}the reference says {} and your program says nothing. The task may not ask for it",
+                run.given(),
+                text(outcome)
+            )),
             // One unknown wording can only be the outcome that is left.
             (None, None) => {
                 match got.iter().find(|(it, _)| self.unknown.len() > 1 && self.unknown.contains(it))

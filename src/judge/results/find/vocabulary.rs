@@ -13,19 +13,11 @@ use crate::text;
 /// The most passages that are looked for in one run.
 const MOST_PASSAGES: usize = 64;
 
-/// How much of a student's wording labcheck could hope to read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Familiarity {
-    /// Some word is the reference's.
-    Shared,
-    English,
-    Foreign,
-}
-
 pub struct Vocabulary {
     /// `None` where no run has words for data, so that every word is wording.
     wording: Option<HashSet<String>>,
-    pub familiarity: Familiarity,
+    /// Some word of the output is English, or the reference's.
+    pub is_familiar: bool,
 }
 
 fn data_words(expected: &Expected) -> HashSet<String> {
@@ -45,7 +37,7 @@ impl Vocabulary {
         let has_data =
             lab.results.has_text || parts.iter().any(|(it, _)| it.typed.values.iter().any(is_word));
         let wording = has_data.then(|| wording(lab, &parts));
-        let vocabulary = Vocabulary { wording, familiarity: familiarity(lab, samples) };
+        let vocabulary = Vocabulary { wording, is_familiar: is_familiar(lab, samples) };
         let read = |(sample, parts)| vocabulary.read(lab, sample, parts, Reading::Usual);
         let runs = samples.iter().zip(parts).map(read).collect();
         (vocabulary, runs)
@@ -135,16 +127,12 @@ fn wording(lab: Lab, runs: &[(Expected, Vec<Row>)]) -> HashSet<String> {
     wording
 }
 
-fn familiarity(lab: Lab, samples: &[Sample]) -> Familiarity {
+fn is_familiar(lab: Lab, samples: &[Sample]) -> bool {
     let known = Wordings::new(&[], lab.results.language());
-    let Some(first) = samples.first() else { return Familiarity::Shared };
+    let Some(first) = samples.first() else { return true };
     let rows: Vec<Row> =
         text::decode(&first.run.output).lines().take(50).map(|it| rows::row(it, None)).collect();
-    let mut words = all_words(&rows, &|_| false);
-    words.retain(|word| word.len() > 1);
-    match words.iter().any(|word| known.knows(word)) {
-        true => Familiarity::Shared,
-        false if words.iter().any(|word| is_english(word)) => Familiarity::English,
-        false => Familiarity::Foreign,
-    }
+    all_words(&rows, &|_| false)
+        .iter()
+        .any(|it| it.len() > 1 && (is_english(it) || known.knows(it)))
 }

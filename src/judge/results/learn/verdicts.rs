@@ -27,6 +27,8 @@ struct Saying {
     bare: Vec<usize>,
     /// It ends as a prompt or a heading does.
     leads_on: bool,
+    /// The phrases that come next in its row, with `None` for a time that none does.
+    next: BTreeSet<Option<String>>,
 }
 
 impl Saying {
@@ -55,7 +57,7 @@ pub fn learn(runs: &[Seen], values: &Values, has_text: bool) -> Verdicts {
     sayings.retain(|it| it.counts.iter().any(|&count| count != it.counts[0]) && !is_request(it));
     let (many, once): (Vec<Saying>, Vec<Saying>) =
         sayings.into_iter().partition(|it| it.counts.iter().any(|&count| count > 1));
-    let mut shapes = alternatives(once, runs, values);
+    let mut shapes = alternatives(&once, runs, values);
     shapes.extend(sequence(many, runs, values));
     Verdicts { shapes, phrases }
 }
@@ -104,9 +106,12 @@ fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
                     bare: vec![0; runs.len()],
                     leads_on: scan.rows[phrase.row].text[phrase.span.end..]
                         .starts_with([':', '?', '>']),
+                    next: BTreeSet::new(),
                 });
             }
             sayings[nth].counts[index] += 1;
+            let next = scan.phrases.get(at + 1).filter(|it| it.row == phrase.row);
+            sayings[nth].next.insert(next.map(|it| it.key.clone()));
             // In `1 2 Fizz 4 Buzz` the words are items of the list.
             let is_item = scan.phrases_in(phrase.row).len() > 1
                 && !sayings[nth].leads_on
@@ -232,31 +237,52 @@ impl Group {
     }
 }
 
-fn alternatives(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Vec<Shape> {
-    sayings.retain(|it| !(it.labels_a_result && is_chosen(it, runs)));
-    let sayings = together(sayings, |a, b| a.row(runs) == b.row(runs));
+/// Groups those that have as many others before them, or with `from_end` after them.
+fn grouped(sayings: &[Saying], runs: &[Seen], from_end: bool) -> Vec<Group> {
     let rank = |saying: &Saying| {
         let (run, at) = saying.first;
-        let is_earlier = |it: &&Saying| {
-            it.counts[run] > 0
-                && runs[run].scan.phrases[..at]
-                    .iter()
-                    .any(|phrase| phrase.key == it.outcome.phrases[0])
-        };
-        sayings.iter().filter(is_earlier).count()
+        let (before, after) = runs[run].scan.phrases.split_at(at);
+        let side = if from_end { &after[1..] } else { before };
+        sayings
+            .iter()
+            .filter(|it| side.iter().any(|phrase| phrase.key == it.outcome.phrases[0]))
+            .count()
     };
     let mut ranked: Vec<(usize, &Saying)> = sayings.iter().map(|it| (rank(it), it)).collect();
     ranked.sort_by_key(|(rank, it)| (*rank, std::cmp::Reverse(it.runs().count())));
+    let mut groups = Vec::<(usize, Group)>::new();
+    for (rank, saying) in ranked {
+        match groups.iter_mut().find(|(own, group)| *own == rank && group.admits(saying)) {
+            Some((_, group)) => group.0.push(saying.clone()),
+            None => groups.push((rank, Group(vec![saying.clone()]))),
+        }
+    }
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+/// As the "Grade" of `Grade: B` does: it comes just when one of several verdicts follows it.
+fn labels_a_verdict(label: &Saying, sayings: &[Saying]) -> bool {
+    let is_under_it = |key: &Option<String>| {
+        let next = sayings.iter().find(|it| key.as_ref() == Some(&it.outcome.phrases[0]));
+        next.is_some_and(|it| it.runs().all(|run| label.counts[run] > 0))
+    };
+    label.leads_on && label.next.len() > 1 && label.next.iter().all(is_under_it)
+}
+
+fn alternatives(all: &[Saying], runs: &[Seen], values: &Values) -> Vec<Shape> {
+    let is_wording =
+        |it: &Saying| (it.labels_a_result && is_chosen(it, runs)) || labels_a_verdict(it, all);
+    let sayings = all.iter().filter(|it| !is_wording(it)).cloned().collect();
+    let mut sayings = together(sayings, |a, b| a.row(runs) == b.row(runs));
     let mut groups: Vec<Group> = Vec::new();
-    for same in ranked.chunk_by(|a, b| a.0 == b.0) {
-        let mut own: Vec<Group> = Vec::new();
-        for &(_, saying) in same {
-            match own.iter_mut().find(|group| group.admits(saying)) {
-                Some(group) => group.0.push(saying.clone()),
-                None => own.push(Group(vec![saying.clone()])),
+    // Remarks may come before a verdict or after it, so whole verdicts are looked for from both ends.
+    for (from_end, must_be_whole) in [(false, true), (true, true), (false, false)] {
+        for group in grouped(&sayings, runs, from_end) {
+            if !must_be_whole || (0..runs.len()).all(|run| group.outcome(run).is_some()) {
+                sayings.retain(|it| group.0.iter().all(|own| own.first != it.first));
+                add(group, &mut groups, runs.len());
             }
         }
-        own.into_iter().for_each(|group| add(group, &mut groups, runs.len()));
     }
     let printed =
         |run: &Seen| results_in(run, values).iter().map(Vec::is_empty).collect::<Vec<_>>();

@@ -253,3 +253,46 @@ fn a_date_may_have_any_usual_form_and_a_label_may_be_worded_as_a_prompt() {
     ));
     assert_eq!(join(lab.results.results.iter().map(|it| &it.id), " "), "tea cake");
 }
+
+#[test]
+fn labels_may_be_spelt_out_or_come_in_turn() {
+    let both = |i: &Input| {
+        let gcd = (1..=i.n(0)).rfind(|by| i.n(0) % by == 0 && i.n(1) % by == 0).unwrap();
+        (gcd, i.n(0) * i.n(1) / gcd)
+    };
+    let lab = lab!(numbers(2, 1, 60), "number number", |i: &Input| format!(
+        "^^GCD: {}\nLCM: {}\n",
+        both(i).0,
+        both(i).1
+    ));
+    let long = |(gcd, lcm): (i64, i64)| {
+        format!(
+            "^^The lowest common multiple is {}\nThe highest common factor is {gcd}",
+            crate::text::thousands(lcm as u64)
+        )
+    };
+    let in_turn = |(gcd, lcm): (i64, i64)| format!("^^The GCD and LCM are {gcd} and {lcm}");
+    for text in [&long as &dyn Fn((i64, i64)) -> String, &in_turn] {
+        lab.right(&|i| text(both(i)));
+        lab.gets("--", &|i| text((both(i).1, both(i).0)));
+    }
+    lab.gets("??", &|i| format!("^^The big one is {}\nThe other one is {}", both(i).1, both(i).0));
+    let lab =
+        lab!(numbers(1, 1, 999), "number", |i: &Input| format!("^Ones: {}\n", i.n(0).count_ones()));
+    let zeros = |i: &Input| format!("{:b}", i.n(0)).matches('0').count();
+    lab.right(&|i| format!("^It has {} ones and {} zeros", i.n(0).count_ones(), zeros(i)));
+    lab.gets("-", &|i| format!("^It has {} ones and {} zeros", zeros(i), i.n(0).count_ones()));
+}
+
+#[test]
+fn a_unit_that_changes_may_be_left_out_but_not_mistaken() {
+    let input = |dice: &mut Dice| vec![between(dice, -40, 200), dice.pick(&["C", "F"]).into()];
+    let convert = |i: &Input, [c, f]: [&str; 2]| match i.0[1] == "C" {
+        true => format!("^^Result: {:.1} {f}\n", i.x(0) * 1.8 + 32.0),
+        false => format!("^^Result: {:.1} {c}\n", (i.x(0) - 32.0) / 1.8),
+    };
+    let lab = lab!(input, "number", |i: &Input| convert(i, ["C", "F"]));
+    lab.right(&|i| convert(i, ["degrees Celsius", "degrees Fahrenheit"]));
+    lab.right(&|i| convert(i, ["", ""]));
+    lab.gets("-", &|i| convert(i, ["F", "C"]));
+}

@@ -201,3 +201,23 @@ fn a_word_may_be_written_apart_and_a_part_of_a_verdict_is_no_verdict() {
     ]));
     lab.gets("-", &five(["Unknown", "Over weight", "Normal weight", "Under weight", "Obesity"]));
 }
+
+#[test]
+fn each_rule_that_is_broken_is_a_verdict_and_so_is_the_whole() {
+    let rules = |i: &Input, [short, digit, valid, invalid]: [&str; 4]| {
+        let (is_short, lacks) = (i.n(0) < 3, i.n(1) < 3);
+        format!(
+            "^^{}\n{}\n{}\n",
+            pick(is_short, short, ""),
+            pick(lacks, digit, ""),
+            pick(is_short || lacks, invalid, valid)
+        )
+    };
+    let lab = lab!(numbers(2, 0, 9), "verdict verdict verdict", |i: &Input| rules(
+        i,
+        ["Too short", "No digit", "Password is valid", "Password is invalid"]
+    ));
+    lab.right(&|i| rules(i, ["not long enough", "missing digit", "Valid", "Not valid"]));
+    lab.right(&|i| rules(i, ["length: FAIL", "digit: FAIL", "Good password", "Bad password"]));
+    lab.gets("+-+", &|i| rules(i, ["Too short", "", "Valid", "Not valid"]));
+}

@@ -6,9 +6,10 @@ use crate::judge::results::agree::drops_zeros;
 use crate::judge::results::find::naming::Naming;
 use crate::judge::results::find::search::{Target, rough};
 use crate::judge::results::find::{Finding, Lab, Run, quoted};
-use crate::judge::results::meaning::{content, is_negated};
+use crate::judge::results::meaning::{content, is_negated, is_refusal};
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::values_of;
+use crate::judge::results::tokens::is_bar;
 use crate::result::Evidence;
 use crate::text;
 
@@ -107,8 +108,25 @@ impl<'a> Judge<'a> {
         fault
             .or_else(|| self.second_answer(own))
             .or_else(|| self.misnamed(own))
+            .or_else(|| self.misnumbered(own))
             .or_else(|| self.without_zeros(own))
             .unwrap_or(Finding::Right)
+    }
+
+    fn misnumbered(&self, own: usize) -> Option<Finding> {
+        let ((wanted, got), expected) = (&self.values[own], &self.run.expected.scan);
+        let (want, got) = layout::misnumbered(self.run, wanted, got)?;
+        let message = format!(
+            "{} where the reference says {}, with another number before it",
+            self.says(got),
+            quoted(row(expected, want))
+        );
+        // Rows may be counted from 0 or from 1, but a bar's number is what it counts.
+        let finding = match is_bar(expected.text(want)) {
+            true => Finding::wrong("A result has another's label", message, self.line(got)),
+            false => Finding::unsure(message),
+        };
+        Some(finding.with(self.wordings(want, got)))
     }
 
     /// 120 backwards is `021` as digits and `21` as a number, and only the task says which is meant.
@@ -143,7 +161,10 @@ impl<'a> Judge<'a> {
     fn unwanted(&self, own: usize, got: usize) -> Finding {
         let (target, run) = (self.targets[own].1, self.run);
         let is_single = target.form == Form::Single;
-        let is_harmless = run.scan.values[got].number == Some(0.0) || self.is_of_another(own, got);
+        // `Tax: 0` says the same as "No tax", but `Result: 0` is not the same as an error.
+        let is_refused = run.expected.scan.phrases.iter().any(|it| is_refusal(&it.key));
+        let is_harmless = (run.scan.values[got].number == Some(0.0) && !is_refused)
+            || self.is_of_another(own, got);
         let repeats = (0..self.values[own].1.len())
             .all(|nth| target.is_repeat(run, &self.values[own].1, nth));
         if run.expected.is_strange
@@ -293,7 +314,9 @@ impl<'a> Judge<'a> {
         }
         let rivals = values_of(&fit.rivals, &run.scan).into_iter();
         // In `The mean of 3 marks is 70` the other number is part of the label.
-        strays.extend(rivals.filter(|&it| run.scan.row_of(it) != run.scan.row_of(got[0])));
+        strays.extend(
+            rivals.filter(|&it| !fit.is_named || run.scan.row_of(it) != run.scan.row_of(got[0])),
+        );
         let is_same = |it: usize| target.form == Form::Single && target.agree(run, wanted[0], it);
         let stray = strays.into_iter().find(|&it| !is_same(it))?;
         let (name, should_be) = (self.name(own), quoted(&items(&run.expected.scan, wanted, 0)));
@@ -307,6 +330,18 @@ impl<'a> Judge<'a> {
 
     fn misnamed(&self, own: usize) -> Option<Finding> {
         let ((wanted, got), expected) = (&self.values[own], &self.run.expected.scan);
+        if self.found.columns[own]
+            .units
+            .as_ref()
+            .is_some_and(|it| it.is_wrong(self.run, wanted[0], got[0]))
+        {
+            let message = format!(
+                "{}; the unit should be as in {}",
+                self.says(got[0]),
+                quoted(row(expected, wanted[0]))
+            );
+            return Some(Finding::wrong("The unit is wrong", message, self.line(got[0])));
+        }
         let other = match self.found.columns[own].naming {
             Naming::Right => return None,
             Naming::Swapped(other) | Naming::Unclear(other) => other,

@@ -9,6 +9,7 @@ use crate::judge::results::find::search::{Target, rough};
 use crate::judge::results::idle::Held;
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::{Pick, Slot, values_of};
+use crate::judge::results::tokens::is_bar;
 
 /// How far into the input an echo beside a result may start.
 const MOST_SKIPPED: usize = 8;
@@ -76,11 +77,7 @@ impl Neighbours {
             got.partition_point(|&it| it < series.end)
                 - got.partition_point(|&it| it < series.start)
         };
-        let step = |&value: &usize| {
-            let first =
-                (0..value).rev().take_while(|&it| scan.row_of(it) == scan.row_of(value)).last();
-            scan.values[first?].number
-        };
+        let step = |&value: &usize| row_number(scan, value);
         if form != Form::Single {
             // A table may start with a row 0, of how things stood before.
             rest.retain(|it| step(it) != Some(0.0) || Some(it) > got.first());
@@ -115,6 +112,27 @@ impl Neighbours {
         }
         if is_echo(&held) { Vec::new() } else { held.values }
     }
+}
+
+/// The number that starts a value's row, unless the value itself does.
+fn row_number(scan: &Scan, value: usize) -> Option<f64> {
+    let row = scan.row_of(value);
+    let first = scan.series[scan.series.partition_point(|it| it.row < row)].values.start;
+    scan.values[first].number.filter(|_| first < value)
+}
+
+/// A wanted value and the printed one, if the right values stand in rows with the wrong numbers.
+pub fn misnumbered(run: &Run, wanted: &[usize], got: &[usize]) -> Option<(usize, usize)> {
+    let (expected, scan) = (&run.expected.scan, &run.scan);
+    let shift = |(&want, &got): (&usize, &usize)| {
+        Some(row_number(scan, got)? - row_number(expected, want)?)
+    };
+    let shifts: Vec<f64> = wanted.iter().zip(got).map(shift).collect::<Option<_>>()?;
+    let is_shifted = shifts.len() > 2 && starts_row(expected, wanted, 1) && shifts.iter().all(|&it| it == shifts[0] && it.abs() == 1.0)
+// The reference's number may come second, after one of the student's own.
+&& got[0].checked_sub(1).is_some_and(|it| scan.values[it].number != row_number(expected, wanted[0]));
+    let nth = shifts.iter().position(|&it| it != 0.0)?;
+    (is_shifted || is_bar(expected.text(wanted[nth]))).then(|| (wanted[nth], got[nth]))
 }
 
 fn starts_row(scan: &Scan, values: &[usize], nth: usize) -> bool {

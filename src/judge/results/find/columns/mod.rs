@@ -2,12 +2,15 @@
 
 mod judge;
 mod layout;
+mod units;
 
 use std::collections::{HashMap, HashSet};
 
-use super::naming::{Labelled, Naming, keys_of, naming, read_initials, says};
+use self::units::Units;
+use super::naming::{
+    Labelled, Naming, keys_of, naming, pair, read_in_turn, read_initials, row_says, says,
+};
 use super::search::{Place, Search, Target, held, is_idle, is_in_prompt, places, rough};
-use super::vocabulary::Familiarity;
 use super::{Finding, Lab, Run};
 use crate::judge::results::meaning::{Wordings, content, is_negated};
 use crate::judge::results::scan::Scan;
@@ -30,6 +33,9 @@ struct ColumnFit {
     slots: Vec<Slot>,
     is_found: bool,
     naming: Naming,
+    /// Its label names it.
+    is_named: bool,
+    units: Option<Units>,
     /// Other slots with its label.
     rivals: Vec<Slot>,
     neighbours: layout::Neighbours,
@@ -57,7 +63,7 @@ fn targets<'a>(lab: Lab<'a>) -> Vec<(usize, Target<'a>)> {
 }
 
 impl Found {
-    pub fn of(lab: Lab, runs: &[Run], familiarity: Familiarity) -> Found {
+    pub fn of(lab: Lab, runs: &[Run], is_familiar: bool) -> Found {
         let (targets, places) = (targets(lab), places(runs));
         let searches: Vec<Search> = targets.iter().map(|(_, it)| Search::new(*it, runs)).collect();
         let fit = |slots: Option<Vec<Slot>>| ColumnFit {
@@ -97,9 +103,12 @@ impl Found {
             column.neighbours = layout::Neighbours::of(&column.slots, is_table, runs, &taken);
             labelled.push(context.labelled(own, target, column));
         }
+        read_in_turn(&mut labelled);
         read_initials(&mut labelled);
         for (own, column) in columns.iter_mut().enumerate() {
-            column.naming = naming(own, &labelled, familiarity);
+            column.naming = naming(own, &labelled, is_familiar);
+            column.is_named = labelled[own].says == Some(own);
+            column.units = Units::of(lab, targets[own].1, runs);
         }
         let keys = |run: &Run| run.scan.phrases.iter().map(|it| it.key.clone()).collect::<Vec<_>>();
         let mut constant: HashSet<String> =
@@ -179,6 +188,10 @@ impl Context<'_> {
         };
         // One run in which all the results are printed gives the order of any two.
         let fullest = self.runs.iter().zip(self.taken).max_by_key(|(_, taken)| taken.len());
+        let by_row = || {
+            let scan = &fullest?.0.scan;
+            row_says(&self.wordings, scan, order(fullest?.0)?.1).filter(|&it| it == own)
+        };
         Labelled {
             is_found: fit.is_found && !fit.slots.is_empty(),
             kind: (target.form == Form::Single, target.column.precision.is_text),
@@ -186,14 +199,23 @@ impl Context<'_> {
             says: named
                 .clone()
                 .find(|&it| it != own && target.form == Form::Single)
-                .or(named.next()),
+                .or(named.next())
+                .or_else(by_row),
             is_opposite: keys
                 .first()
                 .and_then(|it| it.first())
                 .is_some_and(|key| self.wordings.opposes([&**key], own)),
+            named: keys
+                .iter()
+                .take(1)
+                .flatten()
+                .rev()
+                .filter_map(|key| says(&self.wordings, std::slice::from_ref(key), own))
+                .collect(),
             keys: keys.into_iter().next().unwrap_or_default(),
             order: fullest.and_then(|(run, _)| order(run)),
             row: fullest.and_then(|(run, _)| Some(run.scan.row_of(order(run)?.1))),
+            pair: fullest.and_then(|(run, _)| pair(&run.expected.scan, order(run)?.0)),
             wanted: &target.column.label,
         }
     }
@@ -206,9 +228,15 @@ impl Context<'_> {
         let known = Wordings::new(&[], label.iter());
         let is_rival = |slot: &Slot| {
             let keys = keys_of(slot, self.runs, self.taken);
+            // Row after row of `Face` is a table, and no second answer to `Most common face`.
+            let is_table = || {
+                !keys.iter().any(|key| self.wordings.has_all_of(key, own))
+                    && self.runs.iter().any(|run| slot.series(&run.scan).len() > 1)
+            };
             keys.iter().flat_map(|key| content(key)).all(|word| known.knows(word))
                 && says(&self.wordings, &keys, own) == Some(own)
                 && !self.wordings.opposes(keys.iter().map(String::as_str), own)
+                && !is_table()
                 && !self.is_taken(slot)
                 && !is_idle(self.runs, slot)
                 && !is_in_prompt(self.runs, slot)

@@ -6,14 +6,12 @@ use std::collections::{HashMap, HashSet};
 
 use self::tell::Tell;
 use super::{Finding, Lab, Run};
-use crate::judge::results::meaning::{Claim, Wordings, content, is_request};
+use crate::judge::results::meaning::{Claim, Wordings, content, is_refusal, is_request};
 use crate::judge::results::{Outcome, Shape, said};
 
 pub const WRONG: &str = "The verdict is wrong";
 /// A verdict is looked for among this many different phrases, from the end of a run.
 pub const MOST_PHRASES: usize = 200;
-/// Words of a program that has no verdict to give.
-const GIVES_UP: [&str; 5] = ["error", "invalid", "unknown", "undefined", "null"];
 
 pub fn wordings(lab: Lab, outcomes: &[Outcome]) -> Wordings {
     let phrases: Vec<&[String]> = outcomes.iter().map(|it| &it.phrases[..]).collect();
@@ -70,7 +68,9 @@ fn outcome_of(outcomes: &[Outcome], run: &Run) -> Option<usize> {
 fn counted(run: &Run) -> HashMap<&str, (usize, usize)> {
     let mut counts = HashMap::<&str, (usize, usize)>::new();
     for (index, phrase) in run.scan.phrases.iter().enumerate().rev() {
-        if counts.len() >= MOST_PHRASES && !counts.contains_key(phrase.key.as_str()) {
+        if run.scan.is_question(index)
+            || (counts.len() >= MOST_PHRASES && !counts.contains_key(phrase.key.as_str()))
+        {
             continue;
         }
         let entry = counts.entry(phrase.key.as_str()).or_insert((0, index));
@@ -110,7 +110,10 @@ impl VerdictFit {
                     let mut each = judged.iter().map(|(.., it)| it.get(key).map_or(0, |it| it.0));
                     let baseline =
                         each.try_fold(usize::MAX, |least, it| (it > 0).then(|| least.min(it)));
-                    let claim = fit.wordings.nearest([*key]).filter(|_| !is_request(key));
+                    let claim = fit
+                        .wordings
+                        .nearest([*key])
+                        .filter(|it| !is_request(key) && (it.is_explicit || kinds > 2));
                     let is_elsewhere =
                         others.iter().any(|other| fit.is_rather_of(key, claim, other));
                     let (baseline, runs) = (baseline.unwrap_or(0), vec![0; kinds]);
@@ -233,7 +236,12 @@ impl VerdictFit {
     /// The phrase that says the outcome best.
     fn statement(&self, run: &Run, own: &[usize], outcome: usize) -> Option<usize> {
         let claims = own.iter().filter_map(|&it| Some((self.claim(run, it)?, it)));
-        let right = claims.filter(|(claim, _)| claim.wording == outcome);
+        // Any negation is near to "not prime", and is taken for it only if it comes when that does.
+        let is_meant = |claim: &Claim, phrase: usize| {
+            claim.is_explicit || self.owner(run, phrase) == Some(outcome)
+        };
+        let right =
+            claims.filter(|(claim, phrase)| claim.wording == outcome && is_meant(claim, *phrase));
         right.max_by_key(|(claim, _)| claim.margin).map(|(_, phrase)| phrase)
     }
 
@@ -242,7 +250,10 @@ impl VerdictFit {
             own.iter().map(|&it| run.scan.phrases[it].key.as_str()).filter(|it| !is_request(it));
         self.statement(run, own, outcome).is_some()
             || (own.len() > 1
-                && self.wordings.nearest(keys).is_some_and(|it| it.wording == outcome))
+                && self
+                    .wordings
+                    .nearest(keys)
+                    .is_some_and(|it| it.wording == outcome && it.is_explicit))
     }
 
     /// Whether the phrase's row has no word but the reference's, so that it cannot be a remark.
@@ -325,10 +336,12 @@ impl VerdictFit {
         let last_word = |key| content(key).last().unwrap_or_default();
         let (wanted, key) = (&outcomes[outcome].phrases[0], &run.scan.phrases[marker].key);
         let is_grade = |key| (1..=2).contains(&last_word(key).len());
-        let gives_up = |key| content(key).any(|word| GIVES_UP.contains(&word));
+
         let has_wording = |it: usize| {
             self.usage.values().any(|usage| {
-                usage.runs[it] > 0 && usage.runs[it] == usage.runs.iter().sum::<usize>()
+                !usage.is_elsewhere
+                    && usage.runs[it] > 0
+                    && usage.runs[it] == usage.runs.iter().sum::<usize>()
             })
         };
         let is_settled = |it: usize| match outcomes.get(it) {
@@ -339,7 +352,8 @@ impl VerdictFit {
         if is_grade(wanted) && is_grade(key) && !self.understood.is_empty() {
             tell.wrong(marker)
         } else if outcomes[outcome].is_evident
-            || (others.all(is_settled) && (gives_up(wanted) || !gives_up(key)))
+            || (others.all(is_settled)
+                && (outcomes[outcome].phrases.iter().any(|it| is_refusal(it)) || !is_refusal(key)))
         {
             Finding::Right
         } else {
