@@ -27,8 +27,21 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
             || (!rest.starts_with([',', ';']) && last.is_some_and(|it| it.after.is_none()));
         (!leads).then_some(after)
     };
-    let earlier = in_row.clone().rfind(|&&it| it < series.values.start).copied();
     let text = &scan.rows[series.row].text;
+    // In `3 ones and 7 zeros` the ones are the 3's, even if it is no result.
+    let is_listed = |&last: &usize| {
+        let after =
+            scan.series[scan.values[last].series].after.filter(|_| scan.row_of(last) == series.row);
+        series.after.is_some()
+            && after
+                .is_some_and(|it| CLAUSE_ENDS.contains(&&text[scan.phrases[it].span.end..first]))
+    };
+    let earlier = series
+        .values
+        .start
+        .checked_sub(1)
+        .filter(is_listed)
+        .or(in_row.clone().rfind(|&&it| it < series.values.start).copied());
     let from = earlier.map_or(0, |it| {
         // In `5 litres of fuel and takes 3 hours` the fuel is the 5's.
         let end = scan.values[it].span.end;

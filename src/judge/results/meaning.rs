@@ -15,12 +15,16 @@ const REQUESTS: &str = "enter please type input choose select give press read in
 const YES: &str = "?";
 /// The idea that "too low" and "go higher" both say.
 const GO_UP: &str = "=up";
+/// Those that students also write out in full.
 const ACRONYMS: &str = "gcd gcf hcf hcd lcm bmi";
 const ADVICE: &str = "go try guess aim think again";
 /// They deny what they are said of: an invalid triangle is not a triangle.
 const DENIALS: &str = "invalid illegal impossible missing";
 /// Words of a program that has no answer to give.
 const REFUSALS: &str = "error invalid unknown undefined null cannot can't";
+
+/// An idea weighs 1.
+const WORD_WEIGHT: i32 = 2;
 
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
@@ -129,7 +133,7 @@ impl Meaning {
     /// A word counts for more than its idea, since a lab may set "total" against "sum".
     fn likeness(&self, other: &Meaning) -> i32 {
         let score = |(term, is_said): &(String, bool)| {
-            let weight = if term.starts_with('=') || term == YES { 1 } else { 2 };
+            let weight = if term.starts_with('=') || term == YES { 1 } else { WORD_WEIGHT };
             let has = |is_said| i32::from(other.0.contains(&(term.clone(), is_said)));
             weight * (has(*is_said) - has(!is_said))
         };
@@ -168,6 +172,12 @@ pub struct Claim {
     pub strength: i32,
     /// It rests on a word or a bare yes or no, and not just on holding a negation.
     pub is_explicit: bool,
+}
+
+impl Claim {
+    pub fn shares_a_word(&self) -> bool {
+        self.strength >= 2 * WORD_WEIGHT
+    }
 }
 
 /// The reference's wordings of a few things that must not be taken for each other.

@@ -119,6 +119,8 @@ struct Outcome {
     text: String,
     /// Which of the other results are printed tells it from every other outcome.
     is_evident: bool,
+    /// It says that there is no answer to give.
+    is_refusal: bool,
 }
 
 /// A run of the reference, picked apart.

@@ -117,7 +117,14 @@ impl Scan {
                     .map(|(_, gap)| gap);
                 self.add_word(row, line, token.span.clone(), gap);
                 (before, nth) = (Some(self.phrases.len() - 1), 0);
-                if last.is_some_and(|((_, was_data), gap)| *was_data && is_space(gap)) {
+                // The numbers of a menu's `1) Add 2) Show` must not share the place of an answer.
+                let is_item = |gap: &str| match gap {
+                    ") " | "] " => self.series.last().is_some_and(|it| it.values.len() == 1),
+                    ". " | " - " => tokens[0].0.number.is_some() && gap == gap_before(1),
+                    _ => false,
+                };
+                let is_its = |gap: &str| is_space(gap) || is_item(gap);
+                if last.is_some_and(|((_, was_data), gap)| *was_data && is_its(gap)) {
                     self.series.last_mut().expect("a value is in a series").after = before;
                 }
                 continue;

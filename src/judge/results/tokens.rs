@@ -257,6 +257,7 @@ mod tests {
         assert_eq!(numbers("1,101", Reading::Usual), [1101.0]);
         assert_eq!(numbers("1,101", Reading::Commas), [1.0, 101.0]);
         assert_eq!(numbers("3 2 1, 45 6", Reading::Spaced), [321.0, 45.0, 6.0]);
+        assert_eq!(tokens("G.H. 1.2", Reading::Spaced, &|_| false)[0].span, 0..3);
         assert_eq!(numbers("Player two, quadrant IV", Reading::Spelt), [2.0, 4.0]);
     }
 }

@@ -84,7 +84,9 @@ impl SequenceFit {
                     wanted.iter().filter(|&&it| it > 0).count(),
                     wanted.iter().filter(|&&it| it == 0).count(),
                 );
-                let free = ranked.iter().filter(|it| match it.claim {
+                let varies =
+                    |it: &&&Candidate| it.counts.iter().any(|&count| count != it.counts[0]);
+                let free = ranked.iter().filter(varies).filter(|it| match it.claim {
                     Some(claim) => {
                         // What every run has, wanted or not, is the menu.
                         let is_plain = claim.margin > 2 && (strayed(it) < without || without == 0);

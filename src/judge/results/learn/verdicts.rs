@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Seen;
 use super::values::Values;
-use crate::judge::results::meaning::{content, is_negated, is_request};
+use crate::judge::results::meaning::{content, is_negated, is_refusal, is_request};
 use crate::judge::results::slot::values_of;
 use crate::judge::results::{Outcome, Shape};
 
@@ -98,8 +98,10 @@ fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
             let nth = *known.entry(&phrase.key).or_insert(sayings.len());
             if nth == sayings.len() {
                 let (phrases, text) = (vec![phrase.key.clone()], scan.words(at).into());
+                let is_refusal =
+                    scan.phrases[scan.phrases_in(phrase.row)].iter().any(|it| is_refusal(&it.key));
                 sayings.push(Saying {
-                    outcome: Outcome { phrases, text, is_evident: false },
+                    outcome: Outcome { phrases, text, is_evident: false, is_refusal },
                     counts: vec![0; runs.len()],
                     first: (index, at),
                     labels_a_result: true,

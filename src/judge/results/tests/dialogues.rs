@@ -100,6 +100,9 @@ fn a_menus_answers_are_one_result_and_its_refusals_another() {
             ],
         )
     });
+    lab.right(&|i| {
+        queue(i, false, ["[1] add [2] take [3] size\nChoice: ", "", "{}", "empty", "{}"])
+    });
     lab.gets("-+", &|i| queue(i, true, ["> ", "Added {}", "Next: {}", "Empty", "Size: {}"]));
     lab.gets("-+", &|i| queue(i, false, ["> ", "Added {}", "Next: {}", "Empty", ""]));
     lab.gets("+-", &|i| queue(i, false, ["> ", "Added {}", "Next: {}", "", "Size: {}"]));
@@ -159,4 +162,30 @@ fn the_label_that_a_menus_choice_picks_is_no_verdict() {
         )
     });
     lab.gets("--", &|i| calculate(i, ["=", "=", "=", "= 0.5"]));
+}
+
+#[test]
+fn a_program_that_confirms_nothing_goes_to_a_person() {
+    let names = |i: &Input, [added, there]: [&str; 2]| {
+        let all = i.list();
+        let reply =
+            |nth: usize| format!("{}\n", pick(all[..nth].contains(&all[nth]), there, added));
+        format!("^Add which? ^{}", join((0..all.len()).map(reply), ""))
+    };
+    let input =
+        |dice: &mut Dice| vec!["9".into(), numbers(1 + dice.below(8), 1, 6)(dice).join(" ")];
+    let lab = lab!(input, "verdicts", |i: &Input| names(i, ["Added", "It is already there"]));
+    lab.gets("?", &|i| names(i, ["", "Already listed"]));
+    lab.gets("-", &|i| names(i, ["Added", ""]));
+}
+
+#[test]
+fn a_menus_item_may_be_worded_as_an_answer_is() {
+    for menu in ["1) Add  2) Size  3) Take\n> ", "1. Add, 2. Size, 3. Take\n> "] {
+        let lab = lab!(commands, "answers verdicts", |i: &Input| {
+            let _ = ["add", "take", "size", "quit"];
+            queue(i, false, [menu, "", "Next: {}", "Empty", "Size: {}"])
+        });
+        lab.gets("-+", &|i| queue(i, true, [menu, "", "Next: {}", "Empty", "Size: {}"]));
+    }
 }

@@ -65,4 +65,6 @@ fn the_bars_of_a_chart_are_its_numbers() {
     )));
     lab.right(&|i| chart(i, &|day, length| format!("{day} | {}", "#".repeat(length))));
     lab.gets("-", &|i| chart(i, &|day, length| format!("Day {day}: {}", "*".repeat(length + 1))));
+    lab.right(&|i| chart(i, &|day, length| format!("[{day}] {}", "* ".repeat(length))));
+    lab.gets("-", &|i| chart(i, &|day, length| format!("Day {}: {}", day - 1, "*".repeat(length))));
 }

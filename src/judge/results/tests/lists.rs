@@ -219,3 +219,37 @@ fn with_no_input_all_that_is_printed_is_the_result() {
     lab.gets("-", &|_| "Hello, class\n".repeat(2));
     lab.gets("-", &|_| "Goodbye, class\n".repeat(3));
 }
+
+#[test]
+fn the_start_of_a_row_tells_two_lists_and_their_sums_apart() {
+    let both = |i: &Input, row: &dyn Fn(&str, String, usize, i64) -> String| {
+        let of = |(name, rest): (&str, i64)| {
+            let own: Vec<i64> =
+                i.list().into_iter().filter(|it| it.rem_euclid(2) == rest).collect();
+            row(name, join(&own, " "), own.len(), own.iter().sum())
+        };
+        format!("^^{}\n", join([("Even", 0), ("Odd", 1)].map(of), "\n"))
+    };
+    let lab = lab!(counted, "list number list number", |i: &Input| both(
+        i,
+        &|name, items, _, sum| format!("{name}: {items}\nSum of {name}: {sum}")
+    ));
+    lab.right(&|i| both(i, &|name, items, _, sum| format!("{name}: [{items}] sum = {sum}")));
+    lab.right(&|i| {
+        both(i, &|name, items, count, sum| {
+            format!("{name} total: {sum}\n{name} list ({count} numbers): {items}")
+        })
+    });
+}
+
+#[test]
+fn rows_that_are_numbered_from_another_start_go_to_a_person() {
+    let years = |i: &Input, first: i64| {
+        format!(
+            "^{}\n",
+            join((1..=5).map(|it| format!("Year {}: {}", it - 1 + first, i.n(0) << it)), "\n")
+        )
+    };
+    let lab = lab!(numbers(1, 10, 99), "list", |i: &Input| years(i, 1));
+    lab.gets("?", &|i| years(i, 0));
+}

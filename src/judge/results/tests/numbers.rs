@@ -296,3 +296,47 @@ fn a_unit_that_changes_may_be_left_out_but_not_mistaken() {
     lab.right(&|i| convert(i, ["", ""]));
     lab.gets("-", &|i| convert(i, ["F", "C"]));
 }
+
+#[test]
+fn an_answer_may_end_its_sum_but_may_not_follow_an_error() {
+    let input = |dice: &mut Dice| {
+        vec![between(dice, 0, 20), dice.pick(&["+", "/", "?"]).into(), between(dice, 0, 4)]
+    };
+    let calculate = |i: &Input, label: &str, [zero, unknown]: [&str; 2]| match &*i.0[1] {
+        "+" => format!("^^^{label}{}\n", i.n(0) + i.n(1)),
+        "/" if i.n(1) > 0 => format!("^^^{label}{:.2}\n", i.x(0) / i.x(1)),
+        sign => format!("^^^{}\n", pick(sign == "/", zero, unknown)),
+    };
+    let lab = lab!(input, "number verdict", |i: &Input| calculate(
+        i,
+        "Result: ",
+        ["Error: division by zero", "Error: unknown operator"]
+    ));
+    lab.right(&|i| {
+        calculate(
+            i,
+            &format!("{} = ", i.0.join(" ")),
+            ["Cannot divide by zero", "Invalid operator"],
+        )
+    });
+    lab.gets("+?", &|i| calculate(i, "Result: ", ["Error", "Error"]));
+    lab.gets("-+", &|i| {
+        calculate(i, "Result: ", ["Division by zero\nResult: 0", "Unknown operator\nResult: 0"])
+    });
+}
+
+#[test]
+fn a_pair_that_shares_one_label_may_come_in_either_order() {
+    let roots = |i: &Input, two: &dyn Fn(i64, i64) -> String, one: &str| match i.n(1) {
+        0 => format!("^^{one}{}\n", -i.n(0) - 1),
+        gap => format!("^^{}\n", two(-i.n(0) - 1 - gap, -i.n(0) - 1 + gap)),
+    };
+    let lab = lab!(numbers(2, 0, 6), "number number", |i: &Input| roots(
+        i,
+        &|a, b| format!("Two roots: {a} and {b}"),
+        "One root: "
+    ));
+    lab.right(&|i| roots(i, &|a, b| format!("x1 = {b}\nx2 = {a}"), "x = "));
+    lab.right(&|i| roots(i, &|a, b| format!("x1 = {a}, x2 = {b}"), "x1 = x2 = "));
+    lab.gets("+-", &|i| roots(i, &|a, _| format!("x1 = {a}\nx2 = {a}"), "x = "));
+}

@@ -221,3 +221,28 @@ fn each_rule_that_is_broken_is_a_verdict_and_so_is_the_whole() {
     lab.right(&|i| rules(i, ["length: FAIL", "digit: FAIL", "Good password", "Bad password"]));
     lab.gets("+-+", &|i| rules(i, ["Too short", "", "Valid", "Not valid"]));
 }
+
+#[test]
+fn a_verdicts_label_is_wording_even_if_an_error_takes_its_place() {
+    let grade = |i: &Input, text: &dyn Fn(&str, bool) -> String, error: &str| match i.n(0) {
+        score @ 0..=100 => {
+            format!("^{}\n", text(["F", "C", "B", "A"][(score / 26) as usize], score >= 40))
+        }
+        _ => format!("^{error}\n"),
+    };
+    let lab = lab!(numbers(1, -20, 120), "verdict verdict", |i: &Input| {
+        let _ = ["F", "C", "B", "A"];
+        grade(
+            i,
+            &|it, is_pass| format!("Grade: {it}\nYou {}.", pick(is_pass, "passed", "failed")),
+            "Error: out of range",
+        )
+    });
+    lab.right(&|i| {
+        grade(i, &|it, is_pass| format!("Passed: {is_pass}\nLetter: {it}"), "Invalid score")
+    });
+    lab.gets("+-", &|i| {
+        grade(i, &|it, is_pass| format!("Passed: {}\nLetter: {it}", !is_pass), "Invalid score")
+    });
+    lab.gets("-+", &|i| grade(i, &|it, is_pass| format!("Passed: {is_pass}\nLetter: {it}"), ""));
+}

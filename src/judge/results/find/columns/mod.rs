@@ -190,7 +190,8 @@ impl Context<'_> {
         let fullest = self.runs.iter().zip(self.taken).max_by_key(|(_, taken)| taken.len());
         let by_row = || {
             let scan = &fullest?.0.scan;
-            row_says(&self.wordings, scan, order(fullest?.0)?.1).filter(|&it| it == own)
+            let is_part = self.wordings.is_part_of(keys.first()?.first()?, own);
+            row_says(&self.wordings, scan, order(fullest?.0)?.1).filter(|&it| it == own && is_part)
         };
         Labelled {
             is_found: fit.is_found && !fit.slots.is_empty(),

@@ -291,6 +291,10 @@ impl VerdictFit {
             if !is_stated && outcome == outcomes.len() && self.understood.contains(&claim.wording) {
                 continue;
             }
+            // Any refusal is a little like any other, as "Error" is like "unknown operator".
+            if !claim.shares_a_word() && tell.is_refusal(phrase) {
+                continue;
+            }
             let is_sure = is_stated || self.is_plain(run, phrase);
             if !is_right {
                 let is_swapped = claim.is_explicit && self.misworded.contains(&claim.wording);
@@ -352,8 +356,7 @@ impl VerdictFit {
         if is_grade(wanted) && is_grade(key) && !self.understood.is_empty() {
             tell.wrong(marker)
         } else if outcomes[outcome].is_evident
-            || (others.all(is_settled)
-                && (outcomes[outcome].phrases.iter().any(|it| is_refusal(it)) || !is_refusal(key)))
+            || (others.all(is_settled) && (outcomes[outcome].is_refusal || !is_refusal(key)))
         {
             Finding::Right
         } else {
@@ -368,6 +371,9 @@ impl VerdictFit {
         if own.iter().any(is_own) || self.runs[outcome] == self.runs.iter().sum::<usize>() {
             // The fault is in the other runs that have these words, or there are no others.
             Finding::Silent
+        } else if let Some(&phrase) = own.iter().find(|&&it| tell.is_refusal(it)) {
+            // The task may not ask for each error to have its own message.
+            tell.unsure(phrase)
         } else {
             Finding::missing(format!(
                 "{}your program does not say which it is; {}",

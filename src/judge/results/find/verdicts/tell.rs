@@ -3,6 +3,7 @@
 use super::{Example, VerdictFit, WRONG, typed_numbers};
 use crate::judge::results::Outcome;
 use crate::judge::results::find::{Finding, Run, quoted};
+use crate::judge::results::meaning::is_refusal;
 use crate::result::Evidence;
 use crate::text;
 
@@ -21,6 +22,12 @@ impl Tell<'_> {
 
     fn line(&self, phrase: usize) -> Option<usize> {
         self.run.scan.rows[self.run.scan.phrases[phrase].row].line
+    }
+
+    /// Whether the reference refuses this input, and the phrase does too.
+    pub fn is_refusal(&self, phrase: usize) -> bool {
+        self.outcomes.get(self.outcome).is_some_and(|it| it.is_refusal)
+            && is_refusal(&self.run.scan.phrases[phrase].key)
     }
 
     pub fn should_say(&self) -> String {
