@@ -189,3 +189,26 @@ fn a_menus_item_may_be_worded_as_an_answer_is() {
         lab.gets("-+", &|i| queue(i, true, [menu, "", "Next: {}", "Empty", "Size: {}"]));
     }
 }
+
+#[test]
+fn an_answer_may_be_given_unasked_if_later_answers_bear_it_out() {
+    let till = |i: &Input, after_add: &dyn Fn(i64) -> String| {
+        let mut total = 0;
+        let reply = |line: &String| match line.split_once(' ') {
+            Some((_, price)) => {
+                let price = 2 * price.parse::<i64>().unwrap();
+                total += price;
+                format!("> ^Price: {price}\n{}", after_add(total))
+            }
+            None if line == "size" => format!("> ^Total: {total}\n"),
+            None => "> ^".into(),
+        };
+        i.0.iter().map(reply).collect::<String>()
+    };
+    let lab = lab!(commands, "answers", |i: &Input| till(i, &|_| String::new()));
+    lab.right(&|i| till(i, &|total| format!("Total: {total}\n")));
+    lab.gets("?", &|i| till(i, &|total| format!("Total: {}\n", total + 1)));
+    lab.gets("-", &|i| {
+        till(i, &|total| format!("Total: {total}\n")).replace("Price: 2", "Price: 3")
+    });
+}

@@ -90,7 +90,9 @@ impl<'a> Judge<'a> {
 
     pub fn column(&self, own: usize) -> Finding {
         let (target, (wanted, got)) = (self.targets[own].1, &self.values[own]);
-        if wanted.is_empty() {
+        if let Some(finding) = self.unasked(own) {
+            return finding;
+        } else if wanted.is_empty() {
             return got.first().map_or(Finding::Silent, |&got| self.unwanted(own, got));
         } else if target.matched(self.run, wanted, got.clone()) != Some(wanted.len()) {
             return self.mismatch(own);
@@ -111,6 +113,16 @@ impl<'a> Judge<'a> {
             .or_else(|| self.misnumbered(own))
             .or_else(|| self.without_zeros(own))
             .unwrap_or(Finding::Right)
+    }
+
+    fn unasked(&self, own: usize) -> Option<Finding> {
+        let status = self.found.columns[own].status.as_ref()?;
+        let got = status.first(self.targets[own].1, self.run, &self.values[own].1)?;
+        let question = format!(
+            "{}, where the reference gives no such answer. The other answers are right, so it may be no more than a remark",
+            self.says(got)
+        );
+        Some(if status.is_confirmed { Finding::Right } else { Finding::unsure(question) })
     }
 
     fn misnumbered(&self, own: usize) -> Option<Finding> {

@@ -2,10 +2,12 @@
 
 mod judge;
 mod layout;
+mod status;
 mod units;
 
 use std::collections::{HashMap, HashSet};
 
+use self::status::Status;
 use self::units::Units;
 use super::naming::{
     Labelled, Naming, keys_of, naming, pair, read_in_turn, read_initials, row_says, says,
@@ -36,6 +38,7 @@ struct ColumnFit {
     /// Its label names it.
     is_named: bool,
     units: Option<Units>,
+    status: Option<Status>,
     /// Other slots with its label.
     rivals: Vec<Slot>,
     neighbours: layout::Neighbours,
@@ -87,6 +90,8 @@ impl Found {
             let target = targets[own].1;
             if !column.is_found {
                 column.slots = search.suspects(&places, &|slot| context.weigh(slot, own));
+                column.status = Status::of(target, &column.slots, &places, runs);
+                column.slots.extend(column.status.iter().map(|it| it.slot.clone()));
                 column.rounds_halves = rounds_halves(target, &column.slots, runs);
                 column.is_worded = is_worded(target, &column.slots, runs);
                 column.slots.retain(|_| !column.is_worded);
