@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::error::Result;
+use crate::judge::results::learn::QUOTED;
 use crate::lab::generate::{Draft, Place};
 
 /// Every student is run on these, so there are not many more than there are generated runs.
@@ -20,14 +21,9 @@ const MOST_CHANGES_IN_A_PLACE: usize = 14;
 const MOST_OF_A_KIND: usize = 3;
 const MOST_CONSTANTS: usize = 40;
 
-fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("it is valid")
-}
-
-static QUOTED: LazyLock<Regex> =
-    LazyLock::new(|| regex(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#));
-static CONSTANT: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"([-%/]?)\s*\b([0-9][0-9_]{0,14}(?:\.[0-9]+)?)"));
+static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"([-%/]?)\s*\b([0-9][0-9_]{0,14}(?:\.[0-9]+)?)").expect("it is valid")
+});
 
 /// For each result, as much of it as does not change with every input.
 pub type Outcome = Vec<Vec<String>>;

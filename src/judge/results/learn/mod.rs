@@ -10,6 +10,8 @@ mod wording;
 
 use std::collections::BTreeSet;
 
+pub use wording::QUOTED;
+
 use super::scan::Scan;
 use super::{Expected, Results, Shape, all_words, rows};
 use crate::judge::compare::Printout;

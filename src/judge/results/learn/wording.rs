@@ -7,7 +7,6 @@ use regex_lite::Regex;
 
 use super::Shown;
 use crate::judge::compare::Printout;
-
 use crate::judge::results::meaning::{is_filler, is_negated};
 use crate::judge::results::scan::Row;
 use crate::judge::results::tokens::{Reading, is_mixed, last_mark, tokens};
@@ -19,7 +18,6 @@ const BUILT_IN: [&str; 7] = ["true", "false", "nan", "inf", "infinity", "none", 
 const MOST_VERDICT_ROWS: usize = 60;
 /// Units and ordinals come in fewer shapes than this.
 const FEWEST_CODE_SHAPES: usize = 6;
-
 /// Fewer different marks at the ends of rows are punctuation.
 const FEWEST_MARKS: usize = 5;
 
@@ -27,7 +25,8 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("it is valid")
 }
 
-static QUOTED: LazyLock<Regex> =
+/// A string or a character in a source file.
+pub static QUOTED: LazyLock<Regex> =
     LazyLock::new(|| regex(r#""""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#));
 static FORMAT_CODE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\\(?:033|x1[bB]|u001[bB])\[[0-9;]*m|\\.|%[-+ ,#0-9.]*l*[a-zA-Z]"));
@@ -74,7 +73,6 @@ pub fn learn(
     runs: &[Shown],
     rows: &[Vec<Row>],
     source: Option<&str>,
-
     is_fixed: bool,
 ) {
     let (source, ink) = (source.map(words_in), learned.ink.as_ref());

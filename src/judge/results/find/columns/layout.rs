@@ -128,9 +128,15 @@ pub fn misnumbered(run: &Run, wanted: &[usize], got: &[usize]) -> Option<(usize,
         Some(row_number(scan, got)? - row_number(expected, want)?)
     };
     let shifts: Vec<f64> = wanted.iter().zip(got).map(shift).collect::<Option<_>>()?;
-    let is_shifted = shifts.len() > 2 && starts_row(expected, wanted, 1) && shifts.iter().all(|&it| it == shifts[0] && it.abs() == 1.0)
-// The reference's number may come second, after one of the student's own.
-&& got[0].checked_sub(1).is_some_and(|it| scan.values[it].number != row_number(expected, wanted[0]));
+    // The reference's number may come second, after one of the student's own.
+    let lacks_number = || {
+        let before = got[0].checked_sub(1);
+        before.is_some_and(|it| scan.values[it].number != row_number(expected, wanted[0]))
+    };
+    let is_shifted = shifts.len() > 2
+        && starts_row(expected, wanted, 1)
+        && shifts.iter().all(|&it| it == shifts[0] && it.abs() == 1.0)
+        && lacks_number();
     let nth = shifts.iter().position(|&it| it != 0.0)?;
     (is_shifted || is_bar(expected.text(wanted[nth]))).then(|| (wanted[nth], got[nth]))
 }
