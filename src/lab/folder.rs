@@ -4,8 +4,8 @@ use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// A lab's files are small. Anything larger is a mistake, such as a reference's build output.
-const MOST_BYTES: u64 = 64 << 20;
+/// A referee built in Rust for debugging can be over 100 MB. Anything larger than this is a mistake.
+const MOST_BYTES: u64 = 256 << 20;
 
 #[cfg(feature = "cli")]
 static BUILT_IN: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/fixtures/labs");
