@@ -28,8 +28,19 @@ impl Held<'_> {
     }
 
     fn counts(&self, first: f64) -> bool {
-        let numbers = self.values.iter().map(|&at| self.scan.values[at].number);
-        numbers.zip(0..).all(|(number, nth)| number == Some(first + f64::from(nth)))
+        let mut next = first;
+        self.values.iter().all(|&at| {
+            // A menu may list its items many times, each time from the start.
+            let row = self.scan.row_of(at);
+            let is_new_reply =
+                row > 0 && self.scan.rows[row - 1].prompts < self.scan.rows[row].prompts;
+            let number = self.scan.values[at].number;
+            if is_new_reply && number == Some(first) {
+                next = first;
+            }
+            next += 1.0;
+            number == Some(next - 1.0)
+        })
     }
 }
 

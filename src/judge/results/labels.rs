@@ -65,7 +65,10 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
 fn heading(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
     let row = scan.row_of(value);
     let has_results = |row: usize| results.iter().any(|&it| scan.row_of(it) == row);
-    let mut above = (0..row).rev().take(MOST_ROWS_UP).take_while(|&it| !has_results(it));
+    let mut above = (0..row)
+        .rev()
+        .take(MOST_ROWS_UP)
+        .take_while(|&it| !has_results(it) && scan.rows[it].prompts == scan.rows[row].prompts);
     let Some(phrases) = above.find_map(|it| Some(scan.phrases_in(it)).filter(|it| !it.is_empty()))
     else {
         return Vec::new();

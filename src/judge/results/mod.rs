@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 use self::agree::Precision;
 use self::data::Data;
 use self::drawing::Ink;
-use self::meaning::normal;
+use self::meaning::{Tone, normal, tone};
 use self::scan::{Row, Scan};
 use self::slot::{Slot, values_of};
 use self::tokens::{Reading, tokens};
@@ -129,6 +129,8 @@ struct Expected {
     scan: Scan,
     /// It has wording that the reference was never seen to print, so what is missing may be there.
     is_strange: bool,
+    /// The words of its results that were typed a moment before, as the "Ana" of `find Ana`.
+    read_back: Vec<usize>,
 }
 
 /// What was typed, with every word as a value.
@@ -178,15 +180,34 @@ impl Results {
         let scan =
             Scan::new(rows::of_reference(output, &self.prompts, input.len()), self.reading, &data);
         let is_strange = scan.phrases.iter().any(|it| !self.phrases.contains(&it.key));
-        Expected { typed, scan, is_strange }
+        let read_back = self.read_back(&typed, &scan);
+        Expected { typed, scan, is_strange, read_back }
+    }
+
+    fn read_back(&self, typed: &Scan, scan: &Scan) -> Vec<usize> {
+        let columns = self.results.iter().flat_map(|it| match &it.shape {
+            Shape::Values { form: Form::Dialogue, columns } => &columns[..],
+            _ => &[],
+        });
+        let slots = columns.filter(|it| it.precision.is_text).flat_map(|it| &it.slots);
+        let is_just_typed = |&value: &usize| {
+            let (prompts, series) =
+                (scan.rows[scan.row_of(value)].prompts, &scan.series[scan.values[value].series]);
+            let words =
+                |from: usize| typed.values.partition_point(|it| typed.series[it.series].row < from);
+            let line = words(prompts.saturating_sub(1))..words(prompts);
+            // A line of one word may well come back as its own answer, as a palindrome does.
+            line.len() > series.values.len()
+                && series
+                    .values
+                    .clone()
+                    .all(|own| line.clone().any(|it| typed.text(it) == scan.text(own)))
+        };
+        values_of(slots, scan).into_iter().filter(is_just_typed).collect()
     }
 
     /// Whether two outputs are the same text but for their results.
     pub fn are_worded_alike(&self, input: &[String], outputs: [&str; 2]) -> bool {
-        let is_verdict = |key: &String| {
-            let has_it = |it: &Learned| matches!(&it.shape, Shape::Verdict { outcomes, .. } if outcomes.iter().any(|it| it.phrases.contains(key)));
-            self.results.iter().any(has_it)
-        };
         let [expected, printed] = outputs.map(|output| {
             let (scan, mut frame) = (self.expected(input, output).scan, Vec::<String>::new());
             let mut holes: Vec<Vec<_>> = scan.rows.iter().map(|_| Vec::new()).collect();
@@ -198,7 +219,7 @@ impl Results {
             }
             scan.phrases
                 .iter()
-                .filter(|it| is_verdict(&it.key))
+                .filter(|it| self.is_verdict(&it.key))
                 .for_each(|it| holes[it.row].push(it.span.clone()));
             for ((line, row), mut holes) in output.lines().zip(&scan.rows).zip(holes) {
                 let (whole, mut text) = (rows::row(line, None).text, row.text.clone());
@@ -212,6 +233,14 @@ impl Results {
             frame.join(" ")
         });
         expected == printed
+    }
+
+    /// Whether this is the key of one of a verdict's phrases.
+    fn is_verdict(&self, key: &String) -> bool {
+        self.results.iter().any(|it| match &it.shape {
+            Shape::Verdict { outcomes, .. } => outcomes.iter().any(|it| it.phrases.contains(key)),
+            _ => false,
+        })
     }
 
     /// Every phrase and word that the reference is known to use.
@@ -277,9 +306,10 @@ impl Learned {
     #[cfg(feature = "cli")]
     pub fn kind(&self) -> &'static str {
         match &self.shape {
+            Shape::Values { form: Form::Dialogue, .. } => "answers",
             Shape::Values { columns, .. } if columns.len() > 1 => "table",
             Shape::Values { form: Form::Grid | Form::Pyramid, .. } => "table",
-            Shape::Values { form: Form::Dialogue, .. } => "answers",
+
             Shape::Values { columns, .. } if columns.iter().any(|it| it.precision.is_text) => {
                 "text"
             }
@@ -289,6 +319,12 @@ impl Learned {
             Shape::Verdict { .. } => "verdicts",
             Shape::Drawing => "drawing",
         }
+    }
+}
+
+impl Outcome {
+    fn tone(&self) -> Option<Tone> {
+        tone(self.phrases.iter().map(String::as_str))
     }
 }
 

@@ -19,7 +19,7 @@ pub fn row(text: &str, line: Option<usize>) -> Row {
         true => plain(&TERMINAL_CODE.replace_all(text, "")).into(),
         false => plain(text).into(),
     };
-    Row { text, line }
+    Row { text, line, prompts: 0 }
 }
 
 /// A prompt with `#` for each of its numbers, so that `Mark 1: ` and `Mark 2: ` are one.
@@ -47,18 +47,19 @@ fn after_prompt<'a>(mut text: &'a str, prompt: &str) -> Option<&'a str> {
 
 /// The reference's rows. `prompts` are masked, and the longest come first. There is at most one
 /// for each line that is `typed`, since a result's label may be worded as a prompt is.
-pub fn of_reference(output: &str, prompts: &[String], mut typed: usize) -> Vec<Row> {
+pub fn of_reference(output: &str, prompts: &[String], typed: usize) -> Vec<Row> {
+    let mut answered = 0;
     let without_prompts = |line: &str| {
         let whole = row(line, None);
         let mut rest = &*whole.text;
         while let Some(after) = prompts
             .iter()
             .filter_map(|it| after_prompt(rest, it))
-            .find(|it| it.len() < rest.len() && typed > 0)
+            .find(|it| it.len() < rest.len() && answered < typed)
         {
-            (rest, typed) = (after, typed - 1);
+            (rest, answered) = (after, answered + 1);
         }
-        Row { text: rest.into(), line: None }
+        Row { text: rest.into(), line: None, prompts: answered }
     };
     output.lines().map(without_prompts).collect()
 }

@@ -19,6 +19,8 @@ pub struct Row {
     pub text: String,
     /// Its number in the transcript, if that is known.
     pub line: Option<usize>,
+    /// In the reference's output, how many prompts have been answered when it ends.
+    pub prompts: usize,
 }
 
 /// A number, or a word that is data and not wording.
@@ -64,7 +66,9 @@ pub struct Scan {
 impl Scan {
     pub fn new(rows: Vec<Row>, reading: Reading, data: &Data) -> Scan {
         let (mut scan, mut heading) = (Scan::default(), None);
-        for (row, Row { text, .. }) in rows.iter().enumerate() {
+        for (row, Row { text, prompts, .. }) in rows.iter().enumerate() {
+            // The reply to one command is no heading for the reply to the next.
+            heading = heading.filter(|_| rows[row - 1].prompts == *prompts);
             if data.ink.is_some_and(|ink| ink.draws(text)) {
                 continue;
             }
@@ -160,15 +164,23 @@ impl Scan {
         if let Some((last, gap)) = self.phrases.last_mut().zip(gap) {
             // `x1 = x2 = 5` has one label, which is neither `x1` nor `x2`.
             let is_chain = gap.trim() == "=" && line[span.end..].trim_start().starts_with('=');
-            if is_chain || matches!(gap, " " | "  " | "-" | "_" | "'" | "/") {
+            let rest = line[span.end..].trim_start();
+            let is_alone = !rest.starts_with(|c: char| c.is_alphabetic() || c == ':' || c == '=');
+            let answers = is_answer(&key) && is_alone && !is_request(&last.key);
+            if is_chain || matches!(gap, " " | "-" | "_" | "'" | "/") || (gap == "  " && !answers) {
                 last.key.push(' ');
                 last.key += &key;
                 last.span.end = span.end;
                 return;
             }
+            if gap == "." && last.key.len() == 1 && span.len() == 1 {
+                // `p.m.` is `pm`.
+                last.key = (last.key.clone() + &key).to_lowercase();
+                last.span.end = span.end;
+                return;
+            }
             // The "no" of `Prime: no` means nothing without what it answers.
-            let is_alone = !line[span.end..].trim_start().starts_with(char::is_alphabetic);
-            if is_answer(&key) && is_alone && !gap.contains([',', '!']) && !is_request(&last.key) {
+            if answers && !gap.contains([',', '!']) {
                 key = format!("{}: {key}", last.key);
             }
         }

@@ -63,6 +63,14 @@ impl Finding {
         Finding::Unsure(Doubt { question, evidence: None })
     }
 
+    fn unsaid(run: &Run, words: &str) -> Finding {
+        Finding::unsure(format!(
+            "{}the reference says {} and your program says nothing. The task may not ask for it",
+            run.given(),
+            quoted(words)
+        ))
+    }
+
     fn with(self, shown: Evidence) -> Finding {
         match self {
             Finding::Wrong(it) => Finding::Wrong(Mismatch { evidence: Some(shown), ..it }),

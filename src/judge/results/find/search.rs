@@ -15,6 +15,7 @@ use crate::text;
 const MOST_PLACES: usize = 300;
 const MOST_PICKS: usize = 12;
 const MOST_TRIMMED: usize = 3;
+const MOST_READ_BACK: usize = 200;
 /// How many slots are weighed as the home of a result that is not always right.
 const MOST_SUSPECTS: usize = 24;
 
@@ -128,10 +129,19 @@ pub struct Target<'a> {
 impl Target<'_> {
     /// Nothing where the run cannot be judged.
     pub fn wanted(&self, run: &Run) -> Vec<usize> {
-        match self.column.precision.is_text && run.expected.is_strange {
-            true => Vec::new(),
-            false => self.ordered(&run.expected.scan, self.column.values(&run.expected.scan)),
+        if self.column.precision.is_text && run.expected.is_strange {
+            return Vec::new();
         }
+        let mut values = self.column.values(&run.expected.scan);
+        values.retain(|at| {
+            !self.is_of_replies() || run.expected.read_back.binary_search(at).is_err()
+        });
+        self.ordered(&run.expected.scan, values)
+    }
+
+    /// Words that answer commands. Those that only read a command back need not be printed.
+    fn is_of_replies(&self) -> bool {
+        self.form == Form::Dialogue && self.column.precision.is_text
     }
 
     pub fn ordered(&self, scan: &Scan, mut values: Vec<usize>) -> Vec<usize> {
@@ -147,6 +157,16 @@ impl Target<'_> {
 
     /// Whether the printed value `got[nth]` only says again what was known.
     pub fn is_repeat(&self, run: &Run, got: &[usize], nth: usize) -> bool {
+        let is_it = |&it: &usize| self.agree(run, it, got[nth]);
+        let is_read_back = || run.expected.read_back.iter().take(MOST_READ_BACK).any(is_it);
+        // A number among words, or a word among numbers, is no wrong answer but another result.
+        let is_other_kind =
+            run.scan.values[got[nth]].number.is_some() == self.column.precision.is_text;
+        if (self.form == Form::Dialogue && is_other_kind)
+            || (self.is_of_replies() && is_read_back())
+        {
+            return true;
+        }
         let before = match nth.checked_sub(1) {
             Some(last) => Some(rough(&run.scan, got[last])),
             None if self.form == Form::Single || run.expected.typed.values.is_empty() => None,
@@ -158,15 +178,21 @@ impl Target<'_> {
 
     /// How many of the wanted values are printed, if nothing else is and they are in order.
     pub fn matched(&self, run: &Run, wanted: &[usize], got: Vec<usize>) -> Option<usize> {
-        let (got, mut next, mut count) = (self.ordered(&run.scan, got), 0, 0);
-        for (nth, &value) in got.iter().enumerate() {
-            let agrees = |&want: &usize| self.agree(run, want, value);
-            if wanted.get(next).is_some_and(agrees) || !self.is_repeat(run, &got, nth) {
-                next += wanted[next..].iter().position(agrees)? + 1;
-                count += 1;
+        let got = self.ordered(&run.scan, got);
+        let count = |skips_repeats: bool| {
+            let (mut next, mut count) = (0, 0);
+            for (nth, &value) in got.iter().enumerate() {
+                let agrees = |&want: &usize| self.agree(run, want, value);
+                let is_next = wanted.get(next).is_some_and(agrees);
+                if is_next || !(skips_repeats && self.is_repeat(run, &got, nth)) {
+                    next += wanted[next..].iter().position(agrees)? + 1;
+                    count += 1;
+                }
             }
-        }
-        Some(count)
+            Some(count)
+        };
+        // In a slot that has only some of the answers, a name that was typed may be one of them.
+        count(true).max(self.is_of_replies().then(|| count(false)).flatten())
     }
 }
 

@@ -5,18 +5,23 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::verdicts::{MOST_PHRASES, WRONG, wordings};
 use super::{Finding, Lab, Run, quoted};
-use crate::judge::results::meaning::{Claim, is_confirmation, is_request};
+use crate::judge::results::meaning::{Claim, Tone, Wordings, is_request, tone};
 use crate::judge::results::{Outcome, said};
 use crate::result::Evidence;
 use crate::text;
 
+#[derive(Default)]
 pub struct SequenceFit {
     /// The outcome that each of the student's phrases stands for.
     meanings: HashMap<String, usize>,
     /// The outcomes whose phrases come at the right times, in words that are not known.
     unknown: Vec<usize>,
+    /// Those of them whose words are more like another outcome's.
+    doubtful: Vec<usize>,
     /// Those that only confirm a command, and that the program never says.
     unsaid: Vec<usize>,
+    /// Those that it confirms as it does other commands, as with "OK".
+    shared: Vec<usize>,
 }
 
 /// One of the student's phrases.
@@ -42,69 +47,109 @@ fn cover<'a, 'b>(
     left.iter().all(|&it| it == 0).then_some(chosen)
 }
 
-impl SequenceFit {
-    pub fn of(lab: Lab, outcomes: &[Outcome], runs: &[Run]) -> SequenceFit {
-        let runs: Vec<&Run> = runs.iter().filter(|run| !run.expected.is_strange).collect();
-        let mut counts = BTreeMap::<&str, Vec<usize>>::new();
-        for (index, run) in runs.iter().enumerate() {
-            let most = counts.len() + MOST_PHRASES;
-            for phrase in &run.scan.phrases {
-                if counts.len() >= most && !counts.contains_key(phrase.key.as_str()) {
-                    continue;
-                }
+impl Candidate<'_> {
+    fn says(&self, outcome: usize) -> bool {
+        self.claim.is_some_and(|claim| claim.wording == outcome)
+    }
+
+    /// The other outcome that its words plainly say.
+    fn contradicts(&self, outcome: usize) -> Option<usize> {
+        self.claim.filter(|it| it.is_explicit && it.wording != outcome).map(|it| it.wording)
+    }
+
+    fn varies(&self) -> bool {
+        self.counts.iter().any(|&count| count != self.counts[0])
+    }
+}
+
+fn candidates<'a>(runs: &[&'a Run], wordings: &Wordings) -> Vec<Candidate<'a>> {
+    let mut counts = BTreeMap::<&str, Vec<usize>>::new();
+    for (index, run) in runs.iter().enumerate() {
+        let most = counts.len() + MOST_PHRASES;
+        for phrase in &run.scan.phrases {
+            if counts.len() < most || counts.contains_key(phrase.key.as_str()) {
                 counts.entry(&phrase.key).or_insert_with(|| vec![0; runs.len()])[index] += 1;
             }
         }
+    }
+    let claim = |key| wordings.nearest([key]).filter(|_| !is_request(key));
+    counts.into_iter().map(|(key, counts)| Candidate { key, counts, claim: claim(key) }).collect()
+}
+
+/// What the program says for an outcome most often, to be shown where it is wrong.
+fn nearest<'a, 'b>(
+    candidates: &[&'a Candidate<'b>],
+    outcome: usize,
+    wanted: &[usize],
+) -> Option<&'a Candidate<'b>> {
+    let agreed =
+        |it: &Candidate| it.counts.iter().zip(wanted).filter(|(a, b)| a == b && **b > 0).count();
+    let strayed =
+        |it: &Candidate| it.counts.iter().zip(wanted).filter(|(a, b)| **a > 0 && **b == 0).count();
+    let with = wanted.iter().filter(|&&it| it > 0).count();
+    let without = wanted.len() - with;
+    let free = candidates.iter().filter(|it| it.varies()).filter(|it| match it.claim {
+        Some(claim) => {
+            // What every run has, wanted or not, is the menu.
+            let is_plain = claim.margin > 2 && (strayed(it) < without || without == 0);
+            claim.wording == outcome && (is_plain || 2 * strayed(it) <= without)
+        }
+        None => 2 * agreed(it) > with && 2 * strayed(it) <= without,
+    });
+    free.max_by_key(|it| (it.says(outcome), agreed(it))).copied()
+}
+
+impl SequenceFit {
+    pub fn of(lab: Lab, outcomes: &[Outcome], runs: &[Run]) -> SequenceFit {
+        let runs: Vec<&Run> = runs.iter().filter(|run| !run.expected.is_strange).collect();
         let wordings = wordings(lab, outcomes);
-        let candidate = |(key, counts)| Candidate {
-            key,
-            counts,
-            claim: wordings.nearest([key]).filter(|_| !is_request(key)),
-        };
-        let candidates: Vec<Candidate> = counts.into_iter().map(candidate).collect();
+        let candidates = candidates(&runs, &wordings);
         let sequences: Vec<Vec<usize>> =
             runs.iter().map(|run| said(outcomes, &run.expected.scan)).collect();
-        let mut fit =
-            SequenceFit { meanings: HashMap::new(), unknown: Vec::new(), unsaid: Vec::new() };
-        for outcome in 0..outcomes.len() {
-            let wanted: Vec<usize> =
-                sequences.iter().map(|it| it.iter().filter(|&&it| it == outcome).count()).collect();
-            let says_it = |it: &Candidate| it.claim.is_some_and(|claim| claim.wording == outcome);
-            let mut ranked: Vec<&Candidate> = candidates.iter().collect();
-            ranked.sort_by_key(|it| Reverse((says_it(it), it.counts.iter().sum::<usize>())));
-            // Failing that, what it says for the outcome most often is shown where it is wrong.
-            let nearest = || {
-                let agreed = |it: &Candidate| {
-                    it.counts.iter().zip(&wanted).filter(|(a, b)| a == b && **b > 0).count()
+        let wanted = |outcome: usize| -> Vec<usize> {
+            sequences.iter().map(|it| it.iter().filter(|&&it| it == outcome).count()).collect()
+        };
+        let choose = |outcome: usize| {
+            let (wanted, mut ranked) = (wanted(outcome), Vec::from_iter(&candidates));
+            ranked.sort_by_key(|it| Reverse((it.says(outcome), it.counts.iter().sum::<usize>())));
+            cover(&ranked, &wanted)
+                .unwrap_or_else(|| Vec::from_iter(nearest(&ranked, outcome, &wanted)))
+        };
+        let chosen: Vec<Vec<&Candidate>> = (0..outcomes.len()).map(choose).collect();
+        let mut fit = SequenceFit::default();
+        for (outcome, own) in chosen.iter().enumerate() {
+            let wanted_tone = outcomes[outcome].tone();
+            if own.is_empty() && wanted_tone == Some(Tone::Confirmation) {
+                let wanted = wanted(outcome);
+                let confirms = |it: &Candidate| {
+                    tone([it.key]) == wanted_tone
+                        && it.counts.iter().zip(&wanted).all(|(own, wanted)| own >= wanted)
+                        && it.counts.contains(&0)
                 };
-                let strayed = |it: &Candidate| {
-                    it.counts.iter().zip(&wanted).filter(|(a, b)| **a > 0 && **b == 0).count()
-                };
-                let (with, without) = (
-                    wanted.iter().filter(|&&it| it > 0).count(),
-                    wanted.iter().filter(|&&it| it == 0).count(),
-                );
-                let varies =
-                    |it: &&&Candidate| it.counts.iter().any(|&count| count != it.counts[0]);
-                let free = ranked.iter().filter(varies).filter(|it| match it.claim {
-                    Some(claim) => {
-                        // What every run has, wanted or not, is the menu.
-                        let is_plain = claim.margin > 2 && (strayed(it) < without || without == 0);
-                        claim.wording == outcome && (is_plain || 2 * strayed(it) <= without)
-                    }
-                    None => 2 * agreed(it) > with && 2 * strayed(it) <= without,
-                });
-                Vec::from_iter(free.max_by_key(|it| (says_it(it), agreed(it))).copied())
-            };
-            let chosen = cover(&ranked, &wanted).unwrap_or_else(nearest);
-            if chosen.is_empty() && outcomes[outcome].phrases.iter().all(|it| is_confirmation(it)) {
-                fit.unsaid.push(outcome);
+                match candidates.iter().any(confirms) {
+                    true => fit.shared.push(outcome),
+                    false => fit.unsaid.push(outcome),
+                }
             }
-            for Candidate { key, claim, .. } in chosen {
-                // Words that plainly say another outcome are taken at their word.
-                let meant = claim.filter(|it| it.is_explicit).map_or(outcome, |it| it.wording);
-                fit.meanings.insert(key.to_string(), meant);
-                if !claim.is_some_and(|it| it.wording == meant) && !fit.unknown.contains(&outcome) {
+            for candidate in own {
+                // "Sorry" and "too many books" always come together, and are one reply.
+                let reply = candidates.iter().filter(|it| it.counts == candidate.counts);
+                let own_tone = tone(reply.map(|it| it.key));
+                let is_in_tone = own_tone.is_some() && own_tone == wanted_tone;
+                // Words that plainly say another outcome are taken at their word, unless they come
+                // at just the right times and the program has other words for that one, as
+                // "Already borrowed" and "Borrowed" do.
+                let contrary = candidate.contradicts(outcome);
+                let other = contrary.filter(|&it| {
+                    candidate.counts != wanted(outcome)
+                        || (wordings.has_all_of(candidate.key, it)
+                            && wordings.is_part_of(candidate.key, it))
+                        || chosen[it].iter().all(|its| its.contradicts(it).is_some())
+                });
+                fit.meanings.insert(candidate.key.into(), other.unwrap_or(outcome));
+                let is_known = other.is_some() || candidate.says(outcome) || is_in_tone;
+                fit.doubtful.extend((!is_known && contrary.is_some()).then_some(outcome));
+                if !is_known && !fit.unknown.contains(&outcome) {
                     fit.unknown.push(outcome);
                 }
             }
@@ -116,16 +161,18 @@ impl SequenceFit {
         if run.expected.is_strange {
             return Finding::Silent;
         }
+        let all =
+            said(outcomes, &run.expected.scan).into_iter().filter(|it| !self.shared.contains(it));
         let (unsaid, wanted): (Vec<usize>, Vec<usize>) =
-            said(outcomes, &run.expected.scan).into_iter().partition(|it| self.unsaid.contains(it));
+            all.partition(|it| self.unsaid.contains(it));
         let scan = &run.scan;
         let meant = |phrase: usize| Some((*self.meanings.get(&scan.phrases[phrase].key)?, phrase));
         let got: Vec<(usize, usize)> = (0..scan.phrases.len()).filter_map(meant).collect();
         let right = wanted.iter().zip(&got).take_while(|(want, got)| **want == got.0).count();
         let text = |outcome: usize| quoted(&outcomes[outcome].text);
-        let says = |phrase: usize| {
-            format!("{}your program says {}", run.given(), quoted(scan.words(phrase)))
-        };
+        let row = |phrase: usize| &scan.rows[scan.phrases[phrase].row].text;
+        let says =
+            |phrase: usize| format!("{}your program says {}", run.given(), quoted(row(phrase)));
         let line = |phrase: usize| scan.rows[scan.phrases[phrase].row].line;
         let times = |outcome: usize| {
             text::count(wanted.iter().filter(|&&it| it == outcome).count() as u64, "time")
@@ -160,15 +207,13 @@ impl SequenceFit {
                     ),
                 })
             }
-            (None, None) if let Some(&outcome) = unsaid.first() => Finding::unsure(format!(
-                "{}the reference says {} and your program says nothing. The task may not ask for it",
-                run.given(),
-                text(outcome)
-            )),
+            (None, None) if let Some(&outcome) = unsaid.first() => {
+                Finding::unsaid(run, &outcomes[outcome].text)
+            }
             // One unknown wording can only be the outcome that is left.
             (None, None) => {
-                match got.iter().find(|(it, _)| self.unknown.len() > 1 && self.unknown.contains(it))
-                {
+                let open = if self.unknown.len() > 1 { &self.unknown } else { &self.doubtful };
+                match got.iter().find(|(it, _)| open.contains(it)) {
                     Some(&(outcome, phrase)) => {
                         let question = format!(
                             "{} where the reference says {}, and labcheck cannot tell whether they mean the same",
@@ -177,7 +222,7 @@ impl SequenceFit {
                         );
                         let (expected, printed) = (
                             Some(outcomes[outcome].text.clone()),
-                            Some(text::clip(scan.words(phrase), 240)),
+                            Some(text::clip(row(phrase), 240)),
                         );
                         Finding::unsure(question).with(Evidence::Difference { expected, printed })
                     }

@@ -4,7 +4,7 @@ use super::Seen;
 use crate::judge::results::drawing::Ink;
 use crate::judge::results::meaning::{content, is_filler, normal};
 use crate::judge::results::slot::values_of;
-use crate::judge::results::{Column, Learned, Shape};
+use crate::judge::results::{Column, Form, Learned, Shape};
 use crate::text;
 
 const MOST_WORDS: usize = 3;
@@ -80,6 +80,9 @@ fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<Strin
     };
     match shape {
         Shape::Values { columns, .. } if columns.iter().any(is_mixed) => Vec::new(),
+        Shape::Values { form: Form::Dialogue, columns } if columns[0].precision.is_text => {
+            Vec::new()
+        }
         Shape::Values { columns, .. } => {
             // In `Time: 3 hours` the name is what leads up to the value.
             let leads = |key: &&String| {

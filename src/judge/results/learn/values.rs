@@ -26,6 +26,7 @@ pub fn learn(runs: &[Seen], source: Option<&str>, is_fixed: bool) -> Values {
     let (echoes, rest): (Vec<Piece>, Vec<Piece>) = pieces(runs)
         .into_iter()
         .partition(|it| !is_fixed && (it.is_echo() || is_read_back(it, runs)));
+
     let has_replies =
         rest.iter().any(|it| !it.is_single() && is_reply(it, runs) && !idle::is_constant(&it.held));
     let (singles, lists): (Vec<Piece>, Vec<Piece>) =
@@ -124,10 +125,21 @@ fn joined<'a>(a: &Piece, b: &Piece, runs: &'a [Seen]) -> Piece<'a> {
 
 /// Lists that take turns are one list, which a student may well print under one label.
 fn interleaved<'a>(lists: Vec<Piece<'a>>, runs: &'a [Seen]) -> Vec<Piece<'a>> {
+    let is_column = |list: &Piece| {
+        let is_beside =
+            |it: &&Piece| it.is_text() == list.is_text() && it.counts() == list.counts();
+        is_reply(list, runs) && lists.iter().filter(is_beside).count() > 1
+    };
+    // Values that one command prints together may come in any order, so each stays a column.
+    let columns: Vec<Vec<usize>> =
+        lists.iter().filter(|it| is_column(it)).map(Piece::counts).collect();
     let mut all: Vec<Piece> = Vec::new();
     for list in lists {
         let is_part = |it: &&mut Piece| {
-            it.is_text() == list.is_text() && it.counts() != list.counts() && interleave(it, &list)
+            it.is_text() == list.is_text()
+                && it.counts() != list.counts()
+                && interleave(it, &list)
+                && ![it.counts(), list.counts()].iter().any(|it| columns.contains(it))
         };
         match all.iter_mut().find(is_part) {
             Some(whole) => *whole = joined(whole, &list, runs),

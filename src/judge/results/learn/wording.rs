@@ -7,8 +7,8 @@ use regex_lite::Regex;
 
 use super::Shown;
 use crate::judge::compare::Printout;
-use crate::judge::results::meaning::{is_filler, is_negated};
-use crate::judge::results::scan::Row;
+use crate::judge::results::meaning::{is_filler, is_negated, normal};
+use crate::judge::results::scan::{Phrase, Row};
 use crate::judge::results::tokens::{Reading, is_mixed, last_mark, tokens};
 use crate::judge::results::{Results, all_words, rows, scan_input, words_of};
 
@@ -44,6 +44,13 @@ fn words_in(source: &str) -> HashSet<String> {
     words
 }
 
+/// The words that start a string of the source as a label does. The "Done" of `"Done: "` is wording,
+/// though it is printed only when `done` is typed.
+fn labels_in(source: &str) -> HashSet<String> {
+    let label = |quoted: &str| Some(normal(quoted[1..].split_once(':')?.0));
+    QUOTED.find_iter(source).filter_map(|it| label(it.as_str())).collect()
+}
+
 fn has_codes(rows: &[Vec<Row>], source: Option<&HashSet<String>>) -> bool {
     let runs = rows.iter().flatten().flat_map(|row| row.text.split(|c: char| !c.is_alphanumeric()));
     let codes: Vec<&str> = runs.filter(|it| is_mixed(it) && !EXPONENT.is_match(it)).collect();
@@ -75,6 +82,7 @@ pub fn learn(
     source: Option<&str>,
     is_fixed: bool,
 ) {
+    let labels = source.map(labels_in).unwrap_or_default();
     let (source, ink) = (source.map(words_in), learned.ink.as_ref());
     if rows.iter().flatten().any(|row| TIGHT_LIST.is_match(&row.text)) {
         learned.reading = Reading::Commas;
@@ -115,6 +123,7 @@ pub fn learn(
         let is_part =
             is_made && word.len() <= 3 && !is_negated(word) && (!is_filler(word) || *word == "i");
         match count.untyped {
+            0 if labels.contains(*word) => true,
             0 => count.all == all && source.as_ref().is_some_and(|it| it.contains(*word)),
             untyped if is_of_parts || is_part => untyped * 10 >= all * 7,
             _ => is_written(word, count),
@@ -139,6 +148,10 @@ pub fn labels(learned: &Results, runs: &[Shown], outputs: &[Printout]) -> BTreeS
         let run = learned.expected(&shown.input, &output.text);
         let typed = words_of(&run.typed);
         clashes |= typed.iter().any(|word| learned.wording.contains(word));
+        let starts_row = |it: &&Phrase| {
+            it.span.start == 0 && run.scan.rows[it.row].text[it.span.end..].starts_with(':')
+        };
+        labels.extend(run.scan.phrases.iter().filter(starts_row).map(|it| it.key.clone()));
         let keys: BTreeSet<&String> = run.scan.phrases.iter().map(|it| &it.key).collect();
         for key in keys {
             let (shared, own): (Vec<&str>, Vec<&str>) =

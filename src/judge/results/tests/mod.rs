@@ -1,6 +1,7 @@
 //! Small labs, each with programs whose verdicts are known. A program here is a function from its
 //! input to its output, with `^` wherever it reads a line.
 
+mod commands;
 mod dialogues;
 mod drawings;
 mod lists;
@@ -109,7 +110,7 @@ impl Lab {
         let results = learn(&inputs.iter().map(shown).collect::<Vec<_>>(), Some(source), "");
         let results: Results =
             serde_json::from_str(&serde_json::to_string(&results).unwrap()).unwrap();
-        assert_eq!(join(results.results.iter().map(|it| it.kind()), " "), kinds, "{results:#?}");
+        assert_eq!(join(results.results.iter().map(|it| it.kind()), " "), kinds, "{results:?}");
         // Students are marked on inputs that the results were not learned from.
         let inputs: Vec<Input> = (0..RUNS).map(|_| Input(input(&mut dice))).collect();
         let outputs = inputs.iter().map(|it| reference(it).replace('^', "")).collect();

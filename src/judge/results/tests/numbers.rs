@@ -340,3 +340,49 @@ fn a_pair_that_shares_one_label_may_come_in_either_order() {
     lab.right(&|i| roots(i, &|a, b| format!("x1 = {a}, x2 = {b}"), "x1 = x2 = "));
     lab.gets("+-", &|i| roots(i, &|a, _| format!("x1 = {a}\nx2 = {a}"), "x = "));
 }
+
+#[test]
+fn the_labels_of_a_numbers_two_cases_may_not_be_swapped() {
+    let till = |i: &Input, [over, under]: [&str; 2]| match i.n(0) - i.n(1) {
+        change @ 0.. => format!("^^Here is your drink\n{over} {change}\n"),
+        short => format!("^^Not enough money. {under} {}\n", -short),
+    };
+    let lab = lab!(numbers(2, 5, 200), "verdict number", |i: &Input| {
+        let _ = ["Here is your drink", "Not enough money"];
+        till(i, ["Change:", "Missing:"])
+    });
+    lab.right(&|i| till(i, ["Difference:", "Difference:"]));
+    assert!(lab.mark(&|i| till(i, ["Missing:", "Change:"]), true).0.contains('-'));
+}
+
+#[test]
+fn pay_after_tax_is_net_pay() {
+    let slip = |i: &Input, [gross, tax, net]: [&str; 3]| {
+        let pay = i.n(0) * i.n(1);
+        format!("^^{gross}: {pay}\n{tax}: {}\n{net}: {}\n", pay / 5, pay - pay / 5)
+    };
+    let lab = lab!(numbers(2, 5, 60), "number number number", |i: &Input| slip(
+        i,
+        ["Gross pay", "Tax", "Net pay"]
+    ));
+    lab.right(&|i| slip(i, ["Pay before tax", "Tax", "You take home"]));
+    lab.gets("-+-", &|i| slip(i, ["Pay after tax", "Tax", "Pay before tax"]));
+}
+
+#[test]
+fn a_times_minutes_count_though_they_were_typed() {
+    let clock = |i: &Input, width: usize, [am, pm]: [&str; 2]| {
+        format!(
+            "^^It is {}:{:0width$} {}\n",
+            (i.n(0) + 11) % 12 + 1,
+            i.n(1),
+            pick(i.n(0) < 12, am, pm)
+        )
+    };
+    let lab = lab!(numbers(2, 0, 23), "number verdict", |i: &Input| {
+        let _ = "It is";
+        clock(i, 2, ["AM", "PM"])
+    });
+    lab.right(&|i| clock(i, 2, ["a.m.", "p.m."]));
+    lab.gets("-+", &|i| clock(i, 1, ["AM", "PM"]));
+}

@@ -246,3 +246,48 @@ fn a_verdicts_label_is_wording_even_if_an_error_takes_its_place() {
     });
     lab.gets("-+", &|i| grade(i, &|it, is_pass| format!("Passed: {is_pass}\nLetter: {it}"), ""));
 }
+
+#[test]
+fn what_is_lacking_may_be_said_as_what_is_needed() {
+    let rules = |i: &Input, texts: [[&str; 2]; 2]| {
+        format!("^^{}\n{}\n", texts[0][i.n(0) as usize], texts[1][i.n(1) as usize])
+    };
+    let lab = lab!(numbers(2, 0, 1), "verdict verdict", |i: &Input| rules(
+        i,
+        [["No upper-case letter", ""], ["No lower-case letter", ""]]
+    ));
+    let (upper, lower) = (["needs an upercase leter", ""], ["needs a lowercase leter", ""]);
+    for texts in [
+        [upper, lower],
+        [["It must contain a capital letter", ""], ["It must contain a small letter", ""]],
+        [["uppercase  FAIL", "uppercase  PASS"], ["lowercase  FAIL", "lowercase  PASS"]],
+    ] {
+        lab.right(&|i| rules(i, texts));
+    }
+    lab.gets("--", &|i| rules(i, [lower, upper]));
+}
+
+#[test]
+fn a_refusal_shares_its_subject_with_the_answer_and_is_not_taken_for_it() {
+    let post = |i: &Input, [price, refusal]: [&str; 2]| {
+        format!("^{}\n", pick(i.n(0) > 20, refusal.into(), format!("{price} {}", 3 * i.n(0) + 2)))
+    };
+    let lab = lab!(numbers(1, 1, 30), "number verdict", |i: &Input| post(
+        i,
+        ["Price:", "Parcel refused"]
+    ));
+    lab.right(&|i| post(i, ["Your parcel will cost", "Sorry, too heavy"]));
+    lab.gets("+-", &|i| post(i, ["REJECTED\nTo pay:", "ACCEPTED"]));
+}
+
+#[test]
+fn a_denial_may_fall_on_another_word_of_the_verdict() {
+    let lab = lab!(
+        numbers(1, 0, 99),
+        "verdict",
+        two(["They do not make a triangle", "They make a triangle"])
+    );
+    lab.right(&two(["Invalid triangle", "Valid triangle"]));
+    lab.right(&two(["No triangle, one is too long", "You can build a triangle"]));
+    lab.gets("-", &two(["A triangle is possible", "A triangle is impossible"]));
+}

@@ -111,6 +111,7 @@ impl<'a> Judge<'a> {
             .or_else(|| self.second_answer(own))
             .or_else(|| self.misnamed(own))
             .or_else(|| self.misnumbered(own))
+            .or_else(|| self.wrong_minutes(own))
             .or_else(|| self.without_zeros(own))
             .unwrap_or(Finding::Right)
     }
@@ -139,6 +140,22 @@ impl<'a> Judge<'a> {
             false => Finding::unsure(message),
         };
         Some(finding.with(self.wordings(want, got)))
+    }
+
+    /// The minutes of `3:05` belong to the answer, though they may only repeat the input.
+    fn wrong_minutes(&self, own: usize) -> Option<Finding> {
+        let ((wanted, got), expected, scan) =
+            (&self.values[own], &self.run.expected.scan, &self.run.scan);
+        let minutes = |scan: &Scan, hour: usize| {
+            Some(hour + 1).filter(|&it| it < scan.values.len() && scan.gap(it) == Some(":"))
+        };
+        let (want, got) = minutes(expected, wanted[0]).zip(minutes(scan, got[0]))?;
+        let is_result = self.values.iter().any(|(wanted, _)| wanted.contains(&want));
+        (!is_result && expected.text(want) != scan.text(got)).then(|| {
+            let should_be = quoted(expected.text(want));
+            let message = format!("{}; after the colon it should have {should_be}", self.says(got));
+            Finding::wrong(WRONG, message, self.line(got))
+        })
     }
 
     /// 120 backwards is `021` as digits and `21` as a number, and only the task says which is meant.
@@ -353,6 +370,15 @@ impl<'a> Judge<'a> {
                 quoted(row(expected, wanted[0]))
             );
             return Some(Finding::wrong("The unit is wrong", message, self.line(got[0])));
+        }
+        if self.found.columns[own].swaps.has(self.run, wanted[0], got[0]) {
+            let should = quoted(row(expected, wanted[0]));
+            let message = format!("{}; it should say {should}, in any words", self.says(got[0]));
+            return Some(Finding::wrong(
+                "A result has another's label",
+                message,
+                self.line(got[0]),
+            ));
         }
         let other = match self.found.columns[own].naming {
             Naming::Right => return None,

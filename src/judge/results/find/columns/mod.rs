@@ -3,11 +3,13 @@
 mod judge;
 mod layout;
 mod status;
+mod swaps;
 mod units;
 
 use std::collections::{HashMap, HashSet};
 
 use self::status::Status;
+use self::swaps::Swaps;
 use self::units::Units;
 use super::naming::{
     Labelled, Naming, keys_of, naming, pair, read_in_turn, read_initials, row_says, says,
@@ -38,6 +40,7 @@ struct ColumnFit {
     /// Its label names it.
     is_named: bool,
     units: Option<Units>,
+    swaps: Swaps,
     status: Option<Status>,
     /// Other slots with its label.
     rivals: Vec<Slot>,
@@ -114,6 +117,7 @@ impl Found {
             column.naming = naming(own, &labelled, is_familiar);
             column.is_named = labelled[own].says == Some(own);
             column.units = Units::of(lab, targets[own].1, runs);
+            column.swaps = Swaps::of(lab, targets[own].1, &column.slots, runs);
         }
         let keys = |run: &Run| run.scan.phrases.iter().map(|it| it.key.clone()).collect::<Vec<_>>();
         let mut constant: HashSet<String> =

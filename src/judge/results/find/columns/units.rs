@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::judge::results::Form;
 use crate::judge::results::find::search::Target;
 use crate::judge::results::find::{Lab, Run};
 use crate::judge::results::meaning::{Wordings, normal};
 use crate::judge::results::scan::Scan;
-use crate::judge::results::{Form, Shape};
 
 pub struct Units {
     keys: Vec<String>,
@@ -27,12 +27,7 @@ impl Units {
         let keys: BTreeSet<String> =
             runs.iter().filter_map(of).filter(|it| !it.is_empty()).collect();
         // What is a verdict has a check of its own.
-        let is_verdict = lab.results.results.iter().any(|it| match &it.shape {
-            Shape::Verdict { outcomes, .. } => {
-                outcomes.iter().flat_map(|it| &it.phrases).any(|it| keys.contains(it))
-            }
-            _ => false,
-        });
+        let is_verdict = keys.iter().any(|it| lab.results.is_verdict(it));
         let keys = Vec::from_iter(keys);
         let each: Vec<&[String]> = keys.chunks(1).collect();
         let has_units =

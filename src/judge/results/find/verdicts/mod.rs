@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 
 use self::tell::Tell;
 use super::{Finding, Lab, Run};
-use crate::judge::results::meaning::{Claim, Wordings, content, is_refusal, is_request};
+use crate::judge::results::meaning::{
+    Claim, Tone, Wordings, content, is_refusal, is_request, tone,
+};
 use crate::judge::results::{Outcome, Shape, said};
 
 pub const WRONG: &str = "The verdict is wrong";
@@ -284,7 +286,12 @@ impl VerdictFit {
                 .is_some_and(|it| it.runs.iter().filter(|&&it| it > 0).count() > 1);
             let is_remark =
                 self.usage(run, phrase).is_some_and(|it| it.runs[outcome] == self.runs[outcome]);
-            if !is_stated && !is_whole && is_remark && (is_general || is_right) {
+            // So is "Your parcel costs" of "Parcel refused", where a price shows that it was not.
+            let is_ruled_out = outcome == outcomes.len()
+                && outcomes[claim.wording].is_evident
+                && outcomes[claim.wording].tone() == Some(Tone::Complaint)
+                && tone([&*run.scan.phrases[phrase].key]) != Some(Tone::Complaint);
+            if !is_stated && !is_whole && is_remark && (is_general || is_right || is_ruled_out) {
                 continue;
             }
             // "Within budget" is nearest to "Over budget" only because there is nothing else to be near.
@@ -374,6 +381,8 @@ impl VerdictFit {
         } else if let Some(&phrase) = own.iter().find(|&&it| tell.is_refusal(it)) {
             // The task may not ask for each error to have its own message.
             tell.unsure(phrase)
+        } else if tell.goes_without_saying() {
+            tell.unsaid()
         } else {
             Finding::missing(format!(
                 "{}your program does not say which it is; {}",

@@ -30,6 +30,20 @@ impl Tell<'_> {
             && is_refusal(&self.run.scan.phrases[phrase].key)
     }
 
+    /// As "Valid time" does, where the time is then printed and the only other outcome is a refusal.
+    pub fn goes_without_saying(&self) -> bool {
+        let is_implied = |(at, it): (usize, &Outcome)| {
+            it.is_evident
+                && it.is_refusal == (at != self.outcome)
+                && self.fit.understood.contains(&at) == it.is_refusal
+        };
+        self.outcomes.len() == 2 && self.outcomes.iter().enumerate().all(is_implied)
+    }
+
+    pub fn unsaid(&self) -> Finding {
+        Finding::unsaid(self.run, &self.outcomes[self.outcome].text)
+    }
+
     pub fn should_say(&self) -> String {
         let Some(outcome) = self.outcomes.get(self.outcome) else {
             return "it should not say that here".into();

@@ -1,16 +1,9 @@
-//! What a phrase means, as far as a marker needs it: which of a few wordings it is nearest to.
-//!
-//! Only English is known. Other languages meet the reference's only in the words that they share.
+//! Which of a few wordings a phrase is nearest to.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
+use std::collections::BTreeSet;
 
-/// Words that say nothing of a result.
-const FILLERS: &str = "a an the is be been it its this that these those there here you your my we i s \
-    of in on at to for from by with as so then than also will would has do does did get got they \
-    their them can value number result answer output given entered sorry congratulation any";
-const NEGATIONS: &str = "not no non never cannot neither nor none without false isnt doesnt cant";
-const REQUESTS: &str = "enter please type input choose select give press read insert";
+use super::{IDEAS, content, is_filler, is_in, is_negated, is_negation, stem};
+
 /// The idea that a bare "yes" says, and that every negation denies.
 const YES: &str = "?";
 /// The idea that "too low" and "go higher" both say.
@@ -20,106 +13,23 @@ const ACRONYMS: &str = "gcd gcf hcf hcd lcm bmi";
 const ADVICE: &str = "go try guess aim think again";
 /// They deny what they are said of: an invalid triangle is not a triangle.
 const DENIALS: &str = "invalid illegal impossible missing";
-/// Words of a program that has no answer to give.
-const REFUSALS: &str = "error invalid unknown undefined null cannot can't";
+/// In a lab about pay. With a sales tax it is the other way round.
+const PAY: &str = "pay wage salary income";
+const WORDS_FOR_PAY: [(&str, &str); 6] = [
+    ("before tax", "gross"),
+    ("pre tax", "gross"),
+    ("before deduction", "gross"),
+    ("after tax", "net"),
+    ("after deduction", "net"),
+    ("take home", "net"),
+];
+/// Where the reference says what is lacking, each says "no", as does "must" with one of [`HAVING`].
+const DEMANDS: &str = "need require lack";
+const HAVING: &str = "contain include has";
+const AT_LEAST: &str = "least one";
 
 /// An idea weighs 1.
 const WORD_WEIGHT: i32 = 2;
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it == word)
-}
-
-/// Each word's ideas, and whether it says the idea or its opposite.
-static IDEAS: LazyLock<HashMap<String, Vec<(String, bool)>>> = LazyLock::new(|| {
-    let mut ideas = HashMap::<_, Vec<_>>::new();
-    for (index, line) in include_str!("synonyms.txt").lines().enumerate().skip(1) {
-        for (side, words) in line.split('/').enumerate() {
-            for word in words.split_whitespace() {
-                ideas
-                    .entry(stem(&normal(word)))
-                    .or_default()
-                    .push((format!("={index}"), side == 0));
-            }
-        }
-    }
-    ideas
-});
-
-/// In small letters and in the singular. `A` alone may be a grade, and so is not `a`.
-pub fn normal(word: &str) -> String {
-    let mut lower = if word == "A" { word.into() } else { word.to_lowercase() };
-    match lower.as_str() {
-        "are" | "was" | "were" => return "is".into(),
-        "have" => return "has".into(),
-        "an" => return "a".into(),
-        "does" | "this" | "plus" | "minus" | "its" | "yes" | "has" => {}
-        long if long.len() > 4 && long.ends_with("ies") => {
-            lower.replace_range(long.len() - 3.., "y")
-        }
-        long if long.len() > 3
-            && long.ends_with('s')
-            && !["ss", "is", "us"].iter().any(|end| long.ends_with(end)) =>
-        {
-            lower.pop();
-        }
-        _ => {}
-    }
-    lower
-}
-
-/// "passed" is "pass", and "divided" is "divide".
-fn stem(word: &str) -> String {
-    let cut = |end: &&str| word.strip_suffix(end).filter(|it| it.len() >= 3);
-    ["ing", "ed", "e"].iter().find_map(cut).unwrap_or(word).into()
-}
-
-pub fn is_answer(key: &str) -> bool {
-    is_in("yes no true false ok missing pass fail", key)
-}
-
-/// "Now enter a mark" is one, and "You did not enter a mark" is not.
-pub fn is_request(key: &str) -> bool {
-    key.split(' ').take(2).any(is_request_word)
-}
-
-pub fn is_request_word(word: &str) -> bool {
-    is_in(REQUESTS, word)
-}
-
-pub fn is_filler(word: &str) -> bool {
-    is_in(FILLERS, word)
-}
-
-pub fn is_english(word: &str) -> bool {
-    is_filler(word) || is_request_word(word) || word == "and" || IDEAS.contains_key(&stem(word))
-}
-
-fn is_negation(word: &str) -> bool {
-    is_in(NEGATIONS, word) || word.ends_with("n't")
-}
-
-pub fn is_negated(key: &str) -> bool {
-    key.split(' ').any(|word| is_negation(word) || is_in("nothing zero", word))
-}
-
-pub fn is_refusal(key: &str) -> bool {
-    key.split([' ', ':']).any(|word| is_in(REFUSALS, word))
-}
-
-/// As "Added" and "Done" are: it says only that what was asked for has happened.
-pub fn is_confirmation(key: &str) -> bool {
-    let is_bad = |word: &str| IDEAS.get(&stem(word)).is_some_and(|it| it.iter().any(|it| !it.1));
-    key.split(' ').any(|word| word.ends_with("ed") || is_in("ok done success", word))
-        && !is_negated(key)
-        && !key.split(' ').any(|word| is_bad(word) || word == "already")
-}
-
-/// The words of a phrase's key that carry its meaning.
-pub fn content(key: &str) -> impl Iterator<Item = &str> {
-    let words = key.split([' ', ':']).filter(|word| !word.is_empty());
-    words.filter(|word| !is_filler(word) && !is_negation(word) && !is_in("yes true ok", word))
-}
 
 /// Words and ideas, each either said or denied.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -185,6 +95,8 @@ pub struct Wordings {
     meanings: Vec<Meaning>,
     /// The stems of all the reference's words.
     known: BTreeSet<String>,
+    /// There is one wording, and it says that something is lacking, as "No digit" does.
+    is_of_a_lack: bool,
 }
 
 impl Wordings {
@@ -192,8 +104,10 @@ impl Wordings {
     pub fn new<'a>(wordings: &[&[String]], topic: impl Iterator<Item = &'a String>) -> Wordings {
         let stems = |key: &String| content(key).map(stem).collect::<Vec<_>>();
         let own = wordings.iter().copied().flatten().flat_map(stems);
-        let mut all =
-            Wordings { meanings: Vec::new(), known: own.chain(topic.flat_map(stems)).collect() };
+        let known: BTreeSet<String> = own.chain(topic.flat_map(stems)).collect();
+        let is_of_a_lack = matches!(wordings, [[only]] if only.starts_with("no "))
+            && !DEMANDS.split(' ').any(|it| known.contains(&stem(it)));
+        let mut all = Wordings { meanings: Vec::new(), known, is_of_a_lack };
         all.meanings =
             wordings.iter().map(|it| all.meaning(it.iter().map(String::as_str))).collect();
         let denial = (YES.to_string(), false);
@@ -235,14 +149,32 @@ impl Wordings {
     /// The words of a phrase, with "under weight" as one where the reference writes it so, and
     /// "body mass index" as "bmi".
     fn words(&self, phrase: &str) -> Vec<String> {
-        let mut words: Vec<String> = Vec::new();
-        for word in phrase.split(' ') {
-            match words
-                .last_mut()
-                .filter(|last| self.known.contains(&stem(&format!("{last}{word}"))))
-            {
-                Some(last) if word.len() > 1 => *last += word,
-                _ => words.push(word.into()),
+        let (mut words, mut phrase) = (Vec::<String>::new(), phrase.to_string());
+        if PAY.split(' ').any(|it| self.known.contains(&stem(it))) {
+            for (idiom, word) in WORDS_FOR_PAY.iter().filter(|it| self.known.contains(it.1)) {
+                phrase = phrase.replace(idiom, word);
+            }
+        }
+        // Where no grade or player is called "A", it starts a sentence.
+        if phrase.starts_with("A ") && !self.known.contains("A") {
+            phrase.replace_range(..1, "a");
+        }
+        let is_of_having = phrase.split(' ').any(|it| is_in(HAVING, it));
+        let is_demand = |word: &str| {
+            self.is_of_a_lack
+                && (is_in(DEMANDS, word) || (is_of_having && is_in("must should", word)))
+        };
+        let demands = phrase.split(' ').any(is_demand) && !is_negated(&phrase);
+        for word in
+            phrase.split(' ').filter(|it| !(demands && (is_in(HAVING, it) || is_in(AT_LEAST, it))))
+        {
+            match words.last_mut().filter(|last| self.is_one_word(last, word)) {
+                Some(last) => *last += word,
+                None if demands && is_demand(word) => words.push("no".into()),
+                None => match self.two_words(word) {
+                    Some(both) => words.extend(both),
+                    None => words.push(word.into()),
+                },
             }
             let from = words.len().saturating_sub(3);
             let initials: String = words[from..]
@@ -257,17 +189,40 @@ impl Wordings {
         words
     }
 
+    fn is_one_word(&self, first: &str, second: &str) -> bool {
+        let whole = stem(&format!("{first}{second}"));
+        let has_slip = |it: &String| {
+            first.len().min(second.len()) > 3
+                && it.starts_with(first)
+                && strsim::osa_distance(it, &whole) == 1
+        };
+        second.len() > 1 && (self.known.contains(&whole) || self.known.iter().any(has_slip))
+    }
+
+    /// "uppercase", where the reference has "upper case".
+    fn two_words(&self, word: &str) -> Option<[String; 2]> {
+        let known = |part: &str| self.recognise(part).filter(|it| self.known.contains(it));
+        let is_long = word.len() >= 8 && word.len() <= 16 && !self.known.contains(&stem(word));
+        (4..word.len().saturating_sub(3)).filter(|_| is_long).rev().find_map(|at| {
+            let (first, second) = word.split_at_checked(at)?;
+            (self.known.contains(&stem(second)) && known(first).is_some())
+                .then(|| [first, second].map(String::from))
+        })
+    }
+
     fn meaning<'a>(&self, keys: impl IntoIterator<Item = &'a str>) -> Meaning {
         let mut meaning = Meaning::default();
         for key in keys {
             let (subject, answer) = key.rsplit_once(": ").unwrap_or((key, ""));
             let (is_denied, all) = (is_in("no false missing fail", answer), self.words(subject));
-            // A negation denies the next word that says anything, or else the last.
+            // All of "upper-case letter" is what is lacking.
+            let is_lack = self.is_of_a_lack && all.iter().any(|it| it == "no");
+            // Any other negation denies the next word that says anything, or else the last.
             let (mut words, mut denies) = (Vec::<(&str, bool)>::new(), false);
             for word in &all {
                 denies ^= is_negation(word);
                 if content(word).next().is_some() {
-                    words.push((word, std::mem::take(&mut denies) == is_denied));
+                    words.push((word, (std::mem::take(&mut denies) || is_lack) == is_denied));
                     denies = is_in(DENIALS, word) && Some(word) != all.last();
                 }
             }
@@ -313,6 +268,9 @@ impl Wordings {
         let margin = best - scores.last().map_or(0, |(next, _)| *next);
         let worded = Meaning(said.0.iter().filter(|(term, _)| term != YES).cloned().collect());
         let own = worded.likeness(&self.meanings[wording]);
+        if self.is_bare_denial(&said, wording) && margin > 0 {
+            return Some(Claim { wording, margin, strength: best.max(1), is_explicit: true });
+        }
         let is_explicit = worded.0.is_empty()
             || said.holds(&self.meanings[wording])
             || (scores.iter().all(|(_, other)| worded.likeness(&self.meanings[*other]) < own)
@@ -320,6 +278,20 @@ impl Wordings {
         // "Not a vowel" is nearest to "consonant", though they share nothing. Only a denial can be.
         let is_said = best > 0 || (best == 0 && said.0.contains(&(YES.into(), false)));
         (margin > 0 && is_said).then_some(Claim { wording, margin, strength: best, is_explicit })
+    }
+
+    /// As "No triangle" is of "These sides do not make a triangle": it denies another of the words.
+    fn is_bare_denial(&self, said: &Meaning, wording: usize) -> bool {
+        let (own, denial) = (&self.meanings[wording], (YES.to_string(), false));
+        let has = |meaning: &Meaning, word: &String| meaning.words().any(|it| it.0 == *word);
+        let is_shared = |word: &String| self.meanings.iter().all(|it| has(it, word));
+        let is_denial = |word: &String| DENIALS.split(' ').any(|it| stem(it) == *word);
+        self.meanings.len() == 2
+            && own.0.contains(&denial)
+            && said.0.contains(&denial)
+            && own.words().all(|it| is_shared(&it.0))
+            && said.words().any(|it| is_shared(&it.0))
+            && said.words().all(|it| is_shared(&it.0) || is_denial(&it.0))
     }
 
     /// Whether all that the phrase says is part of this wording.
@@ -340,18 +312,21 @@ impl Wordings {
         ideas(&self.meaning(keys)).likeness(&ideas(&self.meanings[wording])) < 0
     }
 
-    /// Whether the reference uses this word, or one that means the same.
+    /// Whether the reference uses this word or one that means the same, or it adds no idea.
     pub fn knows(&self, word: &str) -> bool {
         let ideas = |word: &String| IDEAS.get(word).into_iter().flatten().map(|(idea, _)| idea);
-        self.recognise(word).is_some_and(|word| {
-            let is_shared = |idea| self.known.iter().flat_map(ideas).any(|it| it == idea);
-            self.known.contains(&word) || ideas(&word).any(is_shared)
-        })
+        is_in(DENIALS, word)
+            || word == "A"
+            || self.recognise(word).is_some_and(|word| {
+                let is_shared = |idea| self.known.iter().flat_map(ideas).any(|it| it == idea);
+                self.known.contains(&word) || ideas(&word).any(is_shared)
+            })
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::normal;
     use super::*;
 
     fn nearest(wordings: &[&str], phrase: &str) -> Option<usize> {
