@@ -105,6 +105,12 @@ fn a_label_may_be_a_command_and_a_list_may_be_numbered_again_and_again() {
         lab.right(&|i| to_do(i, false, texts));
     }
     lab.gets("-+", &|i| to_do(i, true, boxed));
+    let from_zero = |text: String| {
+        (1..=9).fold(text, |it, n| it.replace(&format!("[{n}]"), &format!("[{}]", n - 1)))
+    };
+    lab.gets("?+", &|i| {
+        from_zero(to_do(i, false, boxed.map(|it| pick(it == "* {}", "[#] {}", it))))
+    });
 }
 
 /// The texts are the replies to a mark, a mark over 100, stats, stats of no marks, and count.

@@ -290,4 +290,8 @@ fn a_denial_may_fall_on_another_word_of_the_verdict() {
     lab.right(&two(["Invalid triangle", "Valid triangle"]));
     lab.right(&two(["No triangle, one is too long", "You can build a triangle"]));
     lab.gets("-", &two(["A triangle is possible", "A triangle is impossible"]));
+    let built = "You can build a triangle";
+    lab.gets("-", &|i| {
+        two([pick(i.n(0) < 10, &format!("No triangle\n{built}"), "No triangle"), built])(i)
+    });
 }

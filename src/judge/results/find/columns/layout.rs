@@ -125,20 +125,22 @@ fn row_number(scan: &Scan, value: usize) -> Option<f64> {
 pub fn misnumbered(run: &Run, wanted: &[usize], got: &[usize]) -> Option<(usize, usize)> {
     let (expected, scan) = (&run.expected.scan, &run.scan);
     let shift = |(&want, &got): (&usize, &usize)| {
-        Some(row_number(scan, got)? - row_number(expected, want)?)
+        Some((row_number(scan, got)? - row_number(expected, want)?, want, got))
     };
-    let shifts: Vec<f64> = wanted.iter().zip(got).map(shift).collect::<Option<_>>()?;
+    // A menu has other answers between its numbered rows.
+    let rows: Vec<_> = wanted.iter().zip(got).filter_map(shift).collect();
+    let &(first, want, got) = rows.iter().find(|it| it.0 != 0.0)?;
     // The reference's number may come second, after one of the student's own.
     let lacks_number = || {
-        let before = got[0].checked_sub(1);
-        before.is_some_and(|it| scan.values[it].number != row_number(expected, wanted[0]))
+        let before = got.checked_sub(1);
+        before.is_some_and(|it| scan.values[it].number != row_number(expected, want))
     };
-    let is_shifted = shifts.len() > 2
-        && starts_row(expected, wanted, 1)
-        && shifts.iter().all(|&it| it == shifts[0] && it.abs() == 1.0)
+    let is_shifted = rows.len() > 2
+        && expected.row_of(rows[0].1) != expected.row_of(rows[1].1)
+        && rows.iter().all(|it| it.0 == first && first.abs() == 1.0)
         && lacks_number();
-    let nth = shifts.iter().position(|&it| it != 0.0)?;
-    (is_shifted || is_bar(expected.text(wanted[nth]))).then(|| (wanted[nth], got[nth]))
+    (is_shifted || (rows.len() == wanted.len() && is_bar(expected.text(want))))
+        .then_some((want, got))
 }
 
 fn starts_row(scan: &Scan, values: &[usize], nth: usize) -> bool {

@@ -36,6 +36,12 @@ struct Usage {
     counts: HashSet<usize>,
 }
 
+impl Usage {
+    fn is_only_with(&self, outcome: usize) -> bool {
+        self.runs[outcome] > 0 && self.runs[outcome] == self.runs.iter().sum::<usize>()
+    }
+}
+
 /// A run that shows how the student words an outcome.
 struct Example {
     input: String,
@@ -199,9 +205,7 @@ impl VerdictFit {
 
     /// Whether only runs with this outcome have the phrase.
     fn is_pure(&self, run: &Run, phrase: usize, outcome: usize) -> bool {
-        self.usage(run, phrase).is_some_and(|it| {
-            it.runs[outcome] > 0 && it.runs[outcome] == it.runs.iter().sum::<usize>()
-        })
+        self.usage(run, phrase).is_some_and(|it| it.is_only_with(outcome))
     }
 
     /// The phrases that could be this run's verdict. One that every run has is among them only
@@ -327,6 +331,12 @@ impl VerdictFit {
         };
         match (is_right, marker, own.iter().copied().rfind(is_of_another)) {
             (false, None, Some(other)) => tell.wrong(other),
+            // The program has no other way to say that outcome, so this is no remark.
+            (true, _, Some(other))
+                if self.owner(run, other).is_some_and(|it| !self.has_wording(it)) =>
+            {
+                tell.both(statement.unwrap_or(own[0]), other)
+            }
             _ if let Some(phrase) = doubt => tell.unsure(phrase),
             (true, ..) => match statement
                 .filter(|&it| self.usage(run, it).is_some_and(|it| it.counts.len() > 1))
@@ -341,23 +351,20 @@ impl VerdictFit {
         }
     }
 
+    /// Whether some phrase comes only with this outcome.
+    fn has_wording(&self, outcome: usize) -> bool {
+        self.usage.values().any(|it| !it.is_elsewhere && it.is_only_with(outcome))
+    }
+
     /// The program has words of its own for just these inputs, and none of them is known.
     fn by_elimination(&self, tell: &Tell, marker: usize) -> Finding {
         let Tell { outcomes, run, outcome, .. } = *tell;
         let last_word = |key| content(key).last().unwrap_or_default();
         let (wanted, key) = (&outcomes[outcome].phrases[0], &run.scan.phrases[marker].key);
         let is_grade = |key| (1..=2).contains(&last_word(key).len());
-
-        let has_wording = |it: usize| {
-            self.usage.values().any(|usage| {
-                !usage.is_elsewhere
-                    && usage.runs[it] > 0
-                    && usage.runs[it] == usage.runs.iter().sum::<usize>()
-            })
-        };
         let is_settled = |it: usize| match outcomes.get(it) {
             Some(_) => self.understood.contains(&it),
-            None => !has_wording(it) || !self.understood.is_empty(),
+            None => !self.has_wording(it) || !self.understood.is_empty(),
         };
         let mut others = (0..self.runs.len()).filter(|&it| it != outcome && self.runs[it] > 0);
         if is_grade(wanted) && is_grade(key) && !self.understood.is_empty() {
