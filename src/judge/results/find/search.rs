@@ -362,6 +362,9 @@ impl<'a> Search<'a> {
                 _ => drop(chosen.pop()),
             }
         }
-        chosen
+        // In `2 of 5 days were wet` the label stands by an echo, and not by the answer.
+        let worked_out: Vec<Slot> =
+            chosen.iter().filter(|it| !is_idle(self.runs, it)).cloned().collect();
+        if self.likeness(&worked_out) > best { worked_out } else { chosen }
     }
 }

@@ -386,3 +386,11 @@ fn a_times_minutes_count_though_they_were_typed() {
     lab.right(&|i| clock(i, 2, ["a.m.", "p.m."]));
     lab.gets("-+", &|i| clock(i, 1, ["AM", "PM"]));
 }
+
+#[test]
+fn an_echo_beside_the_label_is_not_taken_for_a_wrong_answer() {
+    let wet = |i: &Input, least: i64| i.list().iter().filter(|&&it| it >= least).count();
+    let lab = lab!(counted, "number", |i: &Input| format!("^^Wet days: {}\n", wet(i, -10)));
+    let told = lab.gets("-", &|i| format!("^^{} of {} days were wet\n", wet(i, -4), i.n(0)));
+    assert!(told.contains("days were wet`; the wet days should be"), "{told}");
+}
