@@ -1,0 +1,249 @@
+//! The memory pass of C and C++: a second build, a search of its runs, and what each fault means
+//! for the marks.
+
+mod calls;
+mod probe;
+mod programs;
+mod verdicts;
+
+use self::probe::{Probe, Probed};
+use super::calls::Driven;
+use super::tools::pending_without_tool;
+use super::{DOES_NOT_STOP, Settings};
+use crate::calls::is_of_calls;
+use crate::error::{Error, Result};
+use crate::judge::Trial;
+use crate::judge::memory::{Diagnosis, MemoryFault, Variable};
+use crate::lab::{Check, Decider, Exercise};
+use crate::language::c::instrument;
+use crate::result::{ExerciseFindings, Status, Verdict};
+use crate::runner::Machine;
+use crate::runner::native::{Sanitized, build_sanitized};
+use crate::submission::Source;
+
+/// The branches and comparisons of one run, where no points depend on it or the program is known
+/// to hang. It is a count, so that the machine's load changes nothing.
+const BUDGET: u64 = 30_000_000;
+/// The same for a `memory` check, for each second that the lab allows. No program takes more in it.
+const BUDGET_PER_SECOND: f64 = 2e9;
+/// No more trials are run after this many that were cut off, or this many different faults.
+const MOST_CUT_OFF: usize = 3;
+const MOST_FAULTS: usize = 4;
+
+/// One pass over one program.
+pub struct Pass<'a> {
+    pub exercise: &'a Exercise,
+    pub source: &'a Source,
+    pub settings: &'a Settings,
+    pub machine: &'a Machine,
+}
+
+/// A fault, with the smallest trial that was seen to have it.
+struct Found {
+    diagnosis: Diagnosis,
+    /// `None` for one that only something hidden shows.
+    example: Option<Example>,
+}
+
+#[derive(Clone)]
+struct Example {
+    token: String,
+    /// What is typed, or the calls as code.
+    input: String,
+    /// The lab's case, if it is one.
+    case: Option<String>,
+}
+
+/// What all the runs showed.
+#[derive(Default)]
+struct Search {
+    found: Vec<Found>,
+    /// The faults in each run that a failed check shows, by its token.
+    in_failures: Vec<(String, Vec<Diagnosis>)>,
+    cut_off: usize,
+    /// Some run came to its end, and printed or wrote something.
+    has_whole_run: bool,
+}
+
+impl Search {
+    /// Gives the faults that are new.
+    fn note(&mut self, probed: &Probed) -> Vec<Diagnosis> {
+        let run = &probed.transcript;
+        self.has_whole_run |= probed.is_whole && !(run.output.is_empty() && run.files.is_empty());
+        self.cut_off += usize::from(!probed.is_whole && probed.faults.is_empty());
+        let is_new = |it: &&Diagnosis| self.found.iter().all(|old| !old.diagnosis.is_like(it));
+        probed.faults.iter().filter(is_new).cloned().collect()
+    }
+
+    fn is_done(&self) -> bool {
+        let faults = self.found.iter().filter(|it| it.diagnosis.fault != MemoryFault::Arithmetic);
+        self.cut_off >= MOST_CUT_OFF || faults.count() >= MOST_FAULTS
+    }
+}
+
+impl<'a> Pass<'a> {
+    fn checks(&self) -> impl Iterator<Item = (&'a Check, bool)> + use<'a> {
+        let language = self.source.language;
+        self.exercise.checks.iter().filter_map(move |check| match check.decider {
+            Decider::Memory { leaks } if check.applies_to(language) && check.withheld.is_none() => {
+                Some((check, leaks))
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether points depend on it, so that every trial is worth its time.
+    fn is_thorough(&self) -> bool {
+        self.checks().next().is_some()
+    }
+
+    /// Decides the `memory` checks, explains failures, and notes the rest.
+    pub fn judge(&self, driven: Option<&Driven>, findings: &mut ExerciseFindings) -> Result<()> {
+        if !self.exercise.diagnoses(self.source.language) {
+            return Ok(());
+        }
+        let waits = match pending_without_tool(self.search(driven, findings))? {
+            Ok(Some(search)) => {
+                verdicts::write(self, &search, findings);
+                return Ok(());
+            }
+            Ok(None) => {
+                let why = "The program does not build with the tools that watch its memory.";
+                findings.attention.extend(self.is_thorough().then(|| why.into()));
+                Verdict::new(Status::Pending, format!("{why} A person will mark this."))
+            }
+            Err(waits) => waits,
+        };
+        findings.verdicts.extend(self.checks().map(|(check, _)| (check.id.clone(), waits.clone())));
+        Ok(())
+    }
+
+    /// The faults of one trial, for its replay.
+    pub fn replay(
+        &self,
+        driven: Option<&Driven>,
+        trial: &Trial,
+    ) -> Result<Vec<(Option<&'a Check>, Diagnosis)>> {
+        let mut search = Search { cut_off: MOST_CUT_OFF, ..Search::default() };
+        if self.exercise.diagnoses(self.source.language) {
+            let budget = if self.is_thorough() { self.large_budget() } else { BUDGET };
+            let _ = pending_without_tool(self.add(
+                &mut search,
+                driven,
+                std::slice::from_ref(trial),
+                budget,
+            ))?;
+        }
+        let payer = |fault| self.checks().find(|(_, leaks)| verdicts::costs(fault, *leaks));
+        let faults = search.in_failures.into_iter().flat_map(|(_, faults)| faults);
+        Ok(faults.map(|it| (payer(it.fault).map(|(check, _)| check), it)).collect())
+    }
+
+    fn large_budget(&self) -> u64 {
+        (self.exercise.spec.limits.cpu_seconds * BUDGET_PER_SECOND) as u64
+    }
+
+    fn search(
+        &self,
+        driven: Option<&Driven>,
+        findings: &ExerciseFindings,
+    ) -> Result<Option<Search>> {
+        let failed = || findings.verdicts.values().filter(|it| it.status != Status::Passed);
+        let hangs =
+            failed().any(|it| it.cause.as_ref().is_some_and(|it| it.contains(DOES_NOT_STOP)));
+        let budget = if self.is_thorough() && !hangs { self.large_budget() } else { BUDGET };
+        let mut shown: Vec<Trial> = Vec::new();
+        for trial in failed().filter_map(|it| Trial::from_token(it.trial.as_ref()?).ok()) {
+            shown.extend(Some(trial).filter(|it| !shown.contains(it)));
+        }
+        let mut search = Search::default();
+        Ok(self.add(&mut search, driven, &shown, budget)?.then_some(search))
+    }
+
+    /// Searches the `shown` trials, and then others until it is done. False if a build fails.
+    fn add(
+        &self,
+        search: &mut Search,
+        driven: Option<&Driven>,
+        shown: &[Trial],
+        budget: u64,
+    ) -> Result<bool> {
+        let (of_calls, of_program): (Vec<_>, Vec<_>) = shown.iter().cloned().partition(is_of_calls);
+        let files = &self.source.files;
+        if self.exercise.needs_program() && !(search.is_done() && of_program.is_empty()) {
+            let Some((mut built, variables)) = self.build(self.source, self.exercise)? else {
+                return Ok(false);
+            };
+            let probe = Probe { controls: &built.controls, variables: &variables, files, budget };
+            programs::search(self, &mut *built.program, &probe, &of_program, search)?;
+        }
+        if let Some(driven) = driven.filter(|_| !(search.is_done() && of_calls.is_empty())) {
+            let Some((mut built, variables)) =
+                self.build(&driven.with_driver, &self.exercise.for_driver())?
+            else {
+                return Ok(false);
+            };
+            let probe = Probe { controls: &built.controls, variables: &variables, files, budget };
+            calls::search(self, (driven, &mut *built.program), &probe, &of_calls, search)?;
+        }
+        Ok(true)
+    }
+
+    /// Source that labcheck has misread may build only as it is. Its variables are then not watched.
+    fn build(
+        &self,
+        source: &Source,
+        exercise: &Exercise,
+    ) -> Result<Option<(Sanitized, Vec<Variable>)>> {
+        let mut changed = source.clone();
+        let is_own =
+            |file: &&mut (String, String)| self.source.files.iter().any(|own| own.0 == file.0);
+        let mut own: Vec<_> = changed.files.iter_mut().filter(is_own).collect();
+        let variables = instrument(source.language, &mut own)?;
+        Ok(match build_sanitized(self.machine, &changed, exercise)? {
+            Ok(built) => Some((built, variables)),
+            Err(_) => {
+                build_sanitized(self.machine, source, exercise)?.ok().map(|it| (it, Vec::new()))
+            }
+        })
+    }
+}
+
+/// Fails if the reference would lose a `memory` check. Gives what else its author should know.
+pub fn require_sound_reference(
+    exercise: &Exercise,
+    settings: &Settings,
+    machine: &Machine,
+) -> Result<Vec<String>> {
+    let name = exercise.spec.reference.as_ref().filter(|name| !name.starts_with("builtin:"));
+    let Some(name) = name else { return Ok(Vec::new()) };
+    let source = &super::lab_source(exercise, "reference", name)?;
+    let refusal =
+        |why: String| Error::Lab(format!("the reference {name} would lose points. {why}"));
+    if let Err(unbuilt) = machine.heed_warnings(source, exercise)? {
+        return Err(refusal(format!("{}\n{}", unbuilt.message, unbuilt.printed.trim())));
+    }
+    let contract = exercise.contract.as_deref().filter(|_| exercise.diagnoses(source.language));
+    let driven =
+        contract.map(|it| super::calls::build(source, exercise, it, machine)).transpose()?;
+    let mut findings = ExerciseFindings::new(&exercise.name, source.language);
+    Pass { exercise, source, settings, machine }
+        .judge(driven.and_then(Result::ok).as_ref(), &mut findings)?;
+    let mut remarks: Vec<String> =
+        findings.notes.iter().map(|it| format!("In the reference: {it}")).collect();
+    for verdict in findings.verdicts.into_values() {
+        match verdict.status {
+            Status::Failed => {
+                let input = verdict
+                    .input
+                    .map_or(String::new(), |input| format!("\nThe input is:\n{input}"));
+                return Err(refusal(verdict.message + &input));
+            }
+            Status::Passed => {}
+            _ => {
+                remarks.push(format!("The reference's memory was not checked. {}", verdict.message))
+            }
+        }
+    }
+    Ok(remarks)
+}
