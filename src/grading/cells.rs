@@ -1,0 +1,96 @@
+//! Makes each failure in a notebook name its cell. Its student has never seen the lines' numbers.
+
+use regex_lite::{Captures, Regex};
+
+use super::play;
+use crate::error::Result;
+use crate::judge::Trial;
+use crate::lab::Exercise;
+use crate::language::notebook::{announcing_cells, cell_of, is_notebook};
+use crate::result::{Evidence, ExerciseFindings, Status, Verdict};
+use crate::runner::Machine;
+use crate::submission::Source;
+use crate::text;
+
+/// A control character, which no program prints by itself.
+const MARK: char = '\x1e';
+
+pub fn name_cells(
+    source: &Source,
+    exercise: &Exercise,
+    machine: &Machine,
+    findings: &mut ExerciseFindings,
+) -> Result<()> {
+    let (path, code) = &source.files[0];
+    if !is_notebook(path) {
+        return Ok(());
+    }
+    let mut announcing = None;
+    for verdict in findings.verdicts.values_mut().filter(|it| it.status != Status::Passed) {
+        if let Some(cell) = rename_lines(verdict, path, code) {
+            verdict.message += &format!(" Look at cell {cell} of the notebook.");
+        } else if let Some((trial, line)) =
+            wrong_line(verdict).filter(|_| exercise.spec.referee.is_none())
+        {
+            if announcing.is_none() {
+                let mut source = source.clone();
+                source.files[0].1 = announcing_cells(code, MARK);
+                announcing = Some(machine.try_build(&source, exercise)?);
+            }
+            let Some(Ok(built)) = &mut announcing else { continue };
+            let cell = printer_of(&play(&mut *built.program, exercise, &trial)?.screen(), line);
+            verdict
+                .message
+                .extend(cell.map(|cell| format!(" Cell {cell} of the notebook printed it.")));
+        }
+    }
+    Ok(())
+}
+
+/// Gives the cell of the first line that the verdict shows.
+fn rename_lines(verdict: &mut Verdict, path: &str, code: &str) -> Option<usize> {
+    let traced = format!(r#"({}"?), line ([0-9]+)"#, regex_lite::escape(text::file_name(path)));
+    let (traced, mut first) = (Regex::new(&traced).ok()?, None);
+    let mut named = |line: usize| {
+        let (cell, line) = cell_of(code, line)?;
+        first = first.or(Some(cell));
+        Some(format!("cell {cell}, line {line}"))
+    };
+    for evidence in &mut verdict.evidence {
+        match evidence {
+            Evidence::Source { file, line, note, .. } if file == path => {
+                *note = named(*line)
+                    .into_iter()
+                    .chain(Some(note.clone()).filter(|it| !it.is_empty()))
+                    .collect::<Vec<_>>()
+                    .join(": ");
+            }
+            Evidence::Text { text, .. } => {
+                let renamed = traced.replace_all(text, |found: &Captures| {
+                    let place = found[2].parse().ok().and_then(&mut named);
+                    place.map_or(found[0].into(), |place| format!("{}, {place}", &found[1]))
+                });
+                *text = renamed.into_owned();
+            }
+            _ => {}
+        }
+    }
+    first
+}
+
+/// The run, and the line of it that is wrong.
+fn wrong_line(verdict: &Verdict) -> Option<(Trial, usize)> {
+    let line = verdict.evidence.iter().find_map(|evidence| match evidence {
+        Evidence::Transcript { lines, .. } => lines.iter().find(|line| line.faulty),
+        _ => None,
+    });
+    Some((Trial::from_token(verdict.trial.as_ref()?).ok()?, line?.number))
+}
+
+/// The cell that printed the end of this line of the screen.
+fn printer_of(screen: &str, line: usize) -> Option<usize> {
+    let start: String = screen.split_inclusive('\n').take(line).collect();
+    let pieces: Vec<&str> = start.split(MARK).skip(1).collect();
+    let (cells, _) = pieces.as_chunks();
+    cells.iter().rfind(|[_, printed]| !printed.is_empty())?[0].parse().ok()
+}

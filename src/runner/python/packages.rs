@@ -1,0 +1,74 @@
+//! NumPy, Matplotlib and the like: what they need to run confined, the same each time, and soon.
+
+use std::path::PathBuf;
+
+use crate::error::Result;
+use crate::runner::machine::Machine;
+use crate::runner::sandbox::Command;
+use crate::runner::toolchain::{Toolchain, run_trusted};
+use crate::submission::Source;
+use crate::text;
+
+/// A program that mentions the first has the second loaded for it, once for all of its fast runs.
+const PRELOADED: [(&str, &str); 3] =
+    [("numpy", "numpy"), ("pandas", "pandas"), ("matplotlib", "matplotlib.pyplot")];
+/// Importing one of these takes much of a lab's usual limit.
+const LARGE: [&str; 8] =
+    ["numpy", "pandas", "matplotlib", "pylab", "scipy", "seaborn", "sklearn", "sympy"];
+const IMPORT_SECONDS: f64 = 6.0;
+/// Each would start a thread for each core, with memory of its own, and add numbers in any order.
+const THREAD_POOLS: [&str; 3] = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"];
+
+fn imports(source: &Source, package: &str) -> bool {
+    let names = |line: &str| {
+        line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == package)
+    };
+    let mut lines = source.files.iter().flat_map(|(_, text)| text.lines());
+    lines.any(|line| !line.trim_start().starts_with('#') && line.contains("import ") && names(line))
+}
+
+/// Whether it could draw with Matplotlib.
+pub fn may_plot(source: &Source) -> bool {
+    let plots = || {
+        source
+            .files
+            .iter()
+            .any(|(_, text)| [".plot", ".hist", ".boxplot"].iter().any(|it| text.contains(it)))
+    };
+    ["matplotlib", "pylab", "seaborn"].iter().any(|it| imports(source, it))
+        || (imports(source, "pandas") && plots())
+}
+
+/// The interpreter as this program needs it, and what more it must read.
+pub fn prepare(
+    machine: &Machine,
+    python: &Toolchain,
+    source: &Source,
+    mut interpreter: Command,
+) -> Result<(Command, Vec<PathBuf>)> {
+    if !LARGE.iter().any(|package| imports(source, package)) {
+        return Ok((interpreter, Vec::new()));
+    }
+    interpreter.startup_seconds += IMPORT_SECONDS;
+    let is_installed = |package: &str| python.packages.contains(&format!("'{package}'"));
+    // A student's own `numpy.py` comes first.
+    let is_own = |package: &str| {
+        source.files.iter().chain(&source.others).any(|(path, _)| text::file_stem(path) == package)
+    };
+    let used =
+        PRELOADED.iter().filter(|(it, _)| imports(source, it) && is_installed(it) && !is_own(it));
+    let used: Vec<&str> = used.map(|(_, module)| *module).collect();
+    let interpreter = THREAD_POOLS.iter().fold(interpreter, |command, name| command.env(name, "1"));
+    let interpreter = interpreter.env("LABCHECK_PACKAGES", used.join(" "));
+    if !may_plot(source) || !is_installed("matplotlib") {
+        return Ok((interpreter, Vec::new()));
+    }
+    let key = [&*python.program.to_string_lossy(), &python.packages];
+    let fonts = machine.cache.folder("fonts", &key, |folder| {
+        let mut command = std::process::Command::new(&python.program);
+        command.args(["-c", "import matplotlib.font_manager"]).env("MPLCONFIGDIR", folder);
+        run_trusted(&mut command).map(drop)
+    })?;
+    let interpreter = interpreter.env("MPLBACKEND", "module://labcheck_plots");
+    Ok((interpreter.env("LABCHECK_FONTS", fonts.to_string_lossy()), vec![fonts]))
+}
