@@ -29,6 +29,15 @@ pub fn file_stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
+/// Whether a name fits a pattern in which `*` stands for any characters, and `?` for one.
+pub fn fits_wildcards(pattern: &str, name: &str) -> bool {
+    if !pattern.contains(['*', '?']) {
+        return pattern == name;
+    }
+    let pattern = regex_lite::escape(pattern).replace(r"\*", ".*").replace(r"\?", ".");
+    regex_lite::Regex::new(&format!("^{pattern}$")).is_ok_and(|pattern| pattern.is_match(name))
+}
+
 /// Draws the characters that would move a terminal's cursor or reorder its text.
 /// Tabs and line breaks stay.
 pub fn printable(text: &str) -> String {
@@ -79,6 +88,11 @@ pub fn thousands(number: u64) -> String {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", thousands(number / 1000), number % 1000),
     }
+}
+
+/// As in `42 4d 0a`.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
 }
 
 /// `1 run`, `2,214 runs`.

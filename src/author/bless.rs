@@ -9,8 +9,9 @@ use regex_lite::Regex;
 use super::propose::propose;
 use super::study::{self, study};
 use crate::error::{Doing, Error, Result};
+use crate::grading::memory::require_sound_reference;
 use crate::grading::{
-    Answers, describe_ending, lab_source, play, require_exercised, require_passed,
+    Answers, Settings, describe_ending, lab_source, play, require_exercised, require_passed,
 };
 use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
@@ -96,6 +97,8 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
     if blessed.checks.len() > 1 {
         require_exercised(&blessed, seed, &answers, machine)?;
     }
+    let settings = Settings::new(seed, None);
+    blessing.warnings.extend(require_sound_reference(&blessed, &settings, machine)?);
     if let Some(contract) = &exercise.contract {
         let (survey, warnings) = super::calls::survey(exercise, contract, seed, machine)?;
         blessing.survey += &survey;
@@ -300,14 +303,7 @@ impl Recorder<'_> {
                 Some((name, None)) => {
                     return Ok(Err(format!("the reference does not write {name}.")));
                 }
-                Some((name, Some(bytes))) => match std::str::from_utf8(bytes) {
-                    Ok(_) => Snapshot::new(&text::decode(bytes), fingerprint.clone()),
-                    Err(_) => {
-                        return Ok(Err(format!(
-                            "{name} is not UTF-8 text, so it cannot be compared."
-                        )));
-                    }
-                },
+                Some((_, Some(bytes))) => Snapshot::of_file(bytes, fingerprint.clone()),
             };
             let folder = exercise.folder.join(exercise.snapshot_folder());
             let path = folder.join(&case.snapshot_name(&output)).to_string().into();

@@ -18,7 +18,6 @@ use crate::error::{Doing, Error, Result};
 use crate::language::Language;
 use crate::result::{Evidence, FORMAT, Findings};
 use crate::submission::Submission;
-use crate::text;
 
 /// Source that a student's page may show, in all and beyond the program's own files.
 const MOST_SOURCE_BYTES: usize = 512 << 10;
@@ -234,12 +233,14 @@ fn sources(submission: &Submission, findings: &Findings) -> BTreeMap<String, Str
     }
     let (mut sources, mut room) = (BTreeMap::new(), MOST_SOURCE_BYTES);
     for path in paths {
-        let Some(file) = submission.files.get(path).filter(|file| file.bytes.len() <= room) else {
+        let code =
+            submission.files.get(path).and_then(|file| Language::code_in(path, &file.bytes).ok());
+        let Some(code) = code.filter(|code| code.len() <= room && !code.contains('\0')) else {
             continue;
         };
-        let source = text::decode(&file.bytes);
-        if !source.contains('\0') && sources.insert(path.clone(), source.into_owned()).is_none() {
-            room -= file.bytes.len();
+        let length = code.len();
+        if sources.insert(path.clone(), code).is_none() {
+            room -= length;
         }
     }
     sources

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::grading;
 use crate::lab::{Check, Lab};
 use crate::language::Language;
-use crate::result::{CheckMark, Findings, Kind, Marks, Points, Status};
+use crate::result::{CheckMark, Findings, Kind, Marks, Plot, Points, Status};
 use crate::text;
 
 /// Where one student stands. It is small, so a whole class's can be held at once.
@@ -74,6 +74,7 @@ pub struct Marked {
     /// The same, without hidden checks' details, and with replays for the student's own folder.
     pub for_student: Marks,
     pub sources: BTreeMap<String, String>,
+    pub plots: Vec<Plot>,
 }
 
 pub struct Marker<'a> {
@@ -151,7 +152,8 @@ impl<'a> Marker<'a> {
             Files::None => ".".to_string(),
         };
         let mark = |path| grading::mark(self.lab, findings, path, &hand.checks);
-        Marked { marks: mark(&path), for_student: mark(".").for_student(), sources }
+        let plots = findings.exercises.iter().flat_map(|it| it.plots.clone()).collect();
+        Marked { marks: mark(&path), for_student: mark(".").for_student(), sources, plots }
     }
 
     fn stand(
@@ -292,7 +294,12 @@ fn full_mark(lab: &Lab) -> Points {
     let most = |checks: &Vec<Check>| {
         let total =
             |language| checks.iter().filter(|c| c.applies_to(language)).map(|c| c.points).sum();
-        Language::ALL.into_iter().map(total).max().unwrap_or(Points::ZERO)
+        Language::ALL
+            .into_iter()
+            .chain(lab.exercises.iter().flat_map(|it| it.spec.other_languages()))
+            .map(total)
+            .max()
+            .unwrap_or(Points::ZERO)
     };
     lab.exercises.iter().map(|exercise| &exercise.checks).chain([&lab.own_checks]).map(most).sum()
 }

@@ -23,6 +23,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
             machine.toolchain(language).map(|toolchain| toolchain.version.clone()),
         )?;
     }
+    if let Ok(can_fill) = machine.can_fill_variables(Language::C) {
+        report += "\nMemory in C and C++\n";
+        report += &row("Sanitizers", machine.sanitizers(Language::C))?;
+        let zeros = if can_fill {
+            "are zero"
+        } else {
+            "may hold anything; GCC 12 or Clang 16 makes them zero"
+        };
+        report += &row("Variables", Ok(format!("those with no value {zeros}")))?;
+    }
     report += "\nTools for tests and style checks\n";
     for library in Library::ALL {
         let found = machine.library(library);

@@ -8,6 +8,7 @@ use super::output::print;
 use super::run_calls;
 use crate::calls;
 use crate::error::Result;
+use crate::grading::memory::Pass;
 use crate::grading::{self, Outcome, Plan, Settings};
 use crate::judge::Trial;
 use crate::judge::exchange::Recording;
@@ -59,6 +60,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let is_of_calls = args.trial.as_ref().map_or(!exercise.needs_program(), calls::is_of_calls);
         let (contract, mut driven) = (exercise.contract.as_deref().filter(|_| is_of_calls), None);
+        let mut diagnosed = String::new();
         let (mut program, language) = match &submission {
             None if contract.is_some() => {
                 (Box::new(Recording(Vec::new())) as _, exercise.languages()[0])
@@ -67,6 +69,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
             Some(submission) => {
                 let prepared = grading::prepare(exercise, &lab.exercises, submission, &machine)?;
                 driven = prepared.driven;
+                if let (Some(trial), Some(source), Ok(_)) =
+                    (&args.trial, &prepared.source, &prepared.program)
+                {
+                    let pass = Pass { exercise, source, settings: &settings, machine: &machine };
+                    for (check, fault) in pass.replay(driven.as_ref(), trial)? {
+                        let payer = check
+                            .map_or("note".into(), |it| format!("{}/{}", exercise.name, it.id));
+                        diagnosed += &format!("^^^ {payer}: {}\n", fault.message);
+                        failed |= check.is_some();
+                    }
+                }
                 match prepared.program {
                     Ok(program) => (
                         program,
@@ -88,7 +101,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let (screen, has_fault) =
                 run_calls::shown((exercise, contract), driven, asked, &settings, &machine)?;
             failed |= has_fault && args.trial.is_some();
-            show(&screen)?;
+            show(&(screen + &diagnosed))?;
             continue;
         }
         // As its student would try it, which is how any failure was confirmed.
@@ -117,7 +130,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let outcome = plan.bench.run(&trial)?;
         failed |= args.trial.is_some() && !outcome.faults.is_empty();
-        show(&marked(&outcome, &exercise.name, args.trial.is_some()))?;
+        show(&(marked(&outcome, &exercise.name, args.trial.is_some()) + &diagnosed))?;
         anstream::eprint!("{}", text::inert(&text::printable(&outcome.transcript.errors)));
         if let Some(ending) =
             grading::describe_ending(&outcome.transcript, exercise).filter(|_| args.trial.is_none())

@@ -20,8 +20,8 @@ pub struct Args {
     lab: String,
     /// A new or empty folder
     dir: PathBuf,
-    /// The language that students will write in
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    /// What students will write in: java, python, c, cpp, rust, executable, or the lab's own language
+    #[arg(long, value_name = "NAME")]
     language: Language,
     /// Where the starter gets labcheck: a folder with its source, or a git URL. `URL#REF` names a
     /// tag, branch or commit [default REF: this version's tag, or else HEAD]

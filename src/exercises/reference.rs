@@ -51,8 +51,8 @@ impl Session for Running {
         Ok(if self.reading { Event::Waiting } else { Event::Ended(Ending::Normal) })
     }
 
-    fn send(&mut self, text: &str) -> Result<()> {
-        for line in text.lines() {
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        for line in crate::text::decode(bytes).lines() {
             self.reading = self.reading && self.console.answer(line, &mut self.printed);
         }
         Ok(())

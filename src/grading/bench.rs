@@ -1,10 +1,11 @@
 //! Runs one trial and observes it, in each of the ways that the lab asks for.
 
+use super::case_files::{compare_files, given_to};
 use super::charge::{Charger, Comparison, Observed, Outcome};
 use super::ending;
 use super::results::Free;
 use crate::error::{Error, Result};
-use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
+use crate::judge::compare::{Compare, Comparer, Printout};
 use crate::judge::exchange::{Exchange, Launch, Program};
 use crate::judge::referee::Observations;
 use crate::judge::transcript::Transcript;
@@ -12,7 +13,7 @@ use crate::judge::wording::WordingJudge;
 use crate::judge::{Referee, Run, Trial};
 use crate::lab::{Case, Check, Exercise, Judge, Snapshot};
 use crate::language::Language;
-use crate::result::{Evidence, Way};
+use crate::result::Way;
 use crate::text;
 
 /// Later lines are sent at once, or waiting for each would use up a correct program's time.
@@ -65,13 +66,15 @@ fn begin<'a>(
 /// Types the trial's lines, or its case's, and judges nothing.
 pub fn play(program: &mut dyn Program, exercise: &Exercise, trial: &Trial) -> Result<Transcript> {
     let mut exchange = begin(program, exercise, trial)?;
-    let lines = case_of(exercise, trial)?.map_or(&trial.script, |case| &case.input);
-    let (typed, pasted) = lines.split_at(lines.len().min(MOST_TYPED_LINES));
-    for line in typed {
-        exchange.send(line)?;
+    let input = case_of(exercise, trial)?
+        .map_or_else(|| exercise.input_bytes(&trial.script), Case::input_bytes);
+    let mut typed = 0;
+    for line in input.split_inclusive(|&byte| byte == b'\n').take(MOST_TYPED_LINES) {
+        exchange.send_exactly(line)?;
+        typed += line.len();
     }
-    if !pasted.is_empty() {
-        exchange.send(&pasted.join("\n"))?;
+    if typed < input.len() {
+        exchange.send_exactly(&input[typed..])?;
     }
     exchange.await_last_prompt()?;
     exchange.finish()?;
@@ -123,9 +126,10 @@ impl<'a> Bench<'a> {
         self.observe(trial).map(|observed| self.charge(observed))
     }
 
-    pub(super) fn observe(&mut self, trial: &Trial) -> Result<Observed<'a>> {
+    /// The run, and what its referee said of it. It is compared with nothing.
+    pub(super) fn follow(&mut self, trial: &Trial) -> Result<(Transcript, Option<Observations>)> {
         let case = case_of(self.exercise, trial)?;
-        let (transcript, said) = match self.referee.as_mut().filter(|_| case.is_none()) {
+        Ok(match self.referee.as_mut().filter(|_| case.is_none()) {
             Some(referee) => {
                 let mut run =
                     Run::new(begin(self.program, self.exercise, trial)?, trial, self.language);
@@ -138,7 +142,11 @@ impl<'a> Bench<'a> {
                 (closed.0, Some(closed.1))
             }
             None => (play(self.program, self.exercise, trial)?, None),
-        };
+        })
+    }
+
+    pub(super) fn observe(&mut self, trial: &Trial) -> Result<Observed<'a>> {
+        let (case, (transcript, said)) = (case_of(self.exercise, trial)?, self.follow(trial)?);
         let mut observed =
             Observed { trial: trial.clone(), transcript, said, ..Observed::default() };
         self.compare(&mut observed, case)?;
@@ -230,43 +238,4 @@ impl<'a> Bench<'a> {
         }
         Ok(())
     }
-}
-
-/// What a case gives its run besides typed input, which a student needs to repeat it.
-fn given_to(case: &Case) -> Vec<Evidence> {
-    let args: Vec<String> = case.spec.args.iter().map(|arg| text::shell_word(arg)).collect();
-    let args = (!args.is_empty()).then(|| ("Arguments".to_string(), args.join(" ")));
-    let files = case.files.iter().take(3).map(|(name, bytes)| {
-        let content = text::decode(&bytes[..bytes.len().min(4096)]);
-        let mut lines: Vec<_> = content.lines().take(11).map(|it| text::clip(it, 200)).collect();
-        lines.iter_mut().skip(10).for_each(|line| *line = "...".into());
-        (format!("The file {name}"), lines.join("\n"))
-    });
-    args.into_iter().chain(files).map(|(caption, text)| Evidence::Text { caption, text }).collect()
-}
-
-fn compare_files(comparer: &Comparer, case: &Case, run: &Transcript) -> Option<Mismatch> {
-    case.spec.output_files.iter().find_map(|name| {
-        let expected = &case.snapshots.get(&Some(name.clone()))?.body;
-        let Some(bytes) = run.files.get(name) else {
-            let message = format!("the program did not write the file {name}");
-            return Some(Mismatch {
-                cause: "An output file is missing",
-                message,
-                line: None,
-                evidence: None,
-                only_short: true,
-            });
-        };
-        let mismatch = comparer.compare_file(
-            expected,
-            &Transcript { output: bytes.clone(), ..Transcript::default() },
-        )?;
-        let place = mismatch.line.map_or(String::new(), |line| format!(", line {line}"));
-        Some(Mismatch {
-            message: format!("in the file {name}{place}, {}", mismatch.message),
-            line: None,
-            ..mismatch
-        })
-    })
 }

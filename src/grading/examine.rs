@@ -5,15 +5,16 @@ use std::time::Instant;
 
 use super::bench::Bench;
 use super::calls::{self, Driven};
+use super::memory::Pass;
 use super::reference::referee;
-use super::{Settings, each_exercise, handin, judge_runs, settle, tools};
+use super::{Plan, Settings, cells, each_exercise, handin, judge_runs, plots, settle, tools};
 use crate::error::{Error, Result};
 use crate::judge::exchange::{Program, Recording};
 use crate::judge::source;
 use crate::lab::{BUILD, Decider, Exercise, Lab};
 use crate::language::Language;
 use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Status, Verdict};
-use crate::runner::{Built, Machine, Unbuilt};
+use crate::runner::{Built, Machine, Unbuilt, python};
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
@@ -37,14 +38,20 @@ fn attempt(
     machine: &Machine,
 ) -> Result<Findings> {
     let (started, mut sources) = (Instant::now(), BTreeMap::new());
+    let mut found = BTreeMap::new();
     let mut exercises = each_exercise(lab, |exercise, siblings| {
         let prepared = prepare(exercise, siblings, submission, machine)?;
         let built = prepared.source.clone().filter(|_| prepared.program.is_ok());
         sources.entry(exercise.name.clone()).or_insert(built);
+        found.entry(exercise.name.clone()).or_insert(prepared.source.clone());
         examine_one(exercise, prepared, settings, machine)
     })?;
     exercises[0].attention.extend(submission.starter_edits());
     tools::judge(lab, submission, sources, settings, machine, &mut exercises)?;
+    for (exercise, findings) in lab.exercises.iter().zip(&mut exercises) {
+        let source = found.get(&exercise.name).into_iter().flatten().next();
+        source.map(|source| cells::name_cells(source, exercise, machine, findings)).transpose()?;
+    }
     let built = exercises.iter().filter(|exercise| !exercise.files.is_empty());
     let environment = Environment {
         labcheck: env!("CARGO_PKG_VERSION").into(),
@@ -59,7 +66,7 @@ fn attempt(
 
 fn examine_one(
     exercise: &Exercise,
-    Prepared { source, program, driven, notes, attention }: Prepared,
+    Prepared { source, program, mut driven, notes, attention }: Prepared,
     settings: &Settings,
     machine: &Machine,
 ) -> Result<ExerciseFindings> {
@@ -80,7 +87,7 @@ fn examine_one(
                 files,
                 &mut findings,
             )?;
-            for (driven, contract) in driven.into_iter().zip(exercise.contract.as_deref()) {
+            for (driven, contract) in driven.iter_mut().zip(exercise.contract.as_deref()) {
                 calls::judge_driven(
                     driven,
                     (exercise, contract),
@@ -89,7 +96,15 @@ fn examine_one(
                     &mut findings,
                 )?;
             }
-            source.iter().try_for_each(|source| judge_source(exercise, source, &mut findings))?;
+            if let Some(source) = &source {
+                judge_source(exercise, source, &mut findings)?;
+                Pass { exercise, source, settings, machine }
+                    .judge(driven.as_ref(), &mut findings)?;
+                if exercise.needs_program() && python::may_plot(source) {
+                    let bench = bench(exercise, language, &mut *program, settings, machine)?;
+                    plots::keep(Plan::new(bench, settings.seed)?, &mut findings)?;
+                }
+            }
             Verdict::passed()
         }
         Err(verdict) => verdict,
@@ -202,14 +217,19 @@ fn build(
             program: Box::new(Recording(Vec::new())),
             files: source.files.clone(),
             libraries: Vec::new(),
+            notes: Vec::new(),
         }),
     };
-    Ok(match (built, &exercise.contract) {
+    let built = match (built, &exercise.contract) {
         (Ok(built), Some(contract)) => {
             calls::build(source, exercise, contract, machine)?.map(|it| (built, Some(it)))
         }
         (built, _) => built.map(|built| (built, None)),
-    })
+    };
+    let Ok((Built { files, .. }, _)) = &built else { return Ok(built) };
+    let mut used = source.clone();
+    used.keep_only(files.clone());
+    Ok(machine.heed_warnings(&used, exercise)?.and(built))
 }
 
 impl Prepared {
@@ -219,7 +239,7 @@ impl Prepared {
         exercise: &Exercise,
     ) -> Prepared {
         source.keep_only(built.files);
-        let (mut notes, mut attention) = (Vec::new(), Vec::new());
+        let (mut notes, mut attention) = (built.notes, Vec::new());
         if !built.libraries.is_empty() {
             let has_rules =
                 exercise.checks.iter().any(|it| matches!(it.decider, Decider::Source(_)));

@@ -6,6 +6,9 @@
 mod assignment;
 mod bench;
 pub mod calls;
+mod case_files;
+#[cfg(feature = "cli")]
+mod cells;
 mod charge;
 mod conclude;
 mod confirm;
@@ -20,8 +23,12 @@ mod explain;
 mod handin;
 mod marks;
 #[cfg(feature = "cli")]
+pub mod memory;
+#[cfg(feature = "cli")]
 mod own_tests;
 mod plan;
+#[cfg(feature = "cli")]
+mod plots;
 #[cfg(feature = "cli")]
 mod reference;
 mod results;

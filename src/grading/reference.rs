@@ -54,7 +54,8 @@ pub(super) fn referee(exercise: &Exercise, machine: &Machine) -> Result<Option<B
     };
     // It is a program of its own, so what the lab asks of students' files is not asked of it.
     let referee = Some(spec.clone());
-    let own = Spec { limits: REFEREE_LIMITS, referee, ..Spec::default() };
+    let language = exercise.spec.language.clone();
+    let own = Spec { limits: REFEREE_LIMITS, referee, language, ..Spec::default() };
     let own = Exercise { spec: own, ..exercise.clone() };
     let mut source = lab_source(&own, "referee", name)?;
     source.files.extend(helper(exercise, name, &source));

@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::bench::Bench;
-use super::charge::Failure;
+use super::charge::{Failure, Outcome};
 use super::plan::Plan;
 use crate::error::{Error, Result};
-use crate::judge::transcript::{Ending, Limit};
-use crate::judge::{Dice, Trial};
+use crate::judge::transcript::{Ending, Limit, Transcript};
+use crate::judge::{Dice, Fault, Trial};
 use crate::lab::generate::{Generator, Input};
 
 /// The budget for one check.
@@ -19,9 +19,12 @@ const JVM_RUNS: usize = 5;
 const MOST_SHORTER: usize = 30;
 const MOST_GENERATED_BYTES: usize = 32 << 10;
 
+/// Runs a trial, and gives its fault if it fails as the first one did.
+pub type Attempt<'a> = &'a mut dyn FnMut(&mut Bench, &Trial) -> Result<(Option<Fault>, Transcript)>;
+
 struct Shrinker<'a, 'b> {
     bench: &'a mut Bench<'b>,
-    check: &'a str,
+    run: Attempt<'a>,
     best: Failure,
     runs_left: usize,
     /// How each trial ended that did not fail alike, by its hash. A search proposes many again.
@@ -29,6 +32,20 @@ struct Shrinker<'a, 'b> {
 }
 
 pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure> {
+    let first = failure.clone();
+    shrink_by(plan, failure, MOST_RUNS, &mut |bench, trial| {
+        let Outcome { faults, transcript, .. } = bench.run(trial)?;
+        let same = faults.into_iter().find(|(payer, fault)| payer == check && first.is_like(fault));
+        Ok((same.map(|(_, fault)| fault), transcript))
+    })
+}
+
+pub fn shrink_by(
+    plan: &mut Plan,
+    failure: Failure,
+    most_runs: usize,
+    run: Attempt,
+) -> Result<Failure> {
     if failure.trial.case.is_some() || !plan.shrinks {
         return Ok(failure);
     }
@@ -37,7 +54,7 @@ pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure>
     let input = input.map_err(Error::Lab)?.filter(|input| input.lines() == failure.trial.script);
     let has_referee = plan.bench.referee.is_some();
     let (bench, rejected) = (&mut plan.bench, HashMap::new());
-    let mut shrinker = Shrinker { bench, check, runs_left: MOST_RUNS, best: failure, rejected };
+    let mut shrinker = Shrinker { bench, run, runs_left: most_runs, best: failure, rejected };
     shrinker.spend(&shrinker.best.transcript.ending.clone());
     shrinker.steering()?;
     match plan.generator.as_ref().filter(|_| input.is_some() || !has_referee) {
@@ -72,17 +89,13 @@ impl Shrinker<'_, '_> {
             self.spend(&ending);
             return Ok(false);
         }
-        let outcome = self.bench.run(&trial)?;
-        self.spend(&outcome.transcript.ending);
-        let same = outcome
-            .faults
-            .into_iter()
-            .find(|(check, fault)| check == self.check && self.best.is_like(fault));
-        let Some((_, fault)) = same else {
-            self.rejected.insert(hash, outcome.transcript.ending);
+        let (fault, transcript) = (self.run)(self.bench, &trial)?;
+        self.spend(&transcript.ending);
+        let Some(fault) = fault else {
+            self.rejected.insert(hash, transcript.ending);
             return Ok(false);
         };
-        self.best = Failure { trial, fault, transcript: outcome.transcript, ..self.best };
+        self.best = Failure { trial, fault, transcript, ..self.best };
         Ok(true)
     }
 

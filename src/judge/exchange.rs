@@ -66,7 +66,7 @@ pub trait Session {
     }
     fn next(&mut self, output: &mut Vec<u8>, guess: bool) -> Result<Event>;
     /// Never blocks.
-    fn send(&mut self, text: &str) -> Result<()>;
+    fn send(&mut self, bytes: &[u8]) -> Result<()>;
     fn close_input(&mut self) -> Result<()>;
     /// Ends the run if it is still going.
     fn remains(&mut self) -> Result<Remains>;
@@ -154,14 +154,20 @@ impl<'a> Exchange<'a> {
 
     /// Types the text when the program asks for it. A program that has ended is sent nothing.
     pub fn send(&mut self, text: &str) -> Result<()> {
+        self.send_exactly(format!("{text}\n").as_bytes())
+    }
+
+    /// The same, with no line break added.
+    pub fn send_exactly(&mut self, bytes: &[u8]) -> Result<()> {
         if self.session.sees_waiting() {
             self.wait(false)?;
         }
         if !self.ended {
             let at = self.transcript.output.len();
-            self.transcript.typed.push(Typed { at, text: text.to_string() });
+            let text = String::from_utf8_lossy(bytes.strip_suffix(b"\n").unwrap_or(bytes)).into();
+            self.transcript.typed.push(Typed { at, text });
             self.waiting = false;
-            self.session.send(&format!("{text}\n"))?;
+            self.session.send(bytes)?;
         }
         Ok(())
     }
@@ -242,7 +248,7 @@ impl Session for Recording {
         Ok(Event::Ended(Ending::Normal))
     }
 
-    fn send(&mut self, _: &str) -> Result<()> {
+    fn send(&mut self, _: &[u8]) -> Result<()> {
         Ok(())
     }
 

@@ -4,6 +4,8 @@ pub mod compare;
 mod dice;
 pub mod exchange;
 pub mod fairness;
+#[cfg(feature = "cli")]
+pub mod memory;
 pub mod protocol;
 pub mod referee;
 pub mod results;

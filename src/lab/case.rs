@@ -12,6 +12,8 @@ pub struct Case {
     pub name: String,
     pub spec: CaseSpec,
     pub input: Vec<String>,
+    /// With `exact_input`, its bytes, where they are not just those lines.
+    pub exact_input: Option<Vec<u8>>,
     /// The names and bytes of the files that the program is given.
     pub files: Vec<(String, Vec<u8>)>,
     /// The output's snapshot is under `None`, and each output file's under its name.
@@ -27,6 +29,15 @@ impl Case {
     pub fn trial(&self) -> Trial {
         let case = Some(self.name.clone());
         Trial { script: self.input.clone(), case, ..Trial::seeded(self.spec.seed) }
+    }
+
+    /// What the program is sent.
+    pub fn input_bytes(&self) -> Vec<u8> {
+        self.exact_input.clone().unwrap_or_else(|| typed_bytes(&self.input))
+    }
+
+    pub fn lacks_last_line_break(&self) -> bool {
+        self.exact_input.as_ref().is_some_and(|bytes| !bytes.ends_with(b"\n"))
     }
 
     pub fn arguments_and_input(&self) -> Vec<String> {
@@ -52,8 +63,14 @@ impl Case {
             format!("{}\0{}\0{}", self.input.join("\n"), self.spec.args.join("\0"), self.spec.seed)
                 .into_bytes();
         bytes.extend(self.files.iter().flat_map(|(_, content)| content));
+        bytes.extend(self.exact_input.iter().flatten());
         format!("{:016x}", text::hash(bytes.into_iter().filter(|&byte| byte != b'\r')))
     }
+}
+
+/// Each line with its line break.
+pub fn typed_bytes(lines: &[String]) -> Vec<u8> {
+    lines.iter().flat_map(|line| line.bytes().chain([b'\n'])).collect()
 }
 
 /// A `.in` file is a list of lines: CRLF and a missing last line break change nothing.

@@ -32,6 +32,10 @@ pub enum Decider {
     Runs(Box<RunRules>),
     /// One of the checks that `[calls]` makes.
     Calls,
+    /// The sanitized build. A leak fails the check only if `leaks`.
+    Memory {
+        leaks: bool,
+    },
     Source(Box<Rules>),
     Style(Style),
     OwnTests(Demand),
@@ -68,7 +72,11 @@ impl Check {
     pub fn new(spec: CheckSpec, case: Option<String>) -> Check {
         let CheckSpec { id, title, kind, points, hint, hidden, needs, withheld, .. } = spec.clone();
         let languages = spec.own_languages();
-        let title = if title.is_empty() { id.clone() } else { title };
+        let title = match kind {
+            _ if !title.is_empty() => title,
+            Kind::Memory => "The program uses its memory rightly".into(),
+            _ => id.clone(),
+        };
         let decider = Decider::new(spec, case);
         Check { id, title, kind, points, hint, hidden, needs, languages, withheld, decider }
     }
@@ -149,6 +157,7 @@ impl Decider {
             Kind::Logic | Kind::Edge | Kind::Wording | Kind::Chance => {
                 spec.suite.map_or(Decider::Runs(rules.into()), Decider::Suite)
             }
+            Kind::Memory => Decider::Memory { leaks: spec.leaks.unwrap_or(true) },
             Kind::Source => spec.source.map(Box::new).map_or(Decider::Person, Decider::Source),
             Kind::Style => spec.style.map_or(Decider::Person, Decider::Style),
             Kind::Tests => spec.tests.map_or(Decider::Person, Decider::OwnTests),

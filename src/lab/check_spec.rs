@@ -45,6 +45,8 @@ pub struct CheckSpec {
     pub biased_by: Vec<String>,
     /// For a `chance` check: the referee's samples must have at least this many different values.
     pub distinct: Option<usize>,
+    /// For a `memory` check: whether a leak fails it. The default is true.
+    pub leaks: Option<bool>,
     /// For a `source` check.
     pub source: Option<Rules>,
     /// For a `style` check.
@@ -76,6 +78,7 @@ impl Default for CheckSpec {
             skip_repeats: false,
             biased_by: Vec::new(),
             distinct: None,
+            leaks: None,
             source: None,
             style: None,
             tests: None,
@@ -91,9 +94,12 @@ impl CheckSpec {
         languages.is_empty() || languages.contains(&language)
     }
 
-    /// Those that it names, or else that of its suite. None means all.
+    /// Those that it names, or else those of its kind or its suite. None means all.
     pub fn own_languages(&self) -> Vec<Language> {
         match self.languages.is_empty() {
+            true if self.kind == Kind::Memory => {
+                Language::all_that(|it| it.abilities().has_raw_memory).collect()
+            }
             true => self.suite.iter().filter_map(Suite::language).collect(),
             false => self.languages.clone(),
         }

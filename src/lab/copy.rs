@@ -44,13 +44,14 @@ fn folder_for(exercise: &Exercise) -> String {
 
 fn add_exercise(exercise: &Exercise, folder: &str, files: &mut Files) -> Result<()> {
     let mut spec = Spec { extends: None, snapshots: None, ..exercise.spec.clone() };
+    for case in &exercise.cases {
+        files.insert(format!("{folder}cases/{}.in", case.name), case.input_bytes());
+    }
     let mut add =
         |path: String, text: String| files.insert(folder.to_string() + &path, text.into());
     spec.cases.clear();
     spec.calls.iter_mut().for_each(|calls| calls.retain(|_, call| call.says_anything()));
     for case in &exercise.cases {
-        let input = case.input.iter().map(|line| format!("{line}\n"));
-        add(format!("cases/{}.in", case.name), input.collect());
         for (output, snapshot) in &case.snapshots {
             add(format!("snapshots/{}", case.snapshot_name(output)), snapshot.to_file());
         }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::mistakes::Mistakes;
-use super::{ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines, with_each_test};
+use super::{
+    ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines, typed_bytes, with_each_test,
+};
 use super::{
     BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
 };
@@ -141,6 +143,9 @@ impl Loader {
             cases.splice(..0, parent.cases);
             base = base.or(parent.base);
         }
+        if !spec.program.exact_input {
+            cases.iter_mut().for_each(|case| case.exact_input = None);
+        }
         let data = add_data(&spec, &files, &mut cases);
         let contract = calls::load(&spec, &files, &self.folder, &mut self.mistakes)?.map(Arc::new);
         let mut results = spec
@@ -229,9 +234,9 @@ impl Loader {
         for name in names {
             let key = format!("cases/{name}");
             let spec = tables.get(name).cloned().unwrap_or_default();
-            let input =
+            let bytes =
                 match inputs.get(name).map(|file| self.folder.read(&format!("cases/{file}"))) {
-                    Some(Ok(bytes)) => input_lines(&bytes),
+                    Some(Ok(bytes)) => bytes,
                     Some(Err(why)) => {
                         self.mistakes.at(&key, format!("cases/{name}.in cannot be read: {why}"));
                         Vec::new()
@@ -252,7 +257,9 @@ impl Loader {
             let files = self.given_files(&format!("{key}/files"), &spec.files);
             let answer_file = answers.get(name).map(|file| format!("cases/{file}"));
             let (name, snapshots) = (name.into(), BTreeMap::new());
-            let mut case = Case { name, spec, input, files, snapshots, answer_file };
+            let input = input_lines(&bytes);
+            let exact_input = (bytes != typed_bytes(&input)).then_some(bytes);
+            let mut case = Case { name, spec, input, exact_input, files, snapshots, answer_file };
             self.read_expected(&key, &mut case);
             cases.push(case);
         }

@@ -8,9 +8,11 @@ mod check_spec;
 mod copy;
 mod folder;
 pub mod generate;
+mod language;
 mod learned;
 mod load;
 mod mistakes;
+mod program;
 mod recorded;
 mod rubric;
 mod snapshot;
@@ -24,13 +26,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use calls::{CallSpec, NAMES, WORDING};
-pub use case::{ANSWER_ENDINGS, Case, input_lines};
+pub use case::{ANSWER_ENDINGS, Case, input_lines, typed_bytes};
 pub use check::{BUILD, ChanceRules, Check, Decider};
 pub use check_spec::{CheckSpec, Judge};
 pub use folder::{Folder, built_in_names};
+pub use language::LanguageSpec;
 #[cfg(feature = "cli")]
 pub use learned::Content;
 pub use learned::{Boundaries, ResultSpec, Stored};
+pub use program::{ProgramSpec, squeezed};
 pub use recorded::Recorded;
 pub use rubric::{RubricLine, RubricStep};
 pub use snapshot::Snapshot;
@@ -44,6 +48,7 @@ use crate::error::{Error, Result};
 use crate::judge::compare::Compare;
 use crate::judge::results::Results;
 use crate::language::{Drivers, Language};
+use crate::result::Kind;
 use crate::text;
 
 /// The folder in which a starter keeps its copy of the lab.
@@ -137,7 +142,7 @@ impl Lab {
                 hint: None,
                 ..check.clone()
             };
-            let is_judged = |check: &&Check| check.kind != crate::result::Kind::Manual;
+            let is_judged = |check: &&Check| check.kind != Kind::Manual;
             let checks: Vec<Check> = checks.iter().filter(is_judged).map(bare).collect();
             let mut spec = Spec { title: None, case_points: None, ..spec.clone() };
             (spec.check, spec.cases, spec.rubric) = Default::default();
@@ -175,8 +180,11 @@ impl Lab {
             let spec =
                 spec::CaseSpec { title: None, points: None, hint: None, ..case.spec.clone() };
             hasher.update(
-                format!("{:?}", (&case.name, spec, &case.input, &case.files, &case.snapshots))
-                    .as_bytes(),
+                format!(
+                    "{:?}",
+                    (&case.name, spec, case.input_bytes(), &case.files, &case.snapshots)
+                )
+                .as_bytes(),
             );
         }
         hasher.finalize().to_hex().to_string()
@@ -203,7 +211,9 @@ impl Exercise {
         let suites = self.spec.check.iter().filter(binds).flat_map(|check| &check.suite);
         let of_suites: BTreeSet<Language> = suites.filter_map(Suite::language).collect();
         let named = match &self.spec.languages[..] {
-            [] if of_suites.is_empty() => Language::ALL.into(),
+            [] if of_suites.is_empty() => {
+                Language::ALL.into_iter().chain(self.spec.other_languages()).collect()
+            }
             [] => Vec::from_iter(of_suites),
             named => named.into(),
         };
@@ -223,9 +233,7 @@ impl Exercise {
     /// The exercise as one whose program is the driver of its calls.
     pub fn for_driver(&self) -> Exercise {
         let limits = self.spec.limits;
-        // The driver was made with the support files already in place.
-        let program = spec::ProgramSpec { support: Vec::new(), ..self.spec.program.clone() };
-        let spec = Spec { limits, program, ..Spec::default() };
+        let spec = Spec { limits, program: self.spec.program.for_driver(), ..Spec::default() };
         let (results, boundaries) = (None, None);
         Exercise {
             spec,
@@ -238,6 +246,14 @@ impl Exercise {
         }
     }
 
+    /// Whether programs in this language get the second build, which finds memory faults.
+    pub fn diagnoses(&self, language: Language) -> bool {
+        let is_asked =
+            self.checks.iter().any(|it| it.kind == Kind::Memory && it.applies_to(language));
+        language.profile().abilities().has_raw_memory
+            && (is_asked || self.spec.program.diagnose_memory != Some(false))
+    }
+
     /// Whether any run can be sent input.
     pub fn has_input(&self) -> bool {
         let spec = &self.spec;
@@ -246,6 +262,16 @@ impl Exercise {
             || !spec.driver.is_empty()
             || spec.referee.as_ref().is_some_and(is_program)
             || self.cases.iter().any(|case| !case.input.is_empty())
+    }
+
+    /// What the program is sent for lines that are no case's. They end as all of the visible cases do.
+    pub fn input_bytes(&self, lines: &[String]) -> Vec<u8> {
+        let mut bytes = typed_bytes(lines);
+        let mut shown = self.cases.iter().filter(|it| !it.spec.hidden && !it.input.is_empty());
+        if shown.clone().next().is_some() && shown.all(Case::lacks_last_line_break) {
+            bytes.pop();
+        }
+        bytes
     }
 
     /// The text of a file that `lab.toml` names.

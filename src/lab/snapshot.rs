@@ -8,6 +8,10 @@ const FINGERPRINT: &str = "description: recorded from input ";
 const LENGTH: &str = "  length: ";
 const PROMPTS: &str = "  prompts_end_at: ";
 
+/// The first line of a body that is the bytes of a binary file, which follow in rows.
+const BINARY: &str = "[labcheck: a binary file, in hexadecimal]";
+const ROW_BYTES: usize = 32;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub body: String,
@@ -29,6 +33,22 @@ impl Snapshot {
         Snapshot { prompts, ..snapshot }
     }
 
+    /// Of an output file. One that is not plain UTF-8 text is kept byte for byte.
+    pub fn of_file(bytes: &[u8], fingerprint: Option<String>) -> Snapshot {
+        let is_binary = |c: char| c < ' ' && !"\t\n\r\x0c\x1b".contains(c);
+        if str::from_utf8(bytes).is_ok_and(|text| !text.contains(is_binary)) {
+            return Snapshot::new(&text::decode(bytes), fingerprint);
+        }
+        let rows: Vec<String> = bytes.chunks(ROW_BYTES).map(text::hex).collect();
+        Snapshot::new(&format!("{BINARY}\n{}", rows.join("\n")), fingerprint)
+    }
+
+    /// `None` unless it is of a binary file.
+    pub fn bytes(&self) -> Option<Vec<u8>> {
+        let words = self.body.strip_prefix(BINARY)?.split_ascii_whitespace();
+        words.map(|word| u8::from_str_radix(word, 16).ok()).collect()
+    }
+
     pub fn printout(&self) -> Printout {
         Printout::new(&self.body, &self.prompts)
     }
@@ -40,6 +60,9 @@ impl Snapshot {
             parts.ok_or("it does not start with a header between two `---` lines")?;
         let field = |name| header.lines().find_map(|line| line.strip_prefix(name));
         let snapshot = Snapshot::new(body, field(FINGERPRINT).map(String::from));
+        if snapshot.body.starts_with(BINARY) && snapshot.bytes().is_none() {
+            return Err("some of its bytes are not hexadecimal".into());
+        }
         // In a body that was edited, the prompts are no longer where they were.
         let prompts = field(PROMPTS)
             .filter(|_| field(LENGTH) == Some(&snapshot.body.len().to_string()))

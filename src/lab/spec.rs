@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::generate::Generate;
 use super::unit_tests::OwnTests;
-use super::{CheckSpec, RubricLine};
+use super::{CheckSpec, ProgramSpec, RubricLine};
 use crate::judge::compare::Compare;
 use crate::judge::wording::Wording;
 use crate::language::Language;
@@ -56,6 +56,9 @@ pub struct Spec {
     #[cfg_attr(feature = "cli", schemars(with = "Option<f64>"))]
     pub case_points: Option<Points>,
     pub program: ProgramSpec,
+    /// Any other language, by a name of the lab's choice.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub language: BTreeMap<String, super::LanguageSpec>,
     /// For an exercise that is a class and not a program: the driver for each language.
     pub driver: BTreeMap<Language, Driver>,
     /// For `tests` checks, in Java and Rust: what the students' own tests are run on.
@@ -75,27 +78,6 @@ pub struct Spec {
     pub check: Vec<CheckSpec>,
     pub rubric: Vec<RubricLine>,
     pub handin: Handin,
-}
-
-/// How the program is found among a student's files, and what it may use.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct ProgramSpec {
-    /// A file with one of these names is the program, whatever else is handed in.
-    pub files: Vec<String>,
-    /// Of several misnamed files, prefer one whose name or text holds one of these words.
-    pub words: Vec<String>,
-    /// Of several Java files with the right name, prefer the one in this package.
-    pub package: Option<String>,
-    /// The crates that a Cargo project may use. The default is rand and rand_chacha.
-    pub crates: Option<Vec<String>>,
-    /// Source that the course supplies. It is built beside every submission and the reference, in
-    /// place of any copies that are handed in.
-    pub support: Vec<String>,
-    /// Files that every run and test finds in its working folder, under their last names, in place
-    /// of any copies that are handed in.
-    pub data: Vec<String>,
 }
 
 /// A program of the lab's that calls the student's class.
@@ -169,13 +151,6 @@ impl Limits {
 
     pub fn wall_time(&self) -> Duration {
         Duration::from_secs_f64(self.wall_seconds.unwrap_or(self.cpu_seconds + 3.0))
-    }
-
-    /// The kernel's limit on reserved memory. It is well above the lab's limit on memory in use, so
-    /// that a program meets that one first, and it leaves room for each thread's stack.
-    #[cfg(unix)]
-    pub fn address_bytes(&self) -> u64 {
-        (2 * u64::from(self.memory_mb) + 256 + 8 * u64::from(self.processes)) << 20
     }
 
     pub fn output_bytes(&self) -> usize {

@@ -26,9 +26,8 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         );
         mistakes.at("languages", mistake);
     }
-    for name in spec.program.support.iter().filter(|it| !Language::is_source(it)) {
-        mistakes.at("program/support", format!("`{name}` is not source code; list it in `data`"));
-    }
+    spec.program.validate(spec, mistakes);
+    super::language::validate(spec, inherited, mistakes);
     if spec.calls.is_some() && !spec.driver.is_empty() {
         mistakes.at("calls", "`[calls]` makes a driver of its own, so the lab cannot have another");
     }
@@ -261,6 +260,7 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
         ("situation", check.situation.is_some(), Kind::Edge),
         ("events", !check.events.is_empty(), Kind::Chance),
         ("distinct", check.distinct.is_some(), Kind::Chance),
+        ("leaks", check.leaks.is_some(), Kind::Memory),
         ("source", check.source.is_some(), Kind::Source),
         ("style", check.style.is_some(), Kind::Style),
         ("tests", check.tests.is_some(), Kind::Tests),
@@ -280,6 +280,12 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
         languages.iter().copied().filter(|&l| check.applies_to(l)).collect();
     if languages.is_empty() {
         mistakes.at(&format!("{key}/languages"), "the lab allows none of these languages");
+    }
+    if check.kind == Kind::Memory
+        && !languages.iter().all(|it| it.profile().abilities().has_raw_memory)
+    {
+        let able = languages_with(|it| it.has_raw_memory, "and");
+        mistakes.at(&format!("{key}/languages"), format!("a `memory` check is only for {able}"));
     }
     let mut abilities = languages.iter().map(|language| language.profile().abilities());
     let is_java_only = abilities.all(|it| it.own_linter == Some(CHECKSTYLE));
@@ -330,6 +336,14 @@ fn lacks(check: &CheckSpec, exercise: &Exercise, worded: &[String]) -> Option<&'
             "asks for `each` test, but none is found in its file; name them in `only`"
         }
         Kind::Build => "cannot be of kind `build`: every exercise has that check already",
+        Kind::Memory
+            if exercise.cases.is_empty()
+                && spec.generate.is_none()
+                && spec.referee.is_none()
+                && spec.calls.is_none() =>
+        {
+            "needs runs to watch: cases, `[generate]`, a `[referee]` or `[calls]`"
+        }
         Kind::Source if check.source.is_none() => "needs `source` rules",
         Kind::Style if check.style.is_none() => "needs `style`, which names a linter",
         Kind::Tests if check.tests.is_none() => "needs `tests`, which says what it asks",

@@ -3,23 +3,23 @@
 //! A language is a folder here that implements [`Profile`]. Other code asks
 //! [`Language::profile`], and never which language it has.
 
-mod c;
-mod executable;
+pub mod c;
 #[cfg(feature = "cli")]
 mod interface;
 pub mod java;
+mod name;
 mod python;
 mod rust;
+mod unread;
 
 use std::fmt;
 
 #[cfg(feature = "cli")]
 pub use interface::*;
-use serde::{Deserialize, Serialize};
+#[cfg(feature = "cli")]
+pub use python::notebook;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema, clap::ValueEnum))]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Language {
     Java,
     Python,
@@ -28,6 +28,8 @@ pub enum Language {
     Rust,
     /// A program that is already built, or a script with a `#!` line.
     Executable,
+    /// One that the lab describes, by the name that it gives it.
+    Other(&'static str),
 }
 
 /// All that is known of one language. Its own methods are what a student's `cargo test` needs.
@@ -68,6 +70,10 @@ pub struct Abilities {
     pub own_linter: Option<&'static str>,
     /// A plain run starts a virtual machine, and so costs a hundred fast ones.
     pub starts_slowly: bool,
+    /// Its programs can read memory that is unset or not theirs, and go on.
+    pub has_raw_memory: bool,
+    /// It has a compiler that a lab can give flags.
+    pub takes_flags: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +97,7 @@ pub struct CrashSigns {
 }
 
 impl Language {
+    /// Those that are built in.
     pub const ALL: [Language; 6] =
         [Self::Java, Self::Python, Self::C, Self::Cpp, Self::Rust, Self::Executable];
 
@@ -110,7 +117,8 @@ impl Language {
             Self::C => &c::Dialect::C,
             Self::Cpp => &c::Dialect::Cpp,
             Self::Rust => &rust::Rust,
-            Self::Executable => &executable::Executable,
+            Self::Executable => &unread::Unread::Executable,
+            Self::Other(_) => &unread::Unread::Other,
         }
     }
 
@@ -133,19 +141,21 @@ impl Language {
         Self::ALL.into_iter().filter(move |language| fits(language.profile()))
     }
 
-    /// Whether its programs come as source code.
+    /// Whether its programs come as source code that labcheck can read.
     pub fn has_source(self) -> bool {
         !self.profile().extensions().is_empty()
     }
 
-    /// Its name in `lab.toml` and in JSON.
-    pub fn key(self) -> String {
-        format!("{self:?}").to_lowercase()
+    /// The code in a file, which for a notebook is not its text. The error says why it has none.
+    #[cfg(feature = "cli")]
+    pub fn code_in(path: &str, bytes: &[u8]) -> Result<String, String> {
+        let text = crate::text::decode(bytes);
+        if notebook::is_notebook(path) { notebook::code(&text) } else { Ok(text.into_owned()) }
     }
 }
 
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.profile().name())
+        f.pad(if let Self::Other(name) = self { name } else { self.profile().name() })
     }
 }

@@ -23,6 +23,8 @@ pub enum Kind {
     Wording,
     /// Is what should be random really random?
     Chance,
+    /// Does a program in C or C++ use its memory rightly?
+    Memory,
     /// Does it keep the rules on file names and constructs?
     Source,
     /// Does it pass the style checker?
@@ -150,6 +152,17 @@ pub struct ExerciseFindings {
     pub notes: Vec<String>,
     /// Reasons for a person to look at this work.
     pub attention: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plots: Vec<Plot>,
+}
+
+/// A picture that a program drew.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plot {
+    /// What was typed in that run.
+    pub input: String,
+    /// In Base64.
+    pub png: String,
 }
 
 impl ExerciseFindings {
@@ -164,6 +177,7 @@ impl ExerciseFindings {
             situations: BTreeMap::new(),
             notes: Vec::new(),
             attention: Vec::new(),
+            plots: Vec::new(),
         }
     }
 }

@@ -35,6 +35,19 @@ pub struct Built {
     pub files: Vec<(String, String)>,
     /// Libraries that were handed in without their source, and used.
     pub libraries: Vec<String>,
+    /// Remarks at no points.
+    pub notes: Vec<String>,
+}
+
+/// What a build is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The program whose output is marked. Its build shows no warnings.
+    Marking,
+    /// Only to hear the compiler under the lab's own flags, which may make errors of warnings.
+    Warnings,
+    /// The sanitized program, which explains memory faults.
+    Diagnosis,
 }
 
 /// Why a submission did not build.
@@ -63,9 +76,11 @@ pub struct Job<'a> {
     pub is_the_labs: bool,
     /// The plain way tries all of the student's files, and shares no compiler with other builds.
     pub way: Way,
-    /// What the build has found of [`Built::files`] and [`Built::libraries`].
+    pub purpose: Purpose,
+    /// What the build has found of [`Built::files`], [`Built::libraries`] and [`Built::notes`].
     pub used: Vec<(String, String)>,
     pub libraries: Vec<String>,
+    pub notes: Vec<String>,
     folder: TempDir,
 }
 
@@ -81,14 +96,25 @@ impl<'a> Job<'a> {
             exercise,
             is_the_labs: false,
             way: Way::Fast,
+            purpose: Purpose::Marking,
             used: source.files.clone(),
             libraries: Vec::new(),
+            notes: Vec::new(),
             folder: private_folder()?,
         })
     }
 
     pub fn folder(&self) -> &Path {
         self.folder.path()
+    }
+
+    /// The lab's flags for this language's compiler.
+    pub fn flags(&self) -> &'a [String] {
+        self.exercise.spec.program.flags_for(self.source.language)
+    }
+
+    pub fn is_supplied(&self, path: &str) -> bool {
+        path != self.source.main() && self.exercise.spec.program.supplies(path)
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> Result<PathBuf> {
@@ -119,8 +145,14 @@ impl<'a> Job<'a> {
             building: Some(self.folder().into()),
             limits: BUILD_LIMITS,
             is_the_labs: self.is_the_labs,
+            ..Policy::default()
         };
-        Workshop { confinement: self.machine.confinement, policy, sandbox: None }
+        Workshop {
+            confinement: self.machine.confinement,
+            policy,
+            sandbox: None,
+            is_mistake: |status| matches!(status, 1 | 101),
+        }
     }
 
     /// Runs one compiler.
@@ -144,8 +176,11 @@ impl<'a> Job<'a> {
         let labs = self.exercise.data.iter().map(|(_, bytes)| bytes.len());
         limits.scratch_mb += scratch::megabytes(sizes.chain(labs));
         let readable = [readable, &[self.folder().into()]].concat();
-        let sandbox =
-            Sandbox::new(confinement, Policy { readable, building: None, limits, is_the_labs })?;
+        let fixes_addresses = self.source.language.profile().abilities().has_raw_memory;
+        let is_sanitized = self.purpose == Purpose::Diagnosis;
+        let policy =
+            Policy { readable, building: None, limits, is_the_labs, fixes_addresses, is_sanitized };
+        let sandbox = Sandbox::new(confinement, policy)?;
         let files = self.used.iter().map(|(path, _)| path.clone()).collect();
         Ok(Stage::new(sandbox, files, own, self.folder()))
     }
@@ -179,13 +214,13 @@ impl<'a> Job<'a> {
         stage.way = if fast.is_some() { Way::Fast } else { Way::Plain };
         stage.built_in = Some(self.folder);
         let program = Box::new(Staged { fast, plain: Box::new(plain), stage });
-        Ok(Ok(Built { program, files: self.used, libraries: self.libraries }))
+        Ok(Ok(Built { program, files: self.used, libraries: self.libraries, notes: self.notes }))
     }
 
     /// For classes and functions that compile, in an exercise that starts no program.
     pub fn done_without_program(self) -> Result<Result<Built, Unbuilt>> {
         let program = Box::new(NoProgram(self.exercise.name.clone()));
-        Ok(Ok(Built { program, files: self.used, libraries: self.libraries }))
+        Ok(Ok(Built { program, files: self.used, libraries: self.libraries, notes: self.notes }))
     }
 }
 
@@ -204,6 +239,8 @@ pub struct Workshop {
     confinement: Confinement,
     policy: Policy,
     sandbox: Option<Sandbox>,
+    /// Whether a compiler that ends with this status has found a mistake, and has not failed itself.
+    pub is_mistake: fn(i32) -> bool,
 }
 
 impl Workshop {
@@ -225,7 +262,7 @@ impl Workshop {
             Ending::Limit(_) => {
                 "Compiling the program makes too many files, processes or messages."
             }
-            Ending::Status(1 | 101) => "",
+            Ending::Status(status) if (self.is_mistake)(status) => "",
             ending => {
                 return Err(Error::Machine(format!(
                     "the compiler failed ({ending:?}):\n{printed}"

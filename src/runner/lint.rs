@@ -61,6 +61,7 @@ impl Machine {
             building: Some(folder.path().into()),
             limits: LINT_LIMITS,
             is_the_labs: false,
+            ..Policy::default()
         };
         let command = command.args(arguments(style, settings.as_deref(), files));
         let run = Sandbox::new(self.confinement, policy)?.run(command)?;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::build::{Built, Job, Unbuilt};
+use super::build::{Built, Job, Purpose, Unbuilt};
 use super::cache::Cache;
 use super::java::{Jars, Library};
 use super::lint::Linters;
@@ -16,7 +16,6 @@ use crate::lab::{Exercise, Lab, Limits};
 use crate::language::Language;
 use crate::result::Way;
 use crate::submission::{Source, Submission};
-use crate::text;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -36,7 +35,15 @@ pub struct Machine {
     pub(super) checkstyles: java::Checkstyles,
     pub(super) linters: Linters,
     libraries: [OnceLock<Option<Jars>>; Library::ALL.len()],
-    toolchains: [OnceLock<Option<Toolchain>>; Language::ALL.len()],
+    toolchains: BTreeMap<Language, Tools>,
+}
+
+/// What is asked of a language's compiler, once.
+#[derive(Default)]
+struct Tools {
+    toolchain: OnceLock<Option<Toolchain>>,
+    fills_variables: OnceLock<bool>,
+    sanitizers: OnceLock<Option<String>>,
 }
 
 impl Machine {
@@ -59,7 +66,7 @@ impl Machine {
             checkstyles: java::Checkstyles::default(),
             linters: Linters::default(),
             libraries: Default::default(),
-            toolchains: Default::default(),
+            toolchains: Language::ALL.map(|language| (language, Tools::default())).into(),
         })
     }
 
@@ -82,6 +89,10 @@ impl Machine {
             );
             enforced.push(format!("Landlock version {}", super::linux::landlock_version()));
         }
+        #[cfg(target_os = "linux")]
+        enforced.extend(
+            super::linux::can_fix_addresses().then(|| "fixed addresses in C and C++".into()),
+        );
         if self.confinement == Confinement::Namespaces {
             enforced.push("user, process, mount, network and IPC namespaces".into());
         }
@@ -90,9 +101,24 @@ impl Machine {
 
     /// A missing one is an error that says how to install it.
     pub fn toolchain(&self, language: Language) -> Result<&Toolchain> {
+        let tools = self.toolchains.get(&language);
         let found =
-            self.toolchains[language as usize].get_or_init(|| language.profile().find_toolchain());
-        found.as_ref().ok_or_else(|| toolchain::missing(language))
+            tools.map(|it| it.toolchain.get_or_init(|| language.profile().find_toolchain()));
+        found.and_then(Option::as_ref).ok_or_else(|| toolchain::missing(language))
+    }
+
+    /// Whether the compiler of C or C++ can make unset variables zero.
+    pub fn can_fill_variables(&self, language: Language) -> Result<bool> {
+        let (compiler, known) = (self.toolchain(language)?, &self.toolchains[&language]);
+        Ok(*known.fills_variables.get_or_init(|| native::can_fill_variables(compiler)))
+    }
+
+    /// Where those of C or C++ are. Missing ones are an error that says how to install them.
+    pub fn sanitizers(&self, language: Language) -> Result<String> {
+        let find = || native::find_sanitizers(self, language);
+        let known =
+            self.toolchains.get(&language).map(|it| it.sanitizers.get_or_init(|| find().ok()));
+        known.cloned().flatten().map_or_else(find, Ok)
     }
 
     /// A missing one is an error that says how to install it.
@@ -150,7 +176,14 @@ impl Machine {
         let toolchains = languages.iter().filter_map(|language| self.toolchain(*language).ok());
         let packages: Vec<_> = toolchains.map(|toolchain| &toolchain.packages).collect();
         let versions = self.versions_for(lab, &languages);
-        format!("{:?}", (versions, packages, interpreters, self.confinement, self.plain))
+        interpreters.extend(lab.exercises.iter().map(|it| super::other::tools_stamp(&it.spec)));
+        let is_diagnosed = |it: &&Language| lab.exercises.iter().any(|each| each.diagnoses(**it));
+        let sanitizers: Vec<_> =
+            languages.iter().filter(is_diagnosed).map(|it| self.sanitizers(*it).ok()).collect();
+        format!(
+            "{:?}",
+            (versions, packages, interpreters, sanitizers, self.confinement, self.plain)
+        )
     }
 
     /// A program that does not build is the student's fault, and so is the inner error. That is
@@ -177,6 +210,30 @@ impl Machine {
         Self::build_job(Job::new(self, &source.with_support(exercise), exercise)?)
     }
 
+    /// Compiles a program that is known to build, under the lab's flags alone. The inner error is
+    /// for warnings that those flags make errors of.
+    pub fn heed_warnings(
+        &self,
+        source: &Source,
+        exercise: &Exercise,
+    ) -> Result<Result<(), Unbuilt>> {
+        let flags = exercise.spec.program.flags_for(source.language);
+        if flags.is_empty() {
+            return Ok(Ok(()));
+        }
+        let source = &source.with_support(exercise);
+        let mut job = Job::new(self, source, exercise)?;
+        job.purpose = Purpose::Warnings;
+        let Err(unbuilt) = Self::build_job(job)? else { return Ok(Ok(())) };
+        canary::require_working_tools(self, source, exercise)?;
+        let message = format!(
+            "{} does not compile with the lab's flags, `{}`. Mend each warning, from the first.",
+            unbuilt.file.as_deref().unwrap_or(source.main()),
+            flags.join(" ")
+        );
+        Ok(Err(Unbuilt { message, ..unbuilt }))
+    }
+
     fn build_confirmed(
         &self,
         source: &Source,
@@ -201,10 +258,8 @@ impl Machine {
 
     /// The course's own files are not among those that the student is said to have written.
     fn build_job(job: Job) -> Result<Result<Built, Unbuilt>> {
-        let (support, main) = (&job.exercise.spec.program.support, job.source.main());
-        let is_supplied = |path: &str| {
-            path != main && support.iter().any(|it| text::file_name(it) == text::file_name(path))
-        };
+        let (program, main) = (&job.exercise.spec.program, job.source.main());
+        let is_supplied = |path: &str| path != main && program.supplies(path);
         let mut built = job.source.language.profile().build(job)?;
         built.iter_mut().for_each(|built| built.files.retain(|(path, _)| !is_supplied(path)));
         Ok(built)

@@ -20,6 +20,8 @@ mod linux;
 mod machine;
 #[cfg(feature = "cli")]
 pub mod native;
+#[cfg(feature = "cli")]
+pub mod other;
 mod portable;
 #[cfg(feature = "cli")]
 pub mod python;

@@ -11,7 +11,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::crash;
-use super::sandbox::{Command, Errors, Process, Sandbox};
+use super::sandbox::{Command, Errors, Policy, Process, Sandbox};
 use crate::error::{Doing, Result};
 use crate::judge::exchange::{Event, Remains, Session};
 use crate::judge::transcript::{Ending, Limit};
@@ -41,7 +41,7 @@ pub fn installed_python() -> Option<&'static Path> {
 
 struct Running {
     child: Child,
-    input: Option<Sender<String>>,
+    input: Option<Sender<Vec<u8>>>,
     output: Receiver<Vec<u8>>,
     /// Is closed once standard error has been read to its end.
     errors_open: Receiver<()>,
@@ -53,21 +53,26 @@ struct Running {
     status: Option<ExitStatus>,
 }
 
-pub fn start(command: &Command, sandbox: &Sandbox, user: Option<u32>) -> Result<Box<dyn Process>> {
+pub fn start(
+    command: &Command,
+    sandbox: &Sandbox,
+    policy: &Policy,
+    user: Option<u32>,
+) -> Result<Box<dyn Process>> {
     let mut process = std::process::Command::new(&command.program);
     process.args(&command.args).env_clear().envs(command.env.clone());
     process.current_dir(sandbox.scratch.inside().join(&command.folder));
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut limits = sandbox.limits;
     limits.cpu_seconds += command.startup_seconds;
-    system::restrict(&mut process, command.host, limits, user);
+    system::restrict(&mut process, command.host, &Policy { limits, ..policy.clone() }, user);
     let as_user = if user.is_some() { " as an ordinary user (see --unconfined)" } else { "" };
     let mut child =
         process.spawn().doing(format_args!("start {}{as_user}", command.program.display()))?;
 
-    let (input, typed) = mpsc::channel::<String>();
+    let (input, typed) = mpsc::channel::<Vec<u8>>();
     let mut stdin = child.stdin.take().expect("it was piped");
-    thread::spawn(move || typed.iter().try_for_each(|text| stdin.write_all(text.as_bytes())));
+    thread::spawn(move || typed.iter().try_for_each(|bytes| stdin.write_all(&bytes)));
     // Bounded, so that a flood waits for labcheck and does not fill its memory.
     let (printed, output) = mpsc::sync_channel(16);
     pump(child.stdout.take().expect("it was piped"), move |bytes| {
@@ -155,10 +160,10 @@ impl Session for Running {
         }
     }
 
-    fn send(&mut self, text: &str) -> Result<()> {
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
         self.printed = false;
         // A program may end without reading its input.
-        let _ = self.input.as_ref().map(|input| input.send(text.into()));
+        let _ = self.input.as_ref().map(|input| input.send(bytes.into()));
         Ok(())
     }
 
@@ -194,16 +199,26 @@ mod system {
 
     use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
 
-    use crate::lab::Limits;
+    use super::Policy;
 
-    pub fn restrict(command: &mut Command, host: bool, limits: Limits, user: Option<u32>) {
+    pub fn restrict(command: &mut Command, host: bool, policy: &Policy, user: Option<u32>) {
+        let limits = policy.limits;
+        #[cfg(all(feature = "cli", target_os = "linux"))]
+        if policy.fixes_addresses {
+            let fix = || {
+                crate::runner::linux::fix_addresses();
+                Ok(())
+            };
+            // SAFETY: it makes system calls only.
+            unsafe { command.pre_exec(fix) };
+        }
         // Ctrl-C does not reach another group, so the limit on CPU time is what ends an orphan.
         command.process_group(0);
         let seconds = limits.cpu_seconds.ceil() as u64 + if host { 600 } else { 0 };
         let mut bounds = vec![(Resource::Cpu, seconds, seconds + 1), (Resource::Core, 0, 0)];
         if let Some(user) = user {
             command.uid(user).gid(user);
-            let (file, data) = (u64::from(limits.scratch_mb) << 20, limits.address_bytes());
+            let (file, data) = (u64::from(limits.scratch_mb) << 20, policy.address_bytes());
             // The user is shared by every job, so this is a backstop and not the lab's limit.
             let tasks = u64::from(limits.processes) + 512;
             let more = [(Resource::Fsize, file), (Resource::Data, data), (Resource::Nproc, tasks)];
@@ -238,7 +253,7 @@ mod system {
 mod system {
     use std::process::{Child, Command};
 
-    pub fn restrict(_: &mut Command, _: bool, _: crate::lab::Limits, _: Option<u32>) {}
+    pub fn restrict(_: &mut Command, _: bool, _: &super::Policy, _: Option<u32>) {}
 
     pub fn has_exited(child: &mut Child) -> bool {
         !matches!(child.try_wait(), Ok(None))

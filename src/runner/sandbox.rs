@@ -44,6 +44,21 @@ pub struct Policy {
     pub limits: Limits,
     /// It handles the lab's own code, such as the reference, and runs none of a student's.
     pub is_the_labs: bool,
+    /// Its programs are loaded at the same addresses in every run, where the system allows that.
+    pub fixes_addresses: bool,
+    /// Its programs have AddressSanitizer, which reserves terabytes and reads its own memory map.
+    pub is_sanitized: bool,
+}
+
+impl Policy {
+    /// The kernel's limit on reserved memory. It is well above the lab's limit on memory in use, so
+    /// that a program meets that one first, and it leaves room for each thread's stack.
+    #[cfg(unix)]
+    pub fn address_bytes(&self) -> u64 {
+        let Limits { memory_mb, processes, .. } = self.limits;
+        let megabytes = 2 * u64::from(memory_mb) + 256 + 8 * u64::from(processes);
+        if self.is_sanitized { u64::MAX } else { megabytes << 20 }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -100,6 +115,7 @@ pub struct Sandbox {
 pub(super) enum Backend {
     Portable {
         user: Option<u32>,
+        policy: Policy,
     },
     #[cfg(all(feature = "cli", target_os = "linux"))]
     Supervised(Arc<super::linux::Supervisor>),
@@ -124,7 +140,7 @@ impl Sandbox {
             });
         }
         Ok(Sandbox {
-            backend: Backend::Portable { user },
+            backend: Backend::Portable { user, policy },
             scratch: Arc::new(scratch),
             limits,
             confinement,
@@ -154,7 +170,7 @@ impl Sandbox {
     pub fn start(&self, command: Command) -> Result<Box<dyn Process>> {
         let command = self.complete(command);
         match &self.backend {
-            Backend::Portable { user } => portable::start(&command, self, *user),
+            Backend::Portable { user, policy } => portable::start(&command, self, policy, *user),
             #[cfg(all(feature = "cli", target_os = "linux"))]
             Backend::Supervised(supervisor) => Ok(Box::new(supervisor.run(&command)?)),
         }

@@ -189,6 +189,14 @@ impl Scratch {
         Ok(())
     }
 
+    /// Lets every file in it be started as a program.
+    pub fn let_files_run(&self) {
+        walk(&self.outside, &mut |path, _| {
+            open_up(path);
+            true
+        });
+    }
+
     /// A link is not followed: it could point at the expected answer.
     pub fn collect(&self, folder: &str, names: &[String]) -> BTreeMap<String, Vec<u8>> {
         let read = |name: &String| {

@@ -30,7 +30,7 @@ impl Service {
 
     pub fn ask(&mut self, request: &str) -> Result<()> {
         self.process.restart_clock();
-        self.process.send(request)
+        self.process.send(request.as_bytes())
     }
 
     /// The words of the reply's next line, or how the process ended.

@@ -73,6 +73,8 @@ pub struct Stage {
     /// Where the program was built, which is left out of messages since it is new each time.
     folder: String,
     dirty: bool,
+    /// What an empty program wrote to standard error, if it failed.
+    failed_start: Option<String>,
 }
 
 impl Stage {
@@ -85,10 +87,27 @@ impl Stage {
             way: Way::Plain,
             built_in: None,
             dirty: false,
+            failed_start: None,
             sandbox,
             files,
             own,
         }
+    }
+
+    /// Gives each run what a build has made, in place of any files with the same paths.
+    pub fn add_sources(&mut self, made: Vec<(String, Arc<[u8]>)>) {
+        self.own.sources.splice(..0, made);
+    }
+
+    /// Runs an interpreter on an empty file of this name. A program that later fails in the very
+    /// same words has not been read, so the fault is the machine's.
+    pub fn try_empty_program(&mut self, command: Command, name: &str) -> Result<()> {
+        self.sandbox.scratch.put("", &[(name.into(), b"")])?;
+        self.dirty = true;
+        let run = self.sandbox.run(command)?;
+        let has_failed = matches!(run.ending, Ending::Status(_) | Ending::Crash(_));
+        self.failed_start = (has_failed && !run.errors.is_empty()).then_some(run.errors);
+        Ok(())
     }
 
     fn working_folder(&self) -> &str {
@@ -161,7 +180,8 @@ impl Attended<'_> {
         let (mut errors, stage) = (self.session.remains()?.errors, &*self.stage);
         let (scratch, folder) = (&stage.sandbox.scratch, stage.working_folder());
         let has_failed = matches!(ending, Ending::Status(_) | Ending::Crash(_));
-        if stage.announces && stage.way != Way::Fast && has_failed && !errors.contains(STARTED) {
+        let is_unannounced = stage.announces && stage.way != Way::Fast && !errors.contains(STARTED);
+        if has_failed && (is_unannounced || stage.failed_start.as_ref() == Some(&errors)) {
             return Err(Error::Machine(format!("a program could not be started:\n{errors}")));
         }
         stage.amend.iter().for_each(|amend| amend(&mut errors, stage.way));
@@ -194,8 +214,8 @@ impl Session for Attended<'_> {
         }
     }
 
-    fn send(&mut self, text: &str) -> Result<()> {
-        self.session.send(text)
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        self.session.send(bytes)
     }
 
     fn close_input(&mut self) -> Result<()> {

@@ -16,11 +16,13 @@ pub struct Toolchain {
     pub readable: Vec<PathBuf>,
     /// What has been installed for it to import, with versions.
     pub packages: String,
+    /// Where `pip install --user` has put some of those.
+    pub user_packages: Option<PathBuf>,
 }
 
 impl Toolchain {
     pub fn new(program: PathBuf, version: String, readable: Vec<PathBuf>) -> Toolchain {
-        Toolchain { program, version, readable, packages: String::new() }
+        Toolchain { program, version, readable, packages: String::new(), user_packages: None }
     }
 
     /// Another program of the same toolchain, such as `javac` or `cargo`.

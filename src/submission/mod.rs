@@ -9,7 +9,7 @@ mod source;
 mod starter;
 
 pub use archive::{enclosed, is_archive};
-pub use files::{File, Submission};
+pub use files::Submission;
 pub use find::{Scanned, find, gather, has_assertion, passed_over, scan};
 pub use source::{Source, is_header};
 pub use starter::Inventory;

@@ -49,7 +49,7 @@ impl Source {
     /// With the course's own source beside the main file, and without any copies of it.
     pub fn with_support(&self, exercise: &Exercise) -> Cow<'_, Source> {
         let (mut source, profile) = (Cow::Borrowed(self), self.language.profile());
-        let is_kin = |path: &&String| match Language::of_path(path) {
+        let is_kin = |path: &&String| match exercise.spec.language_of(path) {
             Some(language) if language == self.language => true,
             other => profile.uses_headers() && other.is_none_or(|it| it.profile().uses_headers()),
         };
@@ -114,7 +114,8 @@ impl Source {
     }
 
     pub fn is_data(&self, path: &str) -> bool {
-        !is_code(path) && path != self.main()
+        // Only the lab knows the files of another language.
+        !is_code(path) && self.files.iter().chain(&self.others).all(|(own, _)| own != path)
     }
 
     /// The data by each path that the program could know it by. A student starts a program in its

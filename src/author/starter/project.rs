@@ -3,7 +3,7 @@
 use super::Origin;
 use crate::error::{Error, Result};
 use crate::lab::{Exercise, Lab, STARTER_FOLDER};
-use crate::language::{Language, Project, Starter, identifier};
+use crate::language::{Language, Project, Starter, identifier, notebook};
 use crate::text::{self, fill};
 
 pub fn add(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin) -> Result<()> {
@@ -43,7 +43,7 @@ fn add_exercise(
     let driver = exercise.spec.driver.get(&language);
     let profile = language.profile();
     let place = |name: &str, source: &str| profile.place(text::file_name(name), source);
-    let is_for_language = |name: &&String| match Language::of_path(name) {
+    let is_for_language = |name: &&String| match exercise.spec.language_of(name) {
         None => profile.uses_headers() && name.contains(".h"),
         found => found == Some(language),
     };
@@ -115,8 +115,11 @@ fn blank(exercise: &Exercise, language: Language, is_alone: bool) -> (String, St
         None if is_alone => blank.stem.into(),
         None => identifier(&exercise.name),
     };
-    let asked = program.files.iter().find(|name| Language::of_path(name) == Some(language));
-    let name = asked.cloned().unwrap_or(stem + blank.extension);
+    let asked = program.example_name(|name| {
+        exercise.spec.language_of(name) == Some(language) && !notebook::is_notebook(name)
+    });
+    let other = exercise.spec.language.get(&language.key()).and_then(|it| it.extensions().next());
+    let name = asked.unwrap_or(stem + &other.map_or(blank.extension.into(), |it| format!(".{it}")));
     let package = program.package.as_ref().filter(|package| !package.is_empty());
     let package = package.map_or(String::new(), |package| format!("package {package};\n\n"));
     let class = driver.map_or(text::file_stem(&name), |driver| &driver.class);

@@ -130,7 +130,7 @@ fn visible(
         spec.program.support.contains(path)
             || spec.driver.values().any(|driver| driver.files().any(|name| name == *path))
     };
-    let is_program = |path: &&String| Language::of_path(path).is_some();
+    let is_program = |path: &&String| spec.language_of(path).is_some();
     if let Some(path) = exercise
         .files
         .keys()

@@ -26,8 +26,8 @@ impl Verifier<'_> {
     ) -> Result<()> {
         let Some(contract) = self.contract() else { return Ok(()) };
         match calls::build(source, self.exercise(), contract, self.machine)? {
-            Ok(driven) => calls::judge_driven(
-                driven,
+            Ok(mut driven) => calls::judge_driven(
+                &mut driven,
                 (self.exercise(), contract),
                 settings,
                 self.machine,

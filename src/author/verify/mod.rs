@@ -166,6 +166,7 @@ impl Verifier<'_> {
             source.iter().try_for_each(|source| self.judge_calls(source, settings, &mut found))?;
             if let Some(source) = source.as_ref().filter(|_| step == 0) {
                 grading::judge_source(exercise, source, &mut found)?;
+                grading::memory::require_sound_reference(exercise, settings, self.machine)?;
             }
             let is_earned = |id: &&String| {
                 let verdict = &found.verdicts[*id];

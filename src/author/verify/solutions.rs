@@ -14,7 +14,7 @@ use crate::text;
 pub const CORRECT: &str = "correct";
 /// Fails some check, no matter which.
 const WRONG: &str = "wrong";
-const KINDS: [&str; 6] = ["build", "logic", "edge", "wording", "chance", "source"];
+const KINDS: [&str; 7] = ["build", "logic", "edge", "wording", "chance", "memory", "source"];
 
 pub struct Solution {
     pub path: PathBuf,

@@ -212,10 +212,12 @@ fn latest(mut attempts: Vec<Student>, expected: &[String]) -> Option<Student> {
     }
     // Some students hand in one file per attempt, and expect the LMS to keep them all.
     let archived = latest.work.parts.keys().any(|name| crate::submission::is_archive(name));
+    let has =
+        |it: &Student, name: &str| it.work.parts.keys().any(|own| text::fits_wildcards(name, own));
     let left_behind: Vec<&String> = expected
         .iter()
-        .filter(|name| !archived && !latest.work.parts.contains_key(*name))
-        .filter(|name| attempts.iter().any(|attempt| attempt.work.parts.contains_key(*name)))
+        .filter(|name| !archived && !has(&latest, name))
+        .filter(|name| attempts.iter().any(|attempt| has(attempt, name)))
         .collect();
     if !left_behind.is_empty() {
         latest.attention.push(format!(
@@ -242,7 +244,10 @@ impl Listing<'_> {
         let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
         let (plain, number) = stem.rsplit_once(mark)?;
         let plain = format!("{plain}{extension}");
-        let expected = self.expected.iter().any(|name| name.eq_ignore_ascii_case(&plain));
+        let fits = |asked: &str, name: &str| {
+            text::fits_wildcards(&asked.to_lowercase(), &name.to_lowercase())
+        };
+        let expected = self.expected.iter().any(|asked| fits(asked, &plain) && !fits(asked, name));
         ((expected || extension == ".java") && number.parse::<u8>().is_ok()).then_some(plain)
     }
 }

@@ -20,6 +20,8 @@ pub struct Driven {
     pub binding: Binding,
     /// As it was handed in.
     pub source: Source,
+    /// As it was built.
+    pub with_driver: Source,
     /// For each of its files, the path under which it was built.
     built_as: Vec<String>,
 }
@@ -129,7 +131,14 @@ fn build_as(
                 }
             }
         };
-        return Ok(Ok(Driven { program, own, binding, source: source.clone(), built_as }));
+        return Ok(Ok(Driven {
+            program,
+            own,
+            binding,
+            source: source.clone(),
+            with_driver: driven,
+            built_as,
+        }));
     }
 }
 

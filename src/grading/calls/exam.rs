@@ -288,7 +288,7 @@ impl<'a, 'b> Exam<'a, 'b> {
         if trial.steps.is_empty() {
             return Ok(None);
         }
-        let (run::Run { answers: got, unloaded }, learned) =
+        let (run::Run { answers: got, unloaded, .. }, learned) =
             (self.run(&trial.steps)?, self.oracle.learned());
         if unloaded.is_some() && self.runs == 0 {
             self.is_unloadable = true;

@@ -15,7 +15,7 @@ use crate::submission::Source;
 
 /// Decides the checks of `[calls]`.
 pub fn judge_driven(
-    mut driven: Driven,
+    driven: &mut Driven,
     (exercise, contract): (&Exercise, &Contract),
     settings: &Settings,
     machine: &Machine,

@@ -35,4 +35,6 @@ pub use oracle::Oracle;
 pub use reference::{References, oracle_of};
 #[cfg(feature = "cli")]
 pub use replay::replay;
+#[cfg(feature = "cli")]
+pub use run::run;
 pub use verdicts::judge_calls;

@@ -12,6 +12,7 @@ pub struct Run {
     pub answers: Vec<Answer>,
     /// How the run ended, if that was before the program's code was loaded.
     pub unloaded: Option<Transcript>,
+    pub errors: String,
 }
 
 /// It keeps all of the output, unlike an `Exchange`, since the last reply says which call hung.
@@ -28,7 +29,7 @@ pub fn run(
     let mut is_asking = !session.sees_waiting();
     let ending = loop {
         if let Some(request) = request.take_if(|_| is_asking) {
-            session.send(&request)?;
+            session.send(request.as_bytes())?;
             session.close_input()?;
         }
         match session.next(&mut output, false)? {
@@ -43,10 +44,13 @@ pub fn run(
     let (errors, Replies { is_ready, mut answers, rest }) =
         (session.remains()?.errors, Replies::parse(&output));
     answers.truncate(steps.len());
-    let unloaded =
-        (!is_ready).then(|| Transcript { errors, ending: ending.clone(), ..Transcript::default() });
+    let unloaded = (!is_ready).then(|| Transcript {
+        errors: errors.clone(),
+        ending: ending.clone(),
+        ..Transcript::default()
+    });
     if answers.len() < steps.len() {
         answers.push(Answer { outcome: Outcome::Ended(ending), printed: rest });
     }
-    Ok(Run { answers, unloaded })
+    Ok(Run { answers, unloaded, errors })
 }

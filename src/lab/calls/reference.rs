@@ -32,12 +32,9 @@ pub fn files(name: &str, spec: &Spec, named: &BTreeMap<String, Vec<u8>>) -> Vec<
             let is_test = text::file_name(inside).starts_with("test_")
                 || text::file_stem(inside).ends_with("Test");
             let is_source = Language::is_source(path) && (path == name || !is_test);
-            is_source.then(|| (inside.into(), text::decode(bytes).into_owned()))
+            is_source.then(|| (inside.into(), Language::code_in(path, bytes).unwrap_or_default()))
         });
-    let is_supplied = |path: &str| {
-        spec.program.support.iter().any(|it| text::file_name(it) == text::file_name(path))
-    };
-    files.filter(|(path, _): &(String, String)| !is_supplied(path)).collect()
+    files.filter(|(path, _): &(String, String)| !spec.program.supplies(path)).collect()
 }
 
 pub fn contract_of(

@@ -31,7 +31,9 @@ impl Building for Dialect {
 
     fn canary(&self, _: &Source) -> &'static [(&'static str, &'static str)] {
         match self {
-            Self::C => &[("main.c", "#include <stdio.h>\nint main(void) { puts(\"\"); }\n")],
+            Self::C => {
+                &[("main.c", "#include <stdio.h>\nint main(void) { puts(\"\"); return 0; }\n")]
+            }
             Self::Cpp => &[("main.cpp", "#include <new>\nint main() { delete new int; }\n")],
         }
     }

@@ -10,7 +10,12 @@ mod facts;
 #[cfg(feature = "cli")]
 mod finding;
 #[cfg(feature = "cli")]
+mod instrument;
+#[cfg(feature = "cli")]
 mod reading;
+
+#[cfg(feature = "cli")]
+pub use instrument::instrument;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
 use crate::calls::Calling;
@@ -43,6 +48,8 @@ impl Profile for Dialect {
             suites: None,
             own_linter: None,
             starts_slowly: false,
+            has_raw_memory: true,
+            takes_flags: true,
         }
     }
 

@@ -44,6 +44,8 @@ impl Profile for Java {
             suites: Some(test_names::test_names),
             own_linter: Some(CHECKSTYLE),
             starts_slowly: true,
+            has_raw_memory: false,
+            takes_flags: true,
         }
     }
 

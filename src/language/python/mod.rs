@@ -10,6 +10,8 @@ mod facts;
 #[cfg(feature = "cli")]
 mod finding;
 #[cfg(feature = "cli")]
+pub mod notebook;
+#[cfg(feature = "cli")]
 mod reading;
 mod test_names;
 
@@ -24,7 +26,7 @@ impl Profile for Python {
     }
 
     fn extensions(&self) -> &'static [&'static str] {
-        &["py"]
+        &["py", "ipynb"]
     }
 
     fn abilities(&self) -> Abilities {
@@ -34,6 +36,8 @@ impl Profile for Python {
             suites: Some(test_names::test_names),
             own_linter: None,
             starts_slowly: false,
+            has_raw_memory: false,
+            takes_flags: false,
         }
     }
 

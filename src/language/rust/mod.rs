@@ -35,6 +35,8 @@ impl Profile for Rust {
             suites: None,
             own_linter: None,
             starts_slowly: false,
+            has_raw_memory: false,
+            takes_flags: true,
         }
     }
 

@@ -9,7 +9,7 @@ use super::evidence::{card, pieces, spans};
 use crate::class::Marked;
 use crate::error::Result;
 use crate::report::class::Row;
-use crate::result::{CheckMark, Evidence, Kind, Marks, Points, Status};
+use crate::result::{CheckMark, Evidence, Kind, Marks, Plot, Points, Status};
 
 #[derive(Template)]
 #[template(path = "student.html")]
@@ -18,6 +18,7 @@ struct Page<'a> {
     marks: &'a Marks,
     failed: Vec<&'a CheckMark>,
     sources: Vec<Source<'a>>,
+    plots: &'a [Plot],
 }
 
 struct Source<'a> {
@@ -35,7 +36,7 @@ pub fn student_page(row: &Row, marked: &Marked) -> Result<String> {
     let marks = &marked.for_student;
     let failed = marks.checks.iter().filter(|check| check.verdict.status == Status::Failed);
     let sources = marked.sources.iter().map(|(path, text)| source(path, text, marks)).collect();
-    super::render(&Page { row, marks, failed: failed.collect(), sources })
+    super::render(&Page { row, marks, failed: failed.collect(), sources, plots: &marked.plots })
 }
 
 fn source<'a>(path: &'a str, text: &'a str, marks: &'a Marks) -> Source<'a> {

@@ -12,7 +12,7 @@ use super::runtime::Runtime;
 use crate::error::{Doing, Error, Result};
 use crate::judge::exchange::Event;
 use crate::judge::transcript::Ending;
-use crate::runner::build::{BUILD_LIMITS, Unbuilt};
+use crate::runner::build::{BUILD_LIMITS, Job, Purpose, Unbuilt};
 use crate::runner::machine::Machine;
 use crate::runner::sandbox::{Command, Policy, Process, Sandbox};
 use crate::text;
@@ -54,6 +54,23 @@ impl Compilers {
         self.ask(machine, runtime, jars, &request(files))
     }
 
+    /// The same with the lab's flags. Those that ask for warnings count only if the job is for them.
+    pub fn compile_for(
+        &self,
+        job: &Job,
+        runtime: &Runtime,
+        jars: &[PathBuf],
+        files: &[(String, String)],
+    ) -> Result<Result<Vec<Class>, Unbuilt>> {
+        let warns = job.purpose == Purpose::Warnings;
+        let is_of_warnings =
+            |flag: &str| ["-Werror", "-Xlint", "-Xdoclint"].iter().any(|it| flag.starts_with(it));
+        let flags = job.flags().iter().filter(|flag| warns || !is_of_warnings(flag));
+        let flags: String = flags.map(|flag| format!("-{} ", STANDARD.encode(flag))).collect();
+        let first = if warns { "! " } else { "" };
+        self.ask(job.machine, runtime, jars, &format!("{first}{flags}{}", request(files)))
+    }
+
     /// The same, but a failure has every error, and not only the few that a student can take in.
     pub fn compile_fully(
         &self,
@@ -76,7 +93,7 @@ impl Compilers {
         let idle = pool().extract_if(.., |compiler| compiler.jars == jars).next();
         let mut compiler = idle.map_or_else(|| Compiler::start(machine, runtime, jars), Ok)?;
         compiler.process.restart_clock();
-        compiler.process.send(request)?;
+        compiler.process.send(request.as_bytes())?;
         let mut reply = Vec::new();
         while !reply.ends_with(b"\n") {
             if let Event::Ended(ending) = compiler.process.next(&mut reply, false)? {
@@ -155,7 +172,8 @@ impl Compiler {
         let command = jars.iter().fold(command, |command, jar| command.path(jar));
         let readable = [&runtime.readable, jars, &[shared]].concat();
         // It compiles the reference too.
-        let policy = Policy { readable, building: None, limits: BUILD_LIMITS, is_the_labs: true };
+        let policy =
+            Policy { readable, limits: BUILD_LIMITS, is_the_labs: true, ..Policy::default() };
         let sandbox = Sandbox::new(machine.confinement, policy)?;
         let process = sandbox.start(Command { host: true, ..command })?;
         Ok(Compiler { process, jars: jars.into(), _sandbox: sandbox })

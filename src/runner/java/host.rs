@@ -72,7 +72,7 @@ impl Starter for Warm {
         let args: String =
             launch.args.iter().map(|arg| format!(" {}", STANDARD.encode(arg))).collect();
         let trial = launch.trial;
-        run.tell(&format!("{} {} {}{args}\n", trial.seed, trial.answers(), trial.version as u8))?;
+        run.tell(format!("{} {} {}{args}\n", trial.seed, trial.answers(), trial.version as u8))?;
         Ok(Box::new(run))
     }
 
@@ -96,9 +96,9 @@ struct Running<'a> {
 }
 
 impl Running<'_> {
-    fn tell(&mut self, text: &str) -> Result<()> {
+    fn tell(&mut self, words: impl AsRef<[u8]>) -> Result<()> {
         self.waiting = false;
-        self.process.as_mut().map_or(Ok(()), |process| process.send(text))
+        self.process.as_mut().map_or(Ok(()), |process| process.send(words.as_ref()))
     }
 
     /// Moves output from `held`, up to the host's next line, and gives that line if it is whole.
@@ -152,8 +152,8 @@ impl Session for Running<'_> {
         }
     }
 
-    fn send(&mut self, text: &str) -> Result<()> {
-        self.tell(&format!("{}\n{text}", text.matches('\n').count()))
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        self.tell([format!("{}\n", bytes.len()).as_bytes(), bytes].concat())
     }
 
     fn close_input(&mut self) -> Result<()> {

@@ -36,7 +36,7 @@ pub use sources::in_package;
 use self::class_file::ClassFile;
 use self::runtime::Runtime;
 use self::sources::{Compiled, Javac};
-use super::build::{Built, Job, Unbuilt};
+use super::build::{Built, Job, Purpose, Unbuilt};
 use super::sandbox::Command;
 use crate::error::{Error, Result};
 use crate::lab::Limits;
@@ -62,7 +62,15 @@ const REFLECTION: [&str; 2] =
 pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let runtime = Runtime::of(job.machine)?;
     let (Compiled { main, classes }, jars) = match compile(&job, &runtime)? {
+        Ok(_) if job.purpose == Purpose::Warnings => return job.done_without_program(),
         Ok(compiled) => compiled,
+        // A mistake was found before, and a suite may have let it stand.
+        Err(unbuilt)
+            if job.purpose == Purpose::Warnings && unbuilt.printed.contains("warning: ") =>
+        {
+            return Ok(Err(explained(unbuilt, &job, &runtime)));
+        }
+        Err(_) if job.purpose == Purpose::Warnings => return job.done_without_program(),
         Err(unbuilt) => {
             let unbuilt = explained(unbuilt, &job, &runtime);
             let Some(used) = suite::testable(&job, &unbuilt)? else { return Ok(Err(unbuilt)) };

@@ -38,7 +38,7 @@ impl Javac<'_> {
     /// The student's files, the main one first, with the lab's driver if it has one.
     pub fn compile(self, own: &Files) -> Result<Result<Compiled, Unbuilt>> {
         let Javac { job, runtime, compilers, jars } = self;
-        let compile = |files: &Files| compilers.compile(job.machine, runtime, jars, files);
+        let compile = |files: &Files| compilers.compile_for(job, runtime, jars, files);
         let (main, main_text) = &own[0];
         let Some(driver) = job.exercise.spec.driver.get(&Language::Java) else {
             return Ok(compile(own)?.map(|classes| Compiled { main: main.clone(), classes }));

@@ -1,7 +1,7 @@
 //! The Landlock rules: which files a run may read, and the folders that it may write.
 
 use std::error::Error;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
@@ -45,4 +45,22 @@ pub fn ruleset(
         .add_rules(path_beneath_rules(["/dev/null"], ReadFile | WriteFile | Truncate))?
         .add_rules(path_beneath_rules(writable, read | write))?;
     Option::from(ruleset).ok_or("this kernel has no Landlock".into())
+}
+
+/// Lets this process read the files of `/proc` that AddressSanitizer needs about itself, and no
+/// other process's. It makes system calls only.
+pub fn allow_own_map(ruleset: &OwnedFd) {
+    /// The kernel's `landlock_path_beneath_attr`.
+    #[repr(C, packed)]
+    struct Rule(u64, libc::c_int);
+    const PATH_BENEATH: u32 = 1;
+    for path in [c"/proc/self/maps", c"/proc/self/cmdline", c"/proc/self/environ"] {
+        // SAFETY: both pointers are to live values of the types that the calls read.
+        unsafe {
+            // It stays open, or the kernel could drop the file that the rule is for, and make another.
+            let rule = Rule(AccessFs::ReadFile as u64, libc::open(path.as_ptr(), libc::O_PATH));
+            let ruleset = ruleset.as_raw_fd();
+            libc::syscall(libc::SYS_landlock_add_rule, ruleset, PATH_BENEATH, &raw const rule, 0);
+        }
+    }
 }

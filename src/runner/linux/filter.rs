@@ -24,7 +24,7 @@ const ALLOWED: &[c_long] = &[
     // Its own signals and threads.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_set_tid_address, SYS_set_robust_list, SYS_rseq,
-    SYS_exit, SYS_prctl, SYS_landlock_restrict_self,
+    SYS_exit, SYS_prctl, SYS_landlock_add_rule, SYS_landlock_restrict_self,
     // Facts about itself.
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
     SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrusage, SYS_times, SYS_uname, SYS_sysinfo,

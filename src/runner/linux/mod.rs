@@ -12,6 +12,7 @@
 //!   looks now and then at what the run uses ([`meter`]) and waits for ([`waits`]).
 //! - When labcheck's end of the socket closes, for whatever reason, the supervisor ends the run.
 
+mod addresses;
 mod channel;
 mod files;
 mod filter;
@@ -27,6 +28,7 @@ use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use addresses::{can_fix_addresses, fix_addresses};
 pub use files::landlock_version;
 pub use running::Running;
 use serde::{Deserialize, Serialize};

@@ -357,10 +357,10 @@ impl Session for Running {
         }
     }
 
-    fn send(&mut self, text: &str) -> Result<()> {
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
         self.meter.asleep = Duration::ZERO;
         self.lines_typed += 1;
-        self.unsent.extend(text.bytes());
+        self.unsent.extend(bytes);
         self.type_ahead();
         Ok(())
     }

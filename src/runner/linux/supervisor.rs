@@ -15,9 +15,9 @@ use rustix::process::{self, Resource, Rlimit};
 use rustix::thread::{self, CapabilitySet, CapabilitySets, UnshareFlags};
 
 use super::channel::Channel;
-use super::{Exit, Request, Setup, files, filter};
+use super::{Exit, Request, Setup, addresses, files, filter};
 use crate::lab::Limits;
-use crate::runner::sandbox::Command;
+use crate::runner::sandbox::{Command, Policy};
 
 type Failure = Box<dyn Error>;
 
@@ -39,7 +39,7 @@ pub fn supervise() -> ExitCode {
 struct Supervising {
     cookie: u64,
     ruleset: OwnedFd,
-    limits: Limits,
+    policy: Policy,
     stack: Vec<u8>,
 }
 
@@ -70,9 +70,12 @@ impl Supervising {
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
         close_inherited_files_on_exec();
+        if setup.policy.fixes_addresses {
+            addresses::fix_addresses();
+        }
         control
             .send(&Ok::<(), String>(()), &[filter::install(cookie, is_build)?, scratch.into()])?;
-        Ok(Supervising { cookie, ruleset, limits: setup.policy.limits, stack: vec![0; 64 << 10] })
+        Ok(Supervising { cookie, ruleset, policy: setup.policy, stack: vec![0; 64 << 10] })
     }
 
     fn serve(&mut self, control: &Channel) -> Result<(), Failure> {
@@ -120,16 +123,19 @@ impl Supervising {
         let words = words.chain(command.args.iter().map(|arg| arg.as_bytes()));
         let words: Vec<CString> = words.map(CString::new).collect::<Result<_, _>>()?;
         let env = command.env.iter().map(|(name, value)| CString::new(format!("{name}={value}")));
-        let env: Vec<CString> = env.collect::<Result<_, _>>()?;
+        let mut env: Vec<CString> = env.collect::<Result<_, _>>()?;
+        if self.policy.fixes_addresses {
+            env.push(addresses::padding(&words, &env)?);
+        }
         let pointers = |texts: &[CString]| {
             texts.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect()
         };
         // labcheck enforces the lab's limits and names them. These stop what outruns its next look.
-        let seconds = self.limits.cpu_seconds as u64 + if command.host { 3600 } else { 3 };
+        let seconds = self.policy.limits.cpu_seconds as u64 + if command.host { 3600 } else { 3 };
         let bounds = [
             (Resource::Cpu, seconds),
-            (Resource::Data, self.limits.address_bytes()),
-            (Resource::Fsize, u64::from(self.limits.scratch_mb) << 20),
+            (Resource::Data, self.policy.address_bytes()),
+            (Resource::Fsize, u64::from(self.policy.limits.scratch_mb) << 20),
             (Resource::Nofile, 1024),
             (Resource::Stack, 8 << 20),
             (Resource::Core, 0),
@@ -137,6 +143,7 @@ impl Supervising {
         let mut child = Child {
             cookie: self.cookie,
             ruleset: &self.ruleset,
+            is_sanitized: self.policy.is_sanitized,
             streams,
             folder: CString::new(format!("./{}", command.folder))?,
             bounds,
@@ -160,6 +167,7 @@ impl Supervising {
 struct Child<'a> {
     cookie: u64,
     ruleset: &'a OwnedFd,
+    is_sanitized: bool,
     streams: Vec<OwnedFd>,
     folder: CString,
     bounds: [(Resource, u64); 6],
@@ -179,6 +187,9 @@ extern "C" fn become_program(child: *mut c_void) -> c_int {
                 process::setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
         }
         libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+        if child.is_sanitized {
+            files::allow_own_map(child.ruleset);
+        }
         if libc::syscall(libc::SYS_setpgid, 0, 0, child.cookie) == 0
             && libc::chdir(child.folder.as_ptr()) == 0
             && libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL) == 0

@@ -10,12 +10,17 @@ use super::units::{self, Objects};
 use crate::error::{Error, Result};
 use crate::judge::exchange::{Launch, Session};
 use crate::result::Way;
-use crate::runner::build::{Built, Job, Unbuilt, Workshop};
+use crate::runner::build::{Built, Job, Purpose, Unbuilt, Workshop};
 use crate::runner::sandbox::{Command, Sandbox};
 use crate::runner::stage::Starter;
 
 /// A program that calls one of these needs its real process id, and not only a seed.
 const NEED_REAL_ID: [&str; 5] = ["fork", "vfork", "kill", "getppid", "sigqueue"];
+/// A static link takes longer, and pays for itself only over more runs than this.
+const FEW_RUNS: usize = 40;
+pub const ZEROED: &str = "-ftrivial-auto-var-init=zero";
+/// glibc's cache of freed blocks writes a random number in each, which a faulty program can print.
+const NO_RANDOM_KEY: &str = "glibc.malloc.tcache_count=0";
 
 /// Most programs are never run the plain way, so that one is linked when it is first needed.
 struct Plain {
@@ -42,52 +47,52 @@ impl Starter for Plain {
 pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let compiler = job.machine.toolchain(job.source.language)?;
     let helper = |name, flags: &[&str]| super::helper(job.machine, PINS, name, flags);
-    let pins = cfg!(unix).then(|| helper("pins.o", &["-c"])).transpose()?;
-    let wrapped = cfg!(target_os = "linux").then(|| helper("wrapped.o", &["-c", "-DWRAPPED"]));
-    let wrapped = wrapped.transpose()?;
+    let pins = Vec::from_iter(cfg!(unix).then(|| helper("pins.o", &["-c"])).transpose()?);
+    let may_be_fast = cfg!(target_os = "linux") && !job.machine.plain && !has_few_runs(&job);
+    let wrapped = may_be_fast.then(|| helper("wrapped.o", &["-c", "-DWRAPPED"])).transpose()?;
     let readable = compiler.readable.iter().chain(&pins).chain(&wrapped).cloned();
     let mut workshop = job.workshop(&readable.collect::<Vec<_>>());
     job.write_source()?;
-    let command = Command::new(&compiler.program).env("PATH", super::search_path(&[compiler]));
-    let mut objects = match units::compile(&job, &mut workshop, &command)? {
+    if job.purpose == Purpose::Warnings {
+        return match units::warn(&job, &mut workshop)? {
+            Ok(()) => job.done_without_program(),
+            Err(unbuilt) => Ok(Err(unbuilt)),
+        };
+    }
+    let zeroed = job.machine.can_fill_variables(job.source.language)?.then(|| ZEROED.into());
+    let mut objects = match units::compile(&job, &mut workshop, Vec::from_iter(zeroed))? {
         Ok(objects) => objects,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
-
     let [fast, plain] = ["labcheck-fast", "labcheck-program"]
         .map(|name| job.folder().join(format!("{name}{}", std::env::consts::EXE_SUFFIX)));
     let mut is_fast = false;
-    if let Some(wrapped) = wrapped.filter(|_| !job.machine.plain)
+    if let Some(wrapped) = wrapped
         && let Some(options) = static_options(&objects.symbols, &wrapped)?
     {
         // Not every system has the static libraries.
-        is_fast =
-            workshop.run(link(&command, &objects, Some(&wrapped), &fast).args(options))?.is_ok();
+        is_fast = workshop.run(link(&job, &objects, &[wrapped], &fast)?.args(options))?.is_ok();
     }
-    let link_plain = |objects: &Objects| link(&command, objects, pins.as_ref(), &plain);
     if !is_fast {
-        let mut linked = workshop.run(link_plain(&objects))?;
+        let mut linked = workshop.run(link(&job, &objects, &pins, &plain)?)?;
         if linked.is_err() && !std::mem::take(&mut objects.uncalled).is_empty() {
-            linked = workshop.run(link_plain(&objects))?;
+            linked = workshop.run(link(&job, &objects, &pins, &plain)?)?;
         }
         if let Err(unbuilt) = linked {
-            return Ok(Err(objects.broken.unwrap_or(unbuilt)));
+            return Ok(Err(objects.blame(unbuilt)));
         }
     }
     workshop.close();
-
     let all = job.source.files.iter().chain(&job.source.others);
     job.used = all.filter(|(path, _)| objects.paths.contains(path)).cloned().collect();
-    let keeps_id = NEED_REAL_ID.iter().any(|call| objects.symbols.needed.contains(*call));
-    let run = |program: &PathBuf, way| {
-        let command = super::command(&job, program.clone(), way);
-        if keeps_id { command } else { command.env("LABCHECK_PIN_PID", "1") }
-    };
+    job.notes.extend(objects.note());
+
+    let link_plain = link(&job, &objects, &pins, &plain)?;
     let starter = Plain {
-        link: is_fast.then(|| (workshop, link_plain(&objects))),
-        run: run(&plain, Way::Plain),
+        link: is_fast.then_some((workshop, link_plain)),
+        run: run(&job, &objects, &plain, Way::Plain),
     };
-    let fast_starter = is_fast.then(|| Box::new(run(&fast, Way::Fast)) as _);
+    let fast_starter = is_fast.then(|| Box::new(run(&job, &objects, &fast, Way::Fast)) as _);
     let mut stage = job.stage(&compiler.readable, job.exercise.spec.limits)?;
     let lines = [fast, plain].map(|program| Lines::new(program, job.machine.confinement));
     stage.amend = Some(Box::new(move |errors, way| {
@@ -96,14 +101,26 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     job.done(stage, fast_starter, starter)
 }
 
-fn link(compiler: &Command, objects: &Objects, pins: Option<&PathBuf>, program: &Path) -> Command {
-    let mut command = compiler.clone().args(["-o"]).path(program);
-    command = command.args(objects.names.iter().chain(&objects.uncalled));
-    if let Some(pins) = pins {
-        command = command.path(pins).args(["-pthread", "-ldl"]);
-    }
+/// A driver of calls has no cases, and many runs.
+fn has_few_runs(job: &Job) -> bool {
+    let (spec, cases) = (&job.exercise.spec, job.exercise.cases.len());
+    spec.generate.is_none() && spec.referee.is_none() && (1..=FEW_RUNS).contains(&cases)
+}
+
+pub fn link(job: &Job, objects: &Objects, helpers: &[PathBuf], program: &Path) -> Result<Command> {
+    let command = units::compiler(job)?.args(["-o"]).path(program);
+    let command = command.args(objects.names.iter().chain(&objects.uncalled));
+    let command = helpers.iter().fold(command, |command, helper| command.path(helper));
+    let command = command.args(["-pthread", "-ldl"].into_iter().filter(|_| !helpers.is_empty()));
     // Fixed addresses can be looked up in the file as they are.
-    command.args(cfg!(target_os = "linux").then_some("-no-pie")).args(["-lm"])
+    let command = command.args(cfg!(target_os = "linux").then_some("-no-pie"));
+    Ok(command.args(job.flags()).args(["-w", "-lm"]))
+}
+
+pub fn run(job: &Job, objects: &Objects, program: &Path, way: Way) -> Command {
+    let command = super::command(job, program.into(), way).env("GLIBC_TUNABLES", NO_RANDOM_KEY);
+    let keeps_id = NEED_REAL_ID.iter().any(|call| objects.symbols.needed.contains(*call));
+    if keeps_id { command } else { command.env("LABCHECK_PIN_PID", "1") }
 }
 
 /// `None` unless the fast way is known to be right for the program.

@@ -10,7 +10,7 @@ use toml::{Table, Value};
 
 use crate::error::{Doing, Error, Result};
 use crate::language::Language;
-use crate::runner::build::{Job, Unbuilt};
+use crate::runner::build::{Job, Purpose, Unbuilt};
 use crate::runner::sandbox::Command;
 use crate::runner::{scratch, toolchain};
 use crate::text;
@@ -148,7 +148,37 @@ impl Project {
         }
         let program =
             job.folder().join(format!("target/debug/{PROGRAM}{}", std::env::consts::EXE_SUFFIX));
-        Ok(job.compile(cargo, &readable)?.map(|_| program))
+        for command in self.with_flags(job, cargo) {
+            if let Err(unbuilt) = job.compile(command, &readable)? {
+                return Ok(Err(unbuilt));
+            }
+        }
+        Ok(Ok(program))
+    }
+
+    /// `cargo rustc` gives the lab's flags to one of the student's own targets, and to no crate that
+    /// it uses. Of two `--cap-lints`, rustc takes the first, which is this one.
+    fn with_flags(&self, job: &Job, mut cargo: Command) -> Vec<Command> {
+        if job.flags().is_empty() {
+            return vec![cargo];
+        }
+        cargo.args[0] = "rustc".into();
+        let follows_edition = |at: usize| at > 0 && job.flags()[at - 1] == "--edition";
+        let flags = job.flags().iter().enumerate();
+        let flags =
+            flags.filter(|(at, flag)| !flag.starts_with("--edition") && !follows_edition(*at));
+        let warns = job.purpose == Purpose::Warnings;
+        let has_library = self.package["autolib"].as_bool() == Some(true)
+            && (self.library.is_some() || job.source.beside("src/lib.rs").is_some());
+        let library = (warns && has_library).then_some("--lib".to_string());
+        let program = (!warns || job.exercise.needs_program()).then(|| format!("--bin={PROGRAM}"));
+        let command = |target: String| {
+            let command = cargo.clone().args([target, "--".into()]);
+            command
+                .args(flags.clone().map(|(_, flag)| flag))
+                .args(warns.then_some("--cap-lints=forbid"))
+        };
+        library.into_iter().chain(program).map(command).collect()
     }
 
     /// A project with the same crates and none of the student's code.

@@ -13,6 +13,11 @@ pub fn find_compiler(name: &str) -> Option<Toolchain> {
     Some(Toolchain::new(program, version, readable))
 }
 
+/// Whether the compiler can give a value to variables that have none, as GCC can from version 12.
+pub fn can_fill_variables(compiler: &Toolchain) -> bool {
+    ask(&compiler.program, &[super::c::ZEROED, "-fsyntax-only", "-x", "c", "-"]).is_some()
+}
+
 pub fn find_rustc() -> Option<Toolchain> {
     let root = PathBuf::from(ask("rustc", &["--print", "sysroot"])?.lines().next()?);
     let program = which::which(root.join("bin/rustc")).ok()?;

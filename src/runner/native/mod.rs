@@ -6,17 +6,20 @@ mod compilers;
 mod frames;
 mod rust;
 mod rust_tests;
+mod sanitized;
 mod script;
 mod symbols;
 mod units;
+mod windows;
 
 use std::path::PathBuf;
 
 pub use c::build as build_c;
-pub use compilers::{find_compiler, find_rustc};
+pub use compilers::{can_fill_variables, find_compiler, find_rustc};
+pub use sanitized::{Controls, Sanitized, Setting, build as build_sanitized, find_sanitizers};
 pub use script::interpreter_stamp;
 
-use super::build::{Built, Job, Unbuilt};
+use super::build::{Built, Job, Purpose, Unbuilt};
 use super::machine::Machine;
 use super::sandbox::Command;
 use super::stage::{OwnCopy, Stage};
@@ -29,6 +32,7 @@ const PINS: &str = concat!(include_str!("pins.c"), include_str!("waits.c"));
 
 pub fn build_rust(job: Job) -> Result<Result<Built, Unbuilt>> {
     match rust::build(&job)? {
+        Ok(_) if job.purpose == Purpose::Warnings => job.done_without_program(),
         Ok(program) => ready(job, program, None),
         Err(unbuilt) => Ok(Err(unbuilt)),
     }

@@ -2,7 +2,8 @@
  *
  * It is PRELOADED into Rust programs and executables, and linked into C and C++ programs. There the
  * functions are weak, so a student's own of the same name wins; or in a static program, the linker
- * has each one WRAPPED. `waits.c` follows it, in the same unit. */
+ * has each one WRAPPED. A SANITIZED program leaves its memory and its crashes to the sanitizers.
+ * `waits.c` follows it, in the same unit. */
 #define _GNU_SOURCE
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 #ifdef __GLIBC__
 #include <execinfo.h>
+#include <malloc.h>
 #endif
 
 #ifdef WRAPPED
@@ -187,7 +189,42 @@ pid_t PIN(getpid)(void) {
 }
 #endif
 
+#if !defined PRELOADED && !defined SANITIZED
+#define HANDLES_CRASHES
+#endif
+
 #ifndef PRELOADED
+/* Windows' commands for its console window do nothing here, and succeed. */
+int PIN(system)(const char *command) {
+    static const char *const known[] = {"cls", "pause", "color", "title", "mode", "chcp"};
+    const char *word = command ? command + strspn(command, " ") : "";
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        size_t length = strlen(known[i]);
+        if (strncasecmp(word, known[i], length) == 0 && strchr(" >&", word[length])) return 0;
+    }
+    return REAL(system)(command);
+}
+#endif
+
+#if defined HANDLES_CRASHES && defined __GLIBC__
+/* Memory that a program has not set is zero, so that its mark does not depend on what was there.
+ * The names are glibc's own, since a student may have a `calloc` that calls `malloc`. */
+void *__libc_calloc(size_t, size_t);
+void *__libc_realloc(void *, size_t);
+
+void *PIN(malloc)(size_t bytes) { return __libc_calloc(1, bytes); }
+
+void *PIN(realloc)(void *old, size_t bytes) {
+    size_t had = malloc_usable_size(old);
+    char *block = __libc_realloc(old, bytes);
+    /* A new page is zero already, and takes no memory until it is written. */
+    for (size_t i = had, has = malloc_usable_size(block); i < has; i++)
+        if (((volatile char *)block)[i]) block[i] = 0;
+    return block;
+}
+#endif
+
+#ifdef HANDLES_CRASHES
 /* Keeps what was printed before a crash or a hang, and says where the crash was. */
 static void dying(int signal_number) {
     fflush(stdout);
@@ -210,7 +247,7 @@ __attribute__((constructor(101))) static void prepare(void) {
         setvbuf(stdin, NULL, _IOLBF, 0);
         setvbuf(stdout, NULL, _IOLBF, 0);
     }
-#ifndef PRELOADED
+#ifdef HANDLES_CRASHES
     static char stack[1 << 16];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     struct sigaction action = {.sa_handler = dying, .sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER};

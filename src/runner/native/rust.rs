@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::cargo;
 use crate::error::Result;
 use crate::language::Language;
-use crate::runner::build::{Job, Unbuilt};
+use crate::runner::build::{Job, Purpose, Unbuilt};
 use crate::runner::machine::Machine;
 use crate::runner::sandbox::Command;
 use crate::text;
@@ -36,8 +36,20 @@ impl Rustc {
     ) -> Result<Result<PathBuf, Unbuilt>> {
         let name = format!("labcheck-program{}", std::env::consts::EXE_SUFFIX);
         let command = Command::new(&self.program).env("PATH", &self.path).args(options.to_vec());
-        let command =
-            command.args(["--edition", edition, "--crate-name", "program", "--cap-lints", "allow"]);
+        let has_edition = job.flags().iter().any(|flag| flag.starts_with("--edition"));
+        let command = command.args(["--edition", edition].into_iter().filter(|_| !has_edition));
+        let command = command.args(["--crate-name", "program"]).args(job.flags());
+        let command = command.args(
+            match job.purpose {
+                // Where nothing calls them, every function is unused.
+                Purpose::Warnings if !job.exercise.needs_program() => {
+                    &["--emit=metadata", "--crate-type=lib", "-A", "dead_code"]
+                }
+                Purpose::Warnings => &["--emit=metadata"][..],
+                _ => &["--cap-lints", "allow"],
+            }
+            .to_vec(),
+        );
         let compiled = job.compile(command.args(["-o", &name, "--", main]), &self.readable)?;
         Ok(compiled.map(|_| job.folder().join(name)))
     }
@@ -67,8 +79,8 @@ fn add_driver(job: &Job) -> Result<String> {
     };
     let beside = |name: &str| format!("{}{}", text::folder_of(main), text::file_name(name));
     // The driver knows the module by the name that was asked for.
-    if let Some(asked) = job.exercise.spec.program.files.iter().find(|name| name.ends_with(".rs")) {
-        job.write(&beside(asked), &job.source.files[0].1)?;
+    if let Some(asked) = job.exercise.spec.program.example_name(|name| name.ends_with(".rs")) {
+        job.write(&beside(&asked), &job.source.files[0].1)?;
     }
     for name in [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers) {
         job.write(&beside(name), job.exercise.text(name))?;

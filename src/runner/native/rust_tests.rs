@@ -50,8 +50,8 @@ impl Machine {
         tests: &[(String, String)],
         versions: &[String],
     ) -> Result<Result<Tried, Unbuilt>> {
-        let asked = exercise.spec.program.files.iter().find(|name| name.ends_with(".rs"));
-        let module = text::file_stem(asked.map_or(source.main(), String::as_str));
+        let asked = exercise.spec.program.example_name(|name| name.ends_with(".rs"));
+        let module = text::file_stem(asked.as_deref().unwrap_or(source.main()));
         let names = [&exercise.spec.driver[&Language::Rust].class, module];
         let mut files = Vec::new();
         for (path, text) in tests {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::symbols::Symbols;
-use crate::error::Result;
+use super::windows::{self, Habits};
+use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::result::Way;
 use crate::runner::build::{Job, Unbuilt, Workshop};
@@ -14,7 +15,7 @@ use crate::text;
 /// Of the files that the program seems not to use, this many are tried.
 const MOST_OTHERS: usize = 40;
 /// Holds a header for each `#include` that only Windows would find.
-const ALIASES: &str = "labcheck-headers";
+pub const ALIASES: &str = "labcheck-headers";
 /// `void main` leaves whatever was in a register as its exit status, so it is called from this.
 const RETURNS_ZERO: (&str, &str) = (
     "labcheck-main.c",
@@ -31,7 +32,8 @@ pub struct Objects {
     /// Files that nothing calls, but whose global objects a C++ program may rely on.
     pub uncalled: Vec<String>,
     /// Why a file that it seems to use is not among them.
-    pub broken: Option<Unbuilt>,
+    broken: Option<Unbuilt>,
+    habits: Habits,
 }
 
 struct Unit {
@@ -43,31 +45,86 @@ struct Unit {
 struct Compiler<'a> {
     workshop: &'a mut Workshop,
     job: &'a Job<'a>,
+    /// With the lab's flags, and what finds the program's headers.
     command: Command,
+    /// labcheck's own, which come last.
+    options: Vec<String>,
 }
 
-/// `command` starts the compiler.
+pub fn compiler(job: &Job) -> Result<Command> {
+    let compiler = job.machine.toolchain(job.source.language)?;
+    Ok(Command::new(&compiler.program).env("PATH", super::search_path(&[compiler])))
+}
+
+fn scan(files: &[(String, String)]) -> Vec<Scanned> {
+    files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes())).collect()
+}
+
+fn includes(user: &Scanned, file: &Scanned) -> bool {
+    user.includes().any(|name| name.eq_ignore_ascii_case(text::file_name(&file.path)))
+}
+
+/// Whether the file is compiled by itself, and not as a part of one of `files`.
+fn is_unit(file: &Scanned, files: &[Scanned]) -> bool {
+    file.language.is_some() && !files.iter().any(|user| includes(user, file))
+}
+
+/// The compiler as the course would start it, and what the program uses of Windows.
+fn prepare(
+    job: &Job,
+    workshop: &mut Workshop,
+    (files, others): (&[Scanned], &[Scanned]),
+) -> Result<Result<(Command, Habits), Unbuilt>> {
+    let command = compiler(job)?.args(header_options(job, files, others)?).args(job.flags());
+    let habits = Habits::find(job, workshop, &command, files)?;
+    if job.exercise.spec.program.allow_windows == Some(false) && !habits.used.is_empty() {
+        return Ok(Err(Unbuilt::because(format!(
+            "The program uses {}, which only Windows has, and this lab asks for a portable program. \
+             Use the standard library instead, such as `scanf` and `getchar`.",
+            habits.listed()
+        ))));
+    }
+    Ok(Ok((command.args(habits.options()), habits)))
+}
+
+/// Compiles the student's files with the lab's flags alone, so that the warnings are the course's.
+pub fn warn(job: &Job, workshop: &mut Workshop) -> Result<Result<(), Unbuilt>> {
+    let (files, others) = (scan(&job.source.files), scan(&job.source.others));
+    let command = match prepare(job, workshop, (&files, &others))? {
+        Ok((command, _)) => command.args(["-c", "-o", "labcheck-warnings.o"]),
+        Err(unbuilt) => return Ok(Err(unbuilt)),
+    };
+    for file in files.iter().filter(|it| is_unit(it, &files) && !job.is_supplied(&it.path)) {
+        let dialect = if file.language == Some(Language::C) { "c" } else { "c++" };
+        let command = command.clone().args(["-x", dialect, &format!("./{}", file.path)]);
+        if let Err(unbuilt) = workshop.run(command)? {
+            return Ok(Err(Unbuilt { file: Some(file.path.clone()), ..unbuilt }));
+        }
+    }
+    Ok(Ok(()))
+}
+
 pub fn compile(
     job: &Job,
     workshop: &mut Workshop,
-    command: &Command,
+    options: Vec<String>,
 ) -> Result<Result<Objects, Unbuilt>> {
-    let scan = |files: &[(String, String)]| -> Vec<Scanned> {
-        files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes())).collect()
-    };
     let (files, others) = (scan(&job.source.files), scan(&job.source.others));
-    let command = command.clone().args(header_options(job, &files, &others)?);
-    let (mut compiler, mut objects) = (Compiler { workshop, job, command }, Objects::default());
+    let (command, habits) = match prepare(job, workshop, (&files, &others))? {
+        Ok(prepared) => prepared,
+        Err(unbuilt) => return Ok(Err(unbuilt)),
+    };
+    let mut compiler = Compiler { workshop, job, command, options };
+    let mut objects = Objects { habits, ..Objects::default() };
+    if objects.habits.has_functions() {
+        objects.add(&compiler.own_unit(windows::SOURCE.0)?);
+    }
     match compiler.main(&files[0])? {
         Ok(units) => units.iter().for_each(|unit| objects.add(unit)),
-        Err(unbuilt) => return Ok(Err(unbuilt)),
+        Err(unbuilt) => return Ok(Err(objects.blame(unbuilt))),
     }
 
-    let includes = |user: &Scanned, file: &Scanned| {
-        user.includes().any(|name| name.eq_ignore_ascii_case(text::file_name(&file.path)))
-    };
-    let is_unit =
-        |file: &&Scanned| file.language.is_some() && !files.iter().any(|it| includes(it, file));
+    let is_unit = |file: &&Scanned| is_unit(file, &files);
     let belongs = |file: &Scanned| {
         file.language == Some(Language::Cpp)
             && file.folder() == files[0].folder()
@@ -114,6 +171,29 @@ pub fn compile(
 }
 
 impl Objects {
+    /// Why the program does not build, given what the compiler or the linker said last.
+    pub fn blame(self, last: Unbuilt) -> Unbuilt {
+        let unbuilt = self.broken.unwrap_or(last);
+        match self.habits.may_lack(&unbuilt.printed) {
+            true => Unbuilt {
+                message: "It may use a part of Windows that labcheck cannot stand in for.".into(),
+                asks_person: true,
+                ..unbuilt
+            },
+            false => unbuilt,
+        }
+    }
+
+    pub fn note(&self) -> Option<String> {
+        (!self.habits.used.is_empty()).then(|| {
+            format!(
+                "The program is not portable: only Windows has {}. labcheck stood in for that, at \
+                 no cost.",
+                self.habits.listed()
+            )
+        })
+    }
+
     fn add(&mut self, unit: &Unit) {
         self.names.push(unit.object.clone());
         self.paths.insert(unit.path.clone());
@@ -129,8 +209,19 @@ impl Compiler<'_> {
         }
         self.job.write(RETURNS_ZERO.0, RETURNS_ZERO.1)?;
         let renamed = self.unit(&file.path, language, &["-Dmain=labcheck_main"])?;
-        let caller = self.unit(RETURNS_ZERO.0, language, &[])?;
-        Ok([renamed, caller].into_iter().collect())
+        let caller = self.own_unit(RETURNS_ZERO.0)?;
+        Ok(renamed.map(|renamed| vec![renamed, caller]))
+    }
+
+    /// A file of labcheck's own, in C, which none of the lab's flags are meant for.
+    fn own_unit(&mut self, path: &str) -> Result<Unit> {
+        let object = format!("{path}.o");
+        let command = compiler(self.job)?.args(["-c", "-w", "-o", &object, "-x", "c", path]);
+        let failed =
+            |why: Unbuilt| Error::Machine(format!("{path} does not compile:\n{}", why.printed));
+        self.workshop.run(command)?.map_err(failed)?;
+        let symbols = Symbols::read(&self.job.folder().join(&object))?;
+        Ok(Unit { path: path.into(), object, symbols })
     }
 
     fn has_void_main(&mut self, file: &Scanned) -> Result<bool> {
@@ -153,13 +244,16 @@ impl Compiler<'_> {
         // A file named `Main.C` is C to its author, and C++ to the compiler.
         let dialect = if language == Language::C { "c" } else { "c++" };
         let object = format!("./{path}.{}.o", dialect.replace('+', "p"));
-        // Unoptimised, as students build, so that a slip such as a missing return acts as it did for
-        // them. Before version 10, GCC let a header define a variable for several files.
-        let command =
-            self.command.clone().args(["-c", "-O0", "-g1", "-w", "-fcommon", "-o", &object]);
-        let command = command.args(options.to_vec()).args(["-x", dialect, &format!("./{path}")]);
+        // Unoptimised unless the lab says otherwise, as students build, so that a slip such as a missing
+        // return acts as it did for them. Before version 10, GCC let a header define a variable for
+        // several files. Warnings are `warn`'s job.
+        let command = self.command.clone().args(["-c", "-g1", "-w", "-fcommon", "-o", &object]);
+        let command = command.args(&self.options).args(options.to_vec());
+        let command = command.args(["-x", dialect, &format!("./{path}")]);
         let mut compiled = self.workshop.run(command.clone())?;
-        if compiled.is_err() && language == Language::Cpp {
+        let has_standard =
+            self.job.flags().iter().any(|it| it.starts_with("-std=") || it == "-ansi");
+        if compiled.is_err() && language == Language::Cpp && !has_standard {
             compiled = self.workshop.run(command.args(["-std=gnu++20"]))?.or(compiled);
         }
         if let Err(unbuilt) = compiled {

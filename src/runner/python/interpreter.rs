@@ -4,21 +4,30 @@ use std::path::Path;
 
 use crate::runner::toolchain::{Toolchain, ask, installed_under};
 
+/// A virtual environment does not use the packages of its user's own.
+const QUESTION: &str = "import os, site, sys
+assert sys.version_info >= (3, 9)
+own = site.getusersitepackages()
+own = own if sys.prefix == sys.base_prefix and os.path.isdir(own) else ''
+folders = filter(os.path.isdir, [*site.getsitepackages(), own])
+packages = [sorted(os.listdir(folder)) for folder in folders]
+print(sys.version.split()[0], sys.executable, sys.prefix, sys.base_prefix, own, site.getuserbase(), packages, sep='\\n')";
+
 pub fn find_interpreter(name: &str) -> Option<Toolchain> {
-    let script = "import os, site, sys; assert sys.version_info >= (3, 9); \
-                  print(sys.version.split()[0], sys.executable, sys.prefix, sys.base_prefix, \
-                  [sorted(os.listdir(at)) for at in site.getsitepackages() if os.path.isdir(at)], sep='\\n')";
-    let answer = ask(name, &["-I", "-c", script])?;
-    let [version, program, prefix, base, packages, ..] = answer.lines().collect::<Vec<_>>()[..]
+    let answer = ask(name, &["-I", "-c", &format!("exec({QUESTION:?})")])?;
+    let [version, program, prefix, base, own, user_base, packages, ..] =
+        answer.lines().collect::<Vec<_>>()[..]
     else {
         return None;
     };
     let mut readable = [prefix, base].map(|prefix| installed_under(prefix.as_ref())).concat();
     readable.push(Path::new(prefix).join("pyvenv.cfg"));
+    readable.extend((!own.is_empty()).then(|| own.into()));
     Some(Toolchain {
         program: program.into(),
         version: format!("Python {version}"),
         readable,
         packages: packages.into(),
+        user_packages: (!own.is_empty()).then(|| user_base.into()),
     })
 }

@@ -107,7 +107,7 @@ class World:
         self.is_t1 = os.environ["LABCHECK_VERSION"] == "1"
         self.now = 1735689600 * SECOND + true_below(self.dice, 360 * 86400 * SECOND)
         random.seed()
-        self.was_read = False
+        self.was_read, self.readings = False, 0
 
     def catch_up(self) -> None:
         """Adds the real time since the last reading, of which a timed wait may have used any."""
@@ -185,6 +185,10 @@ def pin() -> None:
     for name in ("time", "monotonic", "perf_counter", "process_time"):
         replace(time, **{name: lambda: world.clock() / SECOND, f"{name}_ns": world.clock})
     pin_calendar()
+    if "LABCHECK_PACKAGES" in os.environ:
+        import labcheck_packages
+
+        labcheck_packages.load()
 
 
 def pin_calendar() -> None:
@@ -267,6 +271,8 @@ def begin() -> None:
         signal.raise_signal(number)
 
     world.reset()
+    if "LABCHECK_PACKAGES" in os.environ:
+        sys.modules["labcheck_packages"].seed()
     keyboard = io.TextIOWrapper(io.BufferedReader(Keyboard(0, closefd=False)), "utf-8")
     replace(sys, stdin=keyboard, __stdin__=keyboard)
     if hasattr(signal, "SIGXCPU"):

@@ -1,11 +1,13 @@
 //! Python: a fork of one started interpreter for each run, or the plain way, a new interpreter.
 
 mod interpreter;
+mod packages;
 mod suite;
 
 use std::path::{Path, PathBuf};
 
 pub use interpreter::find_interpreter;
+pub use packages::may_plot;
 pub use suite::{find_pytest, pytest_version, run_suite};
 
 use super::build::{Built, Job, Unbuilt};
@@ -15,8 +17,11 @@ use super::stage::OwnCopy;
 use super::toolchain::{Toolchain, run_trusted};
 use crate::error::{Doing, Result};
 use crate::language::Language;
+use crate::submission::Source;
 
-const FILES: [(&str, &str); 8] = [
+const FILES: [(&str, &str); 10] = [
+    ("labcheck_packages.py", include_str!("labcheck_packages.py")),
+    ("labcheck_plots.py", include_str!("labcheck_plots.py")),
     ("labcheck_commands.py", include_str!("labcheck_commands.py")),
     ("labcheck_top_level.py", include_str!("labcheck_top_level.py")),
     ("labcheck_modules.py", include_str!("labcheck_modules.py")),
@@ -36,19 +41,24 @@ struct Installed<'a> {
     readable: Vec<PathBuf>,
 }
 
-fn installed(machine: &Machine) -> Result<Installed<'_>> {
+fn installed<'a>(machine: &'a Machine, source: &Source) -> Result<Installed<'a>> {
     let python = machine.toolchain(Language::Python)?;
     // In a folder of its own, so that a student's `random.py` cannot take the library's place.
     let key: Vec<&str> = FILES.iter().map(|(_, text)| *text).chain([&*python.version]).collect();
     let folder = machine.cache.folder("python", &key, |folder| install(python, folder))?;
-    let interpreter = Command::new(&python.program).args(["-s", "-B", "-X", "utf8"]);
-    let interpreter = interpreter.env("PYTHONHASHSEED", "0");
-    let readable = [&python.readable[..], std::slice::from_ref(&folder)].concat();
+    let interpreter = Command::new(&python.program).args(["-B", "-X", "utf8"]);
+    let interpreter = match &python.user_packages {
+        Some(base) => interpreter.env("PYTHONUSERBASE", base.to_string_lossy()),
+        None => interpreter.args(["-s"]),
+    };
+    let (interpreter, more) =
+        packages::prepare(machine, python, source, interpreter.env("PYTHONHASHSEED", "0"))?;
+    let readable = [&python.readable[..], &more, std::slice::from_ref(&folder)].concat();
     Ok(Installed { python, interpreter, folder, readable })
 }
 
 pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
-    let Installed { python, interpreter, folder, readable } = installed(job.machine)?;
+    let Installed { python, interpreter, folder, readable } = installed(job.machine, job.source)?;
     job.write_source()?;
     let main = job.source.main_to_build();
     let scan = interpreter.clone().path(&folder.join("scan.py")).args([main]);
@@ -74,7 +84,7 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     if needs("may-wait") {
         plain = plain.env("LABCHECK_MAY_WAIT", "1");
     }
-    let interpreter = Command { startup_seconds: STARTUP_SECONDS, ..plain };
+    let interpreter = Command { startup_seconds: plain.startup_seconds + STARTUP_SECONDS, ..plain };
     let main = job.source.main().into();
     job.done(stage, fast, OwnCopy { interpreter, main })
 }

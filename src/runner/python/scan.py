@@ -18,6 +18,7 @@ FAST_MODULES = """
     datetime decimal doctest enum fractions functools getpass glob hashlib heapq io itertools json
     math numbers operator pathlib pickle platform pprint random re secrets statistics string struct
     textwrap time timeit types typing unicodedata uuid
+    matplotlib numpy pandas
 """
 # Modules of which that holds for these names alone.
 FAST_NAMES = {

@@ -24,7 +24,7 @@ const LIBRARY_MB: u32 = 64;
 const MOST_STARTS: usize = 2;
 
 pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
-    let Installed { python, interpreter, folder: own, readable } = installed(machine)?;
+    let Installed { python, interpreter, folder: own, readable } = installed(machine, job.source)?;
     let (source, labs) = (job.source, job.files());
     let folder = text::folder_of(source.main());
     // The first of two files with one path is kept, so the lab's go first.
@@ -49,7 +49,7 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     let command = interpreter.path(&own.join("suite.py")).env("PATH", search_path(&[python]));
     let command = Command {
         folder: working.clone(),
-        startup_seconds: LIBRARY_SECONDS,
+        startup_seconds: command.startup_seconds + LIBRARY_SECONDS,
         ..for_trial(command, &Trial::seeded(0))
     };
     let up = "../".repeat(folder.matches('/').count());

@@ -10,8 +10,8 @@ pub use self::gather::gather;
 use self::gather::handed_in;
 pub use self::scan::{Scanned, has_assertion};
 use super::{Source, Submission, is_header};
-use crate::lab::Exercise;
-use crate::language::Language;
+use crate::lab::{Exercise, squeezed};
+use crate::language::{Language, notebook};
 use crate::text;
 
 const MOST_SOURCE_BYTES: usize = 1 << 20;
@@ -56,8 +56,7 @@ pub fn passed_over<'a>(
     exercise: &Exercise,
     main: &str,
 ) -> Option<&'a String> {
-    let is_asked =
-        |path: &str| exercise.spec.program.files.iter().any(|name| name == text::file_name(path));
+    let is_asked = |path: &str| exercise.spec.program.asks_for(path);
     let is_better = |path: &&String| is_asked(path) && submission.is_backup(path);
     submission.files.keys().find(is_better).filter(|_| !is_asked(main))
 }
@@ -67,7 +66,13 @@ fn find_among(
     exercise: &Exercise,
     siblings: &[Exercise],
 ) -> Result<Vec<Source>, String> {
-    let all = scan(submission);
+    let mut all = scan(submission);
+    for (path, file) in
+        submission.files.iter().filter(|(_, it)| it.bytes.len() <= MOST_SOURCE_BYTES)
+    {
+        let other = exercise.spec.language_of(path).filter(|_| !is_source(path));
+        all.extend(other.map(|language| Scanned::of_other(path, &file.bytes, language)));
+    }
     if !exercise.needs_program() {
         let found = whole::find(&all, submission, exercise, siblings);
         return found.map(|source| vec![source]).ok_or_else(|| nothing_found(submission, exercise));
@@ -85,8 +90,13 @@ fn find_among(
         let is_main = ["main", &exercise.name.replace('-', "_")]
             .contains(&&*text::file_stem(&file.path).to_lowercase());
         let allowed = file.language.is_some_and(|language| languages.contains(&language));
-        (allowed && is_ours && (fit.exact_name || could_start(file, &all, exercise)))
-            .then_some((fit, in_package, is_main))
+        // A name such as `*.c` fits the program's other files too.
+        let starts = could_start(file, &all, exercise);
+        let is_main = (is_main, !notebook::is_notebook(&file.path));
+        (allowed
+            && is_ours
+            && (fit.exact_name || (starts && !exercise.spec.program.supplies(&file.path))))
+        .then_some((fit.exact_name, starts, fit, in_package, is_main))
     };
     let ranks: Vec<_> = all.iter().map(rank).collect();
     let Some(best) = ranks.iter().flatten().max() else {
@@ -119,17 +129,25 @@ pub fn scan(submission: &Submission) -> Vec<Scanned> {
     let sources = submission
         .files
         .iter()
-        .filter(|(path, file)| is_source(path) && file.bytes.len() <= MOST_SOURCE_BYTES);
+        .filter(|(path, file)| is_source(path) && unreadable(path, &file.bytes).is_none());
     sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect()
+}
+
+/// Why a source file cannot be read. The pictures that a notebook has saved count for nothing.
+fn unreadable(path: &str, bytes: &[u8]) -> Option<String> {
+    let length = match notebook::is_notebook(path) {
+        true => Language::code_in(path, bytes).map(|code| code.len()),
+        false => Ok(bytes.len()),
+    };
+    match length {
+        Ok(..=MOST_SOURCE_BYTES) => None,
+        Ok(_) => Some(format!("{path} is larger than 1 MB, the most for a source file.")),
+        Err(why) => Some(format!("{path} {why}.")),
+    }
 }
 
 fn is_source(path: &str) -> bool {
     Language::of_path(path).is_some() || is_header(path)
-}
-
-/// A file's name but for capitals, marks, zeros and the extension.
-fn squeezed(path: &str) -> String {
-    text::file_stem(path).to_lowercase().replace(|c: char| !c.is_alphanumeric() || c == '0', "")
 }
 
 fn is_in_reference(exercise: &Exercise, path: &str) -> bool {
@@ -144,8 +162,8 @@ fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
         .language
         .and_then(|language| exercise.spec.driver.get(&language))
         .map(|driver| &driver.class);
-    let exact_name = program.files.iter().any(|asked| asked == text::file_name(&file.path));
-    let like_name = program.files.iter().any(|asked| squeezed(asked) == squeezed(&file.path));
+    let exact_name = program.asks_for(&file.path);
+    let like_name = program.nearly_asks_for(&file.path);
     // Between files with the right name, words say nothing of which is meant.
     let words = || program.words.iter().map(|word| word.to_lowercase()).filter(|_| !like_name);
     Fit {
@@ -192,8 +210,7 @@ fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Sourc
         runs_here(&file.bytes) && !path.ends_with(".o") && !path.ends_with(".so")
     });
     let mut programs: Vec<_> = programs.collect();
-    let is_named =
-        |path: &str| exercise.spec.program.files.iter().any(|name| name == text::file_name(path));
+    let is_named = |path: &str| exercise.spec.program.asks_for(path);
     let best = programs.iter().map(|(path, file)| (is_named(path), file.executable)).max()?;
     programs.retain(|(path, file)| (is_named(path), file.executable) == best);
     let source = |&(path, _): &(&String, _)| Source {
@@ -223,14 +240,13 @@ fn nothing_found(submission: &Submission, exercise: &Exercise) -> String {
         (files, "") => files.into(),
         (files, class) => format!("{files}, with a class named exactly {class}"),
     };
-    let is_large = |(path, file): &(&String, &super::File)| {
-        Language::of_path(path).is_some() && file.bytes.len() > MOST_SOURCE_BYTES
-    };
+    let mut sources =
+        submission.files.iter().filter(|(path, _)| exercise.spec.language_of(path).is_some());
     let mut names: Vec<String> =
         submission.files.keys().take(6).map(|path| text::clip(path, 80)).collect();
     names.extend((submission.files.len() > names.len()).then(|| "more".into()));
-    let found = match submission.files.iter().find(is_large) {
-        Some((path, _)) => format!("{path} is larger than 1 MB, the most for a source file."),
+    let found = match sources.find_map(|(path, file)| unreadable(path, &file.bytes)) {
+        Some(why) => why,
         None if !names.is_empty() => format!("What was handed in is {}.", text::list(names, "and")),
         None if submission.notes.is_empty() => "No files were handed in.".into(),
         None => String::new(),

@@ -20,7 +20,8 @@ pub struct Scanned {
 
 impl Scanned {
     pub fn new(path: &str, bytes: &[u8]) -> Scanned {
-        let (text, language) = (text::decode(bytes).into_owned(), Language::of_path(path));
+        let (text, language) =
+            (Language::code_in(path, bytes).unwrap_or_default(), Language::of_path(path));
         let tokens = tokens(&text, language.unwrap_or(Language::OF_HEADERS).profile().lexing());
         Scanned {
             path: path.into(),
@@ -29,6 +30,14 @@ impl Scanned {
             language,
             tokens,
         }
+    }
+
+    /// A file in a language that the lab describes. Its comments and strings count as its code.
+    pub fn of_other(path: &str, bytes: &[u8], language: Language) -> Scanned {
+        let text = text::decode(bytes).into_owned();
+        let tokens = tokens(&text, language.profile().lexing());
+        let mentions = tokens.iter().cloned().collect();
+        Scanned { path: path.into(), text, language: Some(language), tokens, mentions }
     }
 
     pub fn profile(&self) -> &'static dyn Profile {

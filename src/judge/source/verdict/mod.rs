@@ -47,7 +47,12 @@ pub fn judge(rules: &Rules, language: Language, files: &[(String, String)]) -> R
         return Ok(verdict(faults, &[]));
     }
     if !language.has_source() {
-        let why = "A built program has no source code to read, so a person must check this rule.";
+        let why = match language {
+            Language::Other(_) => {
+                "labcheck does not read this language, so a person must check this rule."
+            }
+            _ => "A built program has no source code to read, so a person must check this rule.",
+        };
         return Ok(Verdict::new(Status::Pending, why));
     }
 

@@ -100,6 +100,9 @@ void lc_copy_text(char *into, unsigned long bytes) {
  * reads outside it then crashes, and is left out of the task. A student's has zeros around it, so
  * that the same slip always does the same. */
 void *lc_room(unsigned long bytes) {
+#ifdef LABCHECK_SANITIZED
+    return calloc(bytes, 1);
+#endif
 #ifdef MAP_ANONYMOUS
     size_t page = (size_t)sysconf(_SC_PAGESIZE), usable = (bytes / page + 1) * page;
     void *mapped = MAP_FAILED;
@@ -108,6 +111,18 @@ void *lc_room(unsigned long bytes) {
         return (char *)mapped + page + (lc_is(getenv("LABCHECK_SEED"), "2") ? 0 : usable - bytes);
 #endif
     return (char *)calloc(bytes + 2 * SPARE_BYTES, 1) + SPARE_BYTES;
+}
+
+/* What a call gives back is the caller's to free, so a copy is kept, and it is no leak. */
+void lc_hold(const void *value, unsigned long bytes) {
+#ifdef LABCHECK_SANITIZED
+    static void *held;
+    void **copy = (void **)calloc(sizeof held + bytes, 1);
+    for (unsigned long at = 0; at < bytes; at++) ((char *)(copy + 1))[at] = ((const char *)value)[at];
+    *copy = held;
+    held = copy;
+#endif
+    (void)value, (void)bytes;
 }
 
 int lc_is(const char *a, const char *b) {

@@ -11,6 +11,7 @@ char *lc_text(void);
 /* A text with room to grow in place. */
 char *lc_buffer(void);
 void *lc_room(unsigned long lc_bytes);
+void lc_hold(const void *, unsigned long lc_bytes);
 int lc_is(const char *, const char *);
 void lc_copy_text(char *lc_into, unsigned long lc_bytes);
 

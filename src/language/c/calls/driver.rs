@@ -253,6 +253,13 @@ fn call(transfer: Transfer, index: usize, callable: &Callable) -> String {
         (_, Dialect::C) => format!("__typeof__({call}) lc_result = {call}; "),
         (_, Dialect::Cpp) => format!("auto&& lc_result = {call}; "),
     };
+    let values = parameters
+        .iter()
+        .filter(|it| it.of_type.class().is_none() && !matches!(it.of_type, Type::Function(..)));
+    let result = (callable.returns != Type::Nothing).then_some("lc_result");
+    for name in values.map(|it| it.name.as_str()).chain(result) {
+        code += &format!("lc_hold((const void *) &{name}, sizeof {name}); ");
+    }
     code.extend(kind.map(|kind| format!("lc_keep((void *) lc_result, {kind}); ")));
     let returns =
         if callable.role == Role::Constructor { &Type::Nothing } else { &callable.returns };

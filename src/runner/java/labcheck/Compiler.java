@@ -28,8 +28,8 @@ import javax.tools.ToolProvider;
  *
  * <p>A request is a line of Base64 words: each file's name, then its text. The reply is a line too:
  * "failed" and the messages, or "compiled" and each class's name, source file and bytes. "later" is
- * a failure over a feature of a later Java. The arguments are the jars to compile against. A first
- * word "*" asks for every error.
+ * a failure over a feature of a later Java. The arguments are the jars to compile against. First may come
+ * words of other kinds: "*" asks for every error, "!" for warnings, and "-" starts a flag in Base64.
  */
 public final class Compiler {
   private static final List<String> OPTIONS =
@@ -51,9 +51,17 @@ public final class Compiler {
     for (byte[] line = Wire.readLine(); line != null; line = Wire.readLine()) {
       String[] words = new String(line, StandardCharsets.US_ASCII).trim().split(" ");
       List<JavaFileObject> sources = new ArrayList<>();
-      int first = words[0].equals("*") ? 1 : 0;
       List<String> options = new ArrayList<>(OPTIONS);
-      options.set(options.indexOf("-Xmaxerrs") + 1, first == 1 ? "1000" : "5");
+      int first = 0;
+      for (; "*!-".indexOf(words[first].charAt(0)) >= 0; first++) {
+        if (words[first].equals("*")) {
+          options.set(options.indexOf("-Xmaxerrs") + 1, "1000");
+        } else if (words[first].equals("!")) {
+          options.removeAll(List.of("-nowarn", "-Xlint:none"));
+        } else {
+          options.add(Wire.decode(words[first].substring(1)));
+        }
+      }
       for (int i = first; i < words.length; i += 2) {
         sources.add(new Source(i, Wire.decode(words[i]), Wire.decode(words[i + 1])));
       }

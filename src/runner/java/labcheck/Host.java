@@ -190,8 +190,9 @@ public final class Host {
         return null;
       } else if (typed.isEmpty()) {
         Wire.send(mark + "waiting");
-        for (int lines = Integer.parseInt(Wire.readWords()[0]); lines > 0; lines--) {
-          typed.add(Wire.readLine());
+        for (int left = Integer.parseInt(Wire.readWords()[0]); left > 0; ) {
+          typed.add(Wire.readLine(left));
+          left -= typed.getLast().length;
         }
       }
       return typed.poll();

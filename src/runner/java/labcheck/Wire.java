@@ -22,10 +22,15 @@ final class Wire {
 
   /** The next line with its line break, or null at the end. */
   static byte[] readLine() throws IOException {
+    return readLine(Integer.MAX_VALUE);
+  }
+
+  /** The same, or as many bytes of it as are to come. */
+  static byte[] readLine(int most) throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     for (int next = IN.read(); next >= 0; next = IN.read()) {
       line.write(next);
-      if (next == '\n') {
+      if (next == '\n' || line.size() == most) {
         break;
       }
     }

@@ -1,12 +1,20 @@
-//! A program that is already built, or a script with a `#!` line. It has no source to find or read.
+//! Programs that labcheck runs and does not read: those that are already built, scripts with a `#!`
+//! line, and those in a language that the lab describes.
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
 
-pub struct Executable;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unread {
+    Executable,
+    Other,
+}
 
-impl Profile for Executable {
+impl Profile for Unread {
     fn name(&self) -> &'static str {
-        "an executable"
+        match self {
+            Self::Executable => "an executable",
+            Self::Other => "another language",
+        }
     }
 
     fn extensions(&self) -> &'static [&'static str] {
@@ -15,11 +23,13 @@ impl Profile for Executable {
 
     fn abilities(&self) -> Abilities {
         Abilities {
-            drivers: Drivers::Needless,
+            drivers: if *self == Self::Other { Drivers::Unsupported } else { Drivers::Needless },
             own_tests: false,
             suites: None,
             own_linter: None,
             starts_slowly: false,
+            has_raw_memory: false,
+            takes_flags: false,
         }
     }
 
@@ -36,7 +46,7 @@ impl Profile for Executable {
 mod tools {
     use std::sync::Arc;
 
-    use super::Executable;
+    use super::Unread;
     use crate::error::Result;
     use crate::judge::source::Construct;
     use crate::judge::source::facts::Facts;
@@ -45,11 +55,20 @@ mod tools {
     use crate::language::c::Dialect;
     use crate::language::interface::*;
     use crate::runner::{
-        Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, native,
+        Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, native, other,
     };
     use crate::submission::{Scanned, Source, Submission};
 
-    impl Finding for Executable {
+    /// As `require("./cards")` and `use Cards;` do. Every other program has a `main` of its own.
+    fn names(user: &Scanned, file: &Scanned) -> bool {
+        let stem = crate::text::file_stem(&file.path);
+        let is_word = stem.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let is_named =
+            if is_word { user.mentions.contains(stem) } else { user.text.contains(stem) };
+        user.path != file.path && !stem.eq_ignore_ascii_case("main") && is_named
+    }
+
+    impl Finding for Unread {
         fn lexing(&self) -> Lexing {
             Lexing { skipped: &[], strings_span_lines: false }
         }
@@ -62,12 +81,15 @@ mod tools {
             None
         }
 
-        fn could_start(&self, _: &Scanned, _: &[Scanned]) -> bool {
-            true
+        /// A file that another names, and that does not name that one, is taken for its helper.
+        fn could_start(&self, file: &Scanned, all: &[Scanned]) -> bool {
+            !all.iter().any(|user| {
+                user.language == file.language && names(user, file) && !names(file, user)
+            })
         }
 
-        fn needs(&self, _: &Scanned, _: &Scanned, _: &[&Scanned], _: bool) -> bool {
-            false
+        fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], _: bool) -> bool {
+            other.path.starts_with(files[0].folder()) && names(user, other)
         }
 
         fn declared(&self, _: &Scanned) -> Declared {
@@ -95,7 +117,7 @@ mod tools {
         }
     }
 
-    impl Reading for Executable {
+    impl Reading for Unread {
         fn grammar(&self) -> Option<tree_sitter::Language> {
             None
         }
@@ -127,7 +149,7 @@ mod tools {
         }
     }
 
-    impl Building for Executable {
+    impl Building for Unread {
         fn find_toolchain(&self) -> Option<Toolchain> {
             None
         }
@@ -137,7 +159,7 @@ mod tools {
         }
 
         fn uses_c_compiler(&self) -> bool {
-            true
+            *self == Self::Executable
         }
 
         fn canary(&self, _: &Source) -> &'static [(&'static str, &'static str)] {
@@ -145,7 +167,10 @@ mod tools {
         }
 
         fn build(&self, job: Job) -> Result<Result<Built, Unbuilt>> {
-            native::build_executable(job)
+            match self {
+                Self::Executable => native::build_executable(job),
+                Self::Other => other::build(job),
+            }
         }
 
         fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
@@ -161,16 +186,21 @@ mod tools {
         }
     }
 
-    impl Authoring for Executable {
+    impl Authoring for Unread {
         fn packages(&self, lab: &Lab) -> Packages {
-            Dialect::C.packages(lab)
+            if *self == Self::Other { Packages::default() } else { Dialect::C.packages(lab) }
         }
 
         fn blank(&self) -> Blank {
             Blank {
                 extension: ".sh",
                 stem: "main",
-                program: "#!/bin/sh\necho 'The program is not written yet.' >&2\nexit 1\n",
+                program: match self {
+                    Self::Executable => {
+                        "#!/bin/sh\necho 'The program is not written yet.' >&2\nexit 1\n"
+                    }
+                    Self::Other => "",
+                },
                 class: "",
                 builds_driver: false,
                 readme: "",

@@ -1,0 +1,26 @@
+//! Makes a program's addresses the same in every run, so that a faulty one does the same each time.
+
+use std::ffi::{CString, NulError};
+
+/// The arguments and the environment are padded to a multiple of this.
+const PADDED_BYTES: usize = 4096;
+
+/// For the programs that this thread starts from now on. Docker's default filter refuses it.
+pub fn fix_addresses() -> bool {
+    const ASK: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: the call takes a number and touches no memory.
+    unsafe { libc::personality((libc::personality(ASK) | libc::ADDR_NO_RANDOMIZE) as _) != -1 }
+}
+
+/// It is tried on a thread of its own, which then ends.
+pub fn can_fix_addresses() -> bool {
+    std::thread::spawn(fix_addresses).join().unwrap_or(false)
+}
+
+/// The stack starts below the program's path, its arguments and its environment, which name
+/// temporary folders. This variable gives them the same length whatever those folders are.
+pub fn padding(words: &[CString], env: &[CString]) -> Result<CString, NulError> {
+    let texts = words.iter().take(1).chain(words).chain(env);
+    let bytes: usize = texts.map(|text| text.as_bytes_with_nul().len()).sum();
+    CString::new(format!("LABCHECK_PADDING={}", "-".repeat(PADDED_BYTES - bytes % PADDED_BYTES)))
+}
