@@ -1,5 +1,6 @@
 //! The figures of `docs/performance.md`. `cargo bench --bench speed -- NAME...` measures only those.
 
+mod c_class;
 mod calls;
 mod measure;
 mod wording;
@@ -16,9 +17,10 @@ const C: &str = "papaz-kacti/correct/c";
 type Benchmark = fn(&Path);
 
 fn main() {
-    let all: [(&str, Benchmark); 13] = [
+    let all: [(&str, Benchmark); 14] = [
         ("java-class", java_class),
         ("c-game", c_game),
+        ("c-class", c_class::against_a_shell_loop),
         ("python-game", python_game),
         ("java-check", java_check),
         ("jobs", jobs),

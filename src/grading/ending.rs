@@ -9,6 +9,9 @@ use crate::text;
 /// The cause of a run that reached a time limit.
 pub const DOES_NOT_STOP: &str = "The program does not stop";
 
+/// How many lines are shown from each end of standard error.
+const ERROR_LINES: usize = 4;
+
 /// The fault in how a run ended, for the caller to give to a check. A run that ended with the
 /// `exit` status that is expected is from then on one that ended normally.
 pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> {
@@ -29,13 +32,16 @@ pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> 
         // What a stopped program had written to standard error depends on the machine's speed.
         Ending::Limit(limit) => return Some(stopped(*limit, limits)),
     };
-    let lines: Vec<&str> = run.errors.trim().lines().collect();
-    let last: Vec<String> =
-        lines[lines.len().saturating_sub(8)..].iter().map(|line| text::clip(line, 200)).collect();
-    if !last.is_empty() && fault.place.is_none() {
+    let mut lines: Vec<&str> = run.errors.trim().lines().collect();
+    // Some languages say what went wrong before their trace, and some after it.
+    if lines.len() > 2 * ERROR_LINES + 1 {
+        lines.splice(ERROR_LINES..lines.len() - ERROR_LINES, ["..."]);
+    }
+    let shown: Vec<String> = lines.iter().map(|line| text::clip(line, 200)).collect();
+    if !shown.is_empty() && fault.place.is_none() {
         fault
             .evidence
-            .push(Evidence::Text { caption: "Standard error".into(), text: last.join("\n") });
+            .push(Evidence::Text { caption: "Standard error".into(), text: shown.join("\n") });
     }
     Some(fault)
 }

@@ -39,11 +39,7 @@ pub fn search(
     for trial in shown {
         let Some(steps) = steps_of(trial, &contract.interface) else { continue };
         let probed = searcher.run(&steps, None)?;
-        let new = search.note(&probed).into_iter();
-        search
-            .found
-            .extend(new.map(|diagnosis| Found { diagnosis, example: searcher.example(&steps) }));
-        search.in_failures.push((trial.token(), probed.faults));
+        search.note_failure(trial, searcher.example(&steps), probed);
     }
     let stride = oracle.count().div_ceil(TRIALS[usize::from(!pass.is_thorough())]).max(1);
     for index in (0..oracle.count()).step_by(stride) {

@@ -58,8 +58,9 @@ struct Example {
 #[derive(Default)]
 struct Search {
     found: Vec<Found>,
-    /// The faults in each run that a failed check shows, by its token.
-    in_failures: Vec<(String, Vec<Diagnosis>)>,
+    /// The faults in each run that a failed check shows, by its token. Other trials are searched
+    /// too, since the same fault may show in a smaller one.
+    in_failures: Vec<(String, Vec<Found>)>,
     cut_off: usize,
     /// Some run came to its end, and printed or wrote something.
     has_whole_run: bool,
@@ -73,6 +74,15 @@ impl Search {
         self.cut_off += usize::from(!probed.is_whole && probed.faults.is_empty());
         let is_new = |it: &&Diagnosis| self.found.iter().all(|old| !old.diagnosis.is_like(it));
         probed.faults.iter().filter(is_new).cloned().collect()
+    }
+
+    fn note_failure(&mut self, trial: &Trial, example: Option<Example>, probed: Probed) {
+        self.note(&probed);
+        let found = probed
+            .faults
+            .into_iter()
+            .map(|diagnosis| Found { diagnosis, example: example.clone() });
+        self.in_failures.push((trial.token(), found.collect()));
     }
 
     fn is_done(&self) -> bool {
@@ -136,7 +146,10 @@ impl<'a> Pass<'a> {
         }
         let payer = |fault| self.checks().find(|(_, leaks)| verdicts::costs(fault, *leaks));
         let faults = search.in_failures.into_iter().flat_map(|(_, faults)| faults);
-        Ok(faults.map(|it| (payer(it.fault).map(|(check, _)| check), it)).collect())
+        Ok(faults
+            .map(|it| it.diagnosis)
+            .map(|it| (payer(it.fault).map(|(check, _)| check), it))
+            .collect())
     }
 
     fn large_budget(&self) -> u64 {

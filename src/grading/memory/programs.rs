@@ -32,11 +32,7 @@ pub fn search(
     let mut plan = Plan::new(bench, settings.seed)?;
     for trial in shown.iter().take(FEW_CASES) {
         let probed = run(&mut plan.bench, probe, trial, None)?;
-        let new = search.note(&probed).into_iter();
-        search.found.extend(
-            new.map(|diagnosis| Found { diagnosis, example: example(pass, trial, &probed) }),
-        );
-        search.in_failures.push((trial.token(), probed.faults));
+        search.note_failure(trial, example(pass, trial, &probed), probed);
     }
     let trials = if search.is_done() { Vec::new() } else { trials(pass, &mut plan)? };
     for (index, trial) in trials {
@@ -123,7 +119,11 @@ fn example(pass: &Pass, trial: &Trial, probed: &Probed) -> Option<Example> {
     // What a referee types is not its script.
     let typed: Vec<&str> = probed.transcript.typed.iter().map(|it| it.text.as_str()).collect();
     let is_refereed = case.is_none() && pass.exercise.spec.referee.is_some();
-    let input = if is_refereed { typed.join("\n") } else { trial.script.join("\n") };
+    let input = if is_refereed {
+        typed.join("\n")
+    } else {
+        case.map_or(&trial.script, |it| &it.input).join("\n")
+    };
     let example = Example { token: trial.token(), input, case: trial.case.clone() };
     case.is_none_or(|case| !case.spec.hidden).then_some(example)
 }

@@ -18,7 +18,8 @@ pub fn costs(fault: MemoryFault, leaks: bool) -> bool {
 pub fn write(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) {
     let mut told = explain_failures(pass, search, findings);
     for (check, leaks) in pass.checks() {
-        let costly = search.found.iter().filter(|it| costs(it.diagnosis.fault, leaks));
+        let shown = search.in_failures.iter().flat_map(|(_, found)| found);
+        let costly = search.found.iter().chain(shown).filter(|it| costs(it.diagnosis.fault, leaks));
         let verdict = match costly
             .min_by_key(|it| (it.example.is_none(), it.diagnosis.fault == MemoryFault::Leak))
         {
@@ -39,7 +40,8 @@ pub fn write(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) {
         !told.iter().any(|told| told.is_like(&it.diagnosis)) && !pass.checks().any(is_kept_back)
     };
     let noted = search.found.iter().filter(is_noted).filter(|it| it.example.is_some());
-    findings.notes.extend(noted.take(MOST_NOTES).map(note));
+    let is_free = |it: &Found| !pass.checks().any(|(_, leaks)| costs(it.diagnosis.fault, leaks));
+    findings.notes.extend(noted.take(MOST_NOTES).map(|it| note(it, is_free(it))));
 }
 
 /// Gives the faults that students are told of in this way.
@@ -51,7 +53,11 @@ fn explain_failures<'a>(
     let mut told = Vec::new();
     for (token, faults) in &search.in_failures {
         // A leak changes no output.
-        let Some(fault) = faults.iter().find(|it| it.fault != MemoryFault::Leak) else { continue };
+        let Some(fault) =
+            faults.iter().map(|it| &it.diagnosis).find(|it| it.fault != MemoryFault::Leak)
+        else {
+            continue;
+        };
         for verdict in findings.verdicts.values_mut().filter(|it| it.trial.as_ref() == Some(token))
         {
             verdict.message += &format!(" This may be the cause: {}", fault.message);
@@ -124,7 +130,7 @@ fn without_fault(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) 
     }
 }
 
-fn note(Found { diagnosis, example }: &Found) -> String {
+fn note(Found { diagnosis, example }: &Found, is_free: bool) -> String {
     let seen = match example {
         Some(example) if example.case.is_some() => {
             format!(" The case `{}` shows it.", example.case.as_deref().unwrap_or_default())
@@ -135,5 +141,9 @@ fn note(Found { diagnosis, example }: &Found) -> String {
         }
         _ => String::new(),
     };
-    format!("{}{seen} No points were taken for this.", diagnosis.message)
+    format!(
+        "{}{seen}{}",
+        diagnosis.message,
+        if is_free { " No points were taken for this." } else { "" }
+    )
 }

@@ -43,6 +43,13 @@ impl Explainer<'_> {
         place.as_ref().and_then(line).unwrap_or_default()
     }
 
+    /// The subject of a sentence, as in "in main.c, line 12".
+    fn subject(place: &Option<Place>) -> String {
+        place
+            .as_ref()
+            .map_or("the program".into(), |(path, line)| format!("in {path}, line {line}"))
+    }
+
     /// As in "line 12 of main.c". The file is left out where it is that of `after`.
     fn named(&self, place: &Option<Place>, after: &Option<Place>) -> String {
         match place {
@@ -56,9 +63,17 @@ impl Explainer<'_> {
 
     /// As in "the memory that line 9 allocated for `a`".
     fn block(&self, allocated: &Option<Place>, after: &Option<Place>) -> String {
+        format!(
+            "the memory that {} allocated{}",
+            self.named(allocated, after),
+            self.owner(allocated)
+        )
+    }
+
+    /// As in " for `a`", if the line says.
+    fn owner(&self, allocated: &Option<Place>) -> String {
         let owner = names::assigned(self.line(allocated));
-        let owner = owner.map_or(String::new(), |name| format!(" for {}", quoted(Some(name), "")));
-        format!("the memory that {} allocated{owner}", self.named(allocated, after))
+        owner.map_or(String::new(), |name| format!(" for {}", quoted(Some(name), "")))
     }
 
     fn diagnosis(
@@ -97,8 +112,11 @@ impl Explainer<'_> {
                 format!("Use `{release}` on it before the last pointer to it is changed or gone.")
             }
         };
-        let message =
-            format!("{} is never freed, which is a leak. {advice}", self.block(&place, &None));
+        let message = format!(
+            "{} allocates memory{} that is never freed, which is a leak. {advice}",
+            Self::subject(&place),
+            self.owner(&place)
+        );
         Self::diagnosis(MemoryFault::Leak, &message, vec![(place, ALLOCATED)])
     }
 
@@ -112,7 +130,7 @@ impl Explainer<'_> {
     pub fn unset_variable(&self, variable: &Variable, used: Option<Place>) -> Diagnosis {
         let (declared, name) =
             (Some(variable.place.clone()), quoted(Some(variable.name.clone()), ""));
-        let (declares, uses) = (self.named(&declared, &None), self.named(&used, &declared));
+        let (declares, uses) = (Self::subject(&declared), self.named(&used, &declared));
         let message = match variable {
             Variable { is_text: true, .. } => format!(
                 "{declares} declares {name} with no value, and {uses} reads a part of it that is still \
@@ -140,9 +158,11 @@ impl Explainer<'_> {
         let allocated = self.place(&[allocator]);
         let is_text = names::mentions(self.line(&allocated), "char|strlen");
         let message = format!(
-            "{} uses a part of {} that is still unset, and so has no value. New memory may hold anything. {}",
-            self.named(&used, &None),
-            self.block(&allocated, &used),
+            "{} allocates memory{}, and {} uses a part of it that is still unset, and so has no \
+             value. New memory may hold anything. {}",
+            Self::subject(&allocated),
+            self.owner(&allocated),
+            self.named(&used, &allocated),
             if is_text {
                 format!("If it holds a string, that string is not terminated. {CLOSING_ZERO}")
             } else {
@@ -155,7 +175,7 @@ impl Explainer<'_> {
 
     fn undefined(&self, Undefined { place, column, words }: &Undefined) -> Option<Diagnosis> {
         let place = Some(self.own(place.clone())?);
-        let here = self.named(&place, &None);
+        let here = Self::subject(&place);
         let parts = |pattern: &str| Regex::new(pattern).expect("it is valid").captures(words);
         let (fault, message) = if let Some(index) =
             parts(r"^index (\S+) out of bounds for type '[^\[]*\[([0-9]*)")
@@ -173,14 +193,14 @@ impl Explainer<'_> {
             )
         } else if words.contains("without returning a value") {
             let message = format!(
-                "the function on {here} reaches its end with no `return`, so its value is unset"
+                "{here} starts a function that reaches its end with no `return`, so its value is unset"
             );
             (MemoryFault::NoReturn, message)
         } else if let Some(sum) =
-            parts(r"(?:overflow: )?(.*) cannot be represented in type '([^']*)'")
+            parts(r"^(?:.*overflow: )?(.*) cannot be represented in type '([^']*)'")
         {
             let message = format!(
-                "on {here}, {} does not fit in the type `{}`, which is an overflow. Use a larger type",
+                "{here} overflows: {} does not fit in the type `{}`. Use a larger type",
                 &sum[1], &sum[2]
             );
             (MemoryFault::Arithmetic, message)
@@ -189,7 +209,7 @@ impl Explainer<'_> {
         } else {
             (
                 MemoryFault::Arithmetic,
-                format!("on {here} the result is undefined: {}", text::clip(words, 200)),
+                format!("{here} has no defined result: {}", text::clip(words, 200)),
             )
         };
         Some(Self::diagnosis(fault, &message, vec![(place, HERE)]))
@@ -198,7 +218,7 @@ impl Explainer<'_> {
     fn access(&self, access: &Access, assertion: Option<&str>) -> Option<Diagnosis> {
         let [place, freed, allocated] =
             [&access.frames, &access.freed, &access.allocated].map(|it| self.place(it));
-        let (here, line) = (self.named(&place, &None), self.line(&place));
+        let (here, line) = (Self::subject(&place), self.line(&place));
         let (block, freer) = (self.block(&allocated, &place), self.named(&freed, &place));
         let does = if access.is_write { "writes" } else { "reads" };
         let through = |name: Option<String>| {
@@ -229,7 +249,8 @@ impl Explainer<'_> {
                     ),
                 )
             }
-            "free" | "bad-free" => {
+            // An array of objects starts with its length, so a plain `delete` of it misses the start.
+            "free" | "bad-free" if allocated.is_none() || !names::mentions(line, "delete") => {
                 let pointer = quoted(names::freed(line), "a pointer");
                 (
                     MemoryFault::BadFree,
@@ -238,7 +259,7 @@ impl Explainer<'_> {
                     ),
                 )
             }
-            "alloc-dealloc-mismatch" => (
+            "free" | "bad-free" | "alloc-dealloc-mismatch" => (
                 MemoryFault::BadFree,
                 format!(
                     "{here} frees {block} in the wrong way. `new` goes with `delete`, `new[]` with `delete[]`, and `malloc` with `free`"
@@ -309,11 +330,14 @@ impl Explainer<'_> {
     }
 
     fn outside(&self, access: &Access, place: &Option<Place>, what: &str) -> (MemoryFault, String) {
-        let (here, line) = (self.named(place, &None), self.line(place));
+        let (here, line) = (Self::subject(place), self.line(place));
         // The sanitizer's own stand-ins for the library's functions are not in the program's file.
         let is_in_library = (self.places)(&access.frames[..access.frames.len().min(1)]).is_empty();
-        let is_of_text =
-            is_in_library && !names::mentions(line, r"mem\w+|fread|fwrite|qsort|copy|fill");
+        let is_of_text = is_in_library
+            && !names::mentions(
+                line,
+                r"mem(?:cpy|move|set|cmp|chr)|fread|fwrite|qsort|std::(?:copy|fill)",
+            );
         let (does, side) = (
             if access.is_write { "writes" } else { "reads" },
             if access.is_before_start { "before the start" } else { "past the end" },
@@ -338,7 +362,7 @@ impl Explainer<'_> {
     }
 
     fn bad_pointer(&self, access: &Access, place: &Option<Place>) -> String {
-        let (here, line) = (self.named(place, &None), self.line(place));
+        let (here, line) = (Self::subject(place), self.line(place));
         let pointer = quoted(names::followed(line), "a pointer");
         // The address of a pointer that no memory could have is not reported.
         let address = access.address.filter(|_| access.heading.contains("unknown address 0x"));

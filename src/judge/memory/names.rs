@@ -17,7 +17,8 @@ fn found(line: &str, pattern: &str) -> Vec<(usize, String)> {
     let (pattern, line) =
         (Regex::new(&pattern.replace("PATH", PATH)).expect("it is valid"), without_text(line));
     let groups = pattern.captures_iter(&line).filter_map(|it| it.iter().skip(1).flatten().next());
-    groups.map(|name| (name.start(), name.as_str().into())).collect()
+    let names = groups.filter(|name| !pattern.as_str().contains(PATH) || name.as_str() != "delete");
+    names.map(|name| (name.start(), name.as_str().into())).collect()
 }
 
 fn only(mut names: Vec<(usize, String)>) -> Option<String> {

@@ -19,8 +19,6 @@ const NEED_REAL_ID: [&str; 5] = ["fork", "vfork", "kill", "getppid", "sigqueue"]
 /// A static link takes longer, and pays for itself only over more runs than this.
 const FEW_RUNS: usize = 40;
 pub const ZEROED: &str = "-ftrivial-auto-var-init=zero";
-/// glibc's cache of freed blocks writes a random number in each, which a faulty program can print.
-const NO_RANDOM_KEY: &str = "glibc.malloc.tcache_count=0";
 
 /// Most programs are never run the plain way, so that one is linked when it is first needed.
 struct Plain {
@@ -118,7 +116,7 @@ pub fn link(job: &Job, objects: &Objects, helpers: &[PathBuf], program: &Path) -
 }
 
 pub fn run(job: &Job, objects: &Objects, program: &Path, way: Way) -> Command {
-    let command = super::command(job, program.into(), way).env("GLIBC_TUNABLES", NO_RANDOM_KEY);
+    let command = super::command(job, program.into(), way);
     let keeps_id = NEED_REAL_ID.iter().any(|call| objects.symbols.needed.contains(*call));
     if keeps_id { command } else { command.env("LABCHECK_PIN_PID", "1") }
 }

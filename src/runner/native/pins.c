@@ -207,20 +207,53 @@ int PIN(system)(const char *command) {
 #endif
 
 #if defined HANDLES_CRASHES && defined __GLIBC__
-/* Memory that a program has not set is zero, so that its mark does not depend on what was there.
- * The names are glibc's own, since a student may have a `calloc` that calls `malloc`. */
-void *__libc_calloc(size_t, size_t);
+/* These leave the heap laid out as on the student's machine, so that a slip does what it did there.
+ * They call glibc by its own names, since a student may have functions with the usual ones. */
+void *__libc_malloc(size_t);
 void *__libc_realloc(void *, size_t);
+void __libc_free(void *);
 
-void *PIN(malloc)(size_t bytes) { return __libc_calloc(1, bytes); }
+/* Memory that a program has not set is zero, so that its mark does not depend on what was there.
+ * A page that is zero already is only read, and so takes no memory. */
+static void *zeroed(void *block, size_t from) {
+    volatile uint64_t *words = block;
+    for (size_t i = from / 8, count = malloc_usable_size(block) / 8; i < count; i++)
+        if (words[i]) words[i] = 0;
+    return block;
+}
+
+/* A block from this size up is always new from the kernel. */
+#define MAPPED_BYTES (32 << 20)
+
+void *PIN(malloc)(size_t bytes) { return bytes < MAPPED_BYTES ? zeroed(__libc_malloc(bytes), 0) : __libc_malloc(bytes); }
 
 void *PIN(realloc)(void *old, size_t bytes) {
     size_t had = malloc_usable_size(old);
-    char *block = __libc_realloc(old, bytes);
-    /* A new page is zero already, and takes no memory until it is written. */
-    for (size_t i = had, has = malloc_usable_size(block); i < has; i++)
-        if (((volatile char *)block)[i]) block[i] = 0;
-    return block;
+    return zeroed(__libc_realloc(old, bytes), had);
+}
+
+/* glibc marks a freed block with a random key in its second word, by which it knows a double free.
+ * A program that reads freed memory would print that, so a fixed number stands in for it. */
+#define FREED 0x6465657266646565ull
+
+/* With threads, another could take a block as soon as it is freed. */
+static int is_alone(void) {
+    extern char __libc_single_threaded __attribute__((weak));
+    return &__libc_single_threaded && __libc_single_threaded;
+}
+
+void PIN(free)(void *block) {
+    static uint64_t key;
+    volatile uint64_t *word = (uint64_t *)block + 1;
+    int is_in_heap = block && is_alone() && (char *)block + 16 <= (char *)sbrk(0);
+    if (is_in_heap && key && *word == FREED) *word = key;
+    uint64_t before = is_in_heap ? *word : 0;
+    __libc_free(block);
+    /* The heap may have shrunk. No pointer has its top bits set, and a key nearly always has. */
+    if (is_in_heap && (char *)block + 16 <= (char *)sbrk(0) && *word != before && *word >> 48) {
+        key = *word;
+        *word = FREED;
+    }
 }
 #endif
 

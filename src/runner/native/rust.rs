@@ -43,9 +43,9 @@ impl Rustc {
             match job.purpose {
                 // Where nothing calls them, every function is unused.
                 Purpose::Warnings if !job.exercise.needs_program() => {
-                    &["--emit=metadata", "--crate-type=lib", "-A", "dead_code"]
+                    &["--emit=mir", "--crate-type=lib", "-A", "dead_code"]
                 }
-                Purpose::Warnings => &["--emit=metadata"][..],
+                Purpose::Warnings => &["--emit=mir"][..],
                 _ => &["--cap-lints", "allow"],
             }
             .to_vec(),

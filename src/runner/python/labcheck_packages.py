@@ -13,9 +13,10 @@ def load() -> None:
         import shutil
 
         # Matplotlib wants a folder that it can write, and takes seconds to list the fonts itself.
-        shutil.copytree(
-            fonts, os.path.expanduser("~/.cache/matplotlib"), copy_function=shutil.copyfile, dirs_exist_ok=True
-        )
+        cache = os.path.expanduser("~/.cache/matplotlib")
+        os.makedirs(cache, exist_ok=True)
+        for name in os.listdir(fonts):
+            shutil.copyfile(os.path.join(fonts, name), os.path.join(cache, name))
     for name in os.environ.get("LABCHECK_PACKAGES", "").split():
         importlib.import_module(name)
     if "matplotlib" in sys.modules:
