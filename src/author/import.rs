@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::new::Files;
+use super::kattis::{PROBLEM, Package};
+use super::new::{Files, comment, open_on_trial};
 use crate::error::{Error, Result};
+use crate::grading::{build_reference, play};
+use crate::judge::transcript::Ending;
 use crate::lab::ANSWER_ENDINGS;
+use crate::runner::Machine;
 use crate::submission::Submission;
 use crate::text;
 
@@ -14,11 +18,20 @@ const HIDING_FOLDERS: [&str; 3] = ["secret", "hidden", "private"];
 
 /// Adds the cases of a folder or archive, and gives the names of those to hide.
 pub fn add_cases(from: &Path, files: &mut Files, notes: &mut Vec<String>) -> Result<Vec<String>> {
-    let (read, place) = (Submission::read(from)?, from.display());
+    let (mut read, place) = (Submission::read(from)?, from.display());
     if let Some(refusal) = &read.refusal {
         return Err(Error::Usage(format!("{place} cannot be used. {refusal}")));
     }
+    if from.join(PROBLEM).is_file() {
+        add_linked(Package::read(from)?, &mut read);
+    }
     notes.extend(read.notes.iter().cloned());
+    if read.files.keys().any(|path| text::file_name(path) == PROBLEM) {
+        notes.push(format!(
+            "{place} is a Kattis package, and only its cases were taken. `--kattis` in place of \
+             `--cases` also carries over its groups, tolerances, limits and submissions."
+        ));
+    }
     let with_ending = |wanted: &str| -> BTreeMap<&str, &Vec<u8>> {
         let files = read.files.iter().filter_map(|(path, file)| {
             let (stem, ending) = path.rsplit_once('.')?;
@@ -66,4 +79,122 @@ pub fn add_cases(from: &Path, files: &mut Files, notes: &mut Vec<String>) -> Res
     let strays = listed(strays.collect());
     notes.extend((!strays.is_empty()).then(|| format!("Left out, with no .in file: {strays}.")));
     Ok(hidden)
+}
+
+/// A submission's links are never followed, but a package's are part of its format.
+fn add_linked(mut package: Package, read: &mut Submission) {
+    read.notes.retain(|note| !note.contains(" is a link "));
+    read.notes.append(&mut package.notes);
+    let linked = package.files.into_iter().filter(|(path, _)| package.linked.contains(path));
+    linked.for_each(|(path, bytes)| read.files.entry(path).or_default().bytes = bytes);
+}
+
+/// Why a lab's inputs need `exact_input`.
+pub struct ExactInput {
+    why: String,
+    /// How many inputs were written otherwise than they came.
+    rewritten: u64,
+}
+
+/// Each input, after its case's path with no ending.
+fn inputs(files: &Files) -> impl Iterator<Item = (&str, &Vec<u8>)> {
+    let cases = files.iter().filter(|(path, _)| path.starts_with("cases/"));
+    cases.filter_map(|(path, bytes)| Some((path.strip_suffix(".in")?, bytes)))
+}
+
+/// Without CRLF or a byte order mark, which come from an editor or from git, and are no part of the
+/// input. A binary file stays as it is.
+fn as_meant(bytes: &[u8]) -> Vec<u8> {
+    let marked = encoding_rs::Encoding::for_bom(bytes).and_then(|(encoding, length)| {
+        encoding.decode_without_bom_handling_and_without_replacement(&bytes[length..])
+    });
+    let text = marked.as_ref().map_or(bytes, |text| text.as_bytes());
+    if text.contains(&0) {
+        return bytes.into();
+    }
+    let is_kept = |at: &usize| !text[*at..].starts_with(b"\r\n");
+    (0..text.len()).filter(is_kept).map(|at| text[at]).collect()
+}
+
+fn lacks_last_line_break(bytes: &[u8]) -> bool {
+    bytes.last().is_some_and(|&last| last != b'\n')
+}
+
+impl ExactInput {
+    /// Where the inputs themselves show the need.
+    pub fn for_bytes(files: &Files) -> Option<ExactInput> {
+        let why = inputs(files).find_map(|(case, bytes)| {
+            let bytes = as_meant(bytes);
+            let has_answer =
+                ANSWER_ENDINGS.iter().any(|ending| files.contains_key(&format!("{case}.{ending}")));
+            if str::from_utf8(&bytes).is_err() {
+                return Some(format!("{case}.in is not UTF-8"));
+            }
+            (has_answer && lacks_last_line_break(&bytes)).then(|| {
+                format!("{case}.in has no last line break, and its answer may depend on that")
+            })
+        });
+        why.map(|why| ExactInput { why, rewritten: 0 })
+    }
+
+    /// Where the reference's output shows it. `spec` is the lab's, without `[program]`.
+    pub fn for_reference(spec: &str, files: &Files, machine: &Machine) -> Result<Option<Self>> {
+        let open = inputs(files).filter(|(_, bytes)| lacks_last_line_break(&as_meant(bytes)));
+        let open: Vec<&str> = open.map(|(case, _)| text::file_name(case)).collect();
+        if open.is_empty() {
+            return Ok(None);
+        }
+        let mut files = files.clone();
+        files.insert("lab.toml".into(), spec.into());
+        let (_folder, usual) = open_on_trial(&files)?;
+        let exact = ExactInput { why: String::new(), rewritten: 0 }.applied_to(&mut files);
+        files.insert("lab.toml".into(), format!("{spec}\n[program]\n{}", exact.key()).into());
+        let (_folder, exact) = open_on_trial(&files)?;
+        let (usual, exact) = (usual.exercise(None)?, exact.exercise(None)?);
+        let mut reference = build_reference(usual, machine)?;
+        let cases = usual.cases.iter().zip(&exact.cases);
+        for (case, as_it_is) in cases.filter(|(case, _)| open.contains(&&*case.name)) {
+            let typed = play(&mut *reference, usual, &case.trial())?;
+            let sent = play(&mut *reference, exact, &as_it_is.trial())?;
+            // A reference that hangs or crashes without the line break was written to have one.
+            if sent.ending != Ending::Normal && typed.ending == Ending::Normal {
+                return Ok(None);
+            } else if (sent.output, sent.ending) != (typed.output, typed.ending) {
+                let why = format!(
+                    "the reference's output for cases/{}.in changes if a last line break is added",
+                    case.name
+                );
+                return Ok(Some(ExactInput { why, rewritten: 0 }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Rewrites the inputs, since every byte of them will now reach the program.
+    pub fn applied_to(mut self, files: &mut Files) -> ExactInput {
+        let changed = inputs(files).filter_map(|(case, bytes)| {
+            Some((format!("{case}.in"), Some(as_meant(bytes)).filter(|new| new != bytes)?))
+        });
+        let changed: Vec<_> = changed.collect();
+        self.rewritten = changed.len() as u64;
+        files.extend(changed);
+        self
+    }
+
+    /// Its lines under `[program]`.
+    pub fn key(&self) -> String {
+        let why = format!("Inputs are sent byte for byte, since {}.", self.why);
+        comment(&why) + "exact_input = true\n"
+    }
+
+    pub fn report(&self) -> String {
+        let set = format!("lab.toml sets `exact_input`, since {}.", self.why);
+        match self.rewritten {
+            0 => set,
+            count => format!(
+                "{set} CRLF line ends became LF, and any byte order mark was dropped, in {}.",
+                text::count(count, "input")
+            ),
+        }
+    }
 }

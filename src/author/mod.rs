@@ -5,6 +5,7 @@ mod boundaries;
 pub mod calls;
 pub mod gradescope;
 mod import;
+pub mod kattis;
 pub mod mutants;
 pub mod new;
 mod propose;

@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{bless, import};
+use tempfile::TempDir;
+
+use super::bless;
+use super::import::{self, ExactInput};
+use crate::calls::Calling;
 use crate::error::{Doing, Error, Result};
 use crate::grading::{Answers, calls};
 use crate::lab::Lab;
@@ -18,17 +22,23 @@ const TEMPLATE: &str = include_str!("template.toml");
 /// The part of the template that a proposed table replaces.
 const GENERATE: &str = include_str!("template-generate.toml");
 const PROPOSED: &str = "# 100 more inputs like the cases. The ranges are the cases' own: widen or narrow them to the task.\n";
+const GENERATED: &str =
+    "lab.toml has a [generate] table for more inputs like them. Check its ranges.";
 const CALLS_TEMPLATE: &str = include_str!("template-calls.toml");
 
 /// Each file's bytes, by its path in the lab.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// Paths and their text.
+type Texts = Vec<(String, String)>;
+
 pub struct Made {
     /// As the lab's folder was named, without the files that were there before.
     pub files: Vec<PathBuf>,
+    /// What was decided for the author.
+    pub summary: Vec<String>,
+    /// Warnings.
     pub notes: Vec<String>,
-    /// A `[generate]` table was proposed from the cases.
-    pub is_generated: bool,
 }
 
 /// Writes nothing unless the reference builds, and replaces no file.
@@ -38,11 +48,8 @@ pub fn make(
     cases: Option<&Path>,
     machine: &Machine,
 ) -> Result<Made> {
-    if folder.join("lab.toml").exists() {
-        return Err(Error::Usage(format!("{} is a lab already", folder.display())));
-    }
-    let (mut files, mut notes) = (Files::new(), Vec::new());
-    let quoted = |text: &str| toml::Value::from(text).to_string();
+    require_no_lab(folder)?;
+    let (mut files, mut notes, mut summary) = (Files::new(), Vec::new(), Vec::new());
     let mut spec = format!("format = {FORMAT}\ntitle = {}\n", quoted(&title(folder)));
     if let Some(reference) = reference {
         spec += &format!("reference = {}\n", quoted(&add_reference(reference, &mut files)?));
@@ -56,13 +63,19 @@ pub fn make(
         for name in import::add_cases(cases, &mut files, &mut notes)? {
             spec += &format!("\n[cases.{}]\nhidden = true\n", quoted(&name));
         }
+        let exact = match ExactInput::for_bytes(&files) {
+            None if reference.is_some() => ExactInput::for_reference(&spec, &files, machine)?,
+            exact => exact,
+        };
+        if let Some(exact) = exact.map(|it| it.applied_to(&mut files)) {
+            spec += &format!("\n[program]\n{}", exact.key());
+            summary.push(exact.report());
+        }
     }
     files.insert("lab.toml".into(), spec.into());
 
-    let trial = tempfile::tempdir().doing("make a temporary folder")?;
-    write(trial.path(), &files)?;
-    let lab = Lab::open(&trial.path().to_string_lossy())?;
-    let (exercise, mut is_generated) = (lab.exercise(None)?, false);
+    let (_trial, lab) = open_on_trial(&files)?;
+    let exercise = lab.exercise(None)?;
     match exercise.contract.as_deref() {
         // What the author has yet to say is told once the lab is there to say it in.
         Some(contract) if !contract.gaps().is_empty() => {}
@@ -75,33 +88,84 @@ pub fn make(
                 let spec = text::decode(&files["lab.toml"])
                     .replace(GENERATE, &format!("{PROPOSED}{table}"));
                 files.insert("lab.toml".into(), spec.into());
-                is_generated = true;
+                summary.push(GENERATED.into());
             }
         }
     }
 
+    let files = place(folder, files)?;
+    if !is_of_calls {
+        fs::create_dir_all(folder.join("cases"))
+            .doing(format_args!("make {}", folder.display()))?;
+    }
+    Ok(Made { files, summary, notes })
+}
+
+pub(super) fn require_no_lab(folder: &Path) -> Result<()> {
+    match folder.join("lab.toml").exists() {
+        true => Err(Error::Usage(format!("{} is a lab already", folder.display()))),
+        false => Ok(()),
+    }
+}
+
+/// The lab that these files make, in a folder that lasts until it is dropped.
+pub(super) fn open_on_trial(files: &Files) -> Result<(TempDir, Lab)> {
+    let trial = tempfile::tempdir().doing("make a temporary folder")?;
+    write(trial.path(), files)?;
+    let lab = Lab::open(&trial.path().to_string_lossy())?;
+    Ok((trial, lab))
+}
+
+/// Writes the files that are not there yet, or none if another file is in the way of one.
+pub(super) fn place(folder: &Path, mut files: Files) -> Result<Vec<PathBuf>> {
     files.retain(|path, bytes| fs::read(folder.join(path)).ok().as_ref() != Some(bytes));
     if let Some(path) = files.keys().map(|path| folder.join(path)).find(|path| path.exists()) {
         return Err(Error::Usage(format!("{} is in the way; move it first", path.display())));
     }
-    fs::create_dir_all(folder.join(if is_of_calls { "" } else { "cases" }))
-        .doing(format_args!("make {}", folder.display()))?;
     write(folder, &files)?;
-    Ok(Made { files: files.keys().map(|path| folder.join(path)).collect(), notes, is_generated })
+    Ok(files.keys().map(|path| folder.join(path)).collect())
+}
+
+/// As a TOML string.
+pub(super) fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// As lines of a TOML comment, which cannot hold control characters.
+pub(super) fn comment(text: &str) -> String {
+    let text = text::printable(text);
+    wrapped(&text, 98)
+        .lines()
+        .map(|line| format!("# {line}").trim_end().to_string() + "\n")
+        .collect()
+}
+
+/// In lines of this width, with no path broken.
+pub fn wrapped(text: &str, width: usize) -> String {
+    let options = textwrap::Options::new(width).break_words(false);
+    textwrap::fill(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// The source among these files, and what reads the functions of its language.
+fn sources(files: &Files) -> Option<(&'static dyn Calling, Texts)> {
+    let language = files.keys().filter_map(|path| Language::of_path(path)).max()?;
+    let sources = files.iter().filter(|(path, _)| Language::of_path(path).is_some());
+    let sources = sources.map(|(path, bytes)| (path.clone(), text::decode(bytes).into_owned()));
+    Some((language.profile().calling()?, sources.collect()))
+}
+
+pub(super) fn has_program(files: &Files) -> Result<bool> {
+    sources(files).map_or(Ok(false), |(calling, sources)| calling.has_program(&sources))
 }
 
 /// Whether the reference has functions or classes, and nothing that runs them.
 fn has_only_functions(files: &Files) -> Result<bool> {
-    let language = files.keys().filter_map(|path| Language::of_path(path)).max();
-    let Some(calling) = language.and_then(|it| it.profile().calling()) else { return Ok(false) };
-    let sources = files.iter().filter(|(path, _)| Language::of_path(path).is_some());
-    let sources: Vec<_> =
-        sources.map(|(path, bytes)| (path.clone(), text::decode(bytes).into_owned())).collect();
+    let Some((calling, sources)) = sources(files) else { return Ok(false) };
     Ok(!calling.has_program(&sources)?
         && calling.read(&sources)?.callables.iter().any(|it| it.definition.is_public))
 }
 
-fn title(folder: &Path) -> String {
+pub(super) fn title(folder: &Path) -> String {
     let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
     whole.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -115,10 +179,17 @@ fn add_reference(reference: &Path, files: &mut Files) -> Result<String> {
     files.extend(
         read.files.into_iter().map(|(path, file)| (format!("reference/{path}"), file.bytes)),
     );
+    match files.is_empty() {
+        true => Err(Error::Usage(format!("{} holds no program", reference.display()))),
+        false => Ok(reference_key(files)),
+    }
+}
+
+/// The value of the `reference` key, for these files under `reference/`.
+pub(super) fn reference_key(files: &Files) -> String {
     match &files.keys().collect::<Vec<_>>()[..] {
-        [] => Err(Error::Usage(format!("{} holds no program", reference.display()))),
-        [only] => Ok(only.to_string()),
-        _ => Ok("reference".into()),
+        [only] => only.to_string(),
+        _ => "reference".into(),
     }
 }
 
