@@ -279,3 +279,39 @@ fn a_driver_in_a_language_that_has_none_is_refused() {
     ]);
     desk.expect("check lab lab/d.py", 2, &["only for Java and Rust"]);
 }
+
+const COUNT_BYTES: &str = "import sys\nprint(len(sys.stdin.buffer.read()))";
+
+#[test]
+fn inputs_are_sent_as_they_are_where_their_answers_may_depend_on_it() {
+    let cases = [("old/1.in", "ab"), ("old/1.out", "2"), ("old/2.in", "a\r\n"), ("old/2.out", "2")];
+    for (command, folder) in [("--cases old", "old"), ("--kattis p", "p/data/secret")] {
+        let desk = Desk::with(&[("p/problem.yaml", "")]);
+        for (path, text) in cases {
+            desk.write(&path.replace("old", folder).replace(".out", ".ans"), text);
+        }
+        desk.expect(&format!("new lab {command}"), 0, &["sets `exact_input`", "CRLF"]);
+        assert!(desk.read("lab/lab.toml").contains("1.in has no last line break"));
+        desk.fails("a.py", COUNT_BYTES, &[]);
+    }
+
+    let desk = Desk::with(&[("old/1.out", "4")]);
+    std::fs::write(desk.path("old/1.in"), b"\xff\0\r\n").unwrap();
+    desk.expect("new lab --cases old", 0, &["1.in is not UTF-8"]);
+    desk.fails("a.py", COUNT_BYTES, &[]);
+}
+
+#[test]
+fn with_no_answers_the_reference_decides_whether_inputs_are_exact() {
+    let needs_a_break = "import sys\nassert sys.stdin.read().endswith('\\n')\nprint(1)";
+    for (reference, is_exact) in
+        [(COUNT_BYTES, true), ("print(input())", false), (needs_a_break, false)]
+    {
+        let desk = Desk::with(&[("a.py", reference), ("old/1.in", "ab"), ("old/2.in", "c\r\n")]);
+        let printed = desk.expect("new lab --cases old --reference a.py", 0, &[]);
+        assert_eq!(printed.contains("sets `exact_input`"), is_exact, "{printed}");
+        assert_eq!(desk.read("lab/lab.toml").contains("exact_input = true"), is_exact);
+        assert_eq!(desk.read("lab/cases/2.in"), if is_exact { "c\n" } else { "c\r\n" });
+        desk.fails("a.py", reference, &[]);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod bless;
 mod docs;
+mod kattis;
 mod labs;
 mod referees;
 mod verify;
