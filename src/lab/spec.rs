@@ -129,6 +129,8 @@ pub struct Limits {
     pub processes: u32,
     /// The size of the folder that a run may write to.
     pub scratch_mb: u32,
+    /// The stack of a program in C, C++ or Rust. The default is 8.
+    pub stack_mb: Option<u32>,
 }
 
 impl Default for Limits {
@@ -140,6 +142,7 @@ impl Default for Limits {
             output_kb: 1024,
             processes: 64,
             scratch_mb: 16,
+            stack_mb: None,
         }
     }
 }
@@ -151,6 +154,10 @@ impl Limits {
 
     pub fn wall_time(&self) -> Duration {
         Duration::from_secs_f64(self.wall_seconds.unwrap_or(self.cpu_seconds + 3.0))
+    }
+
+    pub fn stack_mb(&self) -> u32 {
+        self.stack_mb.unwrap_or(8)
     }
 
     pub fn output_bytes(&self) -> usize {

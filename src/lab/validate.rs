@@ -89,7 +89,13 @@ fn settings(spec: &Spec, mistakes: &mut Mistakes) {
     compare(Some(&spec.compare), "compare", mistakes);
     let limits = &spec.limits;
     let times = [limits.cpu_seconds, limits.wall_seconds.unwrap_or(1.0)];
-    let sizes = [limits.memory_mb, limits.output_kb, limits.processes, limits.scratch_mb];
+    let sizes = [
+        limits.memory_mb,
+        limits.output_kb,
+        limits.processes,
+        limits.scratch_mb,
+        limits.stack_mb(),
+    ];
     if !times.iter().all(|time| (0.05..=3600.0).contains(time)) {
         mistakes.at("limits", "a time limit is from 0.05 to 3600 seconds");
     }

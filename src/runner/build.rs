@@ -27,6 +27,7 @@ pub const BUILD_LIMITS: Limits = Limits {
     output_kb: 65_536,
     processes: 1024,
     scratch_mb: 2048,
+    stack_mb: None,
 };
 
 pub struct Built {

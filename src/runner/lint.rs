@@ -23,6 +23,7 @@ pub const LINT_LIMITS: Limits = Limits {
     output_kb: 16_384,
     processes: 1024,
     scratch_mb: 256,
+    stack_mb: None,
 };
 
 /// A student's `# noqa` would otherwise hide a finding.

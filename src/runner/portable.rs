@@ -216,6 +216,8 @@ mod system {
         command.process_group(0);
         let seconds = limits.cpu_seconds.ceil() as u64 + if host { 600 } else { 0 };
         let mut bounds = vec![(Resource::Cpu, seconds, seconds + 1), (Resource::Core, 0, 0)];
+        let stack = limits.stack_mb.map(|megabytes| u64::from(megabytes) << 20);
+        bounds.extend(stack.map(|bytes| (Resource::Stack, bytes, bytes)));
         if let Some(user) = user {
             command.uid(user).gid(user);
             let (file, data) = (u64::from(limits.scratch_mb) << 20, policy.address_bytes());

@@ -21,6 +21,7 @@ pub const REFEREE_LIMITS: Limits = Limits {
     output_kb: 65_536,
     processes: 64,
     scratch_mb: 64,
+    stack_mb: None,
 };
 const WORN_TIME: Duration = Duration::from_secs(2);
 const WORN_BYTES: usize = 8 << 20;

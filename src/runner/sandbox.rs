@@ -56,7 +56,9 @@ impl Policy {
     #[cfg(unix)]
     pub fn address_bytes(&self) -> u64 {
         let Limits { memory_mb, processes, .. } = self.limits;
-        let megabytes = 2 * u64::from(memory_mb) + 256 + 8 * u64::from(processes);
+        let megabytes = 2 * u64::from(memory_mb)
+            + 256
+            + u64::from(self.limits.stack_mb()) * u64::from(processes);
         if self.is_sanitized { u64::MAX } else { megabytes << 20 }
     }
 }

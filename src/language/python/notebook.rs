@@ -68,7 +68,7 @@ pub fn code(notebook: &str) -> Result<String, String> {
 
 /// The cell without what only IPython understands. Each line keeps its place.
 fn python_of(cell: &str) -> String {
-    let magic = cell.trim_start().split_whitespace().next().filter(|word| word.starts_with("%%"));
+    let magic = cell.split_whitespace().next().filter(|word| word.starts_with("%%"));
     let is_python = magic.is_none_or(|word| RUNNING.contains(&word) || word == "%%capture");
     // IPython takes away the indentation of a cell's first line.
     let first = cell.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();

@@ -12,6 +12,14 @@ pub fn fix_addresses() -> bool {
     unsafe { libc::personality((libc::personality(ASK) | libc::ADDR_NO_RANDOMIZE) as _) != -1 }
 }
 
+/// The kernel forgets [`fix_addresses`] for a program that would gain capabilities, as root's do
+/// once the supervisor has dropped its own. Root must still have them when it calls this.
+pub fn keep_for_root() {
+    let _ = rustix::thread::set_capabilities_secure_bits(
+        rustix::thread::CapabilitiesSecureBits::NO_ROOT,
+    );
+}
+
 /// It is tried on a thread of its own, which then ends.
 pub fn can_fix_addresses() -> bool {
     std::thread::spawn(fix_addresses).join().unwrap_or(false)

@@ -62,6 +62,10 @@ impl Supervising {
         let cookie = u64::from_ne_bytes(cookie);
         let scratch = fs::File::open(".")?;
 
+        if setup.policy.fixes_addresses {
+            addresses::fix_addresses();
+            addresses::keep_for_root();
+        }
         // With no new privileges, not even root gets its capabilities back by starting a program.
         thread::set_no_new_privs(true)?;
         let none = CapabilitySet::empty();
@@ -70,9 +74,7 @@ impl Supervising {
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
         close_inherited_files_on_exec();
-        if setup.policy.fixes_addresses {
-            addresses::fix_addresses();
-        }
+
         control
             .send(&Ok::<(), String>(()), &[filter::install(cookie, is_build)?, scratch.into()])?;
         Ok(Supervising { cookie, ruleset, policy: setup.policy, stack: vec![0; 64 << 10] })
@@ -137,7 +139,7 @@ impl Supervising {
             (Resource::Data, self.policy.address_bytes()),
             (Resource::Fsize, u64::from(self.policy.limits.scratch_mb) << 20),
             (Resource::Nofile, 1024),
-            (Resource::Stack, 8 << 20),
+            (Resource::Stack, u64::from(self.policy.limits.stack_mb()) << 20),
             (Resource::Core, 0),
         ];
         let mut child = Child {

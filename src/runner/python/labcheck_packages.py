@@ -17,6 +17,8 @@ def load() -> None:
         os.makedirs(cache, exist_ok=True)
         for name in os.listdir(fonts):
             shutil.copyfile(os.path.join(fonts, name), os.path.join(cache, name))
+        # Now, since labcheck's own folder may later be taken off the search path.
+        importlib.import_module("labcheck_plots")
     for name in os.environ.get("LABCHECK_PACKAGES", "").split():
         importlib.import_module(name)
     if "matplotlib" in sys.modules:

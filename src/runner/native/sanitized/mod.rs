@@ -175,6 +175,7 @@ fn attempt(mut job: Job, common: &str) -> Result<Result<Sanitized, Unbuilt>> {
         cpu_seconds: own.cpu_seconds * SLOWER,
         wall_seconds: Some(own.wall_time().as_secs_f64() + own.cpu_seconds * SLOWER),
         memory_mb: own.memory_mb * LARGER + 256,
+        stack_mb: Some(own.stack_mb() * LARGER),
         ..own
     };
     let mut stage = job.stage(&compiler.readable, limits)?;
