@@ -7,10 +7,10 @@ use std::path::Path;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::error::{Doing, Result};
+use crate::error::{Doing, Error, Result};
 use crate::lab::Lab;
 use crate::language::Language;
-use crate::text::fill;
+use crate::text::{self, fill};
 
 /// Whether a program can run on Gradescope's machines, which are x86-64 Linux.
 pub enum Binary {
@@ -47,6 +47,12 @@ impl Binary {
 /// With no `languages`, tools are installed for all that the lab allows.
 pub fn write(lab: &Lab, languages: &[Language], binary: &[u8], out: &Path) -> Result<()> {
     let mut languages: BTreeSet<Language> = languages.iter().copied().collect();
+    let described: Vec<_> = lab.exercises.iter().flat_map(|it| it.spec.other_languages()).collect();
+    let known = || Language::ALL.iter().chain(&described);
+    if let Some(unknown) = languages.iter().find(|it| known().all(|own| own != *it)) {
+        let known = text::list(BTreeSet::from_iter(known().map(|it| it.key())), "or");
+        return Err(Error::Usage(format!("the lab has no language `{unknown}`; use {known}")));
+    }
     if languages.is_empty() {
         languages.extend(lab.exercises.iter().flat_map(|exercise| exercise.languages()));
     }
@@ -57,13 +63,14 @@ pub fn write(lab: &Lab, languages: &[Language], binary: &[u8], out: &Path) -> Re
         let own: Vec<&String> = own.chain(&exercise.spec.reference).collect();
         let paths =
             exercise.files.keys().filter(|path| own.iter().any(|name| path.starts_with(*name)));
-        languages.extend(paths.filter_map(|path| Language::of_path(path)));
+        languages.extend(paths.filter_map(|path| exercise.spec.language_of(path)));
     }
     let (mut packages, mut scripts) = (BTreeSet::new(), String::new());
     for needed in languages.iter().map(|language| language.profile().packages(lab)) {
         packages.extend(needed.tools.into_iter().chain(needed.gradescope.iter().copied()));
         scripts += &needed.gradescope_script;
     }
+    packages.extend(languages.iter().flat_map(|language| lab.packages_for(*language)));
     let values = [("packages", &*Vec::from_iter(packages).join(" ")), ("scripts", &scripts)];
     let setup = fill(include_str!("gradescope/setup.sh"), &values);
 

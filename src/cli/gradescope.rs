@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", default_value = "autograder.zip")]
     out: PathBuf,
     /// Install this language's tools. Repeat it for more [default: all that the lab allows]
-    #[arg(long, value_name = "NAME", ignore_case = true)]
+    #[arg(long, value_name = "NAME")]
     language: Vec<Language>,
     /// A static labcheck for x86-64 Linux [default: this one, if it is such]
     #[arg(long, value_name = "FILE")]

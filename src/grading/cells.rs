@@ -1,5 +1,7 @@
 //! Makes each failure in a notebook name its cell. Its student has never seen the lines' numbers.
 
+use std::cell::OnceCell;
+
 use regex_lite::{Captures, Regex};
 
 use super::play;
@@ -49,33 +51,35 @@ pub fn name_cells(
 
 /// Gives the cell of the first line that the verdict shows.
 fn rename_lines(verdict: &mut Verdict, path: &str, code: &str) -> Option<usize> {
-    let traced = format!(r#"({}"?), line ([0-9]+)"#, regex_lite::escape(text::file_name(path)));
-    let (traced, mut first) = (Regex::new(&traced).ok()?, None);
-    let mut named = |line: usize| {
+    let name = regex_lite::escape(text::file_name(path));
+    let traced = Regex::new(&format!(r#"({name}"?)(?:, line |:)([0-9]+)"#)).ok()?;
+    let first = OnceCell::new();
+    let named = |line: usize| {
         let (cell, line) = cell_of(code, line)?;
-        first = first.or(Some(cell));
+        first.get_or_init(|| cell);
         Some(format!("cell {cell}, line {line}"))
+    };
+    let rename = |text: &mut String| {
+        let renamed = traced.replace_all(text, |found: &Captures| {
+            let place = found[2].parse().ok().and_then(named);
+            place.map_or(found[0].into(), |place| format!("{}, {place}", &found[1]))
+        });
+        *text = renamed.into_owned();
     };
     for evidence in &mut verdict.evidence {
         match evidence {
-            Evidence::Source { file, line, note, .. } if file == path => {
-                *note = named(*line)
-                    .into_iter()
-                    .chain(Some(note.clone()).filter(|it| !it.is_empty()))
-                    .collect::<Vec<_>>()
-                    .join(": ");
+            Evidence::Source { file, line, note, .. } => {
+                let place = (file == path).then(|| named(*line)).flatten();
+                rename(note);
+                let parts = place.into_iter().chain(Some(note.clone()).filter(|it| !it.is_empty()));
+                *note = Vec::from_iter(parts).join(": ");
             }
-            Evidence::Text { text, .. } => {
-                let renamed = traced.replace_all(text, |found: &Captures| {
-                    let place = found[2].parse().ok().and_then(&mut named);
-                    place.map_or(found[0].into(), |place| format!("{}, {place}", &found[1]))
-                });
-                *text = renamed.into_owned();
-            }
+            Evidence::Text { text, .. } => rename(text),
             _ => {}
         }
     }
-    first
+    rename(&mut verdict.message);
+    first.into_inner()
 }
 
 /// The run, and the line of it that is wrong.

@@ -240,6 +240,9 @@ impl Prepared {
     ) -> Prepared {
         source.keep_only(built.files);
         let (mut notes, mut attention) = (built.notes, Vec::new());
+        if let Some(driven) = driven.as_ref().filter(|_| !exercise.needs_program()) {
+            notes.clone_from(&driven.notes);
+        }
         if !built.libraries.is_empty() {
             let has_rules =
                 exercise.checks.iter().any(|it| matches!(it.decider, Decider::Source(_)));

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Spec;
 use super::mistakes::Mistakes;
+use super::{Lab, Spec};
 use crate::language::Language;
 use crate::text;
 
@@ -25,11 +25,23 @@ pub struct LanguageSpec {
     /// Folders that its tools need to read, besides those that they are installed in.
     #[serde(default)]
     pub readable: Vec<String>,
+    /// The packages of Debian and Ubuntu that hold its tools, for CI and Gradescope to install.
+    #[serde(default)]
+    pub packages: Vec<String>,
 }
 
 impl LanguageSpec {
     pub fn extensions(&self) -> impl Iterator<Item = String> {
         self.extensions.iter().map(|it| it.trim_start_matches(['*', '.']).to_lowercase())
+    }
+}
+
+impl Lab {
+    /// Those that it names for a language of its own.
+    pub fn packages_for(&self, language: Language) -> impl Iterator<Item = &str> {
+        let described =
+            self.exercises.iter().filter_map(move |it| it.spec.language.get(&language.key()));
+        described.flat_map(|it| &it.packages).map(String::as_str)
     }
 }
 
@@ -63,6 +75,14 @@ pub fn validate(spec: &Spec, inherited: usize, mistakes: &mut Mistakes) {
             if let Some(owner) = owner.filter(|it| *it != Language::other(name)) {
                 wrong("extensions", format!("`.{extension}` files are {owner} already"));
             }
+        }
+        // They go into shell scripts as they are.
+        let is_name = |it: &&String| {
+            it.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && it.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+        };
+        for package in language.packages.iter().filter(|it| !is_name(it)) {
+            wrong("packages", format!("`{package}` is not the name of a package"));
         }
         for (key, command) in [("build", &language.build), ("run", &language.run)] {
             if command.len() == 1 && command[0].contains(" {") {

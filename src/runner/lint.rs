@@ -14,6 +14,7 @@ use crate::judge::style::{self, Linted};
 use crate::judge::transcript::Ending;
 use crate::lab::{CHECKSTYLE, Limits, Style};
 use crate::language::Language;
+use crate::language::notebook::{self, is_notebook};
 use crate::text;
 
 pub const LINT_LIMITS: Limits = Limits {
@@ -46,6 +47,26 @@ impl Machine {
         if style.linter == CHECKSTYLE {
             return self.checkstyles.lint(self, config, files);
         }
+        // A linter would take a notebook's code for a damaged notebook.
+        let as_code = |(path, code): &(String, String)| {
+            (format!("{path}{}", if is_notebook(path) { ".py" } else { "" }), code.clone())
+        };
+        let copies: Vec<_> = files.iter().map(as_code).collect();
+        let mut linted = self.run_linter(style, config, &copies)?;
+        for ((path, code), (copy, _)) in files.iter().zip(&copies).filter(|(a, b)| a.0 != b.0) {
+            linted.findings.retain(|it| it.file != *copy || !notebook::excuses(code, it));
+            let named = linted.findings.iter_mut().map(|it| &mut it.file).chain(&mut linted.unread);
+            named.filter(|it| *it == copy).for_each(|it| it.clone_from(path));
+        }
+        Ok(linted)
+    }
+
+    fn run_linter(
+        &self,
+        style: &Style,
+        config: Option<(&str, &[u8])>,
+        files: &[(String, String)],
+    ) -> Result<Linted> {
         let (linter, folder) = (self.linter(style)?, private_folder()?);
         let settings =
             config.map(|(name, bytes)| (format!(".lab/{}", text::file_name(name)), bytes));

@@ -20,19 +20,22 @@ const STARTUP_SECONDS: f64 = 1.0;
 const CANNOT_START: [i32; 2] = [126, 127];
 
 /// The program that a command starts, unless the build makes it.
-fn tool(command: &[String]) -> Result<Option<PathBuf>> {
+fn tool(language: &LanguageSpec, command: &[String]) -> Result<Option<PathBuf>> {
     let is_made = |name: &&String| name.starts_with("./") || name.contains('{');
     let Some(name) = command.first().filter(|name| !is_made(name)) else { return Ok(None) };
     which::which(name).map(Some).map_err(|_| Error::MissingTool {
         tool: format!("`{}`, which the lab's language needs,", text::clip(name, 80)),
-        install: format!("sudo apt install {}", text::shell_word(text::file_name(name))),
+        install: match language.packages.is_empty() {
+            true => "your system's package manager".into(),
+            false => format!("sudo apt install {}", language.packages.join(" ")),
+        },
     })
 }
 
 /// Changes when a tool of one of the lab's languages is installed, removed or replaced.
 pub fn tools_stamp(spec: &Spec) -> String {
-    let commands = spec.language.values().flat_map(|it| [&it.build, &it.run]);
-    let files = commands.map(|command| std::fs::metadata(tool(command).ok()??).ok());
+    let tools = spec.language.values().flat_map(|it| [tool(it, &it.build), tool(it, &it.run)]);
+    let files = tools.map(|tool| std::fs::metadata(tool.ok()??).ok());
     format!("{:?}", Vec::from_iter(files.map(|it| it.map(|it| (it.len(), it.modified().ok())))))
 }
 
@@ -45,7 +48,7 @@ struct Tools {
 
 impl Tools {
     fn of(language: &LanguageSpec) -> Result<Tools> {
-        let (build, run) = (tool(&language.build)?, tool(&language.run)?);
+        let (build, run) = (tool(language, &language.build)?, tool(language, &language.run)?);
         let found = || build.iter().chain(&run);
         let files: Vec<PathBuf> =
             found().cloned().chain(found().filter_map(|it| it.canonicalize().ok())).collect();

@@ -6,6 +6,7 @@ mod outline;
 mod project;
 mod withhold;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -79,7 +80,8 @@ fn write_files(folder: &Path, files: &Files) -> Result<()> {
 }
 
 fn add_ci(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin) {
-    let Packages { gitlab: own, tools: extra, .. } = language.profile().packages(lab);
+    let Packages { gitlab: own, tools, .. } = language.profile().packages(lab);
+    let extra: Vec<&str> = tools.into_iter().chain(lab.packages_for(language)).collect();
     let apt = |sudo: &str, packages: &[&str]| {
         let packages = packages.join(" ");
         format!(
@@ -125,7 +127,14 @@ fn readme(starter: &Starter, lab: &Lab, language: Language, origin: &Origin) -> 
         tasks.push(format!("# {}", lab.title));
     }
     let files = text::list(starter.skeleton.keys().map(|path| format!("`{path}`")), "and");
+    let flags = lab.exercises.iter().map(|it| it.spec.program.flags_for(language).join(" "));
+    let flags = BTreeSet::from_iter(flags.filter(|it| !it.is_empty()).map(|it| format!("`{it}`")));
+    let flags = match flags.is_empty() {
+        true => String::new(),
+        false => format!(" `labcheck check` compiles it with {}.", text::list(flags, "or")),
+    };
     let values = [
+        ("flags", &*flags),
         ("task", &*tasks.join("\n\n")),
         ("files", &files),
         ("first", language.profile().blank().readme),

@@ -22,6 +22,8 @@ pub struct Driven {
     pub source: Source,
     /// As it was built.
     pub with_driver: Source,
+    /// What its build has to remark on.
+    pub notes: Vec<String>,
     /// For each of its files, the path under which it was built.
     built_as: Vec<String>,
 }
@@ -102,8 +104,8 @@ fn build_as(
             .zip(&paths)
             .map(|((path, _), new)| if paths.contains(&path) { path } else { new });
         let built_as: Vec<String> = renamed.cloned().collect();
-        let program = match built {
-            Ok(built) => built.program,
+        let Built { program, notes, .. } = match built {
+            Ok(built) => built,
             Err(unbuilt) if is_strict.is_some() => return Ok(Err(unbuilt)),
             Err(unbuilt) => {
                 let misfits = misfits(&unbuilt.printed, &driven);
@@ -117,7 +119,7 @@ fn build_as(
                     continue;
                 }
                 match machine.build(&driven, exercise)? {
-                    Ok(built) if has_all(&built, &binding, source, &built_as) => built.program,
+                    Ok(built) if has_all(&built, &binding, source, &built_as) => built,
                     _ if is_only_about_the_driver(&unbuilt.printed, source, &built_as) => {
                         return without_driver(unbuilt, source, exercise, machine).map(Err);
                     }
@@ -137,6 +139,7 @@ fn build_as(
             binding,
             source: source.clone(),
             with_driver: driven,
+            notes,
             built_as,
         }));
     }

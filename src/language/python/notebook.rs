@@ -3,12 +3,15 @@
 
 use serde::Deserialize;
 
+use crate::judge::style::Finding;
 use crate::text;
 
 /// Followed by the cell's number. Cells count from 1, with those of text, as editors count them.
 const HEADING: &str = "# ---- cell ";
 /// A notebook shows its plots at the end of each cell, and starts the next on a new one.
-const SHOW: &str = "from matplotlib.pyplot import show as _show; _show()";
+const SHOW: &str = "plt.show()";
+/// Followed by a line that only IPython understands.
+const LEFT_OUT: &str = "pass  # ";
 /// The cell magics after which the cell is still Python that runs.
 const RUNNING: [&str; 4] = ["%%time", "%%timeit", "%%prun", "%%python"];
 
@@ -55,15 +58,16 @@ pub fn code(notebook: &str) -> Result<String, String> {
             Lines::Many(lines) => lines.concat(),
         };
         let python = python_of(&source);
-        has_plots |=
-            python.lines().any(|line| line.contains("import") && line.contains("matplotlib"));
+        has_plots |= python
+            .lines()
+            .any(|line| line.starts_with(['i', 'f']) && line.trim_end().ends_with("pyplot as plt"));
         let draws = has_plots
             && (python.contains("plt.") || python.contains(".plot"))
             && !python.contains("show(");
-        code += &format!("{HEADING}{number}\n{python}{}\n", if draws { SHOW } else { "" });
+        code += &format!("{HEADING}{number}\n{}\n", python.trim_end());
+        code.extend(draws.then(|| format!("{SHOW}\n")));
     }
-    let has_display = code.contains("display(") && !code.contains("def display(");
-    Ok(if has_display { format!("display = print\n{code}") } else { code })
+    Ok(code)
 }
 
 /// The cell without what only IPython understands. Each line keeps its place.
@@ -86,7 +90,7 @@ fn python_of(cell: &str) -> String {
             _ if statement.starts_with("%time ") => {
                 format!("{indent}{}", statement[5..].trim_start())
             }
-            _ if is_for_ipython(statement) => format!("{indent}pass  # {statement}"),
+            _ if is_for_ipython(statement) => format!("{indent}{LEFT_OUT}{statement}"),
             _ => line.into(),
         };
         open.read(&line);
@@ -150,6 +154,24 @@ pub fn cell_of(code: &str, line: usize) -> Option<(usize, usize)> {
 
 fn heading(line: &str) -> Option<usize> {
     line.strip_prefix(HEADING)?.parse().ok()
+}
+
+/// Whether the code was made from a notebook, under whatever name it is now built.
+pub fn has_cells(code: &str) -> bool {
+    code.lines().next().and_then(heading).is_some()
+}
+
+/// Whether a linter's finding is only there because the cells were joined into one file.
+pub fn excuses(code: &str, finding: &Finding) -> bool {
+    /// In Ruff, Flake8 and Pylint: a late import, a bare expression, and the module's name and docstring.
+    const OF_FILES: [&str; 7] = ["E402", "C0413", "B018", "W0104", "N999", "D100", "C0114"];
+    let Finding { line, rule, message, .. } = finding;
+    let text = code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim_start();
+    let is_added = heading(text).is_some() || text.starts_with(LEFT_OUT) || text == SHOW;
+    let is_gap_between_cells =
+        rule.starts_with("E30") && cell_of(code, *line).is_some_and(|(_, line)| line == 1);
+    let is_name = message.contains("Module name") || message.contains("display");
+    is_added || is_gap_between_cells || is_name || OF_FILES.contains(&&**rule)
 }
 
 /// The code with each cell made to print, as it starts, its number between two of `mark`.

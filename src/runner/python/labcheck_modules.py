@@ -62,6 +62,10 @@ def parse(path: str) -> ast.Module:
         return ast.parse(source.read(), path)
 
 
+def stem(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
 def imports(tree: ast.AST) -> Iterator[tuple[str, set[str]]]:
     """Each module that a file imports, with the names that it may want of it."""
     nodes = list(ast.walk(tree))
@@ -154,7 +158,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         sys.path[1:1] = [path for path in self.labs if path.endswith(".whl")]
         for path in self.own:
             # The student's `queue.py` is meant, though a test library has loaded Python's.
-            name = os.path.basename(path)[:-3]
+            name = stem(path)
             if self.wanted.get(name, set()) & defined(path):
                 sys.modules.pop(name, None)
         sys.meta_path.insert(sys.meta_path.index(importlib.machinery.PathFinder), self)
@@ -228,11 +232,11 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if name not in self.wanted:
             # As in `from src import cipher`, where `src` is no folder of theirs.
             is_asked = last in self.wanted.get(package, ())
-            same = [path for path in self.own if os.path.basename(path) == f"{last}.py"]
+            same = [path for path in self.own if stem(path) == last]
             return same[0] if is_asked and same else None
 
         def fit(path: str) -> tuple[bool, int]:
-            is_like = os.path.basename(path)[:-3].lower() == last.lower()
+            is_like = stem(path).lower() == last.lower()
             return is_like, len(self.wanted[name] & defined(path))
 
         best = max(self.own, key=fit)

@@ -176,6 +176,13 @@ def replace(owner: object, **members: object) -> None:
         setattr(owner, name, value)
 
 
+def display(*shown: object, **_how: object) -> None:
+    """A notebook has this function without importing it. A figure is a plot, and is not printed."""
+    for value in shown:
+        if not hasattr(value, "savefig"):
+            print(value)
+
+
 def pin() -> None:
     replace(random.Random, seed=pinned_seed, random=steered_random, _randbelow=steered_below)
     shared = random._inst
@@ -185,6 +192,8 @@ def pin() -> None:
     for name in ("time", "monotonic", "perf_counter", "process_time"):
         replace(time, **{name: lambda: world.clock() / SECOND, f"{name}_ns": world.clock})
     pin_calendar()
+    if "LABCHECK_NOTEBOOK" in os.environ:
+        replace(sys.modules["builtins"], display=display)
     if "LABCHECK_PACKAGES" in os.environ:
         import labcheck_packages
 

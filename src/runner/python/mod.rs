@@ -7,7 +7,7 @@ mod suite;
 use std::path::{Path, PathBuf};
 
 pub use interpreter::find_interpreter;
-pub use packages::may_plot;
+pub use packages::{may_plot, packages_of};
 pub use suite::{find_pytest, pytest_version, run_suite};
 
 use super::build::{Built, Job, Unbuilt};
@@ -62,10 +62,14 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     job.write_source()?;
     let main = job.source.main_to_build();
     let scan = interpreter.clone().path(&folder.join("scan.py")).args([main]);
-    let needs = match job.compile(scan, &readable)? {
-        Ok(words) => move |word: &str| words.lines().any(|line| line == word),
+    let words = match job.compile(scan, &readable)? {
+        Ok(words) => words,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
+    let needs = |word: &str| words.lines().any(|line| line == word);
+    for module in words.lines().filter_map(|line| line.strip_prefix("lacks ")) {
+        packages::require(module, python, job.exercise)?;
+    }
     if !job.exercise.needs_program() {
         return job.done_without_program();
     }

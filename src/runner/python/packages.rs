@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::lab::Exercise;
+use crate::language::{Language, notebook};
 use crate::runner::machine::Machine;
 use crate::runner::sandbox::Command;
 use crate::runner::toolchain::{Toolchain, run_trusted};
@@ -12,19 +14,61 @@ use crate::text;
 /// A program that mentions the first has the second loaded for it, once for all of its fast runs.
 const PRELOADED: [(&str, &str); 3] =
     [("numpy", "numpy"), ("pandas", "pandas"), ("matplotlib", "matplotlib.pyplot")];
-/// Importing one of these takes much of a lab's usual limit.
-const LARGE: [&str; 8] =
-    ["numpy", "pandas", "matplotlib", "pylab", "scipy", "seaborn", "sklearn", "sympy"];
+/// Importing one of these takes much of a lab's usual limit. Each is beside its name in Debian.
+const LARGE: [(&str, &str); 8] = [
+    ("numpy", "python3-numpy"),
+    ("pandas", "python3-pandas"),
+    ("matplotlib", "python3-matplotlib"),
+    ("pylab", "python3-matplotlib"),
+    ("scipy", "python3-scipy"),
+    ("seaborn", "python3-seaborn"),
+    ("sklearn", "python3-sklearn"),
+    ("sympy", "python3-sympy"),
+];
 const IMPORT_SECONDS: f64 = 6.0;
 /// Each would start a thread for each core, with memory of its own, and add numbers in any order.
 const THREAD_POOLS: [&str; 3] = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"];
 
 fn imports(source: &Source, package: &str) -> bool {
+    source.files.iter().any(|(_, code)| is_imported(package, code))
+}
+
+fn is_imported(package: &str, code: &str) -> bool {
     let names = |line: &str| {
         line.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == package)
     };
-    let mut lines = source.files.iter().flat_map(|(_, text)| text.lines());
-    lines.any(|line| !line.trim_start().starts_with('#') && line.contains("import ") && names(line))
+    code.lines()
+        .any(|line| !line.trim_start().starts_with('#') && line.contains("import ") && names(line))
+}
+
+/// Those that the lab's own files import, each with its name in Debian.
+pub fn packages_of(exercise: &Exercise) -> Vec<(&'static str, &'static str)> {
+    let own =
+        exercise.files.iter().filter(|(it, _)| Language::of_path(it) == Some(Language::Python));
+    let code: Vec<_> =
+        own.filter_map(|(path, bytes)| Language::code_in(path, bytes).ok()).collect();
+    let is_used = |package| code.iter().any(|code| is_imported(package, code));
+    LARGE.into_iter().filter(|(package, _)| is_used(package)).collect()
+}
+
+/// `module` is one that a program imports in vain. If the lab uses it too, the machine should have it.
+pub fn require(module: &str, python: &Toolchain, exercise: &Exercise) -> Result<()> {
+    match packages_of(exercise).into_iter().find(|(package, _)| *package == module) {
+        Some((_, in_debian)) => Err(missing_package(python, in_debian)),
+        None => Ok(()),
+    }
+}
+
+/// The error that says how to install it for this Python.
+pub fn missing_package(python: &Toolchain, in_debian: &str) -> Error {
+    let name = in_debian.trim_start_matches("python3-").replace("sklearn", "scikit-learn");
+    let install = match python.program.starts_with("/usr/bin") && cfg!(target_os = "linux") {
+        true => format!("sudo apt install {in_debian}"),
+        false => {
+            format!("{} -m pip install {name}", text::shell_word(&python.program.to_string_lossy()))
+        }
+    };
+    Error::MissingTool { tool: name, install }
 }
 
 /// Whether it could draw with Matplotlib.
@@ -46,7 +90,10 @@ pub fn prepare(
     source: &Source,
     mut interpreter: Command,
 ) -> Result<(Command, Vec<PathBuf>)> {
-    if !LARGE.iter().any(|package| imports(source, package)) {
+    if source.files.iter().any(|(_, code)| notebook::has_cells(code)) {
+        interpreter = interpreter.env("LABCHECK_NOTEBOOK", "1");
+    }
+    if !LARGE.iter().any(|(package, _)| imports(source, package)) {
         return Ok((interpreter, Vec::new()));
     }
     interpreter.startup_seconds += IMPORT_SECONDS;

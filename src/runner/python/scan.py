@@ -1,7 +1,8 @@
 """`scan.py MAIN` reports a syntax error, or prints what the program needs, a word on each line.
 
 `plain` says that the fast way is not known to be right for it, and `may-wait` that it may have
-threads or timers. `processes` says that it uses `multiprocessing`.
+threads or timers. `processes` says that it uses `multiprocessing`, and `lacks NAME` that a module
+of that name is nowhere to be found.
 """
 
 from __future__ import annotations
@@ -101,6 +102,8 @@ def scan(main: str) -> set[str]:
                     found.add("plain")
                     # Python's own comes first if it is built in, or is the main file's namesake.
                     own = [] if top in sys.builtin_module_names or own == [main] else own
+                if not own and not dots and not is_installed(top):
+                    found.add(f"lacks {top}")
                 if not own and not is_listed(module):
                     found.update(["may-wait", *["processes"] * (top in PROCESS_NAMES)])
                 reached = [(file, is_always and node in tree.body) for file in own]

@@ -99,13 +99,7 @@ pub fn find_pytest(machine: &Machine) -> Result<String> {
 }
 
 fn no_pytest(python: &Toolchain) -> Error {
-    let install = match python.program.starts_with("/usr/bin") && cfg!(target_os = "linux") {
-        true => "sudo apt install python3-pytest".into(),
-        false => {
-            format!("{} -m pip install pytest", text::shell_word(&python.program.to_string_lossy()))
-        }
-    };
-    Error::MissingTool { tool: "pytest".into(), install }
+    super::packages::missing_package(python, "python3-pytest")
 }
 
 /// From the name of its folder of metadata, such as `pytest-8.3.4.dist-info`.

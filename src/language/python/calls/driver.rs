@@ -31,7 +31,9 @@ pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
             (text::file_stem(inside), bound.contains(&*path) || *path == originals[0].0);
         let is_import = |line: &str| line.contains("import ") && line.contains(stem);
         // A file may be named `Lab 4.py`, or after a module of the library's.
-        if !originals.iter().any(|(other, text)| other != path && text.lines().any(is_import)) {
+        if !path.ends_with(".py")
+            || !originals.iter().any(|(other, text)| other != path && text.lines().any(is_import))
+        {
             let name = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             *path = format!("{}own_{name}.py", text::folder_of(path));
         }
