@@ -9,4 +9,5 @@ mod common;
 mod confinement;
 mod handouts;
 mod marking;
+mod material;
 mod student;

@@ -53,6 +53,12 @@ fn the_lab_of_calls_in_the_manual_works() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_memory_fault_in_the_manual_is_reported_so() {
+    assert_eq!(follow("memory.md"), 1);
+}
+
+#[test]
 fn the_referee_in_the_manual_works() {
     assert_eq!(follow("referees.md"), 2);
 }

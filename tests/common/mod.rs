@@ -1,5 +1,6 @@
 //! What the journeys through the real binary share.
 
+mod desk;
 mod toolchains;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
+pub use desk::Desk;
 use serde_json::Value;
 use tempfile::TempDir;
 pub use toolchains::path;

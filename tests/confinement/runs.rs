@@ -203,3 +203,28 @@ fn without_landlock_root_runs_it_as_a_user_who_owns_nothing() {
         String::from_utf8(labcheck.env_remove("LABCHECK_CACHE").output().unwrap().stdout).unwrap();
     assert!(shown.ends_with(if is_root() { "refused\n" } else { "done\n" }), "{shown}");
 }
+
+#[test]
+fn the_memory_pass_works_in_each_mode_and_reads_no_other_process() {
+    for place in Place::each() {
+        let mut other = place.command("cat").stdin(Stdio::piped()).spawn().unwrap();
+        place.write("lab/lab.toml", "[[check]]\nid = 'memory'\nkind = 'memory'");
+        place.write("lab/cases/a.in", "");
+        place.write("lab/cases/a.ans", "done");
+        // Line 5 is at fault if the other's file can be opened, and line 6 if it cannot.
+        let program = format!(
+            "#include <stdio.h>\nint main(void) {{\nint a[1] = {{0}}, at = 1, none = 0;\nputs(\"done\");\n\
+             if (fopen(\"/proc/{}/maps\", \"r\")) return !!a[at] & none;\nreturn !!a[at] & none;\n}}\n",
+            other.id()
+        );
+        place.write("main.c", &program);
+        for (mode, line) in [("namespaces", 6), ("landlock", 6), ("none", 5)] {
+            let mut check = place.command(place.path("labcheck"));
+            let done =
+                check.args(["check", "lab", "main.c", "--confinement", mode]).output().unwrap();
+            let shown = String::from_utf8_lossy(&done.stdout);
+            assert!(shown.contains(&format!("line {line} uses the index 1")), "{mode}: {done:?}");
+        }
+        other.wait().unwrap();
+    }
+}

@@ -71,7 +71,7 @@ fn a_kill_from_outside_is_no_mark() {
 #[test]
 fn a_compiler_that_builds_nothing_is_no_mark() {
     // It compiles labcheck's own helpers, and then fails as on a mistake.
-    let script = "#!/bin/sh\ncase \"$*\" in *-O0*) exit 1;; esac\nexec /usr/bin/cc \"$@\"\n";
+    let script = "#!/bin/sh\ncase \"$*\" in *-fcommon*) exit 1;; esac\nexec /usr/bin/cc \"$@\"\n";
     let tools = folder(&[("bin/cc", script), ("a.c", "int main() {}")]);
     fs::set_permissions(tools.path().join("bin/cc"), fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!("{}:/usr/bin:/bin", tools.path().join("bin").display());
