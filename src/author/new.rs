@@ -179,9 +179,16 @@ fn add_reference(reference: &Path, files: &mut Files) -> Result<String> {
     files.extend(
         read.files.into_iter().map(|(path, file)| (format!("reference/{path}"), file.bytes)),
     );
-    match files.is_empty() {
-        true => Err(Error::Usage(format!("{} holds no program", reference.display()))),
-        false => Ok(reference_key(files)),
+    let is_known = |(path, bytes): (&String, &Vec<u8>)| {
+        Language::is_source(path) || bytes.starts_with(b"#!") || bytes.contains(&0)
+    };
+    match files.iter().any(is_known) {
+        true => Ok(reference_key(files)),
+        false => Err(Error::Usage(format!(
+            "{} holds no program in a language that labcheck knows. For another language, run `new` \
+             without --reference, and add `reference` and a `[language.NAME]` table to lab.toml.",
+            reference.display()
+        ))),
     }
 }
 

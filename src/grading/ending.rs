@@ -33,9 +33,11 @@ pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> 
         Ending::Limit(limit) => return Some(stopped(*limit, limits)),
     };
     let mut lines: Vec<&str> = run.errors.trim().lines().collect();
-    // Some languages say what went wrong before their trace, and some after it.
+    // Some languages say what went wrong before their trace, some after it, and Node in between.
     if lines.len() > 2 * ERROR_LINES + 1 {
-        lines.splice(ERROR_LINES..lines.len() - ERROR_LINES, ["..."]);
+        let middle = ERROR_LINES..lines.len() - ERROR_LINES;
+        let named = lines[middle.clone()].iter().copied().find(|line| line.contains("Error"));
+        lines.splice(middle, named.into_iter().chain(["..."]));
     }
     let shown: Vec<String> = lines.iter().map(|line| text::clip(line, 200)).collect();
     if !shown.is_empty() && fault.place.is_none() {

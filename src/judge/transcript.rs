@@ -86,7 +86,18 @@ impl Transcript {
     }
 
     pub fn lacks_a_module(&self) -> bool {
-        matches!(&self.ending, Ending::Crash(crash) if crash.name == "ModuleNotFoundError")
+        /// As Node, Ruby, Perl and R say it.
+        const SIGNS: [&str; 4] = [
+            "Cannot find module",
+            "cannot load such file",
+            "in @INC",
+            "there is no package called",
+        ];
+        match &self.ending {
+            Ending::Crash(crash) => crash.name == "ModuleNotFoundError",
+            Ending::Status(_) => SIGNS.iter().any(|sign| self.errors.contains(sign)),
+            _ => false,
+        }
     }
 
     /// The pieces of output between typed texts, each with the text that follows it.

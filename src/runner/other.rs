@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::build::{Built, Job, Unbuilt};
 use super::sandbox::{Command, SEARCH_PATH, Sandbox};
-use super::stage::{Starter, start_in};
+use super::stage::{Stage, Starter, start_in};
 use super::toolchain::installed_under;
 use super::{scratch, walk};
 use crate::error::{Doing, Error, Result};
@@ -18,6 +18,9 @@ use crate::text;
 const STARTUP_SECONDS: f64 = 1.0;
 /// What a shell or the loader ends with when it cannot start a program.
 const CANNOT_START: [i32; 2] = [126, 127];
+
+const SETTINGS: &str = "/etc";
+const NAME_IT: &str = "If it must read a file, name that in the language's `readable`.";
 
 /// The program that a command starts, unless the build makes it.
 fn tool(language: &LanguageSpec, command: &[String]) -> Result<Option<PathBuf>> {
@@ -39,6 +42,19 @@ pub fn tools_stamp(spec: &Spec) -> String {
     format!("{:?}", Vec::from_iter(files.map(|it| it.map(|it| (it.len(), it.modified().ok())))))
 }
 
+/// What `/etc` holds for tools of these names: `R` for `Rscript`, or `fpc.cfg` for `fpc`. Many
+/// languages run on Java.
+fn settings<'a>(names: impl Iterator<Item = &'a str>) -> Vec<PathBuf> {
+    let word = |name: &str| {
+        let first = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        first.to_lowercase().trim_end_matches("script").to_string()
+    };
+    let words: Vec<String> = names.chain(["java"]).map(word).filter(|it| !it.is_empty()).collect();
+    let entries = std::fs::read_dir(SETTINGS).into_iter().flatten().flatten();
+    let own = entries.filter(|it| words.contains(&word(&it.file_name().to_string_lossy())));
+    own.map(|it| it.path()).collect()
+}
+
 struct Tools {
     build: Option<PathBuf>,
     run: Option<PathBuf>,
@@ -47,7 +63,7 @@ struct Tools {
 }
 
 impl Tools {
-    fn of(language: &LanguageSpec) -> Result<Tools> {
+    fn of(name: &str, language: &LanguageSpec) -> Result<Tools> {
         let (build, run) = (tool(language, &language.build)?, tool(language, &language.run)?);
         let found = || build.iter().chain(&run);
         let files: Vec<PathBuf> =
@@ -59,7 +75,8 @@ impl Tools {
             prefix.ends_with(".local") || dirs::home_dir().is_some_and(|it| it == prefix)
         };
         let shared = prefixes.clone().filter(|it| !is_home(it)).map(|prefix| prefix.join("share"));
-        let named = language.readable.iter().map(PathBuf::from);
+        let names = found().filter_map(|it| it.file_name()?.to_str()).chain([name]);
+        let named = language.readable.iter().map(PathBuf::from).chain(settings(names));
         let readable =
             prefixes.flat_map(installed_under).chain(shared).chain(named).chain(files.clone());
         let folders = found().filter_map(|it| it.parent()).map(PathBuf::from);
@@ -106,7 +123,7 @@ impl Starter for InCopy {
 pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     let name = job.source.language.key();
     let language = &job.exercise.spec.language[&name];
-    let tools = Tools::of(language)?;
+    let tools = Tools::of(&name, language)?;
     job.write_source()?;
     // The second attempt at a build has the files that the main one does not name, too.
     let others = job
@@ -130,8 +147,10 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
             if is_unread
                 && workshop.run(command)?.is_err_and(|empty| empty.printed == unbuilt.printed)
             {
-                let message =
-                    format!("The build of {name} fails here in the same way for an empty file.");
+                let said = text::clip(unbuilt.printed.trim(), 300);
+                let message = format!(
+                    "The build of {name} fails here even for an empty file, with: {said}\n{NAME_IT}"
+                );
                 return Ok(Err(Unbuilt { message, asks_person: true, ..unbuilt }));
             }
             return Ok(Err(unbuilt));
@@ -144,7 +163,21 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     stage.add_sources(made);
     if language.build.is_empty() && tools.run.is_some() {
         let empty = [format!("labcheck-empty.{extension}")];
-        stage.try_empty_program(tools.command(&tools.run, &language.run, &empty), &empty[0])?;
+        let try_in = |stage: &mut Stage| {
+            stage.try_empty_program(tools.command(&tools.run, &language.run, &empty), &empty[0])
+        };
+        let (output, errors) = try_in(&mut stage)?;
+        // What it prints would be taken for the program's. No student's code runs with this freedom.
+        let freer = [&tools.readable[..], &[SETTINGS.into()]].concat();
+        if !output.is_empty() && try_in(&mut job.stage(&freer, limits)?)?.0 != output {
+            let said = text::clip(text::decode(&output).trim(), 300);
+            return Err(Error::Lab(format!(
+                "{name} does not run confined. It says: {said}\n{NAME_IT}"
+            )));
+        }
+        stage.amend = Some(Box::new(move |own, _| {
+            own.drain(..if own.starts_with(&errors) { errors.len() } else { 0 });
+        }));
     }
     let run = tools.command(&tools.run, &language.run, &files);
     job.done(stage, None, InCopy(Command { startup_seconds: STARTUP_SECONDS, ..run }))

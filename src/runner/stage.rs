@@ -100,14 +100,14 @@ impl Stage {
     }
 
     /// Runs an interpreter on an empty file of this name. A program that later fails in the very
-    /// same words has not been read, so the fault is the machine's.
-    pub fn try_empty_program(&mut self, command: Command, name: &str) -> Result<()> {
+    /// same words has not been read, so the fault is the machine's. Gives the output and the errors.
+    pub fn try_empty_program(&mut self, command: Command, name: &str) -> Result<(Vec<u8>, String)> {
         self.sandbox.scratch.put("", &[(name.into(), b"")])?;
         self.dirty = true;
         let run = self.sandbox.run(command)?;
         let has_failed = matches!(run.ending, Ending::Status(_) | Ending::Crash(_));
-        self.failed_start = (has_failed && !run.errors.is_empty()).then_some(run.errors);
-        Ok(())
+        self.failed_start = (has_failed && !run.errors.is_empty()).then(|| run.errors.clone());
+        Ok((run.output, run.errors))
     }
 
     fn working_folder(&self) -> &str {

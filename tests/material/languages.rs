@@ -38,6 +38,19 @@ fn a_missing_interpreter_is_no_mark() {
 }
 
 #[test]
+fn an_interpreter_that_cannot_read_its_settings_is_no_mark() {
+    let run =
+        "run = ['sh', '-c', 'cat /etc/passwd >/dev/null || echo no settings; . ./$0', '{main}']";
+    let spec = SHELL.replace("run = ['sh', '{main}']", run);
+    let desk = doubling(&spec);
+    desk.write("main.sh", RIGHT);
+    desk.expect("check lab main.sh", 2, &["no settings", "`readable`"]);
+    desk.write("lab/lab.toml", &format!("{spec}\nreadable = ['/etc/passwd']"));
+    desk.expect("check lab main.sh", 0, &[]);
+    desk.expect("new other --reference main.sh", 2, &["[language.NAME]"]);
+}
+
+#[test]
 fn a_starter_and_gradescope_install_its_packages() {
     let desk = doubling(SHELL);
     let source = env!("CARGO_MANIFEST_DIR");
@@ -67,5 +80,9 @@ fn javascript_reads_its_lines_and_finds_its_other_files() {
         .on('line', line => console.log(require('./twice')(line)));";
     desk.write("work/twice.js", "module.exports = n => 2 * n;");
     desk.write("work/app.js", main);
+    desk.write("lab/cases/long.in", &"1\n".repeat(200));
+    desk.write("lab/cases/long.ans", &"2\n".repeat(200));
     desk.expect("check lab work", 0, &[]);
+    desk.write("work/twice.js", "module.exports = (n;");
+    desk.expect("check lab work", 1, &["SyntaxError"]);
 }

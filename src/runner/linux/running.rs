@@ -358,7 +358,8 @@ impl Session for Running {
     }
 
     fn send(&mut self, bytes: &[u8]) -> Result<()> {
-        self.meter.asleep = Duration::ZERO;
+        // The time that it took to see that the program waits is not the program's.
+        self.meter.wall = self.meter.wall.saturating_sub(take(&mut self.meter.asleep));
         self.lines_typed += 1;
         self.unsent.extend(bytes);
         self.type_ahead();

@@ -22,13 +22,18 @@ const RUNTIME_THREADS: [&str; 8] = [
     "labcheck-watch",
 ];
 
+/// An event loop's timeout from this length up is taken for the runtime's own, such as Node's for
+/// collecting garbage, and not for something that the program will do before it reads.
+const HOUSEKEEPING_MS: libc::c_int = 3000;
+const MOST_POLLED: u64 = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
     /// It is running, or waits for a processor or a disk.
     None,
-    /// For the run's standard input.
+    /// For the run's standard input, alone or among other files.
     Input,
-    /// For any of several files, with no timeout. Standard input may be one of them.
+    /// For any of several files, with no timeout. Standard input is not seen to be one of them.
     Files,
     /// For another thread or process of the run, or for a timeout that is far off.
     Long,
@@ -97,12 +102,18 @@ impl Watch {
         let hex = |word: &str| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok();
         let args: Vec<u64> = words.take(6).map(hex).collect::<Option<_>>()?;
         let [first, second, third, fourth, fifth, _] = args[..] else { return None };
-        let files = |has_timeout| if has_timeout { Wait::Short } else { Wait::Files };
+        let files = |has_timeout, has_input: Option<bool>| match (has_timeout, has_input) {
+            (true, _) => Wait::Short,
+            (false, Some(true)) => Wait::Input,
+            (false, _) => Wait::Files,
+        };
+        let epoll = || match (fourth as c_int, self.epolls_input(id, first)) {
+            (HOUSEKEEPING_MS.., Some(true)) => Wait::Input,
+            (timeout, has_input) => files(timeout >= 0, has_input),
+        };
         Some(match number {
-            SYS_read | SYS_readv => match fs::metadata(format!("/proc/{id}/fd/{first}")).ok()? {
-                file if file.ino() == self.input => Wait::Input,
-                _ => Wait::Long,
-            },
+            SYS_read | SYS_readv if self.is_input(id, first)? => Wait::Input,
+            SYS_read | SYS_readv => Wait::Long,
             SYS_futex => {
                 let is_wall = second as c_int & FUTEX_CLOCK_REALTIME != 0;
                 let clock = if is_wall { CLOCK_REALTIME } else { CLOCK_MONOTONIC };
@@ -112,19 +123,38 @@ impl Watch {
             SYS_nanosleep => self.timeout(id, first, None)?,
             SYS_clock_nanosleep => self.timeout(id, third, (second != 0).then_some(first as _))?,
             SYS_wait4 | SYS_waitid | SYS_rt_sigsuspend => Wait::Long,
-            SYS_ppoll => files(third != 0),
-            SYS_pselect6 => files(fifth != 0),
-            SYS_epoll_pwait => files(fourth as c_int >= 0),
+            SYS_ppoll => files(third != 0, self.polls_input(id, first, second)),
+            SYS_pselect6 => files(fifth != 0, selects_input(id, second)),
+            SYS_epoll_pwait => epoll(),
             #[cfg(target_arch = "x86_64")]
             SYS_pause => Wait::Long,
             #[cfg(target_arch = "x86_64")]
-            SYS_poll => files(third as c_int >= 0),
+            SYS_poll => files(third as c_int >= 0, self.polls_input(id, first, second)),
             #[cfg(target_arch = "x86_64")]
-            SYS_select => files(fifth != 0),
+            SYS_select => files(fifth != 0, selects_input(id, second)),
             #[cfg(target_arch = "x86_64")]
-            SYS_epoll_wait => files(fourth as c_int >= 0),
+            SYS_epoll_wait => epoll(),
             _ => Wait::Unknown,
         })
+    }
+
+    fn is_input(self, id: u32, file: u64) -> Option<bool> {
+        Some(fs::metadata(format!("/proc/{id}/fd/{file}")).ok()?.ino() == self.input)
+    }
+
+    /// Each watched file is a line with its inode, as proc_pid_fdinfo(5) describes.
+    fn epolls_input(self, id: u32, epoll: u64) -> Option<bool> {
+        let watched = fs::read_to_string(format!("/proc/{id}/fdinfo/{epoll}")).ok()?;
+        Some(watched.contains(&format!(" ino:{:x} ", self.input)))
+    }
+
+    /// Each `pollfd` is eight bytes, and starts with its file's number.
+    fn polls_input(self, id: u32, address: u64, count: u64) -> Option<bool> {
+        let is_input = |index| {
+            let file = u32::from_ne_bytes(peek(id, address.checked_add(8 * index)?)?);
+            self.is_input(id, file.into())
+        };
+        Some((0..count.min(MOST_POLLED)).any(|index| is_input(index) == Some(true)))
     }
 
     /// `address` is that of a `timespec`: a length, or a time on the `clock`.
@@ -132,11 +162,7 @@ impl Watch {
         if address == 0 {
             return Some(Wait::Long);
         }
-        let mut seconds = [0; 8];
-        fs::File::open(format!("/proc/{id}/mem"))
-            .ok()?
-            .read_exact_at(&mut seconds, address)
-            .ok()?;
+        let seconds = peek(id, address)?;
         let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         // SAFETY: the pointer is to a live value.
         if clock.is_some_and(|clock| unsafe { libc::clock_gettime(clock, &mut now) } != 0) {
@@ -146,4 +172,15 @@ impl Watch {
         let left = i64::from_ne_bytes(seconds).saturating_sub(now.tv_sec + 1);
         Some(if left as f64 >= self.far_off.as_secs_f64() { Wait::Long } else { Wait::Short })
     }
+}
+
+/// `address` is that of the set of files to read, whose lowest bit is standard input.
+fn selects_input(id: u32, address: u64) -> Option<bool> {
+    Some(u64::from_ne_bytes(peek(id, address)?) & 1 == 1)
+}
+
+fn peek<const BYTES: usize>(id: u32, address: u64) -> Option<[u8; BYTES]> {
+    let mut bytes = [0; BYTES];
+    fs::File::open(format!("/proc/{id}/mem")).ok()?.read_exact_at(&mut bytes, address).ok()?;
+    Some(bytes)
 }
