@@ -45,6 +45,9 @@ pub fn name_cells(
                 .message
                 .extend(cell.map(|cell| format!(" Cell {cell} of the notebook printed it.")));
         }
+        if verdict.cause.as_ref().is_some_and(|cause| cause.ends_with("is missing")) {
+            verdict.message += " Only what a notebook prints is marked, so put a value that ends a cell in `print(...)`.";
+        }
     }
     Ok(())
 }

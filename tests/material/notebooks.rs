@@ -41,6 +41,50 @@ fn a_notebook_is_run_afresh_and_a_failure_names_its_cell() {
 }
 
 #[test]
+fn what_works_in_jupyter_and_colab_works_here() {
+    let desk = doubling("program.data = ['factor.txt']");
+    desk.write("lab/factor.txt", "2");
+    let last = "print(int(factor) * int(input()))";
+    let work = [
+        [
+            "from google.colab import drive\ndrive.mount('/content/drive')",
+            "factor = open('/content/drive/MyDrive/Lab 1/factor.txt').read()",
+            last,
+        ],
+        ["from google.colab import files", "factor = files.upload()['factor.txt']", last],
+        ["%%writefile helper.py\nfactor = 2", "from helper import factor", last],
+        [
+            "%%capture\nprint('noise')\nall = !ls",
+            "from __future__ import annotations\nfactor: Later = 2",
+            last,
+        ],
+        [
+            "ls",
+            "from IPython.display import Markdown, display\nget_ipython().system('ls')",
+            "display(Markdown('42'))",
+        ],
+    ];
+    mark_each(&desk, "lab.ipynb", work.map(|cells| notebook(&cells)))
+        .iter()
+        .for_each(assert_full_marks);
+    assert_says(named(&desk.check("lab.ipynb", &notebook(&["42"])), "a"), &["`print(...)`"]);
+}
+
+#[test]
+fn a_starter_has_a_notebook_if_the_reference_is_one_and_a_blank_never_hides_the_work() {
+    let (desk, right) =
+        (doubling("reference = 'twice.ipynb'"), notebook(&["print(2 * int(input()))"]));
+    desk.write("lab/twice.ipynb", &right);
+    let source = env!("CARGO_MANIFEST_DIR");
+    desk.expect(&format!("starter lab own --language python --labcheck-source {source}"), 0, &[]);
+    let blank: Value = serde_json::from_str(&desk.read("own/main.ipynb")).unwrap();
+    assert_says(&blank["cells"][0]["source"], &["not written yet"]);
+    desk.write("own/main.py", "");
+    desk.write("own/Untitled0.ipynb", &right);
+    desk.expect("check own/.labcheck own", 0, &["Untitled0.ipynb"]);
+}
+
+#[test]
 fn its_functions_are_called_and_tested() {
     let suite = "import unittest\nfrom halves import half\n\
         class Test(unittest.TestCase):\n    def test_odd(self):\n        self.assertEqual(half(5), 2)\n";

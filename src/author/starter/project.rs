@@ -92,6 +92,8 @@ fn add_exercise(
     for (into, files) in [(&mut starter.skeleton, skeleton), (&mut starter.fixed, supplied)] {
         for (name, source) in files {
             let path = place(&name, &source);
+            let source =
+                if notebook::is_notebook(&name) { notebook::holding(&source) } else { source };
             if into
                 .insert(path.clone(), source.clone().into())
                 .is_some_and(|other| other != source.as_bytes())
@@ -115,10 +117,12 @@ fn blank(exercise: &Exercise, language: Language, is_alone: bool) -> (String, St
         None if is_alone => blank.stem.into(),
         None => identifier(&exercise.name),
     };
-    let asked = program.example_name(|name| {
-        exercise.spec.language_of(name) == Some(language) && !notebook::is_notebook(name)
-    });
+    let is_own = |name: &str| exercise.spec.language_of(name) == Some(language);
+    let asked = program.example_name(is_own);
+    let mut reference = exercise.spec.reference.iter();
+    let as_notebook = reference.any(|it| is_own(it) && notebook::is_notebook(it));
     let other = exercise.spec.language.get(&language.key()).and_then(|it| it.extensions().next());
+    let other = other.or(as_notebook.then(|| "ipynb".into()));
     let name = asked.unwrap_or(stem + &other.map_or(blank.extension.into(), |it| format!(".{it}")));
     let package = program.package.as_ref().filter(|package| !package.is_empty());
     let package = package.map_or(String::new(), |package| format!("package {package};\n\n"));

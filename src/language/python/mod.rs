@@ -10,6 +10,8 @@ mod facts;
 #[cfg(feature = "cli")]
 mod finding;
 #[cfg(feature = "cli")]
+mod ipython;
+#[cfg(feature = "cli")]
 pub mod notebook;
 #[cfg(feature = "cli")]
 mod reading;

@@ -2,7 +2,9 @@
 //! numbers it. What the notebook has saved of earlier runs is never read.
 
 use serde::Deserialize;
+use serde_json::json;
 
+use super::ipython::{FUTURE, LEFT_OUT, python_of};
 use crate::judge::style::Finding;
 use crate::text;
 
@@ -10,10 +12,6 @@ use crate::text;
 const HEADING: &str = "# ---- cell ";
 /// A notebook shows its plots at the end of each cell, and starts the next on a new one.
 const SHOW: &str = "plt.show()";
-/// Followed by a line that only IPython understands.
-const LEFT_OUT: &str = "pass  # ";
-/// The cell magics after which the cell is still Python that runs.
-const RUNNING: [&str; 4] = ["%%time", "%%timeit", "%%prun", "%%python"];
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -58,6 +56,9 @@ pub fn code(notebook: &str) -> Result<String, String> {
             Lines::Many(lines) => lines.concat(),
         };
         let python = python_of(&source);
+        if source.lines().any(|line| line.starts_with(FUTURE) && line.contains("annotations")) {
+            code.insert_str(0, &format!("{FUTURE}annotations\n"));
+        }
         has_plots |= python
             .lines()
             .any(|line| line.starts_with(['i', 'f']) && line.trim_end().ends_with("pyplot as plt"));
@@ -68,81 +69,6 @@ pub fn code(notebook: &str) -> Result<String, String> {
         code.extend(draws.then(|| format!("{SHOW}\n")));
     }
     Ok(code)
-}
-
-/// The cell without what only IPython understands. Each line keeps its place.
-fn python_of(cell: &str) -> String {
-    let magic = cell.split_whitespace().next().filter(|word| word.starts_with("%%"));
-    let is_python = magic.is_none_or(|word| RUNNING.contains(&word) || word == "%%capture");
-    // IPython takes away the indentation of a cell's first line.
-    let first = cell.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let margin = if first.trim_start().starts_with('#') {
-        ""
-    } else {
-        &first[..first.len() - first.trim_start().len()]
-    };
-    let (mut python, mut open) = (String::new(), Open::default());
-    for line in cell.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)) {
-        let (indent, statement) = line.split_at(line.len() - line.trim_start().len());
-        let line = match statement {
-            _ if !is_python => format!("# {line}"),
-            _ if open.continues() => line.into(),
-            _ if statement.starts_with("%time ") => {
-                format!("{indent}{}", statement[5..].trim_start())
-            }
-            _ if is_for_ipython(statement) => format!("{indent}{LEFT_OUT}{statement}"),
-            _ => line.into(),
-        };
-        open.read(&line);
-        python.extend([&line, "\n"]);
-    }
-    python
-}
-
-fn is_for_ipython(statement: &str) -> bool {
-    let asks_for_help = statement.ends_with('?') && !statement.contains([' ', '#', '"', '\'']);
-    statement.starts_with(['%', '!', '?'])
-        || asks_for_help
-        || statement.starts_with("pip install ")
-        || statement.trim_end() == "from IPython.display import display"
-}
-
-/// What is still open at the end of a line. A line that goes on a statement may start with `%`.
-#[derive(Default)]
-struct Open {
-    brackets: usize,
-    quote: Option<&'static str>,
-    has_backslash: bool,
-}
-
-impl Open {
-    fn continues(&self) -> bool {
-        self.brackets > 0 || self.quote.is_some() || self.has_backslash
-    }
-
-    fn read(&mut self, mut line: &str) {
-        self.has_backslash = false;
-        while let Some(first) = line.chars().next() {
-            let mut length = first.len_utf8();
-            let starts = |quote: &&str| line.starts_with(quote);
-            match (self.quote, first) {
-                (_, '\\') => {
-                    (self.has_backslash, length) = (line.len() == 1, line.ceil_char_boundary(2))
-                }
-                (Some(quote), _) if starts(&quote) => (self.quote, length) = (None, quote.len()),
-                (Some(_), _) => {}
-                (None, '#') => break,
-                (None, '(' | '[' | '{') => self.brackets += 1,
-                (None, ')' | ']' | '}') => self.brackets = self.brackets.saturating_sub(1),
-                (None, _) => {
-                    self.quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(starts);
-                    length = self.quote.map_or(length, str::len);
-                }
-            }
-            line = &line[length..];
-        }
-        self.quote = self.quote.filter(|quote| quote.len() == 3 || self.has_backslash);
-    }
 }
 
 /// The number of the cell that a line of the code is in, and the line's own number within it.
@@ -156,9 +82,37 @@ fn heading(line: &str) -> Option<usize> {
     line.strip_prefix(HEADING)?.parse().ok()
 }
 
+/// A notebook with this code in it, split into cells at each two blank lines. One that is given stays as it is.
+pub fn holding(code: &str) -> String {
+    if code.trim_start().starts_with('{') {
+        return code.into();
+    }
+    let lines: Vec<&str> = code.lines().filter(|line| heading(line).is_none()).collect();
+    let cell = |(id, source): (usize, &str)| {
+        json!({"cell_type": "code", "id": format!("cell-{id}"), "metadata": {}, "execution_count": null,
+               "outputs": [], "source": source.trim()})
+    };
+    let code = lines.join("\n");
+    // A blank line within a definition ends no cell.
+    let mut paragraphs: Vec<String> = Vec::new();
+    for part in code.split_inclusive("\n\n\n") {
+        match paragraphs.last_mut().filter(|_| part.starts_with(char::is_whitespace)) {
+            Some(last) => *last += part,
+            None => paragraphs.push(part.into()),
+        }
+    }
+    let cells: Vec<_> = paragraphs.iter().map(String::as_str).enumerate().map(cell).collect();
+    let kernel = json!({"name": "python3", "display_name": "Python 3", "language": "python"});
+    let metadata = json!({"kernelspec": kernel});
+    format!(
+        "{:#}\n",
+        json!({"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells})
+    )
+}
+
 /// Whether the code was made from a notebook, under whatever name it is now built.
 pub fn has_cells(code: &str) -> bool {
-    code.lines().next().and_then(heading).is_some()
+    code.lines().find(|line| !line.starts_with(FUTURE)).and_then(heading).is_some()
 }
 
 /// Whether a linter's finding is only there because the cells were joined into one file.
@@ -167,10 +121,13 @@ pub fn excuses(code: &str, finding: &Finding) -> bool {
     const OF_FILES: [&str; 7] = ["E402", "C0413", "B018", "W0104", "N999", "D100", "C0114"];
     let Finding { line, rule, message, .. } = finding;
     let text = code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim_start();
-    let is_added = heading(text).is_some() || text.starts_with(LEFT_OUT) || text == SHOW;
+    let is_added = heading(text).is_some()
+        || text.starts_with(LEFT_OUT)
+        || text.contains("labcheck_")
+        || text == SHOW;
     let is_gap_between_cells =
         rule.starts_with("E30") && cell_of(code, *line).is_some_and(|(_, line)| line == 1);
-    let is_name = message.contains("Module name") || message.contains("display");
+    let is_name = ["Module name", "display", "get_ipython"].iter().any(|it| message.contains(it));
     is_added || is_gap_between_cells || is_name || OF_FILES.contains(&&**rule)
 }
 
@@ -188,22 +145,8 @@ mod tests {
     use super::*;
 
     fn of(cells: &[&str]) -> String {
-        let cell = |source: &&str| serde_json::json!({"cell_type": if source.is_empty() { "markdown" } else { "code" }, "source": source});
-        code(&serde_json::json!({"cells": Vec::from_iter(cells.iter().map(cell))}).to_string())
-            .unwrap()
-    }
-
-    #[test]
-    fn only_what_ipython_would_take_is_taken_out() {
-        let kept = "r = (a\n  % 60)\ns = '''it's\n%d # (\n'''\nt = a \\\n  % 2\nu = a != b\n";
-        assert_eq!(python_of(kept), kept);
-        let cell = "%matplotlib inline\nif a:\n  !ls (\n%time f()\nlen?";
-        assert_eq!(
-            python_of(cell),
-            "pass  # %matplotlib inline\nif a:\n  pass  # !ls (\nf()\npass  # len?\n"
-        );
-        assert_eq!(python_of("%%bash\necho 'a"), "# %%bash\n# echo 'a\n");
-        assert_eq!(python_of("%%time\nf()"), "pass  # %%time\nf()\n");
+        let cell = |source: &&str| json!({"cell_type": if source.is_empty() { "markdown" } else { "code" }, "source": source});
+        code(&json!({"cells": Vec::from_iter(cells.iter().map(cell))}).to_string()).unwrap()
     }
 
     #[test]

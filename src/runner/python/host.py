@@ -20,7 +20,7 @@ def run(code: types.CodeType, args: list[str]) -> NoReturn:
     begin()
     module = types.ModuleType("__main__")
     replace(module, __file__=code.co_filename, __builtins__=builtins)
-    sys.modules["__main__"], sys.argv = module, [code.co_filename, *args]
+    sys.modules["__main__"], sys.argv = module, [os.path.basename(code.co_filename), *args]
     status = 0
     try:
         exec(code, module.__dict__)  # noqa: S102

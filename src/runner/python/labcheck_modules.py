@@ -79,6 +79,15 @@ def imports(tree: ast.AST) -> Iterator[tuple[str, set[str]]]:
             yield alias.name, {use.attr for use in uses if last_name(use.value) == known_as}
 
 
+def one_import_each(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """In `import a, b`, a missing `a` must not take `b` with it."""
+    for node in body:
+        if isinstance(node, ast.Import):
+            yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+        else:
+            yield node
+
+
 def is_optional(node: ast.stmt) -> bool:
     """A suite that tries an import has its own answer to a missing name, unless that is to stop."""
 
@@ -275,7 +284,7 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             self.troubles[file] = f"it has a mistake: {error}"
             return
         flags = whole.co_flags & LAZY_ANNOTATIONS
-        for index, node in enumerate(tree.body):
+        for index, node in enumerate(one_import_each(tree.body)):
             is_comment = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
             # A statement that ends the process, or never ends, is left out of the next attempt.
             is_watched = self.is_collecting and not isinstance(node, DEFINITIONS)

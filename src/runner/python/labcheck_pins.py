@@ -176,13 +176,6 @@ def replace(owner: object, **members: object) -> None:
         setattr(owner, name, value)
 
 
-def display(*shown: object, **_how: object) -> None:
-    """A notebook has this function without importing it. A figure is a plot, and is not printed."""
-    for value in shown:
-        if not hasattr(value, "savefig"):
-            print(value)
-
-
 def pin() -> None:
     replace(random.Random, seed=pinned_seed, random=steered_random, _randbelow=steered_below)
     shared = random._inst
@@ -193,7 +186,9 @@ def pin() -> None:
         replace(time, **{name: lambda: world.clock() / SECOND, f"{name}_ns": world.clock})
     pin_calendar()
     if "LABCHECK_NOTEBOOK" in os.environ:
-        replace(sys.modules["builtins"], display=display)
+        import labcheck_notebook
+
+        labcheck_notebook.install()
     if "LABCHECK_PACKAGES" in os.environ:
         import labcheck_packages
 

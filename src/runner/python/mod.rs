@@ -19,7 +19,8 @@ use crate::error::{Doing, Result};
 use crate::language::Language;
 use crate::submission::Source;
 
-const FILES: [(&str, &str); 10] = [
+const FILES: [(&str, &str); 11] = [
+    ("labcheck_notebook.py", include_str!("labcheck_notebook.py")),
     ("labcheck_packages.py", include_str!("labcheck_packages.py")),
     ("labcheck_plots.py", include_str!("labcheck_plots.py")),
     ("labcheck_commands.py", include_str!("labcheck_commands.py")),

@@ -25,6 +25,10 @@ def prepare() -> None:
         if name.partition(".")[0] in own:
             del sys.modules[name]
 
+    # As when it is started in its own folder, whose path is new each time.
+    if os.path.dirname(sys.argv[0]) == os.getcwd():
+        sys.argv[0] = os.path.basename(sys.argv[0])
+
     # An IDE also looks for modules in the project's folders above the program's.
     folder, top = os.getcwd(), os.environ["HOME"]
     while folder.startswith(top + os.sep):

@@ -96,7 +96,7 @@ fn find_among(
         (allowed
             && is_ours
             && (fit.exact_name || (starts && !exercise.spec.program.supplies(&file.path))))
-        .then_some((fit.exact_name, starts, fit, in_package, is_main))
+        .then_some((!is_blank(file), fit.exact_name, starts, fit, in_package, is_main))
     };
     let ranks: Vec<_> = all.iter().map(rank).collect();
     let Some(best) = ranks.iter().flatten().max() else {
@@ -144,6 +144,15 @@ fn unreadable(path: &str, bytes: &[u8]) -> Option<String> {
         Ok(_) => Some(format!("{path} is larger than 1 MB, the most for a source file.")),
         Err(why) => Some(format!("{path} {why}.")),
     }
+}
+
+/// Whether it is empty, or a starter's blank program that has not been touched.
+fn is_blank(file: &Scanned) -> bool {
+    let values = [("package", ""), ("class", text::file_stem(&file.path))];
+    let blank = text::fill(file.profile().blank().program, &values);
+    let code = || file.text.lines().filter(|line| !notebook::has_cells(line));
+    let is_just = |text: &str| code().flat_map(str::split_whitespace).eq(text.split_whitespace());
+    is_just("") || is_just(&blank)
 }
 
 fn is_source(path: &str) -> bool {
