@@ -38,7 +38,7 @@ pub fn compare_files(comparer: &Comparer, case: &Case, run: &Transcript) -> Opti
         let Some(bytes) = run.files.get(name) else {
             return Some(Mismatch {
                 cause: "An output file is missing",
-                message: format!("the program did not write the file {name}"),
+                message: format!("the program did not write the file {name}. Check its name, capitals too, and its folder"),
                 line: None,
                 evidence: None,
                 only_short: true,

@@ -154,7 +154,13 @@ impl Checker {
         let load = |program: &Path| {
             let program = std::path::absolute(program).doing("find the program")?;
             let names = sources.iter().map(|(path, _)| path.clone()).collect();
-            runner::ready_made(runner::Command::new(program), names, top, exercise.spec.limits)
+            let name = Some(exercise.command_name());
+            runner::ready_made(
+                runner::Command { name, ..runner::Command::new(program) },
+                names,
+                top,
+                exercise.spec.limits,
+            )
         };
         let mut program = load(self.program_of(exercise)?)?;
         let mut reference = self.reference.as_deref().map(load).transpose()?;

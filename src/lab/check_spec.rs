@@ -47,6 +47,10 @@ pub struct CheckSpec {
     pub distinct: Option<usize>,
     /// For a `memory` check: whether a leak fails it. The default is true.
     pub leaks: Option<bool>,
+    /// For a `memory` check: what a global still holds when `main` returns is a leak too, and so is
+    /// an open file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub free_all: bool,
     /// For a `source` check.
     pub source: Option<Rules>,
     /// For a `style` check.
@@ -79,6 +83,7 @@ impl Default for CheckSpec {
             biased_by: Vec::new(),
             distinct: None,
             leaks: None,
+            free_all: false,
             source: None,
             style: None,
             tests: None,

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Spec;
 use super::mistakes::Mistakes;
+use super::{Exercise, Spec};
 use crate::language::Language;
 use crate::text;
 
@@ -126,6 +126,15 @@ impl ProgramSpec {
     pub fn example_name(&self, fits: impl Fn(&str) -> bool) -> Option<String> {
         let asked = self.files.iter().find(|name| fits(name))?;
         Some(asked.replace('*', "Name").replace('?', "1"))
+    }
+}
+
+impl Exercise {
+    /// What a compiled program finds in `argv[0]`. It is the same for the reference and every
+    /// student, so that their usage messages can be compared.
+    pub fn command_name(&self) -> String {
+        let asked = self.spec.program.files.iter().find(|name| !name.contains(WILDCARDS));
+        format!("./{}", asked.map_or(&*self.name, |name| text::file_stem(name)))
     }
 }
 

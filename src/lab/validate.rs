@@ -267,6 +267,7 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
         ("events", !check.events.is_empty(), Kind::Chance),
         ("distinct", check.distinct.is_some(), Kind::Chance),
         ("leaks", check.leaks.is_some(), Kind::Memory),
+        ("free_all", check.free_all, Kind::Memory),
         ("source", check.source.is_some(), Kind::Source),
         ("style", check.style.is_some(), Kind::Style),
         ("tests", check.tests.is_some(), Kind::Tests),

@@ -60,6 +60,10 @@ pub fn start(
     user: Option<u32>,
 ) -> Result<Box<dyn Process>> {
     let mut process = std::process::Command::new(&command.program);
+    #[cfg(unix)]
+    if let Some(name) = &command.name {
+        std::os::unix::process::CommandExt::arg0(&mut process, name);
+    }
     process.args(&command.args).env_clear().envs(command.env.clone());
     process.current_dir(sandbox.scratch.inside().join(&command.folder));
     process.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

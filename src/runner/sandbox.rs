@@ -66,6 +66,8 @@ impl Policy {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Command {
     pub program: PathBuf,
+    /// What it finds in `argv[0]` on Unix, in place of its path.
+    pub name: Option<String>,
     pub args: Vec<String>,
     /// Added to the sandbox's own. Nothing comes from the grader's environment.
     pub env: Vec<(String, String)>,

@@ -73,7 +73,7 @@ fn a_package_becomes_a_lab_that_its_submissions_verify() {
     desk.expect("verify lab --no-mutants", 0, &["3 of 3 get their verdict"]);
     assert!(!desk.expect("bless lab", 0, &["agrees with 2"]).contains("[generate]"));
     let spec: toml::Table = desk.read("lab/lab.toml").parse().unwrap();
-    let limits = toml::toml! { cpu_seconds = 3.0 memory_mb = 300 output_kb = 2048 };
+    let limits = toml::toml! { cpu_seconds = 3.0 memory_mb = 300 output_kb = 2048 stack_mb = 256 };
     assert_eq!(spec["limits"].as_table(), Some(&limits));
     let task = desk.read("lab/task.md");
     assert!(task.contains("Double it.\n\n## Sample 1") && task.contains("By Ada"), "{task}");

@@ -110,7 +110,8 @@ fn each_result_says_what_was_enforced_and_grade_never_weakens_silently() {
     };
     assert_eq!(environment("landlock")["confinement"], "landlock");
     assert!(environment("landlock")["enforced"].to_string().contains("seccomp"));
-    assert_eq!(environment("none")["enforced"], serde_json::json!(["time limits", "output limit"]));
+    let unconfined = ["time limits", "output limit", "fixed addresses in C and C++"];
+    assert_eq!(environment("none")["enforced"], serde_json::json!(unconfined));
     let contains = predicates::str::contains;
     let weak = || {
         let mut command = common::labcheck();

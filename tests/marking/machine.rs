@@ -58,7 +58,8 @@ fn assert_kills_give_no_mark(file: (&str, &str), victim: &str) {
 
 #[test]
 fn a_kill_from_outside_is_no_mark() {
-    assert_kills_give_no_mark(("a.c", "int main() { for (;;); }"), "labcheck-fast");
+    // The kernel keeps 15 letters of a name.
+    assert_kills_give_no_mark(("a.c", "int main() { for (;;); }"), "labcheck-progra");
     assert_kills_give_no_mark(
         ("A.java", "class A { public static void main(String[] a) { for (;;); } }"),
         "java",

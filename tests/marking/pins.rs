@@ -19,10 +19,15 @@ fn runs<const N: usize>(name: &str, program: &str, options: [&[&str]; N]) -> [Ve
 /// Each of the program's `lines` comes from another source of randomness.
 fn assert_pinned(name: &str, program: &str, lines: usize) {
     let [one, other] = runs(name, program, [&["--seed", "1"], &["--seed", "2"]]);
-    // `run` is the plain way, and `check` the fast way.
-    let spec = [("lab.toml", "cases.one.seed = 1"), ("cases/one.ans", &one.join("\n"))];
-    let again = check(folder(&spec).path(), folder(&[(name, program)]).path(), &[]);
-    assert_eq!((one.len(), ids(&again, "passed")), (lines, vec!["build", "one"]), "{again:#}");
+    // `run` is the plain way, and `check` the fast way, which C takes only for many runs.
+    let cases = if name.contains(".c") { 41 } else { 1 };
+    let spec: String = (0..cases).map(|case| format!("cases.{case}.seed = 1\n")).collect();
+    let lab = folder(&[("lab.toml", &spec), ("cases/0.in", "")]);
+    for case in 0..cases {
+        std::fs::write(lab.path().join(format!("cases/{case}.ans")), one.join("\n")).unwrap();
+    }
+    let again = check(lab.path(), folder(&[(name, program)]).path(), &[]);
+    assert_eq!((one.len(), ids(&again, "passed").len()), (lines, cases + 1), "{again:#}");
     assert!(again["exercises"][0]["way"] == "fast" || !cfg!(target_os = "linux"), "{again:#}");
     assert!(one.iter().zip(&other).all(|(one, other)| one != other), "{one:?} {other:?}");
 }

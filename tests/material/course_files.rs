@@ -112,3 +112,21 @@ fn a_flag_that_cannot_work_is_the_authors_mistake() {
     let spec = "[program.flags]\nc = ['-fsanitize=address', '-Wall -Werror']\npython = ['-O']";
     doubling(spec).expect("bless lab", 2, &["kind `memory`", "its own quotes", "flags only for"]);
 }
+
+#[test]
+fn a_programs_own_name_is_the_same_in_every_run() {
+    let desk = Desk::with(&[
+        ("lab/lab.toml", "program.files = ['speller.c']"),
+        ("lab/cases/usage.in", ""),
+        ("lab/cases/usage.ans", "./speller"),
+    ]);
+    desk.write("a.c", "#include <stdio.h>\nint main(int n, char **words) { puts(words[0]); }");
+    desk.write("a.py", "import sys\nprint(sys.argv[0])");
+    for mode in ["namespaces", "none"] {
+        desk.expect(&format!("check lab a.c --confinement {mode}"), 0, &[]);
+        assert_eq!(
+            desk.expect(&format!("run lab a.py --confinement {mode}"), 0, &[]).lines().next(),
+            Some("a.py")
+        );
+    }
+}

@@ -63,6 +63,10 @@ fn each_fault_in_cpp_is_named_too() {
         &[
             ("std::vector<int> marks(n); volatile int last = marks[n];", &["outside `marks`"]),
             ("int *row = new int[n]; delete row;", &["`new[]` with `delete[]`"]),
+            (
+                "struct Bag { int *a = new int; ~Bag() { delete a; } }; Bag one; [](Bag) {}(one); volatile int old = *one.a; one.a = nullptr;",
+                &["copy constructor"],
+            ),
             ("int *cell = new int(n);", &["`cell`", "`delete`"]),
             ("struct Sum { int all; Sum() {} } sum; n += sum.all;", &["`sum`", "unset"]),
         ],
@@ -112,6 +116,22 @@ fn a_lab_can_allow_leaks_and_an_empty_program_earns_nothing() {
     let results = mark_each(&doubling(&format!("{CHECKED}leaks = false")), "main.c", programs);
     assert_full_marks(&results[0]);
     assert_eq!(ids(&results[1], "skipped"), ["memory"], "{:#}", results[1]);
+}
+
+#[test]
+fn a_lab_can_ask_that_all_is_freed_and_closed() {
+    let programs = [
+        "static int *kept; kept = malloc(n); FILE *log = fopen(\"log\", \"w\"); fclose(log); free(kept);",
+        "static int *kept; kept = malloc(n);",
+        "FILE *log = fopen(\"log\", \"w\"); fputs(\"a\", log);",
+        "FILE *none = fopen(\"none\", \"r\"); fscanf(none, \"%d\", &n);",
+    ];
+    let results =
+        mark_each(&doubling(&format!("{CHECKED}free_all = true")), "main.c", programs.map(c));
+    assert_full_marks(&results[0]);
+    for (result, words) in results[1..].iter().zip(["`kept`", "`fclose`", "`fopen` gives NULL"]) {
+        assert_says(named(result, "memory"), &["failed", words]);
+    }
 }
 
 #[test]

@@ -48,6 +48,18 @@ fn a_key_is_read_and_what_is_portable_gets_no_note() {
 }
 
 #[test]
+fn visual_studios_ways_to_start_a_program_work() {
+    let programs = [
+        "#include \"stdafx.h\"\nint _tmain(int argc, _TCHAR *argv[]) { puts(\"42\"); }",
+        "#include <cstdio>\nvoid main() { unsigned __int64 n = 42; printf(\"%llu\", n); return; }",
+    ];
+    for result in mark_each(&doubling(""), "Source.cpp", programs.map(String::from)) {
+        assert_full_marks(&result);
+        assert_says(&result["notes"], &["not portable"]);
+    }
+}
+
+#[test]
 fn functions_that_are_only_called_get_the_note_too() {
     let desk = Desk::with(&[
         ("lab/lab.toml", "reference = 'half.c'\nruns = 5\n[calls]"),

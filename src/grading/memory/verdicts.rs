@@ -60,9 +60,14 @@ fn explain_failures<'a>(
         };
         for verdict in findings.verdicts.values_mut().filter(|it| it.trial.as_ref() == Some(token))
         {
-            verdict.message += &format!(" This may be the cause: {}", fault.message);
             let lines = lines(pass, fault);
-            verdict.evidence.retain(|old| !lines.iter().any(|new| is_same_line(old, new)));
+            let is_shown = |old: &Evidence| lines.iter().any(|new| is_same_line(old, new));
+            // A crash on that line has said it all.
+            if fault.fault == MemoryFault::Arithmetic && verdict.evidence.iter().any(is_shown) {
+                continue;
+            }
+            verdict.message += &format!(" This may be the cause: {}", fault.message);
+            verdict.evidence.retain(|old| !is_shown(old));
             verdict.evidence.splice(..0, lines);
         }
         told.push(fault);

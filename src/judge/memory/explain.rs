@@ -10,6 +10,9 @@ use crate::text;
 const FIRST_PAGE: u64 = 4096;
 const HERE: &str = "it happened here";
 const ALLOCATED: &str = "the memory was allocated here";
+const FILE_FUNCTIONS: &str = "f(?:scanf|printf|get[cs]|put[cs]|read|write|close|eof|seek)(?:_s)?";
+const SHARED_BY_COPIES: &str = "If the object was copied, as when it is passed by value, both share that \
+    memory: pass it by reference, or write a copy constructor and an assignment operator.";
 const CLOSING_ZERO: &str = "A string needs a closing '\\0', and room for it.";
 
 pub struct Explainer<'a> {
@@ -41,6 +44,14 @@ impl Explainer<'_> {
             self.files.iter().find(|(own, _)| own == path)?.1.lines().nth(line - 1)
         };
         place.as_ref().and_then(line).unwrap_or_default()
+    }
+
+    /// Whether the line is in the first lines of a destructor.
+    fn is_in_destructor(&self, place: &Option<Place>) -> bool {
+        let Some((path, line)) = place else { return false };
+        let destructor = Regex::new(r"~\w+\s*\(\s*\)").expect("it is valid");
+        let mut near = (line.saturating_sub(3).max(1)..=*line).map(|it| Some((path.clone(), it)));
+        near.any(|it| destructor.is_match(self.line(&it)))
     }
 
     /// The subject of a sentence, as in "in main.c, line 12".
@@ -103,13 +114,26 @@ impl Explainer<'_> {
     }
 
     fn leak(&self, place: Option<Place>) -> Diagnosis {
+        if names::mentions(self.line(&place), "fopen(?:_s)?") {
+            let message = format!(
+                "{} opens a file that is never closed, which is a leak. Use `fclose` on it.",
+                Self::subject(&place)
+            );
+            return Self::diagnosis(
+                MemoryFault::Leak,
+                &message,
+                vec![(place, "it is opened here")],
+            );
+        }
         let release = if names::mentions(self.line(&place), "new") { "delete" } else { "free" };
         let advice = match names::mentions(self.line(&place), "make_shared|shared_ptr") {
             true => {
                 "Objects that hold a `shared_ptr` to each other keep each other for ever.".into()
             }
             false => {
-                format!("Use `{release}` on it before the last pointer to it is changed or gone.")
+                format!(
+                    "Use `{release}` on it once it is no longer needed, while there is still a pointer to it."
+                )
             }
         };
         let message = format!(
@@ -227,6 +251,7 @@ impl Explainer<'_> {
         let (fault, message) = match &*access.kind {
             "heap-use-after-free" => {
                 let advice = match names::mentions(self.line(&freed), "free|delete") {
+                    true if self.is_in_destructor(&freed) => SHARED_BY_COPIES,
                     true => "Take what you need from it before it is freed.",
                     false => {
                         "When memory or a container grows, it may move, and old pointers into it are no good."
@@ -242,10 +267,15 @@ impl Explainer<'_> {
             }
             "double-free" => {
                 let pointer = quoted(names::freed(line), "memory");
+                let advice = if self.is_in_destructor(&freed) {
+                    SHARED_BY_COPIES
+                } else {
+                    "Free each block just once"
+                };
                 (
                     MemoryFault::DoubleFree,
                     format!(
-                        "{here} frees {pointer} a second time, after {freer} has freed it. Free each block just once"
+                        "{here} frees {pointer} a second time, after {freer} has freed it. {advice}"
                     ),
                 )
             }
@@ -367,8 +397,13 @@ impl Explainer<'_> {
         // The address of a pointer that no memory could have is not reported.
         let address = access.address.filter(|_| access.heading.contains("unknown address 0x"));
         match address {
+            Some(..FIRST_PAGE) if !access.is_write && names::mentions(line, FILE_FUNCTIONS) => {
+                format!(
+                    "{here} uses a file that is not open. `fopen` gives NULL when it fails, so check for that first"
+                )
+            }
             _ if names::mentions(line, r"f?scanf(?:_s)?") => format!(
-                "{here} gives `scanf` something that is not an address, or a file that is not open. A number needs `&` before its name"
+                "{here} gives `scanf` something that is not an address. A number needs `&` before its name"
             ),
             Some(..FIRST_PAGE) => {
                 format!("{here} follows {pointer} while it is NULL, and points to nothing")

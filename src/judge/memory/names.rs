@@ -78,7 +78,8 @@ mod tests {
         is(indexed(r#"printf("a[%d]", s.items[i]); // b[0]"#), "s.items");
         is(indexed("a[i] = b[i];"), "");
         is(indexed_at("a[i] = b[i];", 9), "b");
-        is(indexed_at("a[b[i]][j] = 0;", 8), "b");
+        is(indexed_at("a[b[i]][j] = 0;", 4), "b");
+        is(indexed_at("a[b[i]][j] = 0;", 8), "");
         is(followed("head = head->next;"), "head");
         is(followed("x = a * b + *p;"), "p");
         is(followed("x = a->next->value;"), "");

@@ -22,7 +22,7 @@ impl Finding for Dialect {
     }
 
     fn could_start(&self, file: &Scanned, _: &[Scanned]) -> bool {
-        file.has(&["main", "("])
+        file.has(&["main", "("]) || file.has(&["_tmain", "("])
     }
 
     fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> bool {

@@ -34,6 +34,11 @@ pub fn instrument(
         for node in syntax.nodes() {
             if node.kind() == "return_statement" {
                 edits.extend(returned_address(node));
+            } else if is_empty_loop_body(node) {
+                // The compiler counts no step in it, so only the clock would end such a loop.
+                let end = node.bytes().end;
+                let step = if node.text() == ";" { "labcheck_step()" } else { "labcheck_step();" };
+                edits.push((end - 1..end - 1, step.into()));
             } else if is_local(node) && !macros.contains(node.field_text("type")) {
                 for declarator in node.children().filter(|it| it.role() == "declarator") {
                     let Some((name, fill)) = filling(declarator, language, variables.len() + 1)
@@ -71,6 +76,14 @@ fn odd_macros<'a>(texts: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
     };
     let all = texts.flat_map(|text| definition.captures_iter(text).collect::<Vec<_>>());
     all.filter(|found| !is_type(&found[2])).map(|found| found[1].to_string()).collect()
+}
+
+fn is_empty_loop_body(node: Node) -> bool {
+    ["for_statement", "while_statement", "do_statement"].contains(&node.parent_kind())
+        && node.role() == "body"
+        && node.text().ends_with([';', '}'])
+        && node.named_children().all(|it| it.kind() == "comment")
+        && ["expression_statement", "compound_statement"].contains(&node.kind())
 }
 
 fn is_number(written: Node) -> bool {
@@ -168,6 +181,13 @@ mod tests {
             text.contains("int i, *labcheck_4 = (LABCHECK_UNSET(i, i, 5), LABCHECK_NULL), j"),
             "{text}"
         );
+    }
+
+    #[test]
+    fn an_empty_loop_gets_a_step_to_count() {
+        let (_, text) = unset_in(Language::C, "for (;;); while (1) { } while (g) break;");
+        let counted = "for (;;)labcheck_step(); while (1) { labcheck_step();} while (g) break;";
+        assert!(text.contains(counted), "{text}");
     }
 
     #[test]

@@ -28,7 +28,7 @@ pub fn can_fix_addresses() -> bool {
 /// The stack starts below the program's path, its arguments and its environment, which name
 /// temporary folders. This variable gives them the same length whatever those folders are.
 pub fn padding(words: &[CString], env: &[CString]) -> Result<CString, NulError> {
-    let texts = words.iter().take(1).chain(words).chain(env);
+    let texts = words.iter().chain(env);
     let bytes: usize = texts.map(|text| text.as_bytes_with_nul().len()).sum();
     CString::new(format!("LABCHECK_PADDING={}", "-".repeat(PADDED_BYTES - bytes % PADDED_BYTES)))
 }

@@ -121,7 +121,9 @@ impl Supervising {
         command: &Command,
         streams: Vec<OwnedFd>,
     ) -> Result<(c_int, c_int), Failure> {
-        let words = [command.program.as_os_str().as_bytes()].into_iter();
+        let path = command.program.as_os_str().as_bytes();
+        // The path, and then the program's arguments from `argv[0]`.
+        let words = [path, command.name.as_ref().map_or(path, |it| it.as_bytes())].into_iter();
         let words = words.chain(command.args.iter().map(|arg| arg.as_bytes()));
         let words: Vec<CString> = words.map(CString::new).collect::<Result<_, _>>()?;
         let env = command.env.iter().map(|(name, value)| CString::new(format!("{name}={value}")));
@@ -202,7 +204,7 @@ extern "C" fn become_program(child: *mut c_void) -> c_int {
                 .all(|(stream, fd)| libc::dup2(stream.as_raw_fd(), fd) == fd)
             && libc::syscall(libc::SYS_landlock_restrict_self, child.ruleset.as_raw_fd(), 0) == 0
         {
-            libc::execve(child.words[0], child.words.as_ptr(), child.env.as_ptr());
+            libc::execve(child.words[0], child.words.as_ptr().add(1), child.env.as_ptr());
         }
         child.errno = *libc::__errno_location();
     }

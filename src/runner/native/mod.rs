@@ -75,7 +75,9 @@ fn preloaded(job: &Job, program: PathBuf) -> Result<(Stage, Command)> {
 
 fn command(job: &Job, program: PathBuf, way: Way) -> Command {
     scratch::open_up(&program);
-    let command = Command::new(program);
+    // A ready-made program may choose what it does by its name.
+    let name = job.source.language.has_source().then(|| job.exercise.command_name());
+    let command = Command { name, ..Command::new(program) };
     // Flushing each line is slow, so the fast way does it only where a prompt could be waiting.
     let flushes = way != Way::Fast || job.exercise.has_input();
     if flushes { command.env("LABCHECK_TYPED", "1") } else { command }

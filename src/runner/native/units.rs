@@ -76,7 +76,11 @@ fn prepare(
     (files, others): (&[Scanned], &[Scanned]),
 ) -> Result<Result<(Command, Habits), Unbuilt>> {
     let command = compiler(job)?.args(header_options(job, files, others)?).args(job.flags());
-    let habits = Habits::find(job, workshop, &command, files)?;
+    let mut habits = Habits::find(job, workshop, &command, files)?;
+    if job.source.language == Language::Cpp && has_void_main(workshop, &command, &files[0], "c++")?
+    {
+        habits.mend_main(job, &files[0])?;
+    }
     if job.exercise.spec.program.allow_windows == Some(false) && !habits.used.is_empty() {
         return Ok(Err(Unbuilt::because(format!(
             "The program uses {}, which only Windows has, and this lab asks for a portable program. \
@@ -85,6 +89,22 @@ fn prepare(
         ))));
     }
     Ok(Ok((command.args(habits.options()), habits)))
+}
+
+fn has_void_main(
+    workshop: &mut Workshop,
+    compiler: &Command,
+    file: &Scanned,
+    dialect: &str,
+) -> Result<bool> {
+    let has_it = |file: &Scanned| file.has(&["void", "main", "("]);
+    if !has_it(file) {
+        return Ok(false);
+    }
+    // It may stand under an `#if` that does not hold.
+    let command = compiler.clone().args(["-E", "-x", dialect, &format!("./{}", file.path)]);
+    let expanded = workshop.run(command)?.unwrap_or_default();
+    Ok(has_it(&Scanned::new("expanded.c", expanded.as_bytes())))
 }
 
 /// Compiles the student's files with the lab's flags alone, so that the warnings are the course's.
@@ -204,7 +224,7 @@ impl Objects {
 impl Compiler<'_> {
     fn main(&mut self, file: &Scanned) -> Result<Result<Vec<Unit>, Unbuilt>> {
         let language = self.job.source.language;
-        if language != Language::C || !self.has_void_main(file)? {
+        if language != Language::C || !has_void_main(self.workshop, &self.command, file, "c")? {
             return Ok(self.unit(&file.path, language, &[])?.map(|unit| vec![unit]));
         }
         self.job.write(RETURNS_ZERO.0, RETURNS_ZERO.1)?;
@@ -222,17 +242,6 @@ impl Compiler<'_> {
         self.workshop.run(command)?.map_err(failed)?;
         let symbols = Symbols::read(&self.job.folder().join(&object))?;
         Ok(Unit { path: path.into(), object, symbols })
-    }
-
-    fn has_void_main(&mut self, file: &Scanned) -> Result<bool> {
-        let has_it = |file: &Scanned| file.has(&["void", "main", "("]);
-        if !has_it(file) {
-            return Ok(false);
-        }
-        // It may stand under an `#if` that does not hold.
-        let command = self.command.clone().args(["-E", "-x", "c", &format!("./{}", file.path)]);
-        let expanded = self.workshop.run(command)?.unwrap_or_default();
-        Ok(has_it(&Scanned::new("expanded.c", expanded.as_bytes())))
     }
 
     fn unit(

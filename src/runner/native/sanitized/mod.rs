@@ -182,6 +182,8 @@ fn attempt(mut job: Job, common: &str) -> Result<Result<Sanitized, Unbuilt>> {
     stage.announces = true;
     let command = super::c::run(&job, &objects, &program, Way::Plain);
     let command = command.env("ASAN_OPTIONS", ASAN_OPTIONS).env("UBSAN_OPTIONS", UBSAN_OPTIONS);
+    let frees_all = job.exercise.spec.check.iter().any(|check| check.free_all);
+    let command = command.env("LABCHECK_FREE_ALL", u8::from(frees_all).to_string());
     let controls =
         Controls { setting: Arc::default(), lines: Lines::new(program, machine.confinement) };
     let built = job.done(stage, None, Controlled(command, controls.setting.clone()))?;

@@ -9,6 +9,7 @@
  *
  * judge/memory/report.rs reads what this prints. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <link.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -43,7 +44,7 @@ struct addresses {
 
 static uint64_t fill_up_to, budget = UINT64_MAX, steps, digest;
 static struct addresses allocators, uses;
-static int is_child, main_returned;
+static int is_child, main_returned, must_free_all;
 static void *main_frame;
 
 static void note(struct addresses *list, uintptr_t address) {
@@ -101,6 +102,7 @@ COMPARISON(cmpd, double, uint64_t, UINT64_MAX)
 
 void __sanitizer_cov_trace_switch(uint64_t value, void *cases) { (void)cases, compared(CALLER, value, UINT32_MAX); }
 void __sanitizer_cov_trace_pc(void) { step(CALLER); }
+void labcheck_step(void) { step(0); }
 
 void labcheck_unset(void *start, unsigned long bytes, unsigned long number) {
     volatile char *byte = start;
@@ -192,7 +194,9 @@ static void search(void *start, void *end) {
 /* The sanitizers' own tables are left out: they are huge, and know every block. */
 static int search_globals(struct dl_phdr_info *library, size_t size, void *unused) {
     (void)size, (void)unused;
-    if (__builtin_strstr(library->dlpi_name, "san.so")) return 0;
+    /* The program itself has no name here. After `exit` it has had no chance to tidy up. */
+    int is_given_up = must_free_all && main_returned && !*library->dlpi_name;
+    if (__builtin_strstr(library->dlpi_name, "san.so") || is_given_up) return 0;
     for (int i = 0; i < library->dlpi_phnum; i++) {
         const ElfW(Phdr) *part = &library->dlpi_phdr[i];
         char *start = part->p_type == PT_TLS ? library->dlpi_tls_data : (char *)(library->dlpi_addr + part->p_vaddr);
@@ -209,6 +213,14 @@ static void search_stack(void) {
     search(__builtin_frame_address(0), main_frame);
     for (void **word = __builtin_frame_address(0); word < (void **)main_frame; word++)
         if (__asan_addr_is_in_fake_stack(apart, *word, &start, &end)) search(start, end);
+}
+
+/* The C library keeps a list of the open files, so none is ever lost. */
+static void lose_open_files(void) {
+    FILE **first = dlsym(RTLD_DEFAULT, "_IO_list_all");
+    for (FILE *file = first ? *first : NULL; file; file = file->_chain)
+        for (size_t i = 0; i < block_count; i++)
+            if (blocks[i].start == (char *)file) blocks[i].is_reached = 0;
 }
 
 static void keep_live_blocks(void) {
@@ -252,6 +264,7 @@ __attribute__((destructor(101))) static void finish(void) {
         struct block *block = unsearched[--unsearched_count];
         search(block->start, block->start + block->bytes);
     }
+    if (must_free_all && main_returned) lose_open_files();
     print_leaks();
 }
 
@@ -273,6 +286,7 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
 __attribute__((constructor(101))) static void begin(void) {
     fill_up_to = setting("LABCHECK_FILL_UP_TO", 0);
     budget = setting("LABCHECK_BUDGET", UINT64_MAX);
+    must_free_all = (int)setting("LABCHECK_FREE_ALL", 0);
     blocks = mapped(MOST_BLOCKS * sizeof *blocks);
     unsearched = mapped(MOST_BLOCKS * sizeof *unsearched);
     is_logging = blocks && unsearched && __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);

@@ -4,6 +4,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+void labcheck_step(void);
 void labcheck_unset(void *, unsigned long, unsigned long);
 void labcheck_unset_members(void *, unsigned long, unsigned long);
 #ifdef __cplusplus

@@ -10,7 +10,7 @@ use regex_lite::Regex;
 
 use super::units::ALIASES;
 use crate::calls::reading::edited;
-use crate::error::Result;
+use crate::error::{Doing, Result};
 use crate::judge::source::syntax::Syntax;
 use crate::language::Language;
 use crate::runner::build::{Job, Workshop};
@@ -20,14 +20,24 @@ use crate::text;
 
 pub const SOURCE: (&str, &str) = ("labcheck-windows.c", include_str!("windows.c"));
 const HEADER: &str = "labcheck-windows.h";
+const WIDE_INTEGER: &str = "__int64";
 const NAMES: &str = include_str!("names.txt");
+
+const CALLS_MAIN: &str = "
+inline void labcheck_start(void (*start)(), int, char **) { start(); }
+inline void labcheck_start(void (*start)(int, char **), int count, char **words) { start(count, words); }
+int main(int count, char **words) { labcheck_start(labcheck_main, count, words); }
+";
 
 /// Each with what programs rely on it for, besides the functions.
 const HEADERS: [(&str, &str); 6] = [
     ("conio.h", ""),
     ("process.h", "#include <stdlib.h>\n"),
-    ("tchar.h", ""),
-    ("stdafx.h", "#include <stdio.h>\n"),
+    (
+        "tchar.h",
+        "#define _tmain main\n#define _T(text) text\n#define _TCHAR char\n#define TCHAR char\n",
+    ),
+    ("stdafx.h", "#include <stdio.h>\n#define _tmain main\n#define _TCHAR char\n"),
     ("pch.h", ""),
     (
         "windows.h",
@@ -82,6 +92,7 @@ impl Habits {
             file.included_paths().any(|it| header_of(it).is_some())
                 || functions().any(|(name, _)| file.text.contains(name))
                 || COMMAND.is_match(&file.text)
+                || file.mentions.contains(WIDE_INTEGER)
         };
         if cfg!(windows) || !files.iter().any(is_suspect) {
             return Ok(habits);
@@ -104,6 +115,10 @@ impl Habits {
                 habits.used.insert(name.into());
                 habits.macros += &format!("#define {name}{stand_in}\n");
             }
+        }
+        if code.mentions.contains(WIDE_INTEGER) && !code.has(&[WIDE_INTEGER, ";"]) {
+            habits.used.insert(WIDE_INTEGER.into());
+            habits.macros += &format!("#define {WIDE_INTEGER} long long\n");
         }
         let commands = COMMAND.captures_iter(&code.text);
         habits.used.extend(commands.map(|it| format!("system(\"{}\")", it[1].to_lowercase())));
@@ -155,6 +170,16 @@ impl Habits {
             job.write(&file.path, edited(&file.text, edits))?;
         }
         Ok(())
+    }
+
+    /// In C++, only Microsoft's compiler takes `void main`. It is renamed, and called from a true one.
+    pub fn mend_main(&mut self, job: &Job, file: &Scanned) -> Result<()> {
+        let text =
+            std::fs::read(job.folder().join(&file.path)).doing("read a file of the build")?;
+        let head = Regex::new(r"\bvoid(\s+)main\b").expect("it is valid");
+        let renamed = head.replace_all(&text::decode(&text), "void${1}labcheck_main").into_owned();
+        self.used.insert("void main".into());
+        job.write(&file.path, renamed + CALLS_MAIN).map(drop)
     }
 
     /// Whether the program must be linked with [`SOURCE`].
