@@ -106,7 +106,8 @@ fn has_few_runs(job: &Job) -> bool {
 }
 
 pub fn link(job: &Job, objects: &Objects, helpers: &[PathBuf], program: &Path) -> Result<Command> {
-    let command = units::compiler(job)?.args(["-o"]).path(program);
+    // It saves loading the linker's plugin. A lab's own `-flto` comes later, and wins.
+    let command = units::compiler(job)?.args(["-fno-lto", "-o"]).path(program);
     let command = command.args(objects.names.iter().chain(&objects.uncalled));
     let command = helpers.iter().fold(command, |command, helper| command.path(helper));
     let command = command.args(["-pthread", "-ldl"].into_iter().filter(|_| !helpers.is_empty()));

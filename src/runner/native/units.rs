@@ -256,7 +256,8 @@ impl Compiler<'_> {
         // Unoptimised unless the lab says otherwise, as students build, so that a slip such as a missing
         // return acts as it did for them. Before version 10, GCC let a header define a variable for
         // several files. Warnings are `warn`'s job.
-        let command = self.command.clone().args(["-c", "-g1", "-w", "-fcommon", "-o", &object]);
+        let command =
+            self.command.clone().args(["-c", "-pipe", "-g1", "-w", "-fcommon", "-o", &object]);
         let command = command.args(&self.options).args(options.to_vec());
         let command = command.args(["-x", dialect, &format!("./{path}")]);
         let mut compiled = self.workshop.run(command.clone())?;
