@@ -114,7 +114,7 @@ impl Explainer<'_> {
     }
 
     fn leak(&self, place: Option<Place>) -> Diagnosis {
-        if names::mentions(self.line(&place), "fopen(?:_s)?") {
+        if names::mentions(self.line(&place), "fopen") {
             let message = format!(
                 "{} opens a file that is never closed, which is a leak. Use `fclose` on it.",
                 Self::subject(&place)

@@ -33,7 +33,8 @@ const COMPILING: [&str; 7] = [
     "-include",
     HEADER,
 ];
-const LINKING: &str = "-Wl,--wrap=main,--wrap=malloc,--wrap=realloc,--wrap=_Znwm,--wrap=_Znam";
+const LINKING: &str = "-Wl,--wrap=main,--wrap=malloc,--wrap=realloc,--wrap=_Znwm,--wrap=_Znam,\
+    --wrap=fopen,--wrap=fclose";
 /// Deleting an object through its base class, with no virtual destructor, is no bad access.
 const ASAN_OPTIONS: &str = "detect_leaks=0:symbolize=0:print_legend=0:handle_abort=1:\
     detect_stack_use_after_return=1:allocator_may_return_null=1:detect_odr_violation=0:\

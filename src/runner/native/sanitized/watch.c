@@ -9,7 +9,6 @@
  *
  * judge/memory/report.rs reads what this prints. */
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <link.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -215,12 +214,36 @@ static void search_stack(void) {
         if (__asan_addr_is_in_fake_stack(apart, *word, &start, &end)) search(start, end);
 }
 
-/* The C library keeps a list of the open files, so none is ever lost. */
-static void lose_open_files(void) {
-    FILE **first = dlsym(RTLD_DEFAULT, "_IO_list_all");
-    for (FILE *file = first ? *first : NULL; file; file = file->_chain)
-        for (size_t i = 0; i < block_count; i++)
-            if (blocks[i].start == (char *)file) blocks[i].is_reached = 0;
+/* The C library keeps a list of the open files, so none is ever lost, and they are followed here. */
+static struct {
+    FILE *file;
+    uintptr_t by;
+} opened[MOST_NOTED];
+
+static void replace_file(FILE *old, FILE *new, uintptr_t by) {
+    for (int i = 0; i < MOST_NOTED; i++) {
+        if (opened[i].file != old) continue;
+        opened[i].file = new, opened[i].by = by;
+        return;
+    }
+}
+
+FILE *__real_fopen(const char *, const char *);
+FILE *__wrap_fopen(const char *name, const char *mode) {
+    FILE *file = __real_fopen(name, mode);
+    replace_file(NULL, file, CALLER);
+    return file;
+}
+
+int __real_fclose(FILE *);
+int __wrap_fclose(FILE *file) {
+    replace_file(file, NULL, 0);
+    return __real_fclose(file);
+}
+
+static void print_open_files(void) {
+    for (int i = 0; i < MOST_NOTED; i++)
+        if (opened[i].file) print("leak", &(struct addresses){1, {opened[i].by}});
 }
 
 static void keep_live_blocks(void) {
@@ -264,8 +287,8 @@ __attribute__((destructor(101))) static void finish(void) {
         struct block *block = unsearched[--unsearched_count];
         search(block->start, block->start + block->bytes);
     }
-    if (must_free_all && main_returned) lose_open_files();
     print_leaks();
+    if (must_free_all && main_returned) print_open_files();
 }
 
 int __real_main(int, char **, char **);
