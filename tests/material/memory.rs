@@ -47,6 +47,10 @@ fn each_fault_in_c_costs_the_memory_check_alone_and_names_its_line_and_variable(
                 "int *cell = malloc(4); free(cell); volatile int old = *cell;",
                 &["has freed it", "`cell`"],
             ),
+            (
+                "int *two = malloc(2); sscanf(\"1\", \"%d\", two); free(two);",
+                &["`two`", "Check the size"],
+            ),
             ("int first = 0, total; total += n; n = total + first;", &["`total`", "unset"]),
             ("int *sums = malloc(8); n += sums[1]; free(sums);", &["`sums`", "unset"]),
             ("char word[8]; word[0] = 'a'; n *= strlen(word);", &["`word`", "not terminated"]),

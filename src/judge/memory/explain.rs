@@ -363,7 +363,9 @@ impl Explainer<'_> {
         let (here, line) = (Self::subject(place), self.line(place));
         // The sanitizer's own stand-ins for the library's functions are not in the program's file.
         let is_in_library = (self.places)(&access.frames[..access.frames.len().min(1)]).is_empty();
+        let has_text_format = Regex::new(r"%[0-9.*-]*[s\[]").expect("it is valid").is_match(line);
         let is_of_text = is_in_library
+            && (has_text_format || !names::mentions(line, "[fs]?scanf(?:_s)?"))
             && !names::mentions(
                 line,
                 r"mem(?:cpy|move|set|cmp|chr)|fread|fwrite|qsort|std::(?:copy|fill)",
