@@ -6,6 +6,7 @@ use crate::lab::Case;
 use crate::result::Evidence;
 use crate::text;
 
+pub const NO_FILE: &str = "An output file is missing";
 /// How many bytes are shown from the first that differs.
 const SHOWN_BYTES: usize = 16;
 
@@ -37,7 +38,7 @@ pub fn compare_files(comparer: &Comparer, case: &Case, run: &Transcript) -> Opti
         let expected = case.snapshots.get(&Some(name.clone()))?;
         let Some(bytes) = run.files.get(name) else {
             return Some(Mismatch {
-                cause: "An output file is missing",
+                cause: NO_FILE,
                 message: format!("the program did not write the file {name}. Check its name, capitals too, and its folder"),
                 line: None,
                 evidence: None,

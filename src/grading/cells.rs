@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use regex_lite::{Captures, Regex};
 
+use super::case_files::NO_FILE;
 use super::play;
 use crate::error::Result;
 use crate::judge::Trial;
@@ -45,7 +46,8 @@ pub fn name_cells(
                 .message
                 .extend(cell.map(|cell| format!(" Cell {cell} of the notebook printed it.")));
         }
-        if verdict.cause.as_ref().is_some_and(|cause| cause.ends_with("is missing")) {
+        let is_unprinted = |cause: &String| cause.ends_with("is missing") && cause != NO_FILE;
+        if verdict.cause.as_ref().is_some_and(is_unprinted) {
             verdict.message += " Only what a notebook prints is marked, so put a value that ends a cell in `print(...)`.";
         }
     }

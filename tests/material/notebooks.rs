@@ -68,6 +68,12 @@ fn what_works_in_jupyter_and_colab_works_here() {
         .iter()
         .for_each(assert_full_marks);
     assert_says(named(&desk.check("lab.ipynb", &notebook(&["42"])), "a"), &["`print(...)`"]);
+
+    let writes = doubling("reference = 'a.py'\ncases.a.output_files = ['out.txt']");
+    writes.write("lab/a.py", "print(42)\nopen('out.txt', 'w').write('a')");
+    writes.expect("bless lab", 0, &[]);
+    let said = named(&writes.check("lab.ipynb", &notebook(&["print(42)"])), "a").to_string();
+    assert!(said.contains("out.txt") && !said.contains("`print(...)`"), "{said}");
 }
 
 #[test]
@@ -120,6 +126,8 @@ fn its_style_is_that_of_its_cells() {
     let unused =
         check_with_tools(&desk, "lab.ipynb", &notebook(&[cells[0], cells[1], "import os"]));
     assert_says(named(&unused, "style"), &["failed", "F401", "cell 4, line 1"]);
+    let spare = notebook(&[cells[0], cells[1], "def f():\n    display_total = 1"]);
+    assert_says(named(&check_with_tools(&desk, "lab.ipynb", &spare), "style"), &["F841"]);
 }
 
 #[test]

@@ -127,7 +127,9 @@ pub fn excuses(code: &str, finding: &Finding) -> bool {
         || text == SHOW;
     let is_gap_between_cells =
         rule.starts_with("E30") && cell_of(code, *line).is_some_and(|(_, line)| line == 1);
-    let is_name = ["Module name", "display", "get_ipython"].iter().any(|it| message.contains(it));
+    let mut quoted = message.split(['`', '\'']).skip(1);
+    let is_name = message.contains("Module name")
+        || quoted.any(|it| ["display", "get_ipython"].contains(&it));
     is_added || is_gap_between_cells || is_name || OF_FILES.contains(&&**rule)
 }
 
