@@ -39,16 +39,22 @@ pub fn fits_wildcards(pattern: &str, name: &str) -> bool {
 }
 
 /// Draws the characters that would move a terminal's cursor or reorder its text.
-/// Tabs and line breaks stay.
+/// Tabs and line breaks stay, and so do the joiners that Persian, Indic scripts and emoji are
+/// spelt with.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        let invisible = matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-            || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}');
+    let is_invisible = |c: char| {
+        matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+            || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
+    };
+    // Latin, Greek and Cyrillic all lie below Arabic, and join nothing.
+    let may_join = |c: Option<char>| c.is_some_and(|c| c >= '\u{600}' && !is_invisible(c));
+    for (at, c) in text.char_indices() {
         match c {
             '\n' | '\t' => shown.push(c),
+            '\u{200c}' | '\u{200d}' if may_join(text[..at].chars().next_back()) => shown.push(c),
             '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + c as u32)),
-            _ if invisible || c.is_control() => shown += &format!("<U+{:04X}>", c as u32),
+            _ if is_invisible(c) || c.is_control() => shown += &format!("<U+{:04X}>", c as u32),
             _ => shown.push(c),
         }
     }
@@ -172,6 +178,14 @@ mod tests {
     #[test]
     fn terminal_codes_are_drawn() {
         assert_eq!(printable("a\x1b[2J\r\u{202e}\u{9b}\tb"), "a␛[2J␍<U+202E><U+009B>\tb");
+    }
+
+    #[test]
+    fn a_joiner_is_drawn_only_where_it_is_no_part_of_the_spelling() {
+        for spelt in ["علی\u{200c}رضا", "👩\u{200d}💻", "അവന്\u{200d}"] {
+            assert_eq!(printable(spelt), spelt);
+        }
+        assert_eq!(printable("é\u{200c}é 1\u{200d}"), "é<U+200C>é 1<U+200D>");
     }
 
     #[test]
