@@ -1,14 +1,13 @@
 //! From an exercise's trials to its verdicts: each failure is shrunk, confirmed and explained.
 
-use std::collections::BTreeMap;
-
 use super::bench::Bench;
 use super::charge::{Decision, Decisions, Tally};
 use super::plan::Plan;
+use super::results::Doubts;
 use super::{Settings, confirm, explain, shrink};
 use crate::error::Result;
 use crate::judge::Trial;
-use crate::judge::results::Doubt;
+
 use crate::result::{ExerciseFindings, Status, Verdict, Way};
 use crate::text::{self, count};
 
@@ -21,7 +20,7 @@ pub(super) struct Conclusion<'a> {
     tally: Tally,
     decisions: Decisions<'a>,
     notes: Vec<String>,
-    doubts: BTreeMap<&'a str, Doubt>,
+    doubts: Doubts<'a>,
     /// Whether the lab steers, and whether the program's runs repeat.
     steers: bool,
     repeats: bool,
@@ -141,7 +140,7 @@ impl<'a> Conclusion<'a> {
             findings.notes.push(note.into());
         }
         (findings.runs, findings.situations) = (self.tally.runs, self.tally.situations);
-        findings.way = self.way;
+        (findings.way, findings.samples) = (self.way, self.tally.samples);
     }
 
     fn rarity(&self, trial: &Trial, check: &str) -> String {

@@ -1,6 +1,6 @@
 //! Free wording: a student's runs are held until all of them together show where each result is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::bench::Bench;
 use super::charge::{Comparison, Observed};
@@ -11,13 +11,15 @@ use crate::judge::compare::Mismatch;
 use crate::judge::results::{Doubt, Finder, Finding, Sample};
 use crate::judge::transcript::Ending;
 use crate::lab::{Check, Exercise, WORDING};
-use crate::result::{ExerciseFindings, Kind, Status, Verdict};
+use crate::result::{ExerciseFindings, Kind, Status, Verdict, Wording};
 use crate::text;
 
 /// Later runs are judged one by one, by what these have shown.
 const MOST_HELD: usize = 1000;
 const MOST_HELD_BYTES: usize = 2 << 20;
 const FEWEST_HELD: usize = 16;
+/// A check that raises this many different questions is marked for its own student alone.
+const MOST_WORDINGS: usize = 2000;
 /// A run is searched if it prints no more than this, and so many times what the reference does.
 const MOST_SEARCHED_BYTES: usize = 256 << 10;
 const MOST_TIMES_AS_LONG: usize = 20;
@@ -28,9 +30,11 @@ pub struct Free<'a> {
     /// Each with the number of its generated trial.
     held: Vec<(Observed<'a>, usize)>,
     held_bytes: usize,
-    /// The first question about each check.
-    doubts: BTreeMap<&'a str, Doubt>,
+    doubts: Doubts<'a>,
 }
+
+/// By check: the first question, and the [`Doubt::wording`] of every one.
+pub type Doubts<'a> = BTreeMap<&'a str, (Doubt, BTreeSet<String>)>;
 
 fn is_too_long(Observed { transcript, expected, .. }: &Observed) -> bool {
     transcript.output.len()
@@ -76,22 +80,20 @@ impl<'a> Bench<'a> {
                 let question = format!(
                     "the program prints {size} KB in one run, which is too much to find its results in. Take out what it prints for debugging"
                 );
-                Finding::Unsure(Doubt { question, evidence: None })
+                Finding::Unsure(Doubt::new(question))
             };
             let is_unread = is_too_long(observed) && !observed.transcript.cut_off();
             let mismatch = match finding.or_else(|| is_unread.then(too_long)) {
                 Some(Finding::Silent) => continue,
                 Some(Finding::Right) => None,
                 Some(Finding::Unsure(doubt)) => {
-                    let hidden = || Doubt {
-                        question: "a hidden case has wording that labcheck cannot read".into(),
-                        evidence: None,
-                    };
-                    self.free.doubts.entry(&check.id).or_insert(if is_hidden {
-                        hidden()
-                    } else {
-                        doubt
-                    });
+                    let wording = doubt.wording.clone();
+                    let hidden =
+                        || Doubt::new("a hidden case has wording that labcheck cannot read".into());
+                    let first = if is_hidden { hidden() } else { doubt };
+                    let (_, wordings) =
+                        self.free.doubts.entry(&check.id).or_insert((first, BTreeSet::new()));
+                    wordings.extend((wordings.len() < MOST_WORDINGS).then_some(wording));
                     None
                 }
                 Some(Finding::Wrong(mismatch)) => Some(mismatch),
@@ -145,8 +147,8 @@ impl<'a> Bench<'a> {
     }
 
     /// Makes each check that has no fault, but has a doubt, wait for a person.
-    pub(super) fn ask(doubts: BTreeMap<&str, Doubt>, findings: &mut ExerciseFindings) {
-        for (id, Doubt { question, evidence }) in doubts {
+    pub(super) fn ask(doubts: Doubts, findings: &mut ExerciseFindings) {
+        for (id, (Doubt { question, evidence, .. }, wordings)) in doubts {
             if let Some(verdict) =
                 findings.verdicts.get_mut(id).filter(|it| it.status == Status::Passed)
             {
@@ -154,6 +156,9 @@ impl<'a> Bench<'a> {
                 *verdict =
                     Verdict::new(Status::Pending, format!("{question} A person will mark this."))
                         .with(evidence);
+                if wordings.len() < MOST_WORDINGS && !wordings.contains("") {
+                    findings.wordings.insert(id.into(), Wording::new(&wordings));
+                }
                 findings.attention.push(format!(
                     "`{id}` waits for you. {}",
                     question.replace("your program", "the program")
@@ -162,7 +167,7 @@ impl<'a> Bench<'a> {
         }
     }
 
-    pub(super) fn take_doubts(&mut self) -> BTreeMap<&'a str, Doubt> {
+    pub(super) fn take_doubts(&mut self) -> Doubts<'a> {
         std::mem::take(&mut self.free.doubts)
     }
 }

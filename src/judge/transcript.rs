@@ -191,13 +191,25 @@ impl Transcript {
         };
         let last = last.min(lines.len());
         let shown = (last.saturating_sub(SHOWN)..last).map(|index| ShownLine {
-            number: index + 1,
-            text: text::clip(&lines[index].0, 240),
-            typed_from: lines[index].1.filter(|&at| at <= 240),
             faulty: faulty == Some(index + 1),
+            ..shown_line(index, &lines[index])
         });
         (last > 0).then(|| Evidence::Transcript { caption: caption.into(), lines: shown.collect() })
     }
+
+    /// The whole run, or the two ends of a long one.
+    pub fn sample(&self, caption: String) -> Evidence {
+        const EACH_END: usize = 20;
+        let lines = self.screen_lines();
+        let is_shown = |&index: &usize| index < EACH_END || index + EACH_END >= lines.len();
+        let shown = (0..lines.len()).filter(is_shown).map(|index| shown_line(index, &lines[index]));
+        Evidence::Transcript { caption, lines: shown.collect() }
+    }
+}
+
+fn shown_line(index: usize, (text, typed_from): &(String, Option<usize>)) -> ShownLine {
+    let typed_from = typed_from.filter(|&at| at <= 240);
+    ShownLine { number: index + 1, text: text::clip(text, 240), typed_from, faulty: false }
 }
 
 /// Takes out the differences that are always forgiven.

@@ -1,12 +1,13 @@
 //! What a submission did, before any points are given.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
 use crate::language::Language;
+use crate::text;
 
 /// What a check asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -154,6 +155,34 @@ pub struct ExerciseFindings {
     pub attention: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub plots: Vec<Plot>,
+    /// The first runs that are not hidden, right or wrong, for a marker to read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<Evidence>,
+    /// By the id of each check that waits because labcheck could not read the program's words.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub wordings: BTreeMap<String, Wording>,
+}
+
+/// Words that labcheck could not read. Only markers see them, since they may be a hidden case's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Wording {
+    /// The same for all programs that raise the very same questions. Decisions are stored under it.
+    pub key: String,
+    /// Some of those questions.
+    pub questions: Vec<String>,
+}
+
+impl Wording {
+    const MOST_SHOWN: usize = 8;
+
+    pub fn new(questions: &BTreeSet<String>) -> Wording {
+        let key = text::hash(questions.iter().flat_map(|it| it.to_lowercase().into_bytes()));
+        // One of each kind, so that a rare wording is not lost among one that differs only in numbers.
+        let mut kinds = BTreeSet::new();
+        let shown = questions.iter().filter(|it| kinds.insert(it.replace(char::is_numeric, "")));
+        let questions = shown.take(Wording::MOST_SHOWN).map(|it| text::sentence(it)).collect();
+        Wording { key: format!("{key:016x}"), questions }
+    }
 }
 
 /// A picture that a program drew.
@@ -178,6 +207,8 @@ impl ExerciseFindings {
             notes: Vec::new(),
             attention: Vec::new(),
             plots: Vec::new(),
+            samples: Vec::new(),
+            wordings: BTreeMap::new(),
         }
     }
 }

@@ -9,7 +9,9 @@ mod marks;
 mod points;
 
 pub use evidence::{Evidence, Hand, ShownLine};
-pub use findings::{Environment, ExerciseFindings, Findings, Kind, Plot, Status, Verdict, Way};
+pub use findings::{
+    Environment, ExerciseFindings, Findings, Kind, Plot, Status, Verdict, Way, Wording,
+};
 pub use marks::{CheckMark, ExerciseSummary, Marks, RubricMark};
 pub use points::Points;
 

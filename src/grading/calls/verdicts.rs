@@ -7,7 +7,7 @@ use crate::calls::{Agreement, Contract, Outcome};
 use crate::error::{Error, Result};
 use crate::grading::ending;
 use crate::lab::{BUILD, Exercise, NAMES, WORDING};
-use crate::result::{Evidence, ExerciseFindings, Status, Verdict, Way};
+use crate::result::{Evidence, ExerciseFindings, Status, Verdict, Way, Wording};
 use crate::text;
 
 /// A body that mentions one of these is still the skeleton's.
@@ -63,6 +63,8 @@ pub fn judge_calls(
         };
         if findings.verdicts.get(&callable.id).is_none_or(|earlier| rank(earlier) < rank(&verdict))
         {
+            findings.wordings.remove(&callable.id);
+            findings.wordings.extend(wording(&verdict).map(|it| (callable.id.clone(), it)));
             findings.verdicts.insert(callable.id.clone(), verdict);
         }
     }
@@ -80,6 +82,20 @@ pub fn judge_calls(
         findings.verdicts.insert(WORDING.into(), exam.wording(&blame)?);
     }
     Ok(())
+}
+
+const UNREAD_WORDS: &str = " labcheck cannot tell whether these words mean the same.";
+
+/// All that a marker is shown of a verdict that waits for its words to be read.
+fn wording(verdict: &Verdict) -> Option<Wording> {
+    let said = verdict.message.split_once(UNREAD_WORDS)?.0;
+    let texts = verdict.evidence.iter().filter_map(|evidence| match evidence {
+        Evidence::Difference { expected: Some(expected), printed: Some(printed) } => {
+            Some(format!("your program says `{printed}` where the reference says `{expected}`"))
+        }
+        _ => None,
+    });
+    Some(Wording::new(&texts.chain([said.to_string()]).collect()))
 }
 
 fn waiting(verdict: Verdict, why: &str) -> Verdict {
@@ -179,10 +195,7 @@ impl Exam<'_, '_> {
             });
         } else if let Some(unsure) = tally.worded.filter(|it| it.agreement == Agreement::Unsure) {
             let failure = self.shrunk(unsure)?;
-            return Ok(waiting(
-                self.explain(index, &failure),
-                " labcheck cannot tell whether these words mean the same.",
-            ));
+            return Ok(waiting(self.explain(index, &failure), UNREAD_WORDS));
         } else if let Some(slow) = &tally.slow {
             let is_recursive = self.candidate.declared.zip(own).is_some_and(|((all, _), own)| {
                 let reached = all.reach(own);

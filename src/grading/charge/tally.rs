@@ -6,10 +6,12 @@ use super::{Charger, Outcome};
 use crate::judge::fairness::{EventTally, Variety};
 use crate::judge::transcript::{Ending, Transcript};
 use crate::judge::{Fault, Trial};
+use crate::result::Evidence;
 use crate::text;
 
 /// Different faults that are kept for one check.
 const MOST_FAILURES: usize = 8;
+const MOST_SAMPLES: usize = 2;
 /// Repeats are looked for among this many runs, and later runs are then not counted for chance.
 const MOST_REMEMBERED: usize = 50_000;
 
@@ -67,6 +69,7 @@ pub struct CheckTally {
 pub struct Tally {
     pub checks: BTreeMap<String, CheckTally>,
     pub situations: BTreeMap<String, u64>,
+    pub samples: Vec<Evidence>,
     pub runs: u64,
     pub fair_runs: u64,
     pub unreadable_runs: u64,
@@ -115,6 +118,14 @@ impl Tally {
             }
         }
         let case = trial.case.as_ref().and_then(|name| charger.exercise.case(name));
+        // Where a program is stopped depends on the machine.
+        let is_shown = !case.is_some_and(|it| it.spec.hidden)
+            && !matches!(transcript.ending, Ending::Limit(_));
+        if is_shown && self.samples.len() < MOST_SAMPLES && !transcript.output.is_empty() {
+            let caption =
+                case.map_or("A generated run".into(), |it| format!("The case {}", it.name));
+            self.samples.push(transcript.sample(caption));
+        }
         for (id, fault) in faults {
             let failure = Failure {
                 is_hidden: case.is_some_and(|case| case.spec.hidden),

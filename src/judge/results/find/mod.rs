@@ -47,6 +47,24 @@ pub struct Doubt {
     pub question: String,
     /// The two wordings.
     pub evidence: Option<Evidence>,
+    /// The question without its input, which is alike for all who use these words. It is empty if
+    /// the doubt is not about words.
+    pub wording: String,
+}
+
+impl Doubt {
+    pub fn new(question: String) -> Doubt {
+        Doubt { question, evidence: None, wording: String::new() }
+    }
+
+    fn name_wording(&mut self, run: &Run) {
+        self.wording = self.question.strip_prefix(&run.given()).unwrap_or(&self.question).into();
+        if let Some(Evidence::Difference { printed: Some(printed), .. }) = &self.evidence
+            && !self.wording.starts_with("your program")
+        {
+            self.wording += &format!(": {}", quoted(printed));
+        }
+    }
 }
 
 impl Finding {
@@ -60,7 +78,7 @@ impl Finding {
     }
 
     fn unsure(question: String) -> Finding {
-        Finding::Unsure(Doubt { question, evidence: None })
+        Finding::Unsure(Doubt::new(question))
     }
 
     fn unsaid(run: &Run, words: &str) -> Finding {
@@ -219,6 +237,11 @@ impl<'a> Finder<'a> {
                     *finding = fit.judge(ink, run)
                 }
                 _ => {}
+            }
+        }
+        for finding in &mut findings {
+            if let Finding::Unsure(doubt) = finding {
+                doubt.name_wording(run);
             }
         }
         findings
