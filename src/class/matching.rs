@@ -72,36 +72,10 @@ impl Class {
             self.students.push(student);
         }
     }
-
-    /// A group hands in once, under the group's name. Each member gets a row with that work.
-    fn split_groups(&mut self, people: &[Person]) {
-        let (mut groups, mut ids) = <(Index, Index)>::default();
-        for (place, person) in people.iter().enumerate() {
-            groups.add([words(&person.group).concat()], place);
-        }
-        let (mut members, mut alone) = (Vec::new(), Vec::new());
-        for student in std::mem::take(&mut self.students) {
-            let group = groups.get(&words(&student.name).concat());
-            members.extend(group.iter().map(|place| {
-                let person = &people[*place];
-                let (id, name) = (person.id().to_string(), person.name.clone());
-                Student { id, name, folder: None, id_from_roster: true, ..student.clone() }
-            }));
-            alone.extend(group.is_empty().then_some(student));
-        }
-        for (place, mut student) in alone.into_iter().chain(members).enumerate() {
-            if !ids.get(&student.id).is_empty() {
-                student.attention.push("This student has other work in the download too.".into());
-                student.id = format!("{} (group)", student.id);
-            }
-            ids.add([student.id.clone()], place);
-            self.students.push(student);
-        }
-    }
 }
 
 impl Person {
-    fn id(&self) -> &str {
+    pub(super) fn id(&self) -> &str {
         let ids = [&self.lms_id].into_iter().chain(&self.ids);
         ids.into_iter().find(|id| !id.is_empty()).unwrap_or(&self.name)
     }
@@ -152,6 +126,9 @@ fn candidates(
     let mut found: Vec<Vec<usize>> = students
         .iter()
         .map(|student| match told.get(&id_key(&student.id)) {
+            _ if student.group.is_some() => {
+                Vec::from_iter(people.binary_search_by_key(&student.row, |it| Some(it.row)))
+            }
             told if told.is_empty() => by_id(student),
             told => told,
         })
@@ -182,12 +159,17 @@ mod tests {
     use super::*;
     use crate::class::sheet::Sheet;
 
-    /// Each student as `id=row`, with `!` if a person must look.
-    fn joined(layout: Layout, students: &[(&str, &str)], roster: &str) -> String {
+    fn with_roster(layout: Layout, students: &[(&str, &str)], roster: &str) -> Class {
         let students = students.iter().map(|(id, name)| Student::new(id, name)).collect();
         let mut class = Class { layout, students, ..Class::default() };
         let sheet = Sheet::parse("r.csv", roster.as_bytes(), &Roster::headings()).unwrap();
         class.apply_roster(Roster::of(sheet).unwrap()).unwrap();
+        class
+    }
+
+    /// Each student as `id=row`, with `!` if a person must look.
+    fn joined(layout: Layout, students: &[(&str, &str)], roster: &str) -> String {
+        let class = with_roster(layout, students, roster);
         let shown = class.students.iter().map(|student| {
             let flag = if student.attention.is_empty() { "" } else { "!" };
             format!("{}={}{flag}", student.id, student.row.map_or("?".into(), |r| r.to_string()))
@@ -230,5 +212,18 @@ mod tests {
             Participant 88,Ann Ek,Red,,-\nParticipant 2,Bo Li,Blue,,-\nParticipant 3,Cy Oz,Blue,,-";
         assert_eq!(joined(Layout::Moodle, &[("88", "Blue")], roster), "2=1 3=2 88=0");
         assert_eq!(joined(Layout::Moodle, &[("88", "Green")], roster), "88=? 88 (row 2)=0 2=1 3=2");
+    }
+
+    #[test]
+    fn one_members_files_in_canvas_are_the_groups_unless_the_others_handed_in_too() {
+        let roster = "name,canvas_user_id,user_id,group_name\nAnn Ek,1,s1,Red\nBo Li,2,s2,Red\n\
+            Cy Oz,3,s3,Blue\nDi Wu,4,s4,Blue";
+        let sharers = |students: &[(&str, &str)]| {
+            let class = with_roster(Layout::Canvas, students, roster);
+            let shares = class.students.iter().filter(|student| student.group.is_some());
+            shares.map(|student| student.id.clone()).collect::<String>()
+        };
+        assert_eq!(sharers(&[("1", "ekann"), ("4", "blue")]), "1234");
+        assert_eq!(sharers(&[("1", "ekann"), ("2", "libo"), ("4", "wudi")]), "");
     }
 }

@@ -7,6 +7,7 @@
 mod directory;
 mod download;
 mod examine;
+mod groups;
 mod hand;
 mod history;
 mod lateness;
@@ -38,6 +39,9 @@ pub struct Class {
     pub layout: Layout,
     /// The assignment's title, where the download gives it.
     pub title: Option<String>,
+    /// That of the download's own sheet of grades, which its upload must have too.
+    #[serde(default)]
+    pub separator: Option<u8>,
     /// In the order of every report.
     pub students: Vec<Student>,
     /// Entries of the download that belong to nobody.
@@ -70,6 +74,12 @@ pub struct Student {
     pub aliases: Vec<String>,
     /// The student's folder in the LMS's own layout, which feedback goes back in.
     pub folder: Option<String>,
+    /// In Canvas, the file that feedback is attached to.
+    #[serde(default)]
+    pub attachment: Option<Attachment>,
+    /// The group that handed the work in. Each member has a row, with the same work.
+    #[serde(default)]
+    pub group: Option<String>,
     /// The student's place among the roster's rows.
     pub row: Option<usize>,
     /// The id is the roster's and not the download's, so the LMS may not know it.
@@ -82,6 +92,13 @@ pub struct Student {
     pub attention: Vec<String>,
     #[serde(skip)]
     work: download::Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    /// `<name>_<user id>_<file id>_`, as in the download.
+    pub prefix: String,
+    pub name: String,
 }
 
 impl Student {

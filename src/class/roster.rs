@@ -19,6 +19,7 @@ const DOWNLOAD_ID: &[&str] = &["Download ID"];
 /// The first of these that a row has is the id of a student who handed in nothing.
 const IDS: &[&str] = &[
     "ID",
+    "Canvas user ID",
     "Identifier",
     "Username",
     "Login",
@@ -55,6 +56,8 @@ pub(super) struct Person {
 }
 
 impl Roster {
+    /// The column of Canvas's or Sakai's own id. Canvas's export of groups has the second.
+    pub const LMS_ID: &[&str] = &["ID", "Canvas user ID"];
     pub fn read(path: &Path) -> Result<Roster> {
         Roster::of(Sheet::read(path, &Roster::headings())?)
     }
@@ -68,7 +71,11 @@ impl Roster {
         let has = |headings: &[&str]| headings.iter().all(|one| sheet.column(&[one]).is_some());
         let source = if has(&["Identifier", "Grade", "Last modified (grade)"]) {
             Some(Layout::Moodle)
-        } else if has(&["Student", "ID", "Section"]) {
+        } else if has(&["Student", "ID", "Section"])
+            || has(&["LastName", "FirstName", "ID", "SIS Login ID", "Section"])
+            || sheet.header.cells.starts_with(&["LastName", "FirstName", "ID"].map(String::from))
+            || has(&["Canvas user ID"])
+        {
             Some(Layout::Canvas)
         } else if has(&["Display ID", "ID"]) {
             Some(Layout::Sakai)
@@ -88,9 +95,13 @@ impl Roster {
         self.sheet.rows[row].cell(self.sheet.column(headings))
     }
 
+    pub fn has_groups(&self) -> bool {
+        (0..self.sheet.rows.len()).any(|row| !self.cell(row, GROUP).is_empty())
+    }
+
     /// Canvas's row of each assignment's full mark.
     pub fn points_possible(&self) -> Option<&Row> {
-        let student = self.sheet.column(&["Student"]);
+        let student = self.sheet.column(&["Student", "LastName"]);
         self.sheet.rows.iter().find(|row| sheet::key(row.cell(student)) == "pointspossible")
     }
 
@@ -123,7 +134,7 @@ impl Roster {
             };
             let lms_id = match self.source {
                 Some(Layout::Moodle) => participant,
-                Some(Layout::Canvas | Layout::Sakai) => sheet.column(&["ID"]),
+                Some(Layout::Canvas | Layout::Sakai) => sheet.column(Roster::LMS_ID),
                 _ => None,
             };
             Ok(Person {
@@ -170,5 +181,5 @@ fn restore_ids(sheet: &mut Sheet) -> Result<()> {
 fn is_a_student(person: &Person) -> bool {
     let name = sheet::key(&person.name);
     let nobody = name.is_empty() && person.ids.is_empty();
-    !nobody && !["pointspossible", "studenttest"].contains(&name.as_str())
+    !nobody && !["pointspossible", "studenttest", "teststudent"].contains(&name.as_str())
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex_lite::Regex;
 
-use super::{Found, Listing, shared_prefix};
+use super::{Found, Listing, Typed, shared_prefix};
 use crate::class::Moment;
 use crate::error::Result;
 use crate::text;
@@ -30,9 +30,10 @@ pub fn read(listing: &Listing) -> Result<Found> {
     // title is what all the names share.
     let who = entries.iter().flat_map(|(parts, _)| parts.name("who")).map(|who| who.as_str());
     let mut prefix = shared_prefix(who, '_').to_string();
-    let (mut names, mut originals) = (HashMap::new(), HashMap::new());
+    let (mut names, mut originals, mut answers) = (HashMap::new(), HashMap::new(), HashMap::new());
     for (parts, entry) in entries.iter().filter(|(parts, _)| parts.name("file").is_none()) {
         let receipt = Receipt::parse(&text::decode(&listing.tree.read(entry)?));
+        answers.insert(&entry.name, receipt.answer);
         if let Some((name, login)) = receipt.student {
             if let Some(title) = parts["who"].strip_suffix(&login) {
                 prefix = title.to_string();
@@ -54,7 +55,7 @@ pub fn read(listing: &Listing) -> Result<Found> {
                 student
                     .take(originals.get(&entry.name).map_or(file.as_str(), String::as_str), entry);
             }
-            None => student.work.typed = true,
+            None => student.work.typed = answers.remove(&entry.name).map(Typed::Text),
         }
     }
     found.title = prefix.strip_suffix('_').map(String::from);
@@ -67,11 +68,19 @@ struct Receipt {
     student: Option<(String, String)>,
     /// Each file's name in the download, and the name that the student gave it.
     files: Vec<(String, String)>,
+    /// What the student typed.
+    answer: String,
 }
 
 impl Receipt {
     fn parse(text: &str) -> Receipt {
         let mut receipt = Receipt::default();
+        let field = text.split_once("Submission Field:").map_or("", |(_, rest)| rest);
+        let answer = field.rsplit_once("\nComments:").map_or(field, |(answer, _)| answer).trim();
+        // An empty field holds a stock sentence.
+        if !answer.starts_with("There is no student submission") {
+            receipt.answer = answer.into();
+        }
         let mut original = None;
         for (label, value) in text.lines().filter_map(|line| line.trim().split_once(": ")) {
             match label {

@@ -42,6 +42,8 @@ pub fn read(listing: &Listing) -> Result<Found> {
         };
         let student = found.attempt(id, time, &name);
         student.handed_in = Moment::parse(time);
+        let attempt = entry.name.strip_suffix(&file).unwrap_or(&entry.name);
+        student.folder = Some(attempt.trim_end_matches(" - ").to_string());
         match file.as_str() {
             "" if entry.is_folder => listing.take_folder(entry, student)?,
             "" => student.take(&entry.name, entry),

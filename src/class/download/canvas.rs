@@ -2,31 +2,72 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
-use super::{Found, Listing};
+use super::{Found, Listing, Typed};
+use crate::class::Attachment;
 use crate::error::Result;
+use crate::language::Language;
 
-/// A name may hold digits and `_` too, as `team_7` does, so a long user id is looked for first.
-static NAMES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    let file = r"(?:(?<upload>\d+)_(?<file>.+)|(?:text|link)\.html)$";
-    [
-        format!(r"^(?<late>LATE_)?(?<name>(?<id>anon_[A-Za-z0-9]{{5}}))_{file}"),
-        format!(r"^(?<name>[^A-Z. ]*?)_(?<late>LATE_|late_)?(?<id>\d{{3,}})_{file}"),
-        format!(r"^(?<name>[^A-Z. ]*?)_(?<late>LATE_|late_)?(?<id>\d+)_{file}"),
-    ]
-    .map(|pattern| Regex::new(&pattern).expect("a valid pattern"))
-});
+const FILE: &str = r"(?:(?<upload>\d+)_(?<file>.+)|(?:text|link)\.html)$";
+
+fn pattern(start: &str) -> Regex {
+    Regex::new(&format!("^{start}_{FILE}")).expect("a valid pattern")
+}
+
+static ANONYMOUS: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?<late>LATE_)?(?<name>(?<id>anon_[A-Za-z0-9]{5}))"));
+static NAMED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?<name>[^A-Z. ]*?)_(?<late>LATE_|late_)?(?<id>\d+)"));
+/// A group's name can end in a number, as `team_7` does. Canvas takes any other out of a name.
+static NUMBERED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?<name>[^A-Z. \d]*_\d{1,3})_(?<late>LATE_|late_)?(?<id>\d+)"));
 
 static UUID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(\.|$)").expect("a valid pattern")
 });
 
+fn readings(name: &str) -> Vec<Captures<'_>> {
+    match ANONYMOUS.captures(name) {
+        Some(parts) => vec![parts],
+        None => {
+            let mut readings =
+                Vec::from_iter([&NAMED, &NUMBERED].iter().flat_map(|it| it.captures(name)));
+            readings.dedup_by(|a, b| a["id"] == b["id"] && a["name"] == b["name"]);
+            readings
+        }
+    }
+}
+
+fn file_id(parts: &Captures) -> Option<f64> {
+    parts.name("upload")?.as_str().parse().ok()
+}
+
+/// `a_7_51243_9900192_x.py` is from user 7 or from user 51243. The file ids of one download lie close
+/// together, so the reading wins whose id is nearer to `usual`. With nothing to compare, a name
+/// ends in a number only if two long numbers follow.
+fn likelier<'a>(mut readings: Vec<Captures<'a>>, usual: Option<f64>) -> Option<Captures<'a>> {
+    let is_numbered = match (&readings[..], usual) {
+        ([named, numbered], Some(usual)) if let Some(id) = file_id(numbered) => {
+            (id - usual).abs() < (file_id(named).unwrap_or_default() - usual).abs()
+        }
+        ([_, numbered], _) => {
+            numbered["id"].len() > 3 && file_id(numbered).is_none_or(|id| id >= 10_000.0)
+        }
+        _ => false,
+    };
+    readings.drain(..).nth(usize::from(is_numbered))
+}
+
 pub fn read(listing: &Listing) -> Result<Found> {
     let mut found = Found::default();
+    let all: Vec<_> = listing.entries.iter().map(|entry| readings(&entry.name)).collect();
+    let mut sure: Vec<f64> =
+        all.iter().filter(|it| it.len() == 1).filter_map(|it| file_id(&it[0])).collect();
+    sure.sort_by(f64::total_cmp);
     let mut uploads = Vec::new();
-    for entry in &listing.entries {
-        match NAMES.iter().find_map(|name| name.captures(&entry.name)) {
+    for (entry, readings) in listing.entries.iter().zip(all) {
+        match likelier(readings, sure.get(sure.len() / 2).copied()) {
             Some(parts) if !entry.is_folder => uploads.push((parts, entry)),
             _ => found.strays.push(entry.name.clone()),
         }
@@ -37,13 +78,39 @@ pub fn read(listing: &Listing) -> Result<Found> {
         let name = if parts["name"].is_empty() { &parts["id"] } else { &parts["name"] };
         let student = found.attempt(&parts["id"], "", name);
         student.flagged_late |= parts.name("late").is_some();
-        match parts.name("file").map(|file| UUID.replace(file.as_str(), "$1")) {
-            Some(file) => {
-                let plain = listing.without_copy_number(&file, '-');
-                student.take(plain.as_deref().unwrap_or(&file), entry);
-            }
-            None => student.work.typed = true,
+        let Some(file) = parts.name("file") else {
+            student.work.typed = Some(Typed::Html(entry.clone()));
+            continue;
+        };
+        let (prefix, file) = (&entry.name[..file.start()], UUID.replace(file.as_str(), "$1"));
+        // Feedback comes back under this file's name, so it should be one that opens as text.
+        let is_text = Language::is_source(&file) && !crate::language::notebook::is_notebook(&file);
+        if is_text || student.attachment.is_none() {
+            student.attachment = Some(Attachment { prefix: prefix.into(), name: file.to_string() });
         }
+        let plain = listing.without_copy_number(&file, '-');
+        student.take(plain.as_deref().unwrap_or(&file), entry);
     }
     Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_user_id_is_told_from_numbers_in_the_name_and_in_the_files_name() {
+        for (entry, usual, id) in [
+            ("ekbo_42_900_101_d.py", None, "42"),
+            ("ekbo_42_900_20261234_d.py", Some(902.0), "42"),
+            ("wual_51236_902_2026_10_d.py", None, "51236"),
+            ("ekbo_51234_9900123_9900124_d.py", Some(9900124.0), "51234"),
+            ("team_7_51243_9900192_2026_01_d.py", None, "51243"),
+            ("team_7_43_901_d.py", Some(900.0), "43"),
+            ("team_7_LATE_51243_9900192_d.py", None, "51243"),
+            ("team_7_51243_text.html", Some(9900192.0), "51243"),
+        ] {
+            assert_eq!(&likelier(readings(entry), usual).unwrap()["id"], id, "{entry}");
+        }
+    }
 }

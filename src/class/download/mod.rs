@@ -26,6 +26,7 @@ use tree::{Entry, Tree};
 
 /// Unpacking a download, and zipping it again, each wrap it in a folder.
 const MOST_WRAPPERS: usize = 3;
+const MOST_TYPED_CHARACTERS: usize = 50_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,15 +58,21 @@ impl fmt::Display for Layout {
 pub struct Work {
     /// By the names that the student gave them.
     pub parts: BTreeMap<String, Entry>,
-    /// There is a typed answer or a link.
-    typed: bool,
+    typed: Option<Typed>,
     /// A path that `labcheck check` takes as it is.
     pub in_place: Option<PathBuf>,
 }
 
+/// An answer or a link that was typed into the LMS.
+#[derive(Clone, Debug)]
+enum Typed {
+    Html(Entry),
+    Text(String),
+}
+
 impl Work {
     pub fn is_absent(&self) -> bool {
-        self.parts.is_empty() && self.in_place.is_none() && !self.typed
+        self.parts.is_empty() && self.in_place.is_none() && self.typed.is_none()
     }
 }
 
@@ -89,6 +96,7 @@ struct Found {
     attempts: BTreeMap<String, BTreeMap<String, Student>>,
     strays: Vec<String>,
     title: Option<String>,
+    separator: Option<u8>,
 }
 
 impl Found {
@@ -163,7 +171,8 @@ impl Download {
                 path.display()
             )));
         }
-        let class = Class { layout, title: found.title, students, strays, ..Class::default() };
+        let (title, separator) = (found.title, found.separator);
+        let class = Class { layout, title, separator, students, strays, ..Class::default() };
         Ok((Download { tree }, class))
     }
 
@@ -173,7 +182,7 @@ impl Download {
             return Submission::read(path);
         }
         if work.parts.is_empty() {
-            return Ok(Submission::refused(if work.typed {
+            return Ok(Submission::refused(if work.typed.is_some() {
                 "A typed answer or a link was handed in, and no file. Hand in the source files."
             } else {
                 "Nothing was handed in."
@@ -185,6 +194,18 @@ impl Download {
         }
         submission.tidy();
         Ok(submission)
+    }
+
+    /// What the student typed into the LMS, as plain text.
+    pub fn typed_answer(&self, student: &Student) -> Result<Option<String>> {
+        let answer = match &student.work.typed {
+            None => return Ok(None),
+            Some(Typed::Text(answer)) => answer.clone(),
+            Some(Typed::Html(entry)) => {
+                nanohtml2text::html2text(&text::decode(&self.tree.read(entry)?))
+            }
+        };
+        Ok(Some(text::clip(answer.trim(), MOST_TYPED_CHARACTERS)).filter(|it| !it.is_empty()))
     }
 }
 

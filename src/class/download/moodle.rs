@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Found, Listing};
+use super::{Found, Listing, Typed};
 use crate::error::Result;
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -29,7 +29,17 @@ pub fn read(listing: &Listing) -> Result<Found> {
                 listing.take_folder(entry, student)?;
             }
             ("file", file) => student.take(file, entry),
-            _ => student.work.typed = true,
+            _ => {
+                let files = if entry.is_folder {
+                    listing.tree.children(entry)?
+                } else {
+                    vec![entry.clone()]
+                };
+                let page =
+                    files.into_iter().find(|file| file.name.ends_with(".html")).map(Typed::Html);
+                let work = &mut student.work;
+                work.typed = page.or(work.typed.take()).or(Some(Typed::Text(String::new())));
+            }
         }
     }
     Ok(found)

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use jiff::civil::DateTime;
 use regex_lite::Regex;
 
-use super::{Entry, Found, Listing};
+use super::{Entry, Found, Listing, Typed};
 use crate::class::sheet::Sheet;
 use crate::class::{Moment, Student};
 use crate::error::Result;
@@ -22,24 +22,31 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+/// With anonymous marking, `<submission id> <label>` is all there is, and the whole of it is the id.
+static ANONYMOUS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?<login>(?<name>(?<folder>[^ (),]{31,} [^_]+)))(?:_(?<rest>.+))?$")
+        .expect("a valid pattern")
+});
+
 pub fn read(listing: &Listing) -> Result<Found> {
     let mut found = Found::default();
     let mut grades = None;
     // Only these tell Sakai from a class of folders that someone named `Last, First(login)`.
     let mut certain = false;
     for entry in &listing.entries {
-        let parts = NAME.captures(&entry.name);
+        let anonymous = ANONYMOUS.captures(&entry.name);
+        let is_anonymous = anonymous.is_some();
+        let parts = anonymous.or_else(|| NAME.captures(&entry.name));
         let rest = parts.as_ref().and_then(|parts| parts.name("rest")).map(|rest| rest.as_str());
         let own_files = [TIMESTAMP, ATTACHMENTS, FEEDBACK, "comments.txt"];
         let marked = own_files.iter().any(|name| {
             listing.tree.has_child(entry, name) || rest.is_some_and(|rest| rest.starts_with(name))
         });
-        let (login, name, folder) = match (&parts, entry.name.split_once(' ')) {
-            (Some(parts), _) if entry.is_folder != rest.is_some() => {
+        let (login, name, folder) = match &parts {
+            Some(parts) if entry.is_folder != rest.is_some() => {
                 (&parts["login"], parts["name"].trim_matches([',', ' ']), &parts["folder"])
             }
-            // Anonymous marking: `<submission id> <label>`.
-            (_, Some((id, _))) if marked && id.len() > 30 => (id, id, entry.name.as_str()),
+
             _ if entry.name == "grades.csv" => {
                 grades = Some(entry);
                 continue;
@@ -53,11 +60,18 @@ pub fn read(listing: &Listing) -> Result<Found> {
         certain |= marked;
         let student = found.attempt(login, "", if name.is_empty() { login } else { name });
         student.folder = Some(folder.to_string());
+        // Sheets of hand marks exist that name such a student by the submission's id alone.
+        if is_anonymous && student.aliases.is_empty() {
+            student.aliases.extend(login.split(' ').next().map(String::from));
+        }
         match rest {
             None => read_folder(listing, entry, student)?,
             Some(rest) => match rest.strip_prefix(ATTACHMENTS).and_then(|r| r.strip_prefix('_')) {
                 Some(file) => attach(listing, file, entry, student),
-                None => student.work.typed |= rest.ends_with(TYPED),
+                None if rest.ends_with(TYPED) => {
+                    student.work.typed = Some(Typed::Html(entry.clone()))
+                }
+                None => {}
             },
         }
     }
@@ -79,7 +93,7 @@ fn read_folder(listing: &Listing, folder: &Entry, student: &mut Student) -> Resu
         if child.name == TIMESTAMP && !child.is_folder {
             student.handed_in = timestamp(text::decode(&listing.tree.read(child)?).trim());
         } else if child.name.ends_with(TYPED) {
-            student.work.typed = true;
+            student.work.typed = Some(Typed::Html(child.clone()));
         } else if child.name == ATTACHMENTS || (!english && child.name != FEEDBACK) {
             // Both folders' names are translated, but feedback's is empty until work is returned.
             let files = listing.tree.children(child)?;
@@ -122,13 +136,14 @@ fn timestamp(text: &str) -> Option<Moment> {
 fn read_grades(bytes: &[u8], found: &mut Found) {
     let headings = ["ID", "Last Name", "First Name", "Submission date"];
     let Ok(sheet) = Sheet::parse("grades.csv", bytes, &headings) else { return };
+    found.separator = Some(sheet.separator);
     let [Some(id), Some(last), first, date] = headings.map(|heading| sheet.column(&[heading]))
     else {
         return;
     };
     for row in sheet.rows.iter().filter(|row| !row.cell(id).is_empty()) {
         let student = found.attempt(row.cell(id), "", row.cell(id));
-        if !row.cell(last).is_empty() {
+        if !row.cell(last).is_empty() && !ANONYMOUS.is_match(row.cell(id)) {
             student.name = format!("{}, {}", row.cell(last), row.cell(first));
         }
         student.handed_in = student.handed_in.or_else(|| Moment::parse(row.cell(date)));

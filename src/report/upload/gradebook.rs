@@ -17,7 +17,7 @@ pub fn canvas(upload: &mut Upload) -> Result<()> {
     upload.out_of = upload.out_of.or(possible.and_then(sheet::points));
     let from_canvas = upload.class.layout == Layout::Canvas;
     let chosen = upload.choose(|row| match export.zip(row.student.row) {
-        Some((export, at)) => Some(export.cell(at, &["ID"]).to_string()),
+        Some((export, at)) => Some(export.cell(at, Roster::LMS_ID).to_string()),
         None => {
             let id = &row.student.id;
             (from_canvas && !row.student.id_from_roster && id.parse::<u64>().is_ok())

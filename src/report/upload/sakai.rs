@@ -8,6 +8,11 @@ pub fn write(upload: &mut Upload) -> Result<()> {
     let export = upload.export_of(Layout::Sakai);
     let from_sakai = upload.class.layout == Layout::Sakai;
     let chosen = upload.choose(|row| match export.zip(row.student.row) {
+        // Sakai grades a group as one, by the id in its folder's name.
+        _ if from_sakai && row.student.group.is_some() => {
+            let folder = row.student.folder.as_ref()?.strip_suffix(')')?;
+            Some(folder.rsplit_once('(')?.1.to_string())
+        }
         Some((export, at)) => Some(export.cell(at, &["ID"]).to_string()),
         None => from_sakai.then(|| row.student.id.clone()),
     });
@@ -19,7 +24,10 @@ pub fn write(upload: &mut Upload) -> Result<()> {
         cells(&["Display ID", "ID", "Last Name", "First Name", "grade"]),
     ];
     for (row, id) in &chosen {
-        let (name, score) = (&row.student.name, upload.score(row).to_string());
+        let (name, score) = (
+            row.student.group.as_ref().unwrap_or(&row.student.name),
+            upload.score(row).to_string(),
+        );
         let (last, first) = name.split_once(", ").unwrap_or((name, ""));
         // A group's folder is `<name> (<id>)`, and its grade is a column earlier.
         let is_group =
@@ -32,8 +40,10 @@ pub fn write(upload: &mut Upload) -> Result<()> {
         });
     }
     let title = folder_name(upload.class.title.as_deref().unwrap_or(upload.item));
+    // It is a setting of the site, and with any other Sakai skips every row.
+    let separator = upload.class.separator.or(export.map(|it| it.sheet.separator)).unwrap_or(b',');
     upload.save_zip("sakai.zip", |upload, add| {
-        add(&format!("{title}/grades.csv"), &sheet::to_csv(rows, b','))?;
+        add(&format!("{title}/grades.csv"), &sheet::to_csv(rows, separator))?;
         for (row, _) in chosen.iter().filter(|_| from_sakai) {
             let Some(folder) = &row.student.folder else { continue };
             add(&format!("{title}/{folder}/comments.txt"), upload.comment(row).as_bytes())?;
