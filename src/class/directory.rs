@@ -44,14 +44,17 @@ impl<'a> Directory<'a> {
         Directory { students, exact, loose, names }
     }
 
+    fn matches(&self, cell: &str) -> [Vec<usize>; 3] {
+        [self.exact.get(cell), self.loose.get(&id_key(cell)), self.names.get(&words(cell).concat())]
+    }
+
+    pub fn lacks(&self, cell: &str) -> bool {
+        self.matches(cell).iter().all(Vec::is_empty)
+    }
+
     /// The student's place in the class, or why there is not exactly one.
     pub fn find(&self, cell: &str) -> Result<usize, String> {
-        let found = [
-            self.exact.get(cell),
-            self.loose.get(&id_key(cell)),
-            self.names.get(&words(cell).concat()),
-        ];
-        match found.iter().find(|places| !places.is_empty()).map(Vec::as_slice) {
+        match self.matches(cell).iter().find(|places| !places.is_empty()).map(Vec::as_slice) {
             Some([place]) => Ok(*place),
             Some(places) => {
                 let labels = places.iter().map(|place| self.students[*place].label());

@@ -12,16 +12,12 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::readable::Readable;
 use super::store::{self, Store};
 use super::{Download, Student};
 use crate::error::{Doing, Error, Result};
-use crate::language::Language;
-use crate::result::{Evidence, FORMAT, Findings};
+use crate::result::{FORMAT, Findings};
 use crate::submission::Submission;
-
-/// Source that a student's page may show, in all and beyond the program's own files.
-const MOST_SOURCE_BYTES: usize = 512 << 10;
-const MOST_OTHER_SOURCES: usize = 5;
 
 /// Everything that decides a submission's findings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,7 +48,8 @@ impl Basis {
 pub(super) struct Kept {
     format: u32,
     pub findings: Findings,
-    pub sources: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub readable: Readable,
 }
 
 impl Kept {
@@ -70,6 +67,24 @@ pub struct Examined {
     /// Nothing at all was handed in.
     #[serde(default)]
     pub(super) is_absent: bool,
+    /// What the student typed into the LMS. Only a person can mark it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) typed: Option<String>,
+}
+
+impl Examined {
+    /// Names the work that a person's marks are for.
+    pub fn work_code(&self) -> String {
+        match &self.typed {
+            Some(typed) => format!("w{}", &digest(&format!("{}{typed}", self.basis.work))[..8]),
+            None => self.basis.work_code(),
+        }
+    }
+
+    /// Stored marks may have the code of the files alone, without the typed answer.
+    pub(super) fn has_code(&self, code: &str) -> bool {
+        code == self.work_code() || code == self.basis.work_code()
+    }
 }
 
 /// Where replay commands find the work.
@@ -133,8 +148,10 @@ impl Examiner<'_> {
     }
 
     fn one(&self, student: &Student, turns: &Turns) -> Result<Result<Examined>> {
-        let submission = match guarded(|| self.download.submission(student)) {
-            Ok(submission) => submission,
+        let read =
+            || Ok((self.download.submission(student)?, self.download.typed_answer(student)?));
+        let (submission, typed) = match guarded(read) {
+            Ok(read) => read,
             Err(error) => return Ok(Err(error)),
         };
         let basis = Basis {
@@ -149,13 +166,17 @@ impl Examiner<'_> {
         let turn = lock(turns).entry(file.clone()).or_default().clone();
         let _turn = lock(&turn);
         let mut fresh = false;
-        if Kept::read(&self.store.path(""), &basis).is_none() {
+        if Kept::read(self.store.root(), &basis).is_none() {
             let kept = match self.reuse.as_ref().and_then(|other| Kept::read(other, &basis)) {
                 Some(kept) => kept,
                 None => match guarded(|| (self.examine)(&submission)) {
                     Ok(findings) => {
                         fresh = true;
-                        Kept { format: FORMAT, sources: sources(&submission, &findings), findings }
+                        Kept {
+                            format: FORMAT,
+                            readable: Readable::of(&submission, &findings),
+                            findings,
+                        }
                     }
                     Err(error) => return Ok(Err(error)),
                 },
@@ -173,7 +194,7 @@ impl Examiner<'_> {
         };
         let is_empty = submission.files.is_empty() && submission.notes.is_empty();
         let is_absent = student.work.is_absent() || (is_empty && submission.refusal.is_none());
-        Ok(Ok(Examined { basis, files, fresh, is_absent }))
+        Ok(Ok(Examined { basis, files, fresh, is_absent, typed }))
     }
 }
 
@@ -207,43 +228,13 @@ fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..32].to_string()
 }
 
-fn work_digest(submission: &Submission) -> String {
+pub(super) fn work_digest(submission: &Submission) -> String {
     let files = submission.files.iter();
     let files: Vec<_> = files
         .map(|(path, file)| (path, file.executable, blake3::hash(&file.bytes).to_hex().to_string()))
         .collect();
     let all = (files, &submission.archives, &submission.notes, &submission.refusal);
     digest(&serde_json::json!(all).to_string())
-}
-
-/// The program's files, those that findings point into, and a few others for marking by hand.
-fn sources(submission: &Submission, findings: &Findings) -> BTreeMap<String, String> {
-    let mut paths: Vec<&String> = findings.exercises.iter().flat_map(|one| &one.files).collect();
-    let verdicts = findings.exercises.iter().flat_map(|exercise| exercise.verdicts.values());
-    for evidence in verdicts.flat_map(|verdict| &verdict.evidence) {
-        if let Evidence::Source { file, .. } = evidence {
-            paths.push(file);
-        }
-    }
-    let is_other = |path: &&String| Language::of_path(path).is_some() && !paths.contains(path);
-    let others: Vec<_> =
-        submission.files.keys().filter(is_other).take(MOST_OTHER_SOURCES + 1).collect();
-    if others.len() <= MOST_OTHER_SOURCES {
-        paths.extend(others);
-    }
-    let (mut sources, mut room) = (BTreeMap::new(), MOST_SOURCE_BYTES);
-    for path in paths {
-        let code =
-            submission.files.get(path).and_then(|file| Language::code_in(path, &file.bytes).ok());
-        let Some(code) = code.filter(|code| code.len() <= room && !code.contains('\0')) else {
-            continue;
-        };
-        let length = code.len();
-        if sources.insert(path.clone(), code).is_none() {
-            room -= length;
-        }
-    }
-    sources
 }
 
 #[cfg(test)]

@@ -1,40 +1,53 @@
 //! A class: who is in it, what each student handed in and when, and what each has earned.
 //!
 //! Marking has two steps. [`examine`] runs programs and keeps their findings in a [`Store`].
-//! [`Marker`] then works out marks from what was kept, so shards, regrades and hand marks all
-//! end in the same code.
+//! [`MarkBook`] then works out marks from what was kept, so shards, regrades, hand marks and the
+//! marking page all end in the same code.
 
+mod decided;
+pub mod decisions;
 mod directory;
 mod download;
+mod earlier;
 mod examine;
+mod graded;
 mod groups;
 mod hand;
 mod history;
+mod join;
 mod lateness;
-mod marker;
+mod mark_book;
 mod matching;
-mod moment;
+pub mod moment;
+mod readable;
 mod roster;
 mod shard;
 pub mod sheet;
+pub mod standing;
 mod store;
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use decided::{Conflict, Note};
+pub use directory::{name_keys, words};
 pub use download::{Download, Layout};
 pub use examine::{Examiner, Outcomes, this_build};
+pub use graded::Graded;
+pub use history::Change;
+pub use join::join;
 pub use lateness::{Deadline, Late, Penalty, Share};
-pub use marker::{Marked, Marker, Standing};
+pub use mark_book::{MarkBook, Marked};
 pub use moment::Moment;
 pub use roster::Roster;
 pub use shard::{Manifest, Shard};
-pub use store::Store;
+pub use standing::{Flag, Standing};
+pub use store::{Store, read_json};
 
 use crate::result::Points;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Class {
     pub layout: Layout,
     /// The assignment's title, where the download gives it.
@@ -57,7 +70,7 @@ pub struct Class {
 }
 
 /// Where the marks go in the gradebook, as far as the instructor has said.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GradebookColumn {
     pub item: Option<String>,
     pub out_of: Option<Points>,
@@ -90,6 +103,9 @@ pub struct Student {
     pub late: Option<Late>,
     /// Reasons for a person to look. They may name other students, so no student sees them.
     pub attention: Vec<String>,
+    /// What lateness costs, where the rule is not known but an earlier run's result is.
+    #[serde(skip)]
+    known_penalty: Option<Points>,
     #[serde(skip)]
     work: download::Work,
 }
@@ -113,6 +129,14 @@ impl Student {
             None if self.flagged_late => "yes".into(),
             None => String::new(),
         }
+    }
+
+    /// What a search is matched against: the name and the id as sheets match them, and in ASCII.
+    pub fn search_key(&self) -> String {
+        let mut key = words(&format!("{} {}", self.name, self.id));
+        let in_ascii = words(&deunicode::deunicode(&self.name));
+        key.extend(Vec::from_iter(in_ascii.into_iter().filter(|word| !key.contains(word))));
+        key.join(" ")
     }
 
     /// The name, with the id if that says more.

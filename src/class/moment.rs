@@ -148,6 +148,11 @@ fn dates(text: &str) -> Option<Vec<Date>> {
     Some(dates)
 }
 
+/// As in "14 Sep 21:58", in this machine's time zone.
+pub fn brief(at: Timestamp) -> String {
+    TimeZone::system().to_datetime(at).strftime("%-d %b %H:%M").to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -37,7 +37,7 @@ const IDS: &[&str] = &[
     "Email address",
 ];
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Roster {
     pub sheet: Sheet,
     /// The LMS that exported it.

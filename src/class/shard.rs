@@ -81,6 +81,10 @@ impl Manifest {
         store.remove(FILE)
     }
 
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
     fn read(folder: &Path) -> Result<Manifest> {
         let manifest = store::read_json::<Manifest>(&folder.join(FILE));
         manifest.filter(|manifest| manifest.format == FORMAT).ok_or_else(|| {
@@ -146,7 +150,8 @@ impl Manifest {
     }
 }
 
-fn copy(folder: &Path, outcomes: &Outcomes, store: &Store) -> Result<()> {
+/// Copies the findings and the unpacked work that these outcomes name.
+pub(super) fn copy(folder: &Path, outcomes: &Outcomes, store: &Store) -> Result<()> {
     for examined in outcomes.values().flatten() {
         let file = examined.basis.file();
         let kept = Kept::read(folder, &examined.basis).ok_or_else(|| {

@@ -133,7 +133,7 @@ pub fn report(faults: impl IntoIterator<Item = String>) -> Result<()> {
     if faults.is_empty() { Ok(()) } else { Err(Error::Usage(text::printable(&faults.join("\n")))) }
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(separator);
     let mut number = 0;

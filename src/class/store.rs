@@ -1,9 +1,14 @@
 //! The output folder: one writer at a time, and no file that is ever half written.
+//!
+//! There are two locks. `grade` and `merge` hold [`LOCK`] from start to end, and a second such
+//! command is turned away. The reports have their own, which writers wait for, so that `review`
+//! can rewrite them while `grade` is still running programs.
 
 use std::collections::HashSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,13 +19,17 @@ use crate::submission::Submission;
 
 /// Also what marks a folder as labcheck's.
 pub const LOCK: &str = "labcheck.lock";
-/// Files are written here, then renamed into place.
+const REPORTS_LOCK: &str = "reports.lock";
+/// Files are written here, then renamed into place. There is a folder for each lock.
 const PARTIAL: &str = "partial";
+const PARTIAL_REPORTS: &str = "partial-reports";
 
 pub struct Store {
     root: PathBuf,
-    /// The system lets go of it however the process ends.
-    _lock: File,
+    partial: &'static str,
+    /// The system lets go of a lock however the process ends.
+    _lock: Option<File>,
+    reports_lock: OnceLock<File>,
 }
 
 impl Store {
@@ -40,8 +49,7 @@ impl Store {
             )));
         }
         fs::create_dir_all(root).doing(format_args!("make {shown}"))?;
-        let lock = File::options().create(true).append(true).open(root.join(LOCK));
-        let lock = lock.doing(format_args!("write in {shown}"))?;
+        let lock = lock_file(root, LOCK)?;
         match lock.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
@@ -50,10 +58,37 @@ impl Store {
             }
             Err(TryLockError::Error(error)) => Err(error).doing(format_args!("lock {shown}"))?,
         }
-        let store = Store { root: root.to_path_buf(), _lock: lock };
-        store.remove(PARTIAL)?;
-        fs::create_dir(root.join(PARTIAL)).doing(format_args!("write in {shown}"))?;
+        Store::with(root, PARTIAL, Some(lock), OnceLock::new())
+    }
+
+    /// For rewriting the reports of a folder that `grade` may be using.
+    pub fn for_reports(root: &Path) -> Result<Store> {
+        Store::with(root, PARTIAL_REPORTS, None, wait_for_reports(root)?.into())
+    }
+
+    fn with(
+        root: &Path,
+        partial: &'static str,
+        _lock: Option<File>,
+        reports_lock: OnceLock<File>,
+    ) -> Result<Store> {
+        let store = Store { root: root.to_path_buf(), partial, _lock, reports_lock };
+        store.remove(partial)?;
+        fs::create_dir(root.join(partial)).doing(format_args!("write in {}", root.display()))?;
         Ok(store)
+    }
+
+    /// Waits until nobody else is writing the reports, and keeps others out while the store lives.
+    pub fn lock_reports(&self) -> Result<()> {
+        if self.reports_lock.get().is_none() {
+            let lock = wait_for_reports(&self.root)?;
+            self.reports_lock.get_or_init(|| lock);
+        }
+        Ok(())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -131,7 +166,7 @@ impl Store {
     }
 
     fn partial(&self, name: &str) -> PathBuf {
-        self.path(PARTIAL).join(&blake3::hash(name.as_bytes()).to_hex()[..24])
+        self.path(self.partial).join(&blake3::hash(name.as_bytes()).to_hex()[..24])
     }
 
     fn rename_into_place(&self, partial: &Path, name: &str) -> Result<()> {
@@ -145,12 +180,24 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         // Whatever stays is removed by the next run.
-        let _ = self.remove(PARTIAL);
+        let _ = self.remove(self.partial);
     }
 }
 
+fn lock_file(root: &Path, name: &str) -> Result<File> {
+    // Windows locks only a file that is open for reading or for more than appending.
+    let file = File::options().create(true).read(true).append(true).open(root.join(name));
+    file.doing(format_args!("write in {}", root.display()))
+}
+
+fn wait_for_reports(root: &Path) -> Result<File> {
+    let lock = lock_file(root, REPORTS_LOCK)?;
+    lock.lock().doing(format_args!("lock {}", root.display()))?;
+    Ok(lock)
+}
+
 /// `None` if the file is missing or damaged.
-pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 

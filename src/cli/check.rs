@@ -1,6 +1,5 @@
 //! `labcheck check`: marks one submission.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -76,7 +75,7 @@ pub fn mark(
     machine: &Machine,
 ) -> Result<Marks> {
     let findings = grading::examine(lab, submission, settings, machine)?;
-    Ok(grading::mark(lab, &findings, &path.to_string_lossy(), &BTreeMap::new()))
+    Ok(grading::mark(lab, &findings, &path.to_string_lossy()))
 }
 
 pub fn run(Args { work, output, ci }: Args) -> Result<ExitCode> {

@@ -1,34 +1,38 @@
 //! `labcheck grade`: marks a class.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::last_run::Options;
 use super::options::{GradingArgs, open_for_marking};
 use super::output::print;
 use crate::class::{
-    Class, Deadline, Download, Examiner, GradebookColumn, Manifest, Marker, Outcomes, Penalty,
-    Roster, Shard, Share, Store, sheet, this_build,
+    Class, Deadline, Download, Examiner, GradebookColumn, Graded, Manifest, MarkBook, Outcomes,
+    Penalty, Roster, Shard, Share, Store, sheet, this_build,
 };
 use crate::error::{Doing, Error, Result};
 use crate::grading;
 use crate::lab::Lab;
-use crate::report::class::ClassReport;
+use crate::report::class::{ClassReport, Writer};
 use crate::result::{FORMAT, Points};
 use crate::runner::slurm::Batch;
+use crate::text;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   labcheck grade cs101-lab5 submissions.zip --out marks
-  labcheck grade ics211-h07 download.zip --out marks --roster gradebook.csv")]
+  labcheck grade ics211-h07 download.zip --out marks --roster gradebook.csv
+  labcheck grade --out marks        again, with the options of the last run")]
 pub struct Args {
-    /// A built-in lab's name, or a folder that holds a lab.toml
-    lab: String,
+    /// A built-in lab's name, or a folder that holds a lab.toml [default: the last run's, with its options]
+    #[arg(requires = "class")]
+    lab: Option<String>,
     /// An LMS download, zipped or not, or a folder with one entry per student
-    class: PathBuf,
+    class: Option<PathBuf>,
     /// The folder for marks and reports. Run again with the same one to resume or regrade
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -85,10 +89,27 @@ fn full_mark(text: &str) -> Result<Points, &'static str> {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let lab = open_for_marking(&args.lab)?;
+    let typed = Options::typed(&args.out)?;
+    if args.lab.is_some() {
+        return grade(args, typed);
+    }
+    let options = Options::read(&args.out, &args.out).ok_or_else(|| {
+        Error::Usage(format!(
+            "{0} holds no options to repeat. Give the whole command once:\n    labcheck grade LAB CLASS --out {0}",
+            args.out.display()
+        ))
+    })?;
+    let options = options.with(typed);
+    let words = Vec::from_iter(options.words().iter().map(|word| text::shell_word(word)));
+    print(&text::inert(&text::printable(&format!("As before: labcheck {}\n", words.join(" ")))))?;
+    grade(Args { out: args.out.clone(), ..options.to_args(&args.out)? }, options)
+}
+
+fn grade(args: Args, options: Options) -> Result<ExitCode> {
+    let lab = open_for_marking(args.lab.as_deref().unwrap_or_default())?;
     let (download, class) = read_class(&args, &lab)?;
     if let Some(shards) = args.slurm {
-        return submit(&args, &lab, &class, shards.into());
+        return submit(&args, &options, (&lab, &class), shards.into());
     }
     let mut machine = args.grading.machine.machine()?;
     machine.expects_more = true;
@@ -104,7 +125,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     for exercise in &lab.exercises {
         grading::require_exercised(exercise, lab.seed, &settings.answers, &machine)?;
     }
-    let store = open_store(&args, &lab, &class)?;
+    let store = open_store(&args, &options, (&lab, &class))?;
     Manifest::withdraw(&store)?;
     let examiner = Examiner {
         download: &download,
@@ -118,22 +139,24 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let outcomes = examine(&examiner, &class, &args)?;
     let ran = outcomes.values().flatten().filter(|examined| examined.fresh).count();
-    let report = ClassReport::write(&lab, &class, args.shard, &outcomes, &store)?;
+    let graded = Arc::new(Graded::new(lab.scheme(), class, outcomes));
+    let report =
+        ClassReport::write(&graded, args.shard.map_or(Writer::Command, Writer::Shard), &store)?;
     let ending = finish(&report, &store, Some(ran));
     if let Some(shard) = args.shard {
-        let folder = Path::new(&args.lab).canonicalize().ok();
+        let folder = Path::new(&lab.argument).canonicalize().ok();
         let manifest = Manifest {
             format: FORMAT,
             labcheck: this_build()?.into(),
             shard,
-            lab: args.lab,
+            lab: lab.argument.clone(),
             lab_folder: folder.map(|folder| folder.to_string_lossy().into_owned()),
             lab_name: lab.name.clone(),
             verdict_key: lab.verdict_key(),
             seed: settings.seed,
             runs: settings.runs,
-            class,
-            outcomes,
+            class: graded.class.clone(),
+            outcomes: graded.outcomes.clone(),
         };
         manifest.write(&store)?;
     }
@@ -150,8 +173,9 @@ fn read_class(args: &Args, lab: &Lab) -> Result<(Download, Class)> {
     let ours =
         [Some(&args.out), args.roster.as_ref(), args.extensions.as_ref(), args.reuse.as_ref()];
     let ours: Vec<&Path> = ours.into_iter().flatten().map(PathBuf::as_path).collect();
-    let ours = [&ours[..], &[Path::new(&args.lab)]].concat();
-    let (download, mut class) = Download::open(&args.class, &lab.expected_files(), &ours)?;
+    let ours = [&ours[..], &[Path::new(&lab.argument)]].concat();
+    let path = args.class.clone().unwrap_or_default();
+    let (download, mut class) = Download::open(&path, &lab.expected_files(), &ours)?;
     if let Some(roster) = &args.roster {
         class.apply_roster(Roster::read(roster)?)?;
     }
@@ -166,12 +190,13 @@ fn read_class(args: &Args, lab: &Lab) -> Result<(Download, Class)> {
 }
 
 /// Also reads the hand marks, so that a slip in them shows before a long run and not after it.
-fn open_store(args: &Args, lab: &Lab, class: &Class) -> Result<Store> {
-    if args.out.canonicalize().ok() == args.class.canonicalize().ok() {
+fn open_store(args: &Args, options: &Options, (lab, class): (&Lab, &Class)) -> Result<Store> {
+    if args.out.canonicalize().ok() == args.class.as_ref().and_then(|it| it.canonicalize().ok()) {
         return Err(Error::Usage("--out is the class itself; give it a folder of its own".into()));
     }
     let store = Store::open(&args.out)?;
-    Marker::new(lab, class, &store, &Outcomes::new())?;
+    MarkBook::open(Graded::new(lab.scheme(), class.clone(), Outcomes::new()).into(), store.root())?;
+    options.write(&store)?;
     Ok(store)
 }
 
@@ -186,8 +211,13 @@ fn examine(examiner: &Examiner, class: &Class, args: &Args) -> Result<Outcomes> 
     outcomes
 }
 
-fn submit(args: &Args, lab: &Lab, class: &Class, shards: usize) -> Result<ExitCode> {
-    let store = open_store(args, lab, class)?;
+fn submit(
+    args: &Args,
+    options: &Options,
+    marked: (&Lab, &Class),
+    shards: usize,
+) -> Result<ExitCode> {
+    let store = open_store(args, options, marked)?;
     let folder = store.path("shards");
     // A task that never starts must leave a gap, not an earlier submission's shard.
     for index in 1..=shards {
@@ -196,7 +226,7 @@ fn submit(args: &Args, lab: &Lab, class: &Class, shards: usize) -> Result<ExitCo
     drop(store);
     let batch = Batch {
         program: std::env::current_exe().doing("find labcheck's own program")?,
-        grade: without_options(std::env::args_os().skip(1), &["--slurm", "--sbatch", "--out"]),
+        grade: options.clone().without(&["slurm", "sbatch"]).words(),
         out: &args.out,
         folder: &folder,
         shards,
@@ -211,18 +241,4 @@ fn submit(args: &Args, lab: &Lab, class: &Class, shards: usize) -> Result<ExitCo
         folder.join("merge.log").display()
     ))?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// A command line without these options and their values.
-fn without_options(mut words: impl Iterator<Item = OsString>, options: &[&str]) -> Vec<String> {
-    let mut kept = Vec::new();
-    while let Some(word) = words.next() {
-        let word = word.to_string_lossy().into_owned();
-        if options.contains(&word.as_str()) {
-            words.next();
-        } else if !word.split_once('=').is_some_and(|(option, _)| options.contains(&option)) {
-            kept.push(word);
-        }
-    }
-    kept
 }

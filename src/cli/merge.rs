@@ -1,16 +1,24 @@
-//! `labcheck merge`: joins shards into the output of one whole run.
+//! `labcheck merge`: joins shards into the output of one whole run, or the work of several markers.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use crate::class::{Manifest, Store, this_build};
+use super::last_run::Options;
+use super::output::print;
+use crate::class::{self, Graded, Manifest, Store, this_build};
 use crate::error::{Error, Result};
 use crate::lab::Lab;
-use crate::report::class::ClassReport;
+use crate::report::class::{ClassReport, Writer};
+use crate::text;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  labcheck merge shard-1 shard-2 --out marks
+  labcheck merge their-copy --out marks       add another marker's work")]
 pub struct Args {
-    /// The output folder of every `labcheck grade --shard`
+    /// The output folder of every `labcheck grade --shard`. Or other markers' copies of a marked
+    /// class, or just their decisions.jsonl
     #[arg(required = true, value_name = "DIR")]
     shards: Vec<PathBuf>,
     /// The folder for the whole class's marks and reports
@@ -26,15 +34,40 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = Store::open(&args.out)?;
-    let mut whole = Manifest::gather(&args.shards, &store)?;
-    whole.class.hold_zeros |= args.hold_zeros;
-    let lab = open_lab(&args, &whole)?;
+    let is_markers = |path: &PathBuf| {
+        path.is_file() || (path.join(Graded::FILE).exists() && !Manifest::is_in(path))
+    };
+    let of_markers = args.shards.iter().all(is_markers);
+    let mut graded =
+        if of_markers { join_markers(&args, &store)? } else { join_shards(&args, &store)? };
+    graded.class.hold_zeros |= args.hold_zeros;
+    // A folder keeps its own options if they started the shards, or if it is a marker's own.
+    let own = Options::read(&args.out, &args.out).filter(|own| of_markers || own.has("slurm"));
+    let theirs = || Some(Options::read(&args.shards[0], &args.out)?.without(&["shard", "reuse"]));
+    if let Some(options) = own.or_else(theirs) {
+        if args.hold_zeros { options.with_flag("hold-zeros") } else { options }.write(&store)?;
+    }
+    super::grade::finish(
+        &ClassReport::write(&Arc::new(graded), Writer::Command, &store)?,
+        &store,
+        None,
+    )
+}
+
+fn join_markers(args: &Args, store: &Store) -> Result<Graded> {
+    let (graded, new) = class::join(&args.shards, store)?;
+    print(&format!("Added {}.\n", text::count(new as u64, "decision")))?;
+    Ok(graded)
+}
+
+fn join_shards(args: &Args, store: &Store) -> Result<Graded> {
+    let mut whole = Manifest::gather(&args.shards, store)?;
+    let lab = open_lab(args, &whole)?;
     if lab.verdict_key() != whole.verdict_key {
         let notice = "Another build of labcheck marked the shards, so this one cannot tell whether the lab has changed since.";
         whole.class.notices.push(notice.into());
     }
-    let report = ClassReport::write(&lab, &whole.class, None, &whole.outcomes, &store)?;
-    super::grade::finish(&report, &store, None)
+    Ok(Graded::new(lab.scheme(), whole.class, whole.outcomes))
 }
 
 /// Points and hand marks are applied now, so the lab is needed, though no program is run.

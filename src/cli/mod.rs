@@ -7,6 +7,7 @@ mod doctor;
 mod grade;
 mod gradescope;
 mod judge;
+mod last_run;
 mod list;
 mod merge;
 mod new;
@@ -55,7 +56,7 @@ enum Command {
     Watch(watch::Args),
     /// Mark a class, from an LMS download or a folder
     Grade(Box<grade::Args>),
-    /// Join the shards of a class
+    /// Join the shards of a class, or the work of several markers
     Merge(merge::Args),
     /// Show one run of a submission, or of the lab's reference
     Run(run::Args),

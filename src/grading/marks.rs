@@ -3,21 +3,26 @@
 use std::collections::BTreeMap;
 
 use super::rubric;
-use crate::lab::{Check, Lab};
+use crate::lab::{Lab, Scheme, SchemeCheck};
 use crate::result::{
     CheckMark, ExerciseSummary, FORMAT, Findings, Kind, Marks, Points, Status, Verdict,
 };
 use crate::text;
 
-/// `submission` is its path for replay commands, and `hand` the hand marks by check id.
-pub fn mark(
-    lab: &Lab,
+/// `submission` is its path, for replay commands.
+pub fn mark(lab: &Lab, findings: &Findings, submission: &str) -> Marks {
+    mark_with_hand(&lab.scheme(), findings, [&lab.argument, submission], &BTreeMap::new())
+}
+
+/// `replayed` is the LAB and the SUBMISSION of replay commands, and `hand` the hand marks by check id.
+pub fn mark_with_hand(
+    lab: &Scheme,
     findings: &Findings,
-    submission: &str,
+    replayed: [&str; 2],
     hand: &BTreeMap<String, Points>,
 ) -> Marks {
     let has_work = findings.exercises.iter().any(|exercise| !exercise.files.is_empty());
-    let check_mark = |group: &str, check: &Check, found: Option<&Verdict>| {
+    let check_mark = |group: &str, check: &SchemeCheck, found: Option<&Verdict>| {
         let id = format!("{group}/{}", check.id);
         let by_hand = hand.get(&id).map(|&points| points.min(check.points));
         let verdict = match (found, by_hand) {
@@ -45,8 +50,8 @@ pub fn mark(
             };
             format!(
                 "labcheck run {} {}{exercise} --trial {token}",
-                word(&lab.argument),
-                word(submission)
+                word(replayed[0]),
+                word(replayed[1])
             )
         });
         let earned = match verdict.status {
@@ -63,14 +68,15 @@ pub fn mark(
             id,
             verdict,
             replay,
+            explanation: None,
         }
     };
     let (mut checks, mut notes, mut attention) = (Vec::new(), findings.notes.clone(), Vec::new());
-    for (exercise, found) in lab.exercises.iter().zip(&findings.exercises) {
-        let applying = exercise.checks.iter().filter(|check| check.applies_to(found.language));
+    for ((name, own), found) in lab.exercises.iter().zip(&findings.exercises) {
+        let applying = own.iter().filter(|check| check.applies_to(found.language));
         checks.extend(applying.map(|check| {
             check_mark(
-                &exercise.name,
+                name,
                 check,
                 found.verdicts.get(&check.id).filter(|_| check.kind != Kind::Manual),
             )
@@ -79,7 +85,7 @@ pub fn mark(
         let of_all = |text| findings.exercises.iter().all(|each| each.attention.contains(text));
         let named = |text| {
             if lab.exercises.len() > 1 && !of_all(text) {
-                format!("{}: {text}", exercise.name)
+                format!("{name}: {text}")
             } else {
                 String::clone(text)
             }
@@ -93,7 +99,7 @@ pub fn mark(
     }
     checks.extend(lab.own_checks.iter().map(|check| check_mark(&lab.name, check, None)));
 
-    let rubric: Vec<_> = lab.spec.rubric.iter().map(|line| rubric::mark(line, &checks)).collect();
+    let rubric: Vec<_> = lab.rubric.iter().map(|line| rubric::mark(line, &checks)).collect();
     let pending = |check: &CheckMark| {
         if check.verdict.status == Status::Pending { check.max_score } else { Points::ZERO }
     };
@@ -133,8 +139,9 @@ pub fn mark(
 
 /// A person's mark replaces labcheck's. Short of full points, a check that labcheck could have
 /// judged counts as failed, so that a rubric's steps see it.
-fn marked_by_hand(check: &Check, found: Option<&Verdict>, points: Points) -> Verdict {
+fn marked_by_hand(check: &SchemeCheck, found: Option<&Verdict>, points: Points) -> Verdict {
     const SAID: &str = "Marked by a person.";
+    const MARKED_DOWN: &str = "Marked down by a person";
     match found {
         _ if check.kind == Kind::Manual || points == check.points => {
             Verdict::new(Status::Passed, SAID)
@@ -142,6 +149,17 @@ fn marked_by_hand(check: &Check, found: Option<&Verdict>, points: Points) -> Ver
         Some(found) if found.status == Status::Failed => {
             Verdict { message: format!("{SAID} {}", found.message), percent: None, ..found.clone() }
         }
-        _ => Verdict::failed("Marked down by a person", SAID),
+        // What labcheck asked the person is what the student has to go on.
+        Some(found) if found.status == Status::Pending => {
+            let asked = found.message.replace(" A person will mark this.", "");
+            let cause = Some(MARKED_DOWN.into());
+            Verdict {
+                status: Status::Failed,
+                message: format!("{SAID} {asked}"),
+                cause,
+                ..found.clone()
+            }
+        }
+        _ => Verdict::failed(MARKED_DOWN, SAID),
     }
 }

@@ -64,7 +64,7 @@ pub use examine::{bench, examine, judge_source, prepare};
 #[cfg(feature = "cli")]
 pub use exercised::require_exercised;
 pub use exercised::require_results;
-pub use marks::mark;
+pub use marks::{mark, mark_with_hand};
 #[cfg(feature = "cli")]
 pub use plan::generated_input;
 pub use plan::{DEFAULT_RUNS, Plan};

@@ -1,7 +1,5 @@
 //! Judges a run that happened earlier, from its transcript alone.
 
-use std::collections::BTreeMap;
-
 use super::conclude::Conclusion;
 use super::{Plan, Settings, bench};
 use crate::error::{Error, Result};
@@ -74,7 +72,7 @@ pub fn judge_saved(
     let mut lab = Lab { exercises: vec![exercise], own_checks: Vec::new(), ..lab.clone() };
     lab.spec.rubric.clear();
     let findings = Findings { seed: lab.seed, exercises: vec![found], ..Findings::default() };
-    Ok(super::mark(&lab, &findings, "", &BTreeMap::new()))
+    Ok(super::mark(&lab, &findings, ""))
 }
 
 /// The output alone, and the lines that a terminal showed after each prompt.

@@ -141,7 +141,7 @@ impl Checker {
             Some(_) => ".".into(),
             None => self.program_of(&lab.exercises[0])?.to_string_lossy(),
         };
-        Ok(grading::mark(lab, &findings, &submission, &BTreeMap::new()).for_student())
+        Ok(grading::mark(lab, &findings, &submission).for_student())
     }
 
     fn examine(&self, exercise: &Exercise, settings: &Settings) -> Result<ExerciseFindings> {

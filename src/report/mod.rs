@@ -3,9 +3,11 @@
 #[cfg(feature = "cli")]
 pub mod class;
 #[cfg(feature = "cli")]
+mod feedback;
+#[cfg(feature = "cli")]
 pub mod github;
 #[cfg(feature = "cli")]
-mod html;
+pub mod html;
 #[cfg(feature = "cli")]
 pub mod junit;
 #[cfg(feature = "cli")]
@@ -14,4 +16,4 @@ pub mod platforms;
 pub mod progress;
 pub mod terminal;
 #[cfg(feature = "cli")]
-mod upload;
+pub mod upload;

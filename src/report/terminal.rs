@@ -165,6 +165,9 @@ impl Page {
                 _ => self.evidence(evidence),
             }
         }
+        if let Some(explanation) = &check.explanation {
+            self.say("  ", &format!("From your marker: {explanation}"));
+        }
         if let Some(hint) = &check.hint {
             self.say("  ", &format!("Hint: {hint}"));
         }

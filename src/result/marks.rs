@@ -48,6 +48,9 @@ pub struct CheckMark {
     pub replay: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
+    /// What a marker wrote for all who have this fault. Students see it even if the check is hidden.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
     /// Students learn its status and nothing else.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,

@@ -125,7 +125,7 @@ impl Verifier<'_> {
     fn marks(&self, mut found: ExerciseFindings) -> Marks {
         grading::settle(self.exercise(), &mut found);
         let findings = Findings { exercises: vec![found], ..Findings::default() };
-        grading::mark(&self.lab, &findings, "", &BTreeMap::new())
+        grading::mark(&self.lab, &findings, "")
     }
 
     fn judge_runs(

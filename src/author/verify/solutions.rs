@@ -1,6 +1,5 @@
 //! Solutions that are filed as `solutions/VERDICT/NAME` must get that verdict.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Step, Verifier, explain, failed};
@@ -72,7 +71,7 @@ impl Verifier<'_> {
     fn misjudged(&self, Solution { path, verdict }: &Solution) -> Result<Option<String>> {
         let submission = Submission::read(path)?;
         let findings = grading::examine(&self.lab, &submission, &self.settings, self.machine)?;
-        let marks = grading::mark(&self.lab, &findings, "", &BTreeMap::new());
+        let marks = grading::mark(&self.lab, &findings, "");
         let names = |word: &str, check: &CheckMark| {
             word == WRONG
                 || check.kind.to_string() == word

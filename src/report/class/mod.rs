@@ -6,12 +6,12 @@ mod summary;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
+use std::sync::Arc;
 
 use super::html::{self, Tally};
 use super::upload::{self, Uploads};
-use crate::class::{Class, Marked, Marker, Outcomes, Shard, Standing, Store, Student};
+use crate::class::{Change, Class, Graded, MarkBook, Marked, Shard, Standing, Store, Student};
 use crate::error::{Doing, Result};
-use crate::lab::Lab;
 use crate::result::{FORMAT, Kind, Marks, Points, Status};
 
 pub struct Row<'a> {
@@ -19,18 +19,47 @@ pub struct Row<'a> {
     pub standing: Standing,
     /// The titles of the checks that failed.
     pub failed: Vec<String>,
+    /// The remarks and the comments on lines, each as a line of text.
+    pub notes: Vec<String>,
+    /// What every regrade has changed, the oldest first.
+    pub changes: Vec<Change>,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    pub fn new(student: &'a Student, standing: Standing, marked: Option<&Marked>) -> Row<'a> {
+        let checks = marked.into_iter().flat_map(|marked| &marked.marks.checks);
+        let failed = checks.filter(|check| check.verdict.status == Status::Failed);
+        let notes = marked.into_iter().flat_map(|marked| &marked.decided.notes);
+        let (failed, notes) = (failed.map(|it| it.title.clone()), notes.map(super::feedback::note));
+        Row {
+            student,
+            standing,
+            failed: failed.collect(),
+            notes: notes.collect(),
+            changes: Vec::new(),
+        }
+    }
+
     /// The student's page, within the output folder.
     pub fn page(&self) -> String {
         format!("{}/{}.html", Store::PAGES, self.student.file)
     }
 }
 
+/// Who writes the reports.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Writer {
+    /// `grade` or `merge`, with the whole class.
+    Command,
+    /// It writes neither hand marks nor uploads: both are for the whole class.
+    Shard(Shard),
+    /// It leaves alone the sheet of hand marks, and what a `grade` beside it may be unpacking.
+    Review,
+}
+
 /// A marked class, or one shard of it.
 pub struct ClassReport<'a> {
-    pub lab: &'a Lab,
+    pub title: &'a str,
     pub class: &'a Class,
     pub shard: Option<Shard>,
     pub rows: Vec<Row<'a>>,
@@ -39,48 +68,67 @@ pub struct ClassReport<'a> {
 }
 
 impl<'a> ClassReport<'a> {
-    /// A shard writes neither hand marks nor uploads: both are for the whole class.
     pub fn write(
-        lab: &'a Lab,
-        class: &'a Class,
-        shard: Option<Shard>,
-        outcomes: &'a Outcomes,
-        store: &'a Store,
+        graded: &'a Arc<Graded>,
+        writer: Writer,
+        store: &Store,
     ) -> Result<ClassReport<'a>> {
-        let mut marker = Marker::new(lab, class, store, outcomes)?;
-        let notices = class.notices.iter().chain(marker.notices()).cloned().collect();
-        let (rows, uploads) = (Vec::new(), Uploads::default());
-        let mut report = ClassReport { lab, class, shard, rows, notices, uploads };
-        let mut tally = Tally::default();
-        store.stream(results::JSON, |json| {
-            let writing = store.writing(results::JSON);
-            write!(json, "{{\"format\":{FORMAT},\"students\":[").doing(&writing)?;
-            let mut separator = "\n";
-            for student in &class.students {
-                let Some((standing, marked)) = marker.mark(student)? else { continue };
-                let row = Row { student, standing, failed: failed_titles(marked.as_ref()) };
-                if let Some(marked) = marked {
-                    store.write(&row.page(), html::student_page(&row, &marked)?.as_bytes())?;
-                    report.note_missing_tools(&marked.marks);
-                    tally.add(report.rows.len(), &marked.marks);
-                    write!(json, "{separator}").doing(&writing)?;
-                    results::write_student(json, &row, marked.marks).doing(&writing)?;
-                    separator = ",\n";
-                }
-                report.rows.push(row);
-            }
-            results::write_end(json, &report).doing(&writing)
-        })?;
+        store.lock_reports()?;
+        let (class, mut book) = (&graded.class, MarkBook::open(graded.clone(), store.root())?);
+        let mut report = ClassReport {
+            title: &graded.scheme.title,
+            class,
+            shard: if let Writer::Shard(shard) = writer { Some(shard) } else { None },
+            rows: Vec::new(),
+            notices: class.notices.iter().cloned().chain(book.notices()).collect(),
+            uploads: Uploads::default(),
+        };
+        let tally = report.write_students(&mut book, store)?;
         let marked = report.rows.iter().filter(|row| row.standing.error.is_none());
         store.prune(Store::PAGES, &marked.map(Row::page).collect::<HashSet<_>>())?;
         store.write(results::CSV, &results::grades(&report.rows))?;
-        if shard.is_none() {
-            marker.complete_hand_marks()?;
-            report.uploads = upload::write(&report, store)?;
+        if writer == Writer::Command {
+            book.complete_hand_marks(store)?;
+        }
+        if report.shard.is_none() {
+            report.uploads = upload::write(&report, &book, store)?;
         }
         store.write("index.html", html::class_page(&report, &tally)?.as_bytes())?;
-        marker.finish()?;
+        match writer {
+            Writer::Command => graded.write(store).and_then(|()| book.prune_work(store))?,
+            Writer::Shard(_) => store.remove(Graded::FILE).and_then(|()| book.prune_work(store))?,
+            Writer::Review => {}
+        }
+        book.write_history(store)?;
         Ok(report)
+    }
+
+    /// Writes `results.json` and the students' pages, and fills in the rows.
+    fn write_students(&mut self, book: &mut MarkBook, store: &Store) -> Result<Tally> {
+        store.stream(results::JSON, |json| {
+            let (writing, mut tally) = (store.writing(results::JSON), Tally::default());
+            write!(json, "{{\"format\":{FORMAT},\"students\":[").doing(&writing)?;
+            let mut separator = "\n";
+            for student in &self.class.students {
+                let Some((standing, marked)) = book.mark(student)? else { continue };
+                let mut row = Row::new(student, standing, marked.as_ref());
+                if let Some(marked) = marked {
+                    row.standing.change = book.remember(student, &marked, self.shard.is_some());
+                    row.changes = book.changes(student).into();
+                    let page = html::student_page(student, &row.standing, &marked, book)?;
+                    store.write(&row.page(), page.as_bytes())?;
+                    self.note_missing_tools(&marked.marks);
+                    let overruled = marked.decided.overruled.iter();
+                    self.notices.extend(overruled.map(|it| format!("{}: {it}", student.label())));
+                    tally.add(self.rows.len(), &marked.marks);
+                    write!(json, "{separator}").doing(&writing)?;
+                    results::write_student(json, &row, marked).doing(&writing)?;
+                    separator = ",\n";
+                }
+                self.rows.push(row);
+            }
+            results::write_end(json, self).doing(&writing).map(|()| tally)
+        })
     }
 
     /// A check worth no points holds back no mark, so nothing else would say that it did not run.
@@ -109,10 +157,4 @@ impl<'a> ClassReport<'a> {
     pub fn unmarked(&self) -> impl Iterator<Item = (&Student, &str)> {
         self.rows.iter().filter_map(|row| Some((row.student, row.standing.error.as_deref()?)))
     }
-}
-
-fn failed_titles(marked: Option<&Marked>) -> Vec<String> {
-    let checks = marked.into_iter().flat_map(|marked| &marked.for_student.checks);
-    let failed = checks.filter(|check| check.verdict.status == Status::Failed);
-    failed.map(|check| check.title.clone()).collect()
 }

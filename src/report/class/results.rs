@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{ClassReport, Row};
-use crate::class::{Late, Moment, sheet};
+use crate::class::{Late, Marked, Moment, Note, sheet};
 use crate::result::{Marks, Points};
 
 pub const JSON: &str = "results.json";
@@ -30,9 +30,12 @@ struct StudentResult<'a> {
     late: Option<&'a Late>,
     #[serde(skip_serializing_if = "str::is_empty")]
     comment: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    remarks: Vec<Note>,
 }
 
-pub fn write_student(json: &mut impl Write, row: &Row, marks: Marks) -> io::Result<()> {
+pub fn write_student(json: &mut impl Write, row: &Row, marked: Marked) -> io::Result<()> {
+    let Marked { marks, decided, .. } = marked;
     let Row { student, standing, .. } = row;
     let (score, pending_score) = (standing.score, standing.pending_score);
     let result = StudentResult {
@@ -47,6 +50,7 @@ pub fn write_student(json: &mut impl Write, row: &Row, marks: Marks) -> io::Resu
         handed_in: student.handed_in,
         late: student.late.as_ref(),
         comment: &standing.comment,
+        remarks: decided.notes,
     };
     Ok(serde_json::to_writer(json, &result)?)
 }

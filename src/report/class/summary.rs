@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ClassReport;
-use crate::class::{Marker, Store};
+use crate::class::{MarkBook, Store};
 use crate::result::Points;
 use crate::text;
 
@@ -51,8 +51,7 @@ impl ClassReport<'_> {
         whole_section(&mut out, "Earns nothing for logic", zeros);
         let changes = self.rows.iter().filter_map(|row| {
             let change = row.standing.change.as_ref()?;
-            let (who, to) = (row.student.label(), row.standing.score);
-            Some(format!("{who}: {} -> {to}, as {}", change.from, change.why))
+            Some(format!("{}: {}, as {}", row.student.label(), change.marks("->"), change.why))
         });
         section(&mut out, "Marks that changed", changes);
         let attention = self.rows.iter().flat_map(|row| {
@@ -72,12 +71,13 @@ impl ClassReport<'_> {
         section(&mut out, "Notices", self.notices.iter().chain(&self.uploads.notices).cloned());
         out += &format!("\nClass report  {}\n", store.path("index.html").display());
         if self.shard.is_none() {
-            out += &format!("Hand marks    {}\n", store.path(Marker::HAND_MARKS).display());
+            let folder = text::shell_word(&store.root().to_string_lossy());
+            out += &format!("Marking page  labcheck review {folder}\n");
+            out += &format!("Hand marks    {}\n", store.path(MarkBook::HAND_MARKS).display());
         }
-        for file in &self.uploads.files {
-            let path = store.path(file);
+        for (file, count) in &self.uploads.files {
             out +=
-                &format!("Upload        {} ({})\n", path.display(), students(self.uploads.count));
+                &format!("Upload        {} ({})\n", store.path(file).display(), students(*count));
         }
         text::inert(&text::printable(&out))
     }

@@ -1,6 +1,7 @@
 //! The class report and each student's page. Both are single files that need no network.
 
-mod evidence;
+pub mod evidence;
+pub mod listing;
 mod overview;
 mod student;
 mod tally;
@@ -14,7 +15,7 @@ use crate::text;
 
 /// Templates escape every value. Characters that could hide or reorder text are drawn here, over
 /// the finished page, so that no value can miss it.
-fn render(template: &impl askama::Template) -> Result<String> {
+pub fn render(template: &impl askama::Template) -> Result<String> {
     let page = template.render().map_err(|error| Error::Internal(error.to_string()))?;
     let mut shown = String::with_capacity(page.len());
     for line in page.split_inclusive('\n') {

@@ -8,6 +8,7 @@ use askama::Template;
 
 use super::evidence::{card, pieces, spans};
 use super::tally::{Cause, CheckTally, Tally};
+use crate::class::{Change, moment};
 use crate::error::Result;
 use crate::report::class::{ClassReport, Row};
 use crate::result::{Evidence, Points};
@@ -18,6 +19,8 @@ const MOST_NAMES: usize = 12;
 /// A longer list scrolls, so that the rest of the report stays near.
 const MOST_REASONS: usize = 8;
 const MOST_EXAMPLES: usize = 200;
+/// Or one for each student, if that is more.
+const MOST_CHANGES: usize = 1000;
 
 #[derive(Template)]
 #[template(path = "class.html")]
@@ -26,16 +29,16 @@ struct Page<'a> {
     /// The lowest pass rate first.
     failing: Vec<&'a CheckTally>,
     never_failed: Vec<&'a CheckTally>,
-    /// Students by what they need a person for.
-    errors: BTreeMap<&'a str, Vec<&'a Row<'a>>>,
-    attention: BTreeMap<&'a str, Vec<&'a Row<'a>>>,
-    pending: BTreeMap<&'a str, Vec<&'a Row<'a>>>,
-    changed: Vec<&'a Row<'a>>,
+    errors: Vec<Need<'a>>,
+    attention: Vec<Need<'a>>,
+    pending: Vec<Need<'a>>,
+    /// The latest first.
+    changes: Vec<(&'a Row<'a>, &'a Change)>,
     bars: Vec<Bar>,
     /// The commonest first.
     causes: Vec<(&'a CheckTally, &'a str, &'a Cause)>,
     causes_left_out: usize,
-    /// For each row, the numbers of its causes.
+    /// For each row, the filters of the table that it passes: those of its causes and its needs.
     row_causes: Vec<String>,
     ready: usize,
     /// Which of the table's columns have anything to say.
@@ -44,6 +47,14 @@ struct Page<'a> {
     any_id: bool,
     /// The full mark differs between students' languages.
     uneven: bool,
+}
+
+/// The students who need a person for one reason.
+struct Need<'a> {
+    why: &'a str,
+    rows: Vec<&'a Row<'a>>,
+    /// What the table is filtered by to list them.
+    filter: String,
 }
 
 /// A tenth of the range of marks.
@@ -73,14 +84,21 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
         tally.checks.iter().partition(|check| check.failed > 0);
     failing.sort_by_key(|check| check.percent_passed());
     let full = report.max_score();
+    let errors = needs(rows, &mut row_causes, "error", |row| row.standing.error.as_slice());
+    let attention = needs(rows, &mut row_causes, "look", |row| &row.standing.attention);
+    let pending = needs(rows, &mut row_causes, "wait", |row| &row.standing.pending);
+    let changes = rows.iter().flat_map(|row| row.changes.iter().map(move |change| (row, change)));
+    let mut changes = Vec::from_iter(changes);
+    changes.sort_by_key(|(_, change)| Reverse(change.at));
+    changes.truncate(MOST_CHANGES.max(rows.len()));
     super::render(&Page {
         report,
         failing,
         never_failed,
-        errors: group(rows, |row| row.standing.error.as_slice()),
-        attention: group(rows, |row| &row.standing.attention),
-        pending: group(rows, |row| &row.standing.pending),
-        changed: rows.iter().filter(|row| row.standing.change.is_some()).collect(),
+        errors,
+        attention,
+        pending,
+        changes,
         bars: histogram(rows),
         causes,
         causes_left_out,
@@ -93,17 +111,23 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
     })
 }
 
-fn group<'a>(
+/// Groups the students by `reasons`, and adds each group's filter to those of its rows.
+fn needs<'a>(
     rows: &'a [Row<'a>],
+    filters: &mut [String],
+    name: &str,
     reasons: impl Fn(&'a Row<'a>) -> &'a [String],
-) -> BTreeMap<&'a str, Vec<&'a Row<'a>>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for row in rows {
-        for reason in reasons(row) {
-            groups.entry(reason.as_str()).or_default().push(row);
-        }
+) -> Vec<Need<'a>> {
+    let mut groups = BTreeMap::<&str, Vec<usize>>::new();
+    for (place, row) in rows.iter().enumerate() {
+        reasons(row).iter().for_each(|reason| groups.entry(reason).or_default().push(place));
     }
-    groups
+    let need = |(number, (why, places)): (usize, (&'a str, Vec<usize>))| {
+        let filter = format!("{name}{number}");
+        places.iter().for_each(|place| filters[*place] += &format!("{filter} "));
+        Need { why, rows: places.iter().map(|place| &rows[*place]).collect(), filter }
+    };
+    groups.into_iter().enumerate().map(need).collect()
 }
 
 fn histogram(rows: &[Row]) -> Vec<Bar> {
@@ -129,6 +153,13 @@ impl Page<'_> {
     /// By this the table sorts marks that are out of different totals.
     fn percent(&self, row: &Row) -> Points {
         row.standing.out_of(Points::whole(100))
+    }
+
+    /// Those that are shown as a count, which links to the table.
+    fn listed_needs(&self) -> impl Iterator<Item = &Need<'_>> {
+        let long =
+            self.errors.iter().chain(&self.attention).filter(|it| it.rows.len() > MOST_NAMES);
+        long.chain(&self.pending)
     }
 
     fn needs_nobody(&self) -> bool {

@@ -1,58 +1,51 @@
-//! One student's page. It is given their own row and the student's copy of their marks, and so
-//! cannot hold anyone else's data or a hidden check's details.
-
-use std::collections::BTreeMap;
+//! One student's page. It shows the student's copy of their marks, and so cannot hold anyone
+//! else's data or a hidden check's details.
 
 use askama::Template;
 
 use super::evidence::{card, pieces, spans};
-use crate::class::Marked;
+use super::listing::{Listing, listings};
+use crate::class::{MarkBook, Marked, Note, Standing, Student};
 use crate::error::Result;
-use crate::report::class::Row;
+use crate::report::feedback;
 use crate::result::{CheckMark, Evidence, Kind, Marks, Plot, Points, Status};
 
 #[derive(Template)]
 #[template(path = "student.html")]
 struct Page<'a> {
-    row: &'a Row<'a>,
+    student: &'a Student,
+    standing: &'a Standing,
     marks: &'a Marks,
+    adjustments: Vec<String>,
+    notes: &'a [Note],
     failed: Vec<&'a CheckMark>,
-    sources: Vec<Source<'a>>,
-    plots: &'a [Plot],
+    listings: Vec<Listing<'a>>,
+    unshown: &'a [String],
+    unlisted: usize,
+    plots: Vec<&'a Plot>,
 }
 
-struct Source<'a> {
-    path: &'a str,
-    lines: Vec<Line<'a>>,
-    findings: usize,
-}
-
-struct Line<'a> {
-    text: &'a str,
-    notes: Vec<&'a str>,
-}
-
-pub fn student_page(row: &Row, marked: &Marked) -> Result<String> {
-    let marks = &marked.for_student;
-    let failed = marks.checks.iter().filter(|check| check.verdict.status == Status::Failed);
-    let sources = marked.sources.iter().map(|(path, text)| source(path, text, marks)).collect();
-    super::render(&Page { row, marks, failed: failed.collect(), sources, plots: &marked.plots })
-}
-
-fn source<'a>(path: &'a str, text: &'a str, marks: &'a Marks) -> Source<'a> {
-    let mut notes = BTreeMap::<usize, Vec<&str>>::new();
-    for check in &marks.checks {
-        for evidence in &check.verdict.evidence {
-            if let Evidence::Source { file, line, note, .. } = evidence
-                && file == path
-            {
-                let note = if note.is_empty() { &check.title } else { note };
-                let on_line = notes.entry(*line).or_default();
-                on_line.extend(Some(note.as_str()).filter(|note| !on_line.contains(note)));
-            }
-        }
-    }
-    let findings = notes.values().map(Vec::len).sum();
-    let line = |(number, text)| Line { text, notes: notes.remove(&number).unwrap_or_default() };
-    Source { path, lines: (1..).zip(text.lines()).map(line).collect(), findings }
+pub fn student_page(
+    student: &Student,
+    standing: &Standing,
+    marked: &Marked,
+    book: &MarkBook,
+) -> Result<String> {
+    let marks = &book.for_student(marked);
+    super::render(&Page {
+        student,
+        standing,
+        marks,
+        adjustments: feedback::adjustments(student, standing, marked),
+        notes: &marked.decided.notes,
+        failed: marks
+            .checks
+            .iter()
+            .filter(|check| check.verdict.status == Status::Failed)
+            .collect(),
+        listings: listings(marked, marks),
+        unshown: &marked.readable.unshown,
+        unlisted: marked.readable.unlisted,
+        plots: marked.findings.exercises.iter().flat_map(|exercise| &exercise.plots).collect(),
+    })
 }

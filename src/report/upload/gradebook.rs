@@ -39,10 +39,18 @@ pub fn canvas(upload: &mut Upload) -> Result<()> {
              something else, give its title with --item."
         ));
     }
-    upload.save("canvas.csv", &sheet::to_csv(rows, b','))
+    upload.save("canvas.csv", &sheet::to_csv(rows, b','))?;
+    upload.save_canvas_feedback()
 }
 
 pub fn brightspace(upload: &mut Upload) -> Result<()> {
+    brightspace_grades(upload)?;
+    let from_brightspace = upload.class.layout == Layout::Brightspace;
+    upload
+        .save_pages("brightspace-feedback.zip", |it| it.folder.clone().filter(|_| from_brightspace))
+}
+
+fn brightspace_grades(upload: &mut Upload) -> Result<()> {
     let roster = upload.class.roster.as_ref();
     let keys: Vec<(&str, usize)> = ["OrgDefinedId", "Username"]
         .into_iter()

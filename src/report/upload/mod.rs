@@ -3,19 +3,20 @@
 //! Only a mark that is ready goes in. Everyone else is left out, since an empty cell would clear a
 //! grade and a partial mark would pass for a final one.
 
+mod feedback;
 mod gradebook;
 mod moodle;
 mod sakai;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
+
 use std::io::Write;
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::class::{ClassReport, Row};
-use crate::class::{Class, Layout, Roster, Store};
+use crate::class::{Class, Layout, MarkBook, Roster, Store};
 use crate::error::{Doing, Result};
 use crate::result::Points;
 use crate::text;
@@ -26,9 +27,9 @@ const COMMENT_START: &str = "Marked by labcheck: ";
 
 #[derive(Default)]
 pub struct Uploads {
-    /// Within the output folder.
-    pub files: Vec<String>,
-    /// How many students they hold.
+    /// Each within the output folder, with how many students it is for.
+    pub files: Vec<(String, usize)>,
+    /// How many students' marks they hold.
     pub count: usize,
     /// Students' labels, by the reason.
     pub left_out: BTreeMap<&'static str, Vec<String>>,
@@ -40,6 +41,7 @@ struct Upload<'a> {
     class: &'a Class,
     rows: &'a [Row<'a>],
     store: &'a Store,
+    book: &'a MarkBook,
     /// The gradebook's name for the assignment.
     item: &'a str,
     /// The gradebook's full mark, where it is known.
@@ -50,11 +52,12 @@ struct Upload<'a> {
 }
 
 /// The upload is for the LMS that the download came from or, failing that, the roster.
-pub fn write(report: &ClassReport, store: &Store) -> Result<Uploads> {
+pub fn write(report: &ClassReport, book: &MarkBook, store: &Store) -> Result<Uploads> {
     let class = report.class;
-    let item = class.column.item.as_ref().or(class.title.as_ref()).unwrap_or(&report.lab.title);
+    let item = class.column.item.as_deref().or(class.title.as_deref()).unwrap_or(report.title);
     let (out_of, max_score, made) = (class.column.out_of, report.max_score(), Uploads::default());
-    let mut upload = Upload { class, rows: &report.rows, store, item, out_of, max_score, made };
+    let mut upload =
+        Upload { class, rows: &report.rows, store, book, item, out_of, max_score, made };
     let layouts = [Some(class.layout), class.roster.as_ref().and_then(|roster| roster.source)];
     let written = layouts.into_iter().flatten().find_map(|layout| match layout {
         Layout::Canvas => Some(gradebook::canvas(&mut upload)),
@@ -70,7 +73,7 @@ pub fn write(report: &ClassReport, store: &Store) -> Result<Uploads> {
     if !from.is_empty() && !made.files.is_empty() {
         made.notices.push(format!("The upload's marks are scaled from {from} to {out_of}."));
     }
-    store.prune(Store::UPLOADS, &made.files.iter().cloned().collect::<HashSet<_>>())?;
+    store.prune(Store::UPLOADS, &made.files.iter().map(|(name, _)| name.clone()).collect())?;
     Ok(made)
 }
 
@@ -103,7 +106,7 @@ impl<'a> Upload<'a> {
 
     /// A few lines of feedback, as HTML in ASCII: servers differ in what they decode.
     fn comment(&self, row: &Row) -> String {
-        let Row { student, standing, failed } = row;
+        let Row { student, standing, failed, notes, .. } = row;
         let mut lines =
             vec![format!("{COMMENT_START}{} / {}.", standing.score, standing.max_score)];
         if standing.penalty() > Points::ZERO {
@@ -111,6 +114,7 @@ impl<'a> Upload<'a> {
             lines.push(format!("Late by {by}; {before} before the penalty."));
         }
         lines.extend(Some(standing.comment.clone()).filter(|comment| !comment.is_empty()));
+        lines.extend(notes.iter().cloned());
         if !failed.is_empty() {
             lines.push(format!("{} failed:", text::count(failed.len() as u64, "check")));
             lines.extend(failed.iter().map(|title| format!("- {title}")));
@@ -122,21 +126,17 @@ impl<'a> Upload<'a> {
         text::printable(&lines.join("\n")).chars().map(escape).collect()
     }
 
-    fn page(&self, row: &Row) -> Result<Vec<u8>> {
-        fs::read(self.store.path(&row.page())).doing(format_args!("read {}", row.page()))
-    }
-
     /// With nobody in it, an upload is not written.
     fn save(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.begin(name).map_or(Ok(()), |name| self.store.write(&name, bytes))
+        self.begin(name, self.made.count).map_or(Ok(()), |name| self.store.write(&name, bytes))
     }
 
     fn save_zip(
         &mut self,
-        name: &str,
+        (name, students): (&str, usize),
         fill: impl FnOnce(&Self, &mut dyn FnMut(&str, &[u8]) -> Result<()>) -> Result<()>,
     ) -> Result<()> {
-        let Some(name) = self.begin(name) else { return Ok(()) };
+        let Some(name) = self.begin(name, students) else { return Ok(()) };
         let writing = self.store.writing(&name);
         self.store.stream(&name, |file| {
             let mut zip = ZipWriter::new(file);
@@ -148,9 +148,9 @@ impl<'a> Upload<'a> {
         })
     }
 
-    fn begin(&mut self, name: &str) -> Option<String> {
-        let name = Some(format!("{}/{name}", Store::UPLOADS)).filter(|_| self.made.count > 0)?;
-        self.made.files.push(name.clone());
+    fn begin(&mut self, name: &str, students: usize) -> Option<String> {
+        let name = Some(format!("{}/{name}", Store::UPLOADS)).filter(|_| students > 0)?;
+        self.made.files.push((name.clone(), students));
         Some(name)
     }
 }

@@ -1,25 +1,17 @@
 //! Moodle's grading worksheet, filled in, and its zip of feedback files.
 
-use super::{COMMENT_START, PAGE_NAME, Upload, folder_name};
-use crate::class::{Layout, Roster, sheet};
+use super::{COMMENT_START, Upload};
+use crate::class::{Layout, Roster, Student, sheet};
 use crate::error::Result;
 use crate::report::class::Row;
 
 pub fn write(upload: &mut Upload) -> Result<()> {
     let worksheet = upload.export_of(Layout::Moodle);
     let from_moodle = upload.class.layout == Layout::Moodle;
-    let folder = |row: &Row| {
-        row.student.folder.clone().filter(|_| from_moodle).or_else(|| {
-            let participant =
-                worksheet?.cell(row.student.row?, &["Identifier"]).rsplit(' ').next()?;
-            let name = folder_name(&row.student.name.replace('_', " "));
-            Some(format!("{name}_{}_assignsubmission_file", folder_name(participant)))
-        })
-    };
-    let chosen = upload
-        .choose(|row| folder(row).filter(|_| worksheet.is_none() || row.student.row.is_some()));
+    let is_known = |student: &Student| worksheet.map_or(from_moodle, |_| student.row.is_some());
+    let chosen = upload.choose(|row| is_known(row.student).then_some(()));
     match worksheet {
-        Some(worksheet) => fill(upload, worksheet, chosen.iter().map(|(row, _)| *row))?,
+        Some(worksheet) => fill(upload, worksheet, chosen.iter().map(|(row, ())| *row))?,
         // A download's numbers may be groups', so a worksheet made from them could mark strangers.
         None => upload.made.notices.push(
             "To upload marks to Moodle, download the assignment's grading worksheet, in English, \
@@ -27,10 +19,17 @@ pub fn write(upload: &mut Upload) -> Result<()> {
                 .into(),
         ),
     }
-    upload.save_zip("moodle-feedback.zip", |upload, add| {
-        chosen
-            .iter()
-            .try_for_each(|(row, folder)| add(&format!("{folder}/{PAGE_NAME}"), &upload.page(row)?))
+    // Where work is handed in by groups, Moodle reads a folder's number as a group's id, and a
+    // participant's number would give one group another's report.
+    let of_individuals = worksheet.filter(|it| !it.has_groups());
+    let of_participant = |student: &Student| {
+        let worksheet = of_individuals?;
+        let number = worksheet.cell(student.row?, &["Identifier"]).rsplit(' ').next()?;
+        Some(format!("{}_{number}_assignsubmission_file", student.name.replace('_', " ")))
+    };
+    upload.save_pages("moodle-feedback.zip", |student| {
+        let own = student.folder.clone().filter(|_| from_moodle);
+        own.or_else(|| of_participant(student)).filter(|_| is_known(student))
     })
 }
 

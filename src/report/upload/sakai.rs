@@ -7,7 +7,7 @@ use crate::error::Result;
 pub fn write(upload: &mut Upload) -> Result<()> {
     let export = upload.export_of(Layout::Sakai);
     let from_sakai = upload.class.layout == Layout::Sakai;
-    let chosen = upload.choose(|row| match export.zip(row.student.row) {
+    let mut chosen = upload.choose(|row| match export.zip(row.student.row) {
         // Sakai grades a group as one, by the id in its folder's name.
         _ if from_sakai && row.student.group.is_some() => {
             let folder = row.student.folder.as_ref()?.strip_suffix(')')?;
@@ -16,6 +16,9 @@ pub fn write(upload: &mut Upload) -> Result<()> {
         Some((export, at)) => Some(export.cell(at, &["ID"]).to_string()),
         None => from_sakai.then(|| row.student.id.clone()),
     });
+    if from_sakai {
+        chosen = upload.one_for_each_group(chosen);
+    }
     let cells = |cells: &[&str]| Vec::from_iter(cells.iter().map(|cell| cell.to_string()));
     // Sakai skips three records unread, and then goes by position.
     let mut rows = vec![
@@ -42,7 +45,7 @@ pub fn write(upload: &mut Upload) -> Result<()> {
     let title = folder_name(upload.class.title.as_deref().unwrap_or(upload.item));
     // It is a setting of the site, and with any other Sakai skips every row.
     let separator = upload.class.separator.or(export.map(|it| it.sheet.separator)).unwrap_or(b',');
-    upload.save_zip("sakai.zip", |upload, add| {
+    upload.save_zip(("sakai.zip", upload.students_in(&chosen)), |upload, add| {
         add(&format!("{title}/grades.csv"), &sheet::to_csv(rows, separator))?;
         for (row, _) in chosen.iter().filter(|_| from_sakai) {
             let Some(folder) = &row.student.folder else { continue };

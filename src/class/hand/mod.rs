@@ -1,12 +1,15 @@
-//! The sheet of marks that a person gives. It is the instructor's: labcheck only adds rows to it.
+//! Reads the sheet of marks that a person gives.
+
+mod rows;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::Student;
 use super::directory::Directory;
 use super::sheet::{self, Row, Sheet};
-use super::{Store, Student};
 use crate::error::{Error, Result};
 use crate::result::Points;
 use crate::text;
@@ -56,8 +59,15 @@ pub struct Form<'a> {
     pub lines: &'a [Line],
     /// The lab's full mark.
     pub most: Points,
-    /// Whether an earlier run knew this id. An empty row of such a student is no mistake.
+    /// Whether an earlier run knew this student, whose row is then no mistake.
     pub has_left: &'a dyn Fn(&str) -> bool,
+}
+
+/// The notice for a student who has marks in `file`, and is no longer in the class.
+pub fn has_left(student: &str, file: &str) -> String {
+    format!(
+        "{student} is not in this download. Their marks stay in {file}, and count again if they come back."
+    )
 }
 
 /// A heading without the "(out of 5)" that tells the marker its range.
@@ -65,11 +75,11 @@ fn bare(heading: &str) -> &str {
     heading.split(['(', '（']).next().unwrap_or(heading).trim()
 }
 
-fn open(store: &Store) -> Result<Option<(Vec<u8>, Sheet)>> {
-    if !store.path(FILE).exists() {
+fn open(root: &Path) -> Result<Option<(Vec<u8>, Sheet)>> {
+    if !root.join(FILE).exists() {
         return Ok(None);
     }
-    let bytes = sheet::read_bytes(&store.path(FILE))?;
+    let bytes = sheet::read_bytes(&root.join(FILE))?;
     let sheet = parse(&bytes)?;
     Ok(Some((bytes, sheet)))
 }
@@ -86,8 +96,8 @@ fn parse(bytes: &[u8]) -> Result<Sheet> {
 }
 
 impl Form<'_> {
-    pub fn read(&self, store: &Store) -> Result<HandSheet> {
-        match open(store)? {
+    pub fn read(&self, root: &Path) -> Result<HandSheet> {
+        match open(root)? {
             Some((_, sheet)) => self.check(&sheet),
             None => Ok(HandSheet::default()),
         }
@@ -110,7 +120,9 @@ impl Form<'_> {
                 }
                 Ok(_) if marks.is_blank() => {}
                 Ok(id) => faults.push(sheet.fault(row, who, format!("{id} has marks above too"))),
-                Err(_) if marks.is_blank() && (self.has_left)(row.cell(who)) => {}
+                Err(_) if directory.lacks(row.cell(who)) && (self.has_left)(row.cell(who)) => {
+                    notices.extend((!marks.is_blank()).then(|| has_left(row.cell(who), FILE)));
+                }
                 Err(fault) => faults.push(fault),
             }
         }
@@ -187,55 +199,13 @@ impl Form<'_> {
         let (comment, work) = (comment.unwrap_or_default().into(), row.cell(work).to_lowercase());
         HandMarks { checks, total, reviewed, comment, work }
     }
-
-    /// Makes the sheet, or adds below its last byte a row for each student who has none.
-    /// `work` gives a student's work code.
-    pub fn complete(&self, store: &Store, work: impl Fn(&Student) -> String) -> Result<()> {
-        let (mut bytes, sheet) = match open(store)? {
-            Some(opened) => opened,
-            None => {
-                let manual = self.lines.iter().filter(|line| line.manual);
-                let mut header = Vec::from(HEADINGS.map(String::from));
-                header[2] = format!("override (out of {})", self.most);
-                header
-                    .splice(2..2, manual.map(|line| format!("{} (out of {})", line.id, line.most)));
-                let bytes = [sheet::BYTE_ORDER_MARK, &sheet::to_csv([header], b',')].concat();
-                let sheet = parse(&bytes)?;
-                (bytes, sheet)
-            }
-        };
-        let present = self.check(&sheet)?.rows;
-        let absent = self.students.iter().filter(|student| !present.contains_key(&student.id));
-        let rows = absent.map(|student| {
-            let cell = |heading: &String| match sheet::key(heading).as_str() {
-                "student" => student.id.clone(),
-                "name" => student.name.clone(),
-                "work" => work(student),
-                _ => String::new(),
-            };
-            sheet.header.cells.iter().map(cell).collect::<Vec<_>>()
-        });
-        let rows = sheet::to_csv(rows, sheet.separator);
-        if rows.is_empty() {
-            return Ok(());
-        }
-        let gap = if text::decode(&bytes).ends_with(['\n', '\r']) { "" } else { "\r\n" };
-        let rows = format!("{gap}{}", text::decode(&rows));
-        // Excel's "Unicode Text" is UTF-16, and a file cannot change encoding halfway.
-        match bytes[..] {
-            [0xff, 0xfe, ..] => bytes.extend(rows.encode_utf16().flat_map(u16::to_le_bytes)),
-            [0xfe, 0xff, ..] => bytes.extend(rows.encode_utf16().flat_map(u16::to_be_bytes)),
-            _ => bytes.extend(rows.bytes()),
-        }
-        store.write(FILE, &bytes)
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn with_form<T>(ids: &[&str], use_it: impl FnOnce(&Form) -> T) -> T {
+    pub fn with_form<T>(ids: &[&str], use_it: impl FnOnce(&Form) -> T) -> T {
         let students: Vec<_> = ids.iter().map(|id| Student::new(id, id)).collect();
         let line = |id: &str, manual| Line { id: id.into(), most: Points::whole(5), manual };
         let lines = [line("lab/design", true), line("sum/total", false)];
@@ -262,21 +232,6 @@ mod tests {
             "student,lab/design,override,lab/desing\nada,6,,\nbo,-1,11,\nzed,,,\ngone,1,,2\n";
         let faults = read(text).err().unwrap().to_string();
         let cells = faults.lines().map(|fault| &fault["hand-marks.csv, cell ".len()..][..2]);
-        assert_eq!(Vec::from_iter(cells), ["D1", "B2", "B3", "C3", "A4", "A5"], "{faults}");
-    }
-
-    #[test]
-    fn a_late_student_gains_a_row_in_the_sheets_own_form() {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::open(folder.path()).unwrap();
-        let before = "\u{feff}Marks\r\nwork;student;lab/design\r\nw1;ada;4,5";
-        let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let utf8 = |text: &str| text.as_bytes().to_vec();
-        for encode in [&utf8 as &dyn Fn(&str) -> Vec<u8>, &utf16] {
-            store.write(FILE, &encode(before)).unwrap();
-            with_form(&["ada", "bö"], |form| form.complete(&store, |_| "w2".into())).unwrap();
-            let after = std::fs::read(store.path(FILE)).unwrap();
-            assert_eq!(after, encode(&format!("{before}\r\nw2;bö;\r\n")));
-        }
+        assert_eq!(Vec::from_iter(cells), ["D1", "B2", "B3", "C3", "A4"], "{faults}");
     }
 }

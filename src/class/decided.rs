@@ -1,0 +1,273 @@
+//! What people have decided for one student, from three places: their row of `hand-marks.csv`, the
+//! marking page, and the decisions for the whole class. It reads no file.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::decisions::{Current, Decisions, Offset, Place, Subject, Value};
+use super::examine::Examined;
+use super::hand::{self, HandMarks};
+use crate::lab::Scheme;
+use crate::result::{Findings, Kind, Points, Status};
+use crate::text;
+
+/// A remark that the student has, or a comment on one of their lines.
+#[derive(Clone, Serialize)]
+pub struct Note {
+    #[serde(skip)]
+    pub subject: Subject,
+    pub text: String,
+    /// A remark that stands on several lines has its points on the first.
+    pub points: Offset,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    /// Its `line` is 0 if newer work no longer has that line.
+    #[serde(flatten)]
+    pub place: Option<Place>,
+}
+
+/// A subject with more than one value, between which a person must choose.
+pub struct Conflict {
+    pub subject: Subject,
+    pub is_of_class: bool,
+    pub choices: Vec<Choice>,
+}
+
+pub struct Choice {
+    /// Who gave it and when, or `None` for the sheet.
+    pub by: Option<String>,
+    pub value: Option<Value>,
+}
+
+impl Choice {
+    pub fn describe(&self) -> String {
+        let value = self.value.as_ref().map_or("nothing".into(), Value::to_string);
+        format!("{value} ({})", self.by.as_deref().unwrap_or(hand::FILE))
+    }
+}
+
+impl Conflict {
+    /// `None` if all of the current edits, and the sheet, agree.
+    pub fn among(
+        subject: &Subject,
+        current: &[Current],
+        sheet: Option<&Value>,
+    ) -> Option<Conflict> {
+        let mut choices: Vec<Choice> = Vec::new();
+        for Current { decision, edit, .. } in current {
+            if choices.iter().all(|choice| choice.value != edit.value) {
+                choices.push(Choice { by: Some(decision.signature()), value: edit.value.clone() });
+            }
+        }
+        choices.extend(sheet.map(|value| Choice { by: None, value: Some(value.clone()) }));
+        let is_of_class = current.first()?.edit.student.is_none();
+        (choices.len() > 1).then(|| Conflict { subject: subject.clone(), is_of_class, choices })
+    }
+
+    pub fn describe(&self) -> String {
+        let choices = text::list(self.choices.iter().map(Choice::describe), "and");
+        format!("There is a conflict over {}: {choices}.", self.subject)
+    }
+}
+
+#[derive(Default)]
+pub struct Decided {
+    /// The points that a person gave this student for a check, before its remarks.
+    pub given: BTreeMap<String, Points>,
+    /// The points of each check that people have a say in, after rulings and remarks.
+    pub checks: BTreeMap<String, Points>,
+    /// The remarks' points for each check, and under "" for the total.
+    pub offsets: BTreeMap<String, Offset>,
+    pub total: Option<Points>,
+    pub comment: String,
+    pub notes: Vec<Note>,
+    /// By check.
+    pub explanations: BTreeMap<String, String>,
+    pub is_reviewed: bool,
+    pub keeps_sheet_row: bool,
+    /// The flags that have been settled for this student alone.
+    pub settled: BTreeSet<Subject>,
+    /// What was decided for other work than the student has now.
+    pub older: Vec<Subject>,
+    pub conflicts: Vec<Conflict>,
+    /// Sentences on the cells of the sheet that a marker saw, and chose not to use.
+    pub overruled: Vec<String>,
+    /// The subjects of the class that bear on this student.
+    pub shared: BTreeSet<Subject>,
+}
+
+/// All that goes into a [`Decided`].
+pub struct Inputs<'a> {
+    pub student: &'a str,
+    pub scheme: &'a Scheme,
+    pub examined: &'a Examined,
+    pub findings: &'a Findings,
+    pub sources: &'a BTreeMap<String, String>,
+    pub row: &'a HandMarks,
+    pub decisions: &'a Decisions,
+}
+
+impl HandMarks {
+    pub fn cell(&self, subject: &Subject) -> Option<Value> {
+        match subject {
+            Subject::Mark { check } => self.checks.get(check).copied().map(Value::Points),
+            Subject::Override => self.total.map(Value::Points),
+            Subject::Comment => {
+                (!self.comment.is_empty()).then(|| Value::Text(self.comment.clone()))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Place {
+    pub fn new(file: &str, line: usize, text: &str) -> Place {
+        Place { file: file.into(), line, code: text::clip(text.trim(), 200) }
+    }
+
+    /// The nearest line that holds the same code, or line 0.
+    fn within(&self, sources: &BTreeMap<String, String>) -> Place {
+        let lines = (1..).zip(sources.get(&self.file).into_iter().flat_map(|text| text.lines()));
+        let same = lines.filter(|(_, text)| text::clip(text.trim(), 200) == self.code);
+        let line = same.map(|(number, _)| number).min_by_key(|it: &usize| it.abs_diff(self.line));
+        Place { line: line.unwrap_or(0), ..self.clone() }
+    }
+}
+
+impl Decided {
+    pub fn of(inputs: &Inputs) -> Decided {
+        let Inputs { row, decisions, .. } = inputs;
+        let mut decided = Decided {
+            given: row.checks.clone(),
+            total: row.total,
+            comment: row.comment.clone(),
+            is_reviewed: row.reviewed,
+            ..Decided::default()
+        };
+        for subject in decisions.subjects(Some(inputs.student)) {
+            decided.add_own(subject, inputs);
+        }
+        decided.add_rulings(inputs);
+        decided.add_up_remarks(inputs.scheme);
+        let of_class = |subject| Conflict::among(subject, &decisions.current(None, subject), None);
+        decided.conflicts.extend(decided.shared.iter().filter_map(of_class));
+        decided
+    }
+
+    fn add_own(&mut self, subject: &Subject, inputs: &Inputs) {
+        let mut current = inputs.decisions.current(Some(inputs.student), subject);
+        let is_of_this_work = |it: &Current| inputs.examined.has_code(&it.edit.work);
+        // Having looked at older work says nothing of the new, and needs no confirming.
+        if matches!(subject, Subject::Flag { .. } | Subject::Reviewed | Subject::SheetRow) {
+            current.retain(is_of_this_work);
+        }
+        let Some(latest) = current.last() else { return };
+        let value = latest.edit.value.clone().map(|value| match (subject, value) {
+            (Subject::Mark { check }, Value::Full) => {
+                Value::Points(inputs.scheme.check(check).map_or(Points::ZERO, |it| it.points))
+            }
+            (_, value) => value,
+        });
+        let mut cell =
+            inputs.row.cell(subject).filter(|it| value.as_ref().is_some_and(|own| own != it));
+        if let Some(cell) = cell.take_if(|it| latest.edit.over_sheet.as_ref() == Some(it)) {
+            let by = latest.decision.signature();
+            self.overruled.push(format!(
+                "{} has {cell} as {subject}. A marker chose otherwise ({by}).",
+                hand::FILE
+            ));
+        }
+        self.conflicts.extend(Conflict::among(subject, &current, cell.as_ref()));
+        let Some(value) = value else { return };
+        let place = |place: &Place| place.within(inputs.sources);
+        match (subject, value) {
+            (Subject::Mark { check }, Value::Points(points)) => {
+                drop(self.given.insert(check.clone(), points))
+            }
+            (Subject::Override, Value::Points(points)) => self.total = Some(points),
+            (Subject::Comment, Value::Text(text)) => self.comment = text,
+            (Subject::LineComment { place: at }, Value::Text(text)) => {
+                let (subject, points) = (subject.clone(), Offset::default());
+                self.notes.push(Note {
+                    subject,
+                    text,
+                    points,
+                    check: None,
+                    place: Some(place(at)),
+                });
+            }
+            (Subject::Applied { remark: id, place: at }, _) => {
+                let is_first = self.shared.insert(Subject::Remark { id: id.clone() });
+                let Some(remark) = inputs.decisions.remark(id) else { return };
+                self.notes.push(Note {
+                    subject: subject.clone(),
+                    text: remark.text.clone(),
+                    points: if is_first { remark.points } else { Offset::default() },
+                    check: remark.check.clone(),
+                    place: at.as_ref().map(place),
+                });
+            }
+            (Subject::Flag { .. }, _) => drop(self.settled.insert(subject.clone())),
+            (Subject::Reviewed, _) => self.is_reviewed = true,
+            (Subject::SheetRow, _) => self.keeps_sheet_row = true,
+            _ => return,
+        }
+        self.older.extend((!current.iter().any(is_of_this_work)).then(|| subject.clone()));
+    }
+
+    /// A student's own mark for a check comes before the class's ruling on it.
+    fn add_rulings(&mut self, Inputs { scheme, findings, decisions, .. }: &Inputs) {
+        for ((name, checks), found) in scheme.exercises.iter().zip(&findings.exercises) {
+            for check in
+                checks.iter().filter(|it| it.kind != Kind::Manual && it.applies_to(found.language))
+            {
+                let Some(verdict) = found.verdicts.get(&check.id) else { continue };
+                let id = || format!("{name}/{}", check.id);
+                let subject = match (verdict.status, found.wordings.get(&check.id)) {
+                    (Status::Failed, _) => {
+                        let cause = verdict.cause.clone().unwrap_or_else(|| check.title.clone());
+                        Subject::Failure { check: id(), cause }
+                    }
+                    (Status::Pending, Some(wording)) if check.points > Points::ZERO => {
+                        Subject::Wording { check: id(), key: wording.key.clone() }
+                    }
+                    _ => continue,
+                };
+                if let Some(ruling) = decisions.ruling(&subject) {
+                    // A ruling never takes away what a failed check has earned already, and any
+                    // share of no points would count as a pass.
+                    let percent = ruling.percent.filter(|&it| {
+                        verdict.percent.is_none_or(|earned| it > earned)
+                            && (it == 100 || check.points > Points::ZERO)
+                    });
+                    self.checks
+                        .extend(percent.map(|it| (id(), check.points.share(it.into(), 100))));
+                    let explanation = Some(ruling.explanation.clone()).filter(|it| !it.is_empty());
+                    self.explanations.extend(explanation.map(|text| (id(), text)));
+                }
+                self.shared.insert(subject);
+            }
+        }
+        self.checks.extend(self.given.clone());
+    }
+
+    fn add_up_remarks(&mut self, scheme: &Scheme) {
+        self.notes.sort_by(|a, b| a.place.cmp(&b.place));
+        for note in &mut self.notes {
+            // The lab may have lost the check since.
+            note.check.take_if(|id| scheme.check(id).is_none_or(|it| it.kind != Kind::Manual));
+            *self.offsets.entry(note.check.clone().unwrap_or_default()).or_default() += note.points;
+        }
+        for (id, offset) in &self.offsets {
+            if let Some((points, check)) = self.checks.get_mut(id).zip(scheme.check(id)) {
+                *points = offset.added_to((*points).min(check.points), check.points);
+            }
+        }
+    }
+
+    /// What the remarks that belong to no check come to.
+    pub fn offset_of_total(&self) -> Offset {
+        self.offsets.get("").copied().unwrap_or_default()
+    }
+}
