@@ -23,6 +23,8 @@ mod lab;
 mod language;
 mod report;
 mod result;
+#[cfg(feature = "cli")]
+mod review;
 mod runner;
 #[cfg(feature = "cli")]
 mod submission;

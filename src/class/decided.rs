@@ -41,6 +41,10 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// Names it on the page, whatever other choices have come since.
+    pub fn handle(&self) -> String {
+        format!("{:x}", text::hash(format!("{:?}{:?}", self.by.is_some(), self.value).bytes()))
+    }
     pub fn describe(&self) -> String {
         let value = self.value.as_ref().map_or("nothing".into(), Value::to_string);
         format!("{value} ({})", self.by.as_deref().unwrap_or(hand::FILE))
@@ -78,7 +82,7 @@ pub struct Decided {
     /// The points of each check that people have a say in, after rulings and remarks.
     pub checks: BTreeMap<String, Points>,
     /// The remarks' points for each check, and under "" for the total.
-    pub offsets: BTreeMap<String, Offset>,
+    offsets: BTreeMap<String, Offset>,
     pub total: Option<Points>,
     pub comment: String,
     pub notes: Vec<Note>,
@@ -183,7 +187,7 @@ impl Decided {
         let place = |place: &Place| place.within(inputs.sources);
         match (subject, value) {
             (Subject::Mark { check }, Value::Points(points)) => {
-                drop(self.given.insert(check.clone(), points))
+                self.given.insert(check.clone(), points);
             }
             (Subject::Override, Value::Points(points)) => self.total = Some(points),
             (Subject::Comment, Value::Text(text)) => self.comment = text,
@@ -208,7 +212,7 @@ impl Decided {
                     place: at.as_ref().map(place),
                 });
             }
-            (Subject::Flag { .. }, _) => drop(self.settled.insert(subject.clone())),
+            (Subject::Flag { .. }, _) => self.settled.extend([subject.clone()]),
             (Subject::Reviewed, _) => self.is_reviewed = true,
             (Subject::SheetRow, _) => self.keeps_sheet_row = true,
             _ => return,
@@ -266,8 +270,13 @@ impl Decided {
         }
     }
 
+    /// What the remarks on this check come to.
+    pub fn offset_of(&self, check: &str) -> Offset {
+        self.offsets.get(check).copied().unwrap_or_default()
+    }
+
     /// What the remarks that belong to no check come to.
     pub fn offset_of_total(&self) -> Offset {
-        self.offsets.get("").copied().unwrap_or_default()
+        self.offset_of("")
     }
 }

@@ -167,6 +167,23 @@ impl MarkBook {
         marks
     }
 
+    /// The final mark, were each manual check that waits given its full points, less its remarks.
+    pub fn score_if_done(
+        &self,
+        Marked { marks, findings, decided, record, .. }: &Marked,
+    ) -> Points {
+        let mut checks = decided.checks.clone();
+        for check in marks.checks.iter().filter(|it| it.kind == Kind::Manual && standing::waits(it))
+        {
+            checks.insert(
+                check.id.clone(),
+                decided.offset_of(&check.id).added_to(check.max_score, check.max_score),
+            );
+        }
+        let marks = grading::mark_with_hand(&self.graded.scheme, findings, [""; 2], &checks);
+        before_penalty(&marks, decided) - record.penalty
+    }
+
     /// Without hidden checks' details, and with replay commands for the student's own folder.
     pub fn for_student(&self, Marked { findings, decided, .. }: &Marked) -> Marks {
         let argument = &self.graded.scheme.argument;

@@ -30,7 +30,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use decided::{Conflict, Note};
+pub use decided::{Choice, Conflict, Note};
 pub use directory::{name_keys, words};
 pub use download::{Download, Layout};
 pub use examine::{Examiner, Outcomes, this_build};
@@ -42,7 +42,7 @@ pub use mark_book::{MarkBook, Marked};
 pub use moment::Moment;
 pub use roster::Roster;
 pub use shard::{Manifest, Shard};
-pub use standing::{Flag, Standing};
+pub use standing::Standing;
 pub use store::{Store, read_json};
 
 use crate::result::Points;

@@ -13,6 +13,7 @@ mod merge;
 mod new;
 mod options;
 mod output;
+mod review;
 mod run;
 mod run_calls;
 mod schema;
@@ -38,6 +39,7 @@ const TROUBLE: u8 = 2;
   labcheck check                                    in a starter: check your work
   labcheck check papaz-kacti Lab05_Q2.java          mark one submission
   labcheck grade cs101-lab5 class.zip --out marks   mark a class
+  labcheck review marks                             finish it in the browser
   labcheck new my-lab --reference solution.py       make a lab from a solution
 
 `labcheck COMMAND --help` has more examples.
@@ -56,6 +58,8 @@ enum Command {
     Watch(watch::Args),
     /// Mark a class, from an LMS download or a folder
     Grade(Box<grade::Args>),
+    /// Finish marking a class in the browser
+    Review(review::Args),
     /// Join the shards of a class, or the work of several markers
     Merge(merge::Args),
     /// Show one run of a submission, or of the lab's reference
@@ -93,6 +97,7 @@ pub fn main() -> ExitCode {
     let run = || match command {
         Command::Check(args) => check::run(args),
         Command::Grade(args) => grade::run(*args),
+        Command::Review(args) => review::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Run(args) => run::run(args),
         Command::Judge(args) => judge::run(args),

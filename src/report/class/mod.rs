@@ -87,15 +87,18 @@ impl<'a> ClassReport<'a> {
         let marked = report.rows.iter().filter(|row| row.standing.error.is_none());
         store.prune(Store::PAGES, &marked.map(Row::page).collect::<HashSet<_>>())?;
         store.write(results::CSV, &results::grades(&report.rows))?;
-        if writer == Writer::Command {
-            book.complete_hand_marks(store)?;
-        }
+
         if report.shard.is_none() {
             report.uploads = upload::write(&report, &book, store)?;
         }
         store.write("index.html", html::class_page(&report, &tally)?.as_bytes())?;
         match writer {
-            Writer::Command => graded.write(store).and_then(|()| book.prune_work(store))?,
+            // In this order, so that the sheet never has a row for someone whom `review` lacks.
+            Writer::Command => {
+                graded.write(store)?;
+                book.complete_hand_marks(store)?;
+                book.prune_work(store)?;
+            }
             Writer::Shard(_) => store.remove(Graded::FILE).and_then(|()| book.prune_work(store))?,
             Writer::Review => {}
         }
