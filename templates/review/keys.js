@@ -75,7 +75,17 @@ function stepFile(by) {
 function nextMarkedLine() {
   const marked = lines().filter((line) => line.nextElementSibling?.matches(".under"));
   const isAfter = (line) => !selected || line.compareDocumentPosition(byId(selected)) & Node.DOCUMENT_POSITION_PRECEDING;
-  showLine((marked.find(isAfter) ?? marked[0])?.id ?? selected);
+  const line = marked.find(isAfter) ?? marked[0];
+  if (!line) return;
+  showLine(line.id);
+  showFailure(line.nextElementSibling.dataset);
+}
+
+function showFailure({ check }) {
+  const failure = byId(`failure-${check}`);
+  if (!failure) return;
+  failure.open = true;
+  failure.scrollIntoView({ block: "nearest" });
 }
 
 function showLine(id) {
@@ -132,6 +142,7 @@ const LOCAL = {
   delete: () => sendRemark("delete-remark"),
   file: ({ file }) => showFile(Number(file)),
   line: ({ line }) => showLine(line),
+  failure: showFailure,
   remark: editRemark,
   leave: leaveField,
   comment,
@@ -167,7 +178,9 @@ function keyInField(event) {
 }
 
 addEventListener("keydown", (event) => {
-  const { key, target } = event;
+  const { target } = event;
+  // Capitals give remarks, so Caps Lock must not make them.
+  const key = /^[A-Z]$/.test(event.key) && event.getModifierState("CapsLock") && !event.shiftKey ? event.key.toLowerCase() : event.key;
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.closest("dialog")) {
     if (key !== "Enter" || event.shiftKey || !target.matches("textarea, select")) return;

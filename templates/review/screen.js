@@ -128,7 +128,7 @@ async function show(page) {
   select(isSame ? selected : null, false);
   showReports(byId("reports").textContent);
   if (location.search !== next.dataset.address) history.pushState(null, "", next.dataset.address);
-  if (!isSame) byId("trouble").hidden = true;
+  if (!isSame) byId("trouble").hidden = byId("said").hidden = true;
   if (next.dataset.said) say(next.dataset.said);
 }
 

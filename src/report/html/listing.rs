@@ -14,9 +14,15 @@ pub struct Listing<'a> {
 pub struct Line<'a> {
     pub text: &'a str,
     /// What labcheck found on it.
-    pub faults: Vec<&'a str>,
+    pub faults: Vec<Fault<'a>>,
     /// What a marker put on it.
     pub notes: Vec<&'a Note>,
+}
+
+pub struct Fault<'a> {
+    /// The id of the check that it fails.
+    pub check: &'a str,
+    pub text: String,
 }
 
 impl Listing<'_> {
@@ -43,8 +49,17 @@ pub fn listings<'a>(marked: &'a Marked, marks: &'a Marks) -> Vec<Listing<'a>> {
             if let Evidence::Source { file, line, note, .. } = evidence
                 && let Some(Line { faults, .. }) = line_at(&mut all, file, *line)
             {
-                let fault: &str = if note.is_empty() { &check.title } else { note };
-                faults.extend((!faults.contains(&fault)).then_some(fault));
+                // A note such as "it happened here" says little away from its check's message.
+                let text = match (&check.verdict.cause, note.as_str()) {
+                    (_, "") => check.title.clone(),
+                    (Some(cause), note) if !cause.eq_ignore_ascii_case(note) => {
+                        format!("{cause}: {note}")
+                    }
+                    (_, note) => note.into(),
+                };
+                if faults.iter().all(|fault| fault.text != text) {
+                    faults.push(Fault { check: &check.id, text });
+                }
             }
         }
     }

@@ -179,6 +179,11 @@ impl Screen<'_> {
         })
     }
 
+    fn skipped(&self) -> u64 {
+        self.marked.marks.checks.iter().filter(|it| it.verdict.status == Status::Skipped).count()
+            as u64
+    }
+
     fn partners(&self) -> Vec<usize> {
         self.frame.session.partners(self.place)
     }
