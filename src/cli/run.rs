@@ -12,7 +12,7 @@ use crate::grading::memory::Pass;
 use crate::grading::{self, Outcome, Plan, Settings};
 use crate::judge::Trial;
 use crate::judge::exchange::Recording;
-use crate::lab::{Lab, input_lines};
+use crate::lab::{Exercise, Lab, input_lines};
 use crate::result::{Evidence, Way};
 use crate::submission::Submission;
 use crate::text;
@@ -132,6 +132,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         failed |= args.trial.is_some() && !outcome.faults.is_empty();
         show(&(marked(&outcome, &exercise.name, args.trial.is_some()) + &diagnosed))?;
         anstream::eprint!("{}", text::inert(&text::printable(&outcome.transcript.errors)));
+        if args.trial.is_some() && outcome.faults.is_empty() && lacks_answer(exercise, &trial) {
+            anstream::eprintln!(
+                "A starter has no answer for this input, so the output was not judged. Compare it \
+                 with what your report expects."
+            );
+        }
         if let Some(ending) =
             grading::describe_ending(&outcome.transcript, exercise).filter(|_| args.trial.is_none())
         {
@@ -139,6 +145,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::from(u8::from(failed)))
+}
+
+/// The instructor's lab has the reference, and so reports inputs that a starter has not recorded.
+fn lacks_answer(exercise: &Exercise, trial: &Trial) -> bool {
+    let is_recorded = exercise
+        .recorded
+        .as_ref()
+        .map(|runs| runs.iter().any(|it| it.trial.script == trial.script));
+    trial.case.is_none() && is_recorded == Some(false)
 }
 
 /// A transcript is changed for a CI log's sake only in one, since it may be saved and judged.

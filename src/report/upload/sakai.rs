@@ -43,6 +43,10 @@ pub fn write(upload: &mut Upload) -> Result<()> {
         });
     }
     let title = folder_name(upload.class.title.as_deref().unwrap_or(upload.item));
+    // Sakai ignores the top folder's name, but looks for these words in the whole of each path.
+    let is_special =
+        ["comments", "feedbackText", "timestamp"].iter().any(|word| title.contains(word));
+    let title = if is_special { "assignment".into() } else { title };
     // It is a setting of the site, and with any other Sakai skips every row.
     let separator = upload.class.separator.or(export.map(|it| it.sheet.separator)).unwrap_or(b',');
     upload.save_zip(("sakai.zip", upload.students_in(&chosen)), |upload, add| {
