@@ -124,9 +124,9 @@ impl Course {
         let mut zip = zip::ZipArchive::new(fs::File::open(self.path(name)).unwrap()).unwrap();
         let count = zip.len();
         let file = |index| {
-            let (mut file, mut text) = (zip.by_index(index).unwrap(), String::new());
-            file.read_to_string(&mut text).unwrap();
-            (file.name().unwrap().to_string(), text)
+            let (mut file, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
+            file.read_to_end(&mut bytes).unwrap();
+            (file.name().unwrap().to_string(), String::from_utf8_lossy(&bytes).into_owned())
         };
         (0..count).map(file).collect()
     }
