@@ -49,6 +49,8 @@ fn an_override_is_final_and_a_review_lets_a_flagged_mark_stand() {
     course.grade("class", &[]).success();
     assert_eq!(course.scores(), "101=10! 102=12 103=0");
     assert_holds(&course.read("out/upload/canvas.csv"), &["bo,102,,,,12", "cy,103,,,,0"]);
+    let page = course.read("out/students/102.html");
+    assert!(!page.contains("will mark") && !page.contains("not final"), "{page}");
 }
 
 #[test]
@@ -122,4 +124,43 @@ fn a_hand_mark_replaces_labchecks_own_and_the_rubrics_steps_see_it() {
     assert_eq!([&cy["rubric"][0]["score"], &cy["rubric"][1]["pending_score"]], [4, 2]);
     let page = course.read("out/students/cy.html");
     assert_holds(&page, &["It works", "4 / 8", "2 waiting", "Marked by a person", "<ins>-</ins>6"]);
+}
+
+#[test]
+fn marks_saved_from_a_copy_of_the_sheet_that_is_older_than_the_work_are_held() {
+    let course = marked_once();
+    let left_open = course.read(SHEET);
+    course.write("class/ada_101_1_double.py", SQUARES);
+    course.grade("class", &[]).success();
+    course.write(SHEET, left_open);
+    fill_in(&course, "ada", "5,,,");
+    fill_in(&course, "bo", "5,,,");
+    for _ in 0..2 {
+        course.grade("class", &[]).success();
+        assert_eq!(course.scores(), "101=9! 102=11 103=0!");
+    }
+}
+
+#[test]
+fn marks_for_a_typed_answer_are_held_when_it_is_typed_again() {
+    let course = Course::new();
+    course.write("class/ada_101_text.html", "<p>first</p>");
+    course.grade("class", &[]).success();
+    course.write(SHEET, course.read(SHEET).replace("ada,,", "ada,7,"));
+    for (typed, scores) in [("<p>first</p>", "101=7"), ("<p>second</p>", "101=7!")] {
+        course.write("class/ada_101_text.html", typed);
+        course.grade("class", &[]).success();
+        assert_eq!(course.scores(), scores);
+    }
+}
+
+#[test]
+fn a_student_with_marks_who_leaves_is_a_notice_and_has_them_on_coming_back() {
+    let course = marked_once();
+    fill_in(&course, "bo", "3,,,");
+    std::fs::rename(course.path("class/bo_102_2_double.py"), course.path("away")).unwrap();
+    assert_holds(&printed(&course.grade("class", &[]).success()), &["102 is not in this download"]);
+    std::fs::rename(course.path("away"), course.path("class/bo_102_2_double.py")).unwrap();
+    course.grade("class", &[]).success();
+    assert_eq!(course.scores(), "101=10! 102=9 103=0!");
 }

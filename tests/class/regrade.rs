@@ -32,7 +32,7 @@ fn only_what_could_change_a_verdict_runs_a_program_again() {
 
     course
         .write("double/lab.toml", LAB.replace("small = { points = 4 }", "small = { points = 5 }"));
-    assert_holds(&grade(&[]), &["0 run", "bo: 6 -> 7, as the lab's points changed"]);
+    assert_holds(&grade(&[]), &["0 run", "bo: 6 of 10 -> 7 of 11, as the lab's points changed"]);
 
     course.hand_in("bo", &format!("{RIGHT}# mended\n"));
     assert_holds(
@@ -47,6 +47,54 @@ fn only_what_could_change_a_verdict_runs_a_program_again() {
     assert_holds(&course.read("out/index.html"), &["11 → 6"]);
     assert_holds(&grade(&["--seed", "9"]), &["2 run"]);
     assert_holds(&grade(&["--runs", "9"]), &["2 run"]);
+}
+
+#[test]
+fn every_change_stays_in_the_report_with_its_checks() {
+    let course = Course::of(&[("ada", NO_MINUS), ("bo", RIGHT)]);
+    let only_c = "[[check]]\nid = 'c'\nkind = 'manual'\npoints = 2\nlanguages = ['c']\n";
+    course.write("double/lab.toml", format!("{LAB}{only_c}"));
+    course.grade("class", &[]).success();
+    course.hand_in("ada", "n = int(input())\nprint(2 * n + (n == 2))\n");
+    course.hand_in("cy", RIGHT);
+    std::fs::remove_file(course.path("class/bo/double.py")).unwrap();
+    let c = "#include <stdio.h>\nint main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", 2 * n); }";
+    course.write("class/bo/double.c", c);
+    let same_total = "the work changed; now passed: double/negative; now failed: double/small";
+    let changes = [
+        &format!("ada: 6 -> 6, as {same_total}"),
+        "bo: 10 of 10 -> 10 of 12, as the work changed -",
+        "cy: no mark -> 10",
+    ];
+    assert_holds(&printed(&course.grade("class", &[]).success()), &changes);
+    assert!(!printed(&course.grade("class", &[]).success()).contains("Marks that changed"));
+    assert_holds(
+        &course.read("out/index.html"),
+        &[same_total, "10 of 10 → 10 of 12", "no mark → 10"],
+    );
+}
+
+#[test]
+fn with_no_lab_the_last_options_are_repeated_from_anywhere_and_after_a_move() {
+    let course = Course::new();
+    course.write("term/class/ada/double.py", "print(1)\n");
+    course.write("term/roster.csv", "id,name\nada,Ada L\nbo,Bo Ek\n");
+    std::fs::rename(course.path("double"), course.path("term/double")).unwrap();
+    assert_holds(
+        &printed(&course.run(&["grade", "--out", "out"]).code(2)),
+        &["no options to repeat"],
+    );
+    let whole = [&GRADE[..], &["--roster", "roster.csv"]].concat();
+    course.command(&whole).current_dir(course.path("term")).assert().success();
+    std::fs::rename(course.path("term"), course.path("moved")).unwrap();
+    course.write("moved/class/bo/double.py", RIGHT);
+    let again = printed(&course.run(&["grade", "--out", "moved/out", "--hold-zeros"]).success());
+    assert_holds(&again, &["As before: labcheck grade", "1 run, 1 unchanged"]);
+    course.run(&["grade", "--out", "moved/out"]).success();
+    assert_holds(
+        &course.read("moved/out/grades.csv"),
+        &["ada,Ada L,0,10,0,0,0,,,a zero to look at", "bo,Bo Ek,10"],
+    );
 }
 
 #[test]

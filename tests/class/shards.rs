@@ -25,6 +25,9 @@ fn merged_shards_give_the_marks_of_one_run() {
         assert_eq!(course.read(&format!("merged/{file}")), course.read(&format!("out/{file}")));
     }
     assert_holds(&shard(&course, "double", "1/2", "d", &["--reuse", "merged"]), &["0 run"]);
+    let again = printed(&course.run(&["grade", "--out", "merged"]).success());
+    assert_holds(&again, &["Marked 4 students", "0 run"]);
+    assert_holds(&printed(&course.run(&["review", "a"]).code(2)), &["holds one shard"]);
 }
 
 #[test]
