@@ -1,10 +1,13 @@
 //! How marking a class scales: `cargo bench --bench class`.
 //!
 //! Numbers after `--` replace the class sizes, so `-- 300` measures only the regrade, in a tenth
-//! of the time.
+//! of the time. The marking page is then measured on the largest class, and on one of 30.
 //!
 //! Each class is a zipped Canvas download of distinct shell scripts, a third of them wrong, for a
 //! lab of 40 cases. A run is far cheaper than in any real lab, so labcheck's own costs stand out.
+
+mod marking_page;
+mod review;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -14,6 +17,7 @@ use std::time::{Duration, Instant};
 
 const CASES: i32 = 40;
 const SIZES: [usize; 2] = [300, 3000];
+const SMALL_CLASS: usize = 30;
 
 const LAB: &str = r#"
 [[check]]
@@ -64,6 +68,9 @@ fn main() -> ExitCode {
         .extend(most(|one| one.megabytes).map(|peak| ("memory stays under 300 MB", peak < 300.0)));
     targets
         .extend(most(|one| one.opens_in).map(|ms| ("the report opens in a second", ms < 1000.0)));
+    write_class(&folder.join(format!("{SMALL_CLASS}.zip")), SMALL_CLASS);
+    let slowdown = review::measure(folder, [SMALL_CLASS, *sizes.last().unwrap()]);
+    targets.push(("the marking page is at most twice as slow in the large class", slowdown <= 2.0));
     for (target, met) in &targets {
         println!("{}: {target}", if *met { "met" } else { "MISSED" });
     }
