@@ -1,14 +1,19 @@
 //! Marking a class through the real binary, from the download to the upload.
 
+#[cfg(unix)]
+mod browser;
 mod course;
 #[cfg(unix)]
 mod docs;
 mod folder;
 mod hand_marks;
+mod importers;
 mod lms;
 mod pages;
 mod regrade;
+mod review;
 mod shards;
 #[cfg(target_os = "linux")]
 mod slurm;
+mod uploads;
 mod zeros;

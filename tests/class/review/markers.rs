@@ -1,0 +1,74 @@
+//! Two markers split a class, each on a copy of its folder, and merge their work.
+
+use super::*;
+
+#[test]
+fn each_marks_a_part_and_merging_in_either_direction_gives_the_whole() {
+    let course = graded(&["a", "b", "c", "d", "e"].map(|name| (name, RIGHT)));
+    crate::common::copy(&course.path("out"), &course.path("theirs"));
+    for (folder, part, points) in [("out", "1/2", "1"), ("theirs", "2/2", "2")] {
+        let page = course.review(folder, &["--part", part]);
+        let (mut screen, remark) =
+            page.new_remark(&page.get(""), &format!("From {folder}"), points);
+        screen = page.simply(&screen, "done");
+        while !screen.0.contains("Nobody waits") {
+            screen = page
+                .simply(&page.act(&screen, json!({"action": "apply", "remark": remark})), "done");
+        }
+    }
+    assert_holds(
+        &printed(&course.run(&["merge", "theirs", "out", "--out", "both"]).success()),
+        &["Added 10"],
+    );
+    course.run(&["merge", "out/decisions.jsonl", "--out", "theirs"]).success();
+    assert_holds(
+        &printed(&course.run(&["merge", "theirs", "--out", "out"]).success()),
+        &["Added 4"],
+    );
+    assert_holds(
+        &printed(&course.run(&["merge", "theirs", "--out", "out"]).success()),
+        &["Added 0"],
+    );
+    let scores = course.scores();
+    assert_eq!([scores.matches("=14").count(), scores.matches("=13").count()], [3, 2], "{scores}");
+    assert!(
+        !scores.contains('!')
+            && ["theirs", "both"].iter().all(|it| course.marks(it) == course.marks("out"))
+    );
+    // Both gave their remark the key 1, and each keeps their own.
+    let screen = course.review("out", &[]).student("a");
+    let (ours, theirs) = screen.0.split_once("From out").unwrap();
+    assert!(ours.contains("data-key=\"1\"") && theirs.contains("data-key=\"2\""));
+}
+
+#[test]
+fn their_sheet_comes_too_and_where_both_marked_a_person_chooses() {
+    let course = graded(&[("ada", RIGHT), ("bo", RIGHT), ("cy", RIGHT)]);
+    crate::common::copy(&course.path("out"), &course.path("theirs"));
+    for (folder, points) in [("out", "3"), ("theirs", "4")] {
+        let page = course.review(folder, &["--marker", folder]);
+        page.mark(&page.student("ada"), points);
+        page.mark(&page.student("bo"), "5");
+    }
+    course.write("theirs/hand-marks.csv", "student,double/design,comment\ncy,2,From the sheet\n");
+    let sheet = course.read("out/hand-marks.csv");
+    let summary = printed(&course.run(&["merge", "theirs", "--out", "out"]).success());
+    assert_holds(&summary, &["ada: There is a conflict", "3 (out, ", "4 (theirs, "]);
+    assert_eq!(
+        (course.scores(), course.read("out/hand-marks.csv")),
+        ("ada=14! bo=15 cy=12".into(), sheet)
+    );
+    assert_holds(&course.read("out/students/cy.html"), &["From the sheet"]);
+
+    course.write(
+        "other/lab.toml",
+        "name = 'other'\ngenerate.input = ['1']\ncompare.patterns = ['2']",
+    );
+    course
+        .run(&["grade", "other", "class", "--out", "third", "--unconfined", "--runs", "1"])
+        .success();
+    assert_holds(
+        &printed(&course.run(&["merge", "third", "--out", "out"]).code(2)),
+        &["of the lab other"],
+    );
+}

@@ -1,0 +1,84 @@
+//! Marking one student, and what they then read.
+
+use super::*;
+
+#[test]
+fn remarks_and_comments_reach_the_students_page_on_their_lines() {
+    let course = graded(&[("ada", &format!("# doubles\n{RIGHT}")), ("bo", NO_MINUS)]);
+    let page = course.review("out", &[]);
+    let (ada, remark) = page.new_remark(&page.get(""), "Name this number", "1,5");
+    let apply = |screen: &Screen, at: &str| {
+        page.act(screen, json!({"action": "apply", "remark": remark, "at": at}))
+    };
+    let ada = apply(&apply(&ada, "0:1"), "0:2");
+    let ada = page.act(&ada, json!({"action": "line-comment", "text": "Say <what>", "at": "0:1"}));
+    let bonus = json!({"action": "save-remark", "remark": "", "text": "Early", "points": "+1", "check": ""});
+    let ada = page.act(&page.act(&ada, bonus), json!({"action": "comment", "text": "Good"}));
+    assert_eq!(course.scores_after(&page), "ada=11! bo=6!");
+    let bo = page.simply(&ada, "done");
+    assert_holds(&bo.0, &["1 of 2 done", "ada has 14.5 / 15", "<bdi>bo</bdi></h1>"]);
+    assert_holds(&page.simply(&page.mark(&bo, "2"), "done").0, &["Nobody waits"]);
+    assert_eq!(course.scores_after(&page), "ada=14.5 bo=8");
+
+    let theirs = course.read("out/students/ada.html");
+    let (_, files) = theirs.split_once("Your files").unwrap();
+    let (first, second) = files.split_once("data-n=\"2\"").unwrap();
+    assert_holds(first, &["Say &#60;what&#62;", "−1.5</span>", "Name this number"]);
+    assert!(second.contains("Name this number") && !second.contains("−1.5"), "{second}");
+    assert_holds(&theirs, &["3.5 / 5", "Remarks on the whole work (+1) make that 14.5", "Good"]);
+    let remarks = &course.results("out")["students"][0]["remarks"];
+    let on_line = json!({"text": "Name this number", "points": -1.5, "check": DESIGN, "file": "double.py", "line": 1, "code": "# doubles"});
+    assert!(remarks.as_array().unwrap().contains(&on_line), "{remarks}");
+}
+
+#[test]
+fn a_slip_is_refused_and_undo_goes_back_step_by_step() {
+    let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
+    let page = course.review("out", &[]);
+    let refused =
+        page.ask(&page.get(""), json!({"action": "mark", "check": DESIGN, "points": "5.5"}));
+    assert_holds(&refused.0, &["409", "`5.5` is not a mark from 0 to 5"]);
+    let ada = page.mark(&page.mark(&page.get(""), "3"), "4");
+    let bo = page.act(&page.simply(&ada, "done"), json!({"action": "override", "points": "7"}));
+    let mut screen = bo;
+    for scores in ["ada=14 bo=7", "ada=14 bo=10!", "ada=13 bo=10!", "ada=10! bo=10!"] {
+        assert_eq!(course.scores_after(&page), scores);
+        screen = page.simply(&screen, "undo");
+    }
+    assert_holds(
+        &screen.0,
+        &["nothing to undo", "<bdi>ada</bdi></h1>", "History <span class=\"faint\">· 4"],
+    );
+}
+
+#[test]
+fn without_names_no_screen_says_who_a_student_is() {
+    let course = Course::new();
+    let signed = "# Leilani Kahale, 51234\nprint('By Leilani', 2 * int(input()))\n";
+    course.write("class/kahaleleilani_51234_1_double.py", signed);
+    course.write("class/kahaleleilani_51234_2_Kahale.txt", "LEILANI");
+    course.grade("class", &[]).success();
+    let page = course.review("out", &["--anonymous"]);
+    let student =
+        page.act(&page.get(""), json!({"action": "line-comment", "text": "Hm", "at": "0:1"}));
+    for screen in [&student, &page.get("?view=list"), &page.get("?view=class")] {
+        let shown = screen.0.to_lowercase();
+        assert!(["leilani", "kahale", "51234"].iter().all(|it| !shown.contains(it)), "{shown}");
+        assert_holds(&screen.0, &["Student 1"]);
+    }
+    assert_holds(&page.simply(&student, "names").0, &["kahaleleilani", "Leilani Kahale"]);
+}
+
+#[test]
+fn a_groups_work_is_marked_once() {
+    let course = Course::new();
+    course.write("double/lab.toml", format!("{LAB}{MANUAL_LINE}"));
+    course.write("class/red/double.py", RIGHT);
+    course.write("roster.csv", "id,name,group\na,Ann,Red\nb,Bo,Red\n");
+    course.grade("class", &["--roster", "roster.csv"]).success();
+    let page = course.review("out", &[]);
+    let (ann, _) = page.new_remark(&page.get(""), "Untidy", "2");
+    assert_holds(&page.simply(&ann, "done").0, &["Nobody waits"]);
+    page.act(&page.student("bo"), json!({"action": "override", "points": "9"}));
+    assert_eq!(course.scores_after(&page), "a=13 b=9");
+}
