@@ -71,11 +71,27 @@ fn all_that_was_handed_in_can_be_read_or_is_named() {
     });
     course.write("class/ada_101_10_answers.txt", "Because it doubles.");
     course.write("class/ada_101_11_essay.pdf", PDF);
-    course.write("class/bo_102_text.html", "<p>if a &lt; b:</p><script>x</script>");
+    course.write("class/bo_102_text.html", "<pre>if a &lt; b:</pre><script>x</script>");
     course.grade("class", &[]).success();
     let ada = ["# part 2", "# part 8", "Because it doubles.", "too large to show: essay.pdf"];
     assert_holds(&course.read("out/students/101.html"), &ada);
     assert_holds(&course.read("out/students/102.html"), &["(typed answer)", ">if a &#60; b:<"]);
+}
+
+#[test]
+fn a_compilers_first_error_stands_under_its_line() {
+    let course = Course::new();
+    course.write("class/c/src/a.c", "int main(void) {\n  int unused;\n  return missing;\n}\n");
+    course.write("class/python/a.py", "n = 1\n\nif n\n");
+    course.write("class/rust/a.rs", "fn main() {\n  let unused = 1;\n  missing();\n}\n");
+    course.grade("class", &[]).success();
+    for student in ["c", "python", "rust"] {
+        let page = course.read(&format!("out/students/{student}.html"));
+        assert_holds(
+            &page,
+            &["<div data-n=\"3\" class=\"faulty\">", "class=\"note\">The program does not compile"],
+        );
+    }
 }
 
 #[test]

@@ -26,7 +26,8 @@ use tree::{Entry, Tree};
 
 /// Unpacking a download, and zipping it again, each wrap it in a folder.
 const MOST_WRAPPERS: usize = 3;
-const MOST_TYPED_CHARACTERS: usize = 50_000;
+/// Of a typed answer, with its markup.
+const MOST_TYPED_CHARACTERS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -202,7 +203,10 @@ impl Download {
             None => return Ok(None),
             Some(Typed::Text(answer)) => answer.clone(),
             Some(Typed::Html(entry)) => {
-                nanohtml2text::html2text(&text::decode(&self.tree.read(entry)?))
+                let page =
+                    text::clip(&text::decode(&self.tree.read(entry)?), MOST_TYPED_CHARACTERS);
+                let plain = html2text::config::plain().raw_mode(true).allow_width_overflow();
+                plain.string_from_read(page.as_bytes(), 200).unwrap_or(page)
             }
         };
         Ok(Some(text::clip(answer.trim(), MOST_TYPED_CHARACTERS)).filter(|it| !it.is_empty()))

@@ -1,9 +1,13 @@
 //! A student's files as lines, each with the faults and the notes that belong under it.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::class::{Marked, Note};
-use crate::result::{Evidence, Marks};
+use crate::result::{CheckMark, Evidence, Kind, Marks};
+use crate::text;
 
 pub struct Listing<'a> {
     pub path: &'a str,
@@ -46,20 +50,19 @@ pub fn listings<'a>(marked: &'a Marked, marks: &'a Marks) -> Vec<Listing<'a>> {
         .collect();
     for check in &marks.checks {
         for evidence in &check.verdict.evidence {
-            if let Evidence::Source { file, line, note, .. } = evidence
-                && let Some(Line { faults, .. }) = line_at(&mut all, file, *line)
-            {
-                // A note such as "it happened here" says little away from its check's message.
-                let text = match (&check.verdict.cause, note.as_str()) {
-                    (_, "") => check.title.clone(),
-                    (Some(cause), note) if !cause.eq_ignore_ascii_case(note) => {
-                        format!("{cause}: {note}")
-                    }
-                    (_, note) => note.into(),
-                };
-                if faults.iter().all(|fault| fault.text != text) {
-                    faults.push(Fault { check: &check.id, text });
+            let found = match evidence {
+                Evidence::Source { file, line, note, .. } => Some((&**file, *line, &**note)),
+                Evidence::Text { text, .. } if check.kind == Kind::Build => {
+                    first_error(text, marked)
                 }
+                _ => None,
+            };
+            let Some((file, line, note)) = found else { continue };
+            let text = fault_text(check, note);
+            if let Some(Line { faults, .. }) = line_at(&mut all, file, line)
+                && faults.iter().all(|fault| fault.text != text)
+            {
+                faults.push(Fault { check: &check.id, text });
             }
         }
     }
@@ -81,4 +84,29 @@ fn line_at<'a, 'b>(
     line: usize,
 ) -> Option<&'b mut Line<'a>> {
     all.get_mut(file)?.lines.get_mut(line.checked_sub(1)?)
+}
+
+/// A note such as "it happened here" says little away from its check, so the cause comes first.
+fn fault_text(check: &CheckMark, note: &str) -> String {
+    text::sentence(&match check.verdict.cause.as_ref().unwrap_or(&check.title) {
+        cause if cause.contains(note) => cause.clone(),
+        cause => format!("{cause}: {note}"),
+    })
+}
+
+/// The file and the line of the first error in what a compiler printed, and the words after them.
+/// Later errors often follow from that one.
+fn first_error<'a>(printed: &'a str, marked: &'a Marked) -> Option<(&'a str, usize, &'a str)> {
+    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^\s*(?:--> |File ")?(.+?)(?:", line |:)(\d+)(?::\d+)?(?:: (?:fatal )?error: (.*)|$)"#)
+            .expect("a valid pattern")
+    });
+    printed.lines().filter_map(|line| PLACE.captures(line)).find_map(|found| {
+        let name = found[1].replace('\\', "/");
+        let mut paths = marked.readable.sources.keys();
+        let path = paths.clone().find(|path| **path == name);
+        let path =
+            path.or_else(|| paths.find(|path| text::file_name(path) == text::file_name(&name)))?;
+        Some((&**path, found[2].parse().ok()?, found.get(3).map_or("", |it| it.as_str())))
+    })
 }
