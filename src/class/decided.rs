@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::decisions::{Current, Decisions, Offset, Place, Subject, Value};
+use super::decisions::{Current, Decisions, Offset, Place, Ruling, Subject, Value};
 use super::examine::Examined;
 use super::hand::{self, HandMarks};
-use crate::lab::Scheme;
-use crate::result::{Findings, Kind, Points, Status};
+use crate::lab::{Scheme, SchemeCheck};
+use crate::result::{Findings, Kind, Points, Status, Verdict};
 use crate::text;
 
 /// A remark that the student has, or a comment on one of their lines.
@@ -88,6 +88,8 @@ pub struct Decided {
     pub notes: Vec<Note>,
     /// By check.
     pub explanations: BTreeMap<String, String>,
+    /// The checks that a forgiven failure kept from being judged, and that nobody has marked.
+    pub unjudged: Vec<String>,
     pub is_reviewed: bool,
     pub keeps_sheet_row: bool,
     /// The flags that have been settled for this student alone.
@@ -223,37 +225,64 @@ impl Decided {
     /// A student's own mark for a check comes before the class's ruling on it.
     fn add_rulings(&mut self, Inputs { scheme, findings, decisions, .. }: &Inputs) {
         for ((name, checks), found) in scheme.exercises.iter().zip(&findings.exercises) {
-            for check in
-                checks.iter().filter(|it| it.kind != Kind::Manual && it.applies_to(found.language))
-            {
-                let Some(verdict) = found.verdicts.get(&check.id) else { continue };
-                let id = || format!("{name}/{}", check.id);
+            let judged =
+                checks.iter().filter(|it| it.kind != Kind::Manual && it.applies_to(found.language));
+            let judged = judged.filter_map(|check| Some((check, found.verdicts.get(&check.id)?)));
+            let mut forgiven = Vec::new();
+            for (check, verdict) in judged.clone().filter(|(_, it)| it.status != Status::Passed) {
+                let id = format!("{name}/{}", check.id);
                 let subject = match (verdict.status, found.wordings.get(&check.id)) {
                     (Status::Failed, _) => {
                         let cause = verdict.cause.clone().unwrap_or_else(|| check.title.clone());
-                        Subject::Failure { check: id(), cause }
+                        Subject::Failure { check: id.clone(), cause }
                     }
                     (Status::Pending, Some(wording)) if check.points > Points::ZERO => {
-                        Subject::Wording { check: id(), key: wording.key.clone() }
+                        Subject::Wording { check: id.clone(), key: wording.key.clone() }
                     }
                     _ => continue,
                 };
-                if let Some(ruling) = decisions.ruling(&subject) {
-                    // A ruling never takes away what a failed check has earned already, and any
-                    // share of no points would count as a pass.
-                    let percent = ruling.percent.filter(|&it| {
-                        verdict.percent.is_none_or(|earned| it > earned)
-                            && (it == 100 || check.points > Points::ZERO)
-                    });
-                    self.checks
-                        .extend(percent.map(|it| (id(), check.points.share(it.into(), 100))));
-                    let explanation = Some(ruling.explanation.clone()).filter(|it| !it.is_empty());
-                    self.explanations.extend(explanation.map(|text| (id(), text)));
-                }
-                self.shared.insert(subject);
+                let percent = self.add_ruling(subject, (id, check, verdict), decisions);
+                forgiven.extend((percent == Some(100)).then(|| format!("`{}`", check.id)));
+            }
+            // A skipped check's message names the failure that kept it from being judged.
+            let is_blocked = |verdict: &Verdict| {
+                verdict.status == Status::Skipped
+                    && forgiven.iter().any(|id| verdict.message.contains(id))
+            };
+            for (check, verdict) in
+                judged.filter(|(it, verdict)| it.points > Points::ZERO && is_blocked(verdict))
+            {
+                let id = format!("{name}/{}", check.id);
+                let subject =
+                    Subject::Failure { check: id.clone(), cause: verdict.message.clone() };
+                let is_ruled =
+                    self.add_ruling(subject, (id.clone(), check, verdict), decisions).is_some();
+                self.unjudged.extend((!is_ruled && !self.given.contains_key(&id)).then_some(id));
             }
         }
         self.checks.extend(self.given.clone());
+    }
+
+    /// Gives the percentage that the ruling on this subject earns, if there is one.
+    fn add_ruling(
+        &mut self,
+        subject: Subject,
+        (id, check, verdict): (String, &SchemeCheck, &Verdict),
+        decisions: &Decisions,
+    ) -> Option<u32> {
+        let ruling = decisions.ruling(&subject);
+        self.shared.insert(subject);
+        let Ruling { percent, explanation } = ruling?;
+        self.explanations
+            .extend((!explanation.is_empty()).then(|| (id.clone(), explanation.clone())));
+        // A ruling never takes away what a failed check has earned already, and any share of no
+        // points would count as a pass.
+        let percent = percent.filter(|&it| {
+            verdict.percent.is_none_or(|earned| it > earned)
+                && (it == 100 || check.points > Points::ZERO)
+        })?;
+        self.checks.insert(id, check.points.share(percent.into(), 100));
+        Some(percent)
     }
 
     fn add_up_remarks(&mut self, scheme: &Scheme) {

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::grading;
 use crate::lab::{STARTER_FOLDER, built_in_names};
 use crate::result::{Findings, Kind, Marks, Points, Status, Verdict};
+use crate::text;
 
 /// Stands among a student's files for what they typed into the LMS.
 const TYPED_ANSWER: &str = "(typed answer)";
@@ -234,6 +235,13 @@ impl MarkBook {
             } else if !is_seen && named.iter().any(|(_, waits)| *waits) {
                 asked.push(text.clone());
             }
+        }
+        if !decided.unjudged.is_empty() {
+            let ids = text::list(decided.unjudged.iter().map(|id| format!("`{id}`")), "and");
+            let text = format!(
+                "A failure is forgiven, but it kept {ids} from being judged. Give points there too, or let the mark stand."
+            );
+            flags.push(flag(Subject::flag(&text), &text, false));
         }
         let zero = standing::cause_of_zero(marks, decided).filter(|_| !examined.is_absent);
         flags

@@ -168,7 +168,12 @@ pub fn act(session: &mut Session, address: &Address, asked: Asked) -> Result<(Vi
     let Some(place) = place.filter(|_| is_done) else { return Ok((view, String::new())) };
     let standing = &session.summaries[place].standing;
     let said = format!("{} has {} / {}.", session.name(place), standing.score, standing.max_score);
-    let next = session.next_waiting(Some(place)).or(standing.waits().then_some(place));
+    // With nobody waiting and nothing to save, the marker is reading through the class.
+    let following = || {
+        session.order.iter().skip_while(|&&it| it != place).nth(1).copied().filter(|_| !is_changed)
+    };
+    let next =
+        session.next_waiting(Some(place)).or(standing.waits().then_some(place)).or_else(following);
     Ok((
         next.map_or(View::List(None), View::Student),
         if is_changed { said } else { String::new() },

@@ -88,6 +88,16 @@ function showFailure({ check }) {
   failure.scrollIntoView({ block: "nearest" });
 }
 
+/** Opens each failure in turn. After the last, it goes back to the marks. */
+function nextFailure() {
+  const list = all("#failures details");
+  const shown = list[list.indexOf(nextFailure.last) + 1];
+  nextFailure.last = shown;
+  for (const failure of list) failure.open = failure === shown;
+  if (shown) shown.scrollIntoView();
+  else document.querySelector(".panel").scrollTo(0, 0);
+}
+
 function showLine(id) {
   select(id, false);
   byId(id)?.scrollIntoView({ block: "center" });
@@ -143,6 +153,7 @@ const LOCAL = {
   file: ({ file }) => showFile(Number(file)),
   line: ({ line }) => showLine(line),
   failure: showFailure,
+  failures: nextFailure,
   remark: editRemark,
   leave: leaveField,
   comment,

@@ -50,7 +50,7 @@ function say(message) {
   said.textContent = message.replaceAll("`", "");
   said.hidden = false;
   clearTimeout(say.timer);
-  say.timer = setTimeout(() => (said.hidden = true), 4000);
+  say.timer = setTimeout(() => (said.hidden = true), 1500 + 40 * message.length);
 }
 
 const STOPPED = "labcheck does not answer. Run labcheck review again, and open the address that it prints.";

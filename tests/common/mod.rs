@@ -1,6 +1,8 @@
 //! What the journeys through the real binary share.
 
 mod desk;
+#[path = "../../benches/class/marking_page.rs"]
+mod marking_page;
 mod toolchains;
 
 use std::collections::BTreeMap;
@@ -9,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
 pub use desk::Desk;
+pub use marking_page::{Review, Screen};
 use serde_json::Value;
 use tempfile::TempDir;
 pub use toolchains::path;

@@ -1,7 +1,11 @@
 //! Spaces and Turkish letters. Under Wine, the user's own folder has both in every test.
 
+use std::process::Stdio;
+
+use serde_json::json;
+
 use super::Home;
-use crate::common::named;
+use crate::common::{Review, named};
 
 const LAB: &str = "Ödev 5 ğüş";
 
@@ -42,4 +46,20 @@ fn a_crash_names_the_students_file_and_none_of_labchecks_folders() {
     assert!(said.contains("ZeroDivisionError"), "{said}");
     assert!(place["file"] == "şey.py" && place["line"] == 2, "{said}");
     assert!(!said.contains("labcheck-"), "{said}");
+}
+
+#[test]
+#[ignore = "needs Wine"]
+fn a_class_is_marked_on_the_page_while_grade_runs_again() {
+    let home = home();
+    home.write("sınıf/Işık.py", "print('Günaydın', input())");
+    home.expect(&["grade", LAB, "sınıf", "--out", "İlk notlar", "--unconfined"], 0);
+    let page = Review::start(home.labcheck(&["review", "İlk notlar"]).stderr(Stdio::null()));
+    let screen = page.get(&page.get("").attribute("data-search", "href"));
+    let screen = page.act(&screen, json!({"action": "override", "points": "0.5"}));
+    home.expect(&["grade", "--out", "İlk notlar"], 0);
+    page.act(&screen, json!({"action": "comment", "text": "Güzel"}));
+    page.wait_for_reports();
+    let theirs = std::fs::read_to_string(home.path("İlk notlar/students/Işık.html")).unwrap();
+    assert!(theirs.contains("0.5 / 1") && theirs.contains("Güzel"), "{theirs}");
 }

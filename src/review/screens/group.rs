@@ -4,13 +4,14 @@ use crate::class::Marked;
 use crate::class::decisions::{Ruling, Subject};
 use crate::result::{CheckMark, Kind, Points};
 use crate::review::session::Session;
+use crate::text;
 
 pub struct Group {
     /// With labcheck's own verdict, whatever people have made of it, and their points.
     pub check: CheckMark,
     /// `None` for a question that is one student's alone.
     pub handle: Option<String>,
-    pub cause: Option<String>,
+    pub cause: String,
     pub members: usize,
     pub ruling: Ruling,
     /// For a wording: what labcheck could not read.
@@ -36,7 +37,10 @@ impl Group {
             )
         };
         Group {
-            cause: verdict.cause.as_ref().map(|it| veil.text(it)),
+            cause: veil.text(
+                text::sentence(verdict.cause.as_ref().unwrap_or(&check.title))
+                    .trim_end_matches('.'),
+            ),
             check: veil.over(&CheckMark { verdict, explanation: None, ..check.clone() }),
             handle: subject.map(Subject::handle),
             members: subject.map_or(1, |it| session.count(it)),

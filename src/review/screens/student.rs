@@ -179,9 +179,8 @@ impl Screen<'_> {
         })
     }
 
-    fn skipped(&self) -> u64 {
-        self.marked.marks.checks.iter().filter(|it| it.verdict.status == Status::Skipped).count()
-            as u64
+    fn count(&self, status: Status) -> u64 {
+        self.marked.marks.checks.iter().filter(|it| it.verdict.status == status).count() as u64
     }
 
     fn partners(&self) -> Vec<usize> {

@@ -62,6 +62,47 @@ fn a_failure_is_forgiven_or_given_part_marks_for_its_cause_alone() {
 }
 
 #[test]
+fn a_check_that_a_forgiven_failure_kept_from_being_judged_is_asked_about() {
+    let course = Course::of(&[("ada", NO_MINUS)]);
+    course.write("double/lab.toml", LAB.replace("hidden = true", "needs = ['negative']"));
+    course.grade("class", &[]).success();
+    let page = course.review("out", &[]);
+    rule(&page, "id=\"failures\"", json!({"percent": "100"}));
+    assert_eq!(course.scores_after(&page), "ada=8!");
+    assert_holds(&course.grades()["ada"]["reason"], &["kept `double/secret` from being judged"]);
+    rule(&page, "class=\"faint\">double/secret", json!({"percent": "100"}));
+    assert_eq!(course.scores_after(&page), "ada=10");
+}
+
+#[test]
+fn a_wording_in_what_a_function_returns_is_settled_for_all_too() {
+    let says = |yes: &str, no: &str| {
+        format!(
+            "class Door:\n    def __init__(self, is_open: bool):\n        self.it = is_open\n    def __str__(self) -> str:\n        return '{yes}' if self.it else '{no}'\n"
+        )
+    };
+    let turkish = says("Kapı açık", "Kapı kapalı");
+    let course = Course::of(&[
+        ("ada", &turkish),
+        ("bo", &format!("{turkish}# bo\n")),
+        ("cy", &says("Kapı kapalı", "Kapı açık")),
+    ]);
+    fs::remove_dir_all(course.path("double")).unwrap();
+    course.write("double/double.py", says("The door is open", "The door is closed"));
+    course.write("double/lab.toml", "reference = 'double.py'\n[calls]\n");
+    course.run(&["bless", "double", "--unconfined"]).success();
+    course.grade("class", &[]).success();
+    let (page, held) = (course.review("out", &[]), |scores: String| scores.matches('!').count());
+    assert_eq!(held(course.scores()), 3);
+    rule(&page, "id=\"wordings\"", json!({"percent": "100"}));
+    assert!(
+        course.scores_after(&page).ends_with('!') && held(course.scores()) == 1,
+        "{}",
+        course.scores()
+    );
+}
+
+#[test]
 fn a_wording_is_settled_for_all_who_used_those_very_words() {
     let says =
         |pass: &str, fail: &str| format!("print('{pass}' if int(input()) >= 50 else '{fail}')\n");

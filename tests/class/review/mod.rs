@@ -1,8 +1,5 @@
 //! The marking page, through the requests that it makes and in a browser.
 
-#[path = "../../../benches/class/marking_page.rs"]
-mod marking_page;
-
 mod class_decisions;
 #[cfg(unix)]
 mod in_a_browser;
@@ -11,10 +8,10 @@ mod nothing_lost;
 mod server;
 mod student;
 
-use marking_page::{Review, Screen};
 use serde_json::json;
 
 use super::course::*;
+use crate::common::{Review, Screen};
 
 const DESIGN: &str = "double/design";
 
