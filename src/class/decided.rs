@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::Ledgers;
 use super::decisions::{Current, Decisions, Offset, Place, Ruling, Subject, Value};
-use super::examine::Examined;
+
 use super::hand::{self, HandMarks};
 use crate::lab::{Scheme, SchemeCheck};
 use crate::result::{Findings, Kind, Points, Status, Verdict};
@@ -105,9 +106,10 @@ pub struct Decided {
 
 /// All that goes into a [`Decided`].
 pub struct Inputs<'a> {
-    pub student: &'a str,
+    pub ledgers: &'a Ledgers,
     pub scheme: &'a Scheme,
-    pub examined: &'a Examined,
+    /// The code of the student's work.
+    pub work: &'a str,
     pub findings: &'a Findings,
     pub sources: &'a BTreeMap<String, String>,
     pub row: &'a HandMarks,
@@ -115,6 +117,15 @@ pub struct Inputs<'a> {
 }
 
 impl HandMarks {
+    /// Each cell that is filled in, as the marking page would have it.
+    pub fn cells(&self) -> Vec<(Subject, Value)> {
+        let marks = self.checks.keys().map(|check| Subject::Mark { check: check.clone() });
+        let subjects = marks.chain([Subject::Override, Subject::Comment]);
+        let cells =
+            subjects.filter_map(|subject| self.cell(&subject).map(|value| (subject, value)));
+        cells.chain(self.reviewed.then_some((Subject::Reviewed, Value::Yes))).collect()
+    }
+
     pub fn cell(&self, subject: &Subject) -> Option<Value> {
         match subject {
             Subject::Mark { check } => self.checks.get(check).copied().map(Value::Points),
@@ -151,7 +162,7 @@ impl Decided {
             is_reviewed: row.reviewed,
             ..Decided::default()
         };
-        for subject in decisions.subjects(Some(inputs.student)) {
+        for subject in inputs.ledgers.subjects(decisions) {
             decided.add_own(subject, inputs);
         }
         decided.add_rulings(inputs);
@@ -162,8 +173,8 @@ impl Decided {
     }
 
     fn add_own(&mut self, subject: &Subject, inputs: &Inputs) {
-        let mut current = inputs.decisions.current(Some(inputs.student), subject);
-        let is_of_this_work = |it: &Current| inputs.examined.has_code(&it.edit.work);
+        let mut current = inputs.ledgers.current(inputs.decisions, subject);
+        let is_of_this_work = |it: &Current| it.edit.work == inputs.work;
         // Having looked at older work says nothing of the new, and needs no confirming.
         if matches!(subject, Subject::Flag { .. } | Subject::Reviewed | Subject::SheetRow) {
             current.retain(is_of_this_work);
@@ -278,7 +289,7 @@ impl Decided {
         // A ruling never takes away what a failed check has earned already, and any share of no
         // points would count as a pass.
         let percent = percent.filter(|&it| {
-            verdict.percent.is_none_or(|earned| it > earned)
+            (verdict.status != Status::Failed || it > verdict.percent.unwrap_or(0))
                 && (it == 100 || check.points > Points::ZERO)
         })?;
         self.checks.insert(id, check.points.share(percent.into(), 100));

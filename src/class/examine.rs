@@ -80,11 +80,6 @@ impl Examined {
             None => self.basis.work_code(),
         }
     }
-
-    /// Stored marks may have the code of the files alone, without the typed answer.
-    pub(super) fn has_code(&self, code: &str) -> bool {
-        code == self.work_code() || code == self.basis.work_code()
-    }
 }
 
 /// Where replay commands find the work.

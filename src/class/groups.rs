@@ -72,6 +72,7 @@ impl Student {
             id: person.id().to_string(),
             name: person.name.clone(),
             group: Some(person.group.clone()),
+            sender: Some(self.id.clone()),
             row: Some(person.row),
             id_from_roster: true,
             ..self.clone()

@@ -1,6 +1,6 @@
 //! What each student was last given, kept so that a regrade can say what changed and why.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -29,6 +29,9 @@ pub struct History {
     /// By id, the oldest first.
     #[serde(default)]
     pub changes: BTreeMap<String, Vec<Change>>,
+    /// By id, a hash of every value that the sheet has held, so that a merge brings none of them back.
+    #[serde(default)]
+    pub past_cells: BTreeMap<String, BTreeSet<u64>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,6 +46,9 @@ pub struct Record {
     pub hand: HandMarks,
     /// The code of the work that the row was filled in for.
     pub marked_on: String,
+    /// The code of the work. A record without one is from before typed answers counted toward it.
+    #[serde(default)]
+    pub work: Option<String>,
     /// The checks that a person marked, in the sheet or on the marking page.
     #[serde(default)]
     pub by_hand: BTreeMap<String, Points>,
@@ -108,6 +114,9 @@ impl History {
 }
 
 impl Record {
+    fn has_work_of(&self, old: &Record) -> bool {
+        self.basis.work == old.basis.work && (old.work.is_none() || self.work == old.work)
+    }
     /// `None` if nothing changed, or only what was decided on the marking page, which has its own log.
     fn why_changed(&self, old: &Record) -> Option<String> {
         let turned = |status: Status| {
@@ -121,11 +130,7 @@ impl Record {
         };
         let (passed, failed) = (turned(Status::Passed), turned(Status::Failed));
         let is_same_mark = (self.score, self.max_score) == (old.score, old.max_score);
-        if is_same_mark
-            && self.basis.work == old.basis.work
-            && passed.is_empty()
-            && failed.is_empty()
-        {
+        if is_same_mark && self.has_work_of(old) && passed.is_empty() && failed.is_empty() {
             return None;
         }
         let is_decided = (&self.by_hand, &self.decided) != (&old.by_hand, &old.decided);
@@ -142,7 +147,7 @@ impl Record {
 
     fn causes(&self, old: &Record) -> impl Iterator<Item = &'static str> {
         let (now, then) = (&self.basis, &old.basis);
-        let (is_same_build, is_same_work) = (now.labcheck == then.labcheck, now.work == then.work);
+        let (is_same_build, is_same_work) = (now.labcheck == then.labcheck, self.has_work_of(old));
         // Work in another language has other checks, though the lab is the same.
         let has_other_points = self.checks.iter().any(|(id, check)| match old.checks.get(id) {
             Some(was) => was.1 != check.1,

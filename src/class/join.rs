@@ -1,6 +1,6 @@
 //! Joins the work of several markers, each of whom marked a copy of one output folder.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,13 +16,16 @@ pub fn join(others: &[PathBuf], store: &Store) -> Result<(Graded, usize)> {
     let is_empty = !store.path("results.json").exists();
     let first = others.iter().find(|other| other.is_dir()).filter(|_| is_empty);
     let graded = whole(first.map_or(store.root(), PathBuf::as_path))?;
+    let require_lab = |other: &Path, lab: &String| match &graded.scheme.name {
+        own if own == lab => Ok(()),
+        own => {
+            Err(Error::Usage(format!("{} is of the lab {lab}, and not of {own}", other.display())))
+        }
+    };
     let mut books = Vec::new();
     for other in others.iter().filter(|other| other.is_dir()) {
         let theirs = whole(other)?;
-        if theirs.scheme.name != graded.scheme.name {
-            let (other, lab, own) = (other.display(), theirs.scheme.name, &graded.scheme.name);
-            return Err(Error::Usage(format!("{other} is of the lab {lab}, and not of {own}")));
-        }
+        require_lab(other, &theirs.scheme.name)?;
         books.push((other, MarkBook::open(theirs.into(), other)?));
     }
     if let Some(first) = first {
@@ -39,14 +42,18 @@ pub fn join(others: &[PathBuf], store: &Store) -> Result<(Graded, usize)> {
     }
     let (ours, mut new) = (MarkBook::open(graded.clone().into(), store.root())?, Vec::new());
     for file in others.iter().filter(|other| !other.is_dir()) {
-        new.extend_from_slice(Decisions::read(file)?.all());
+        let theirs = Decisions::read(file)?;
+        theirs.all().last().map_or(Ok(()), |latest| require_lab(file, &latest.lab))?;
+        new.extend_from_slice(theirs.all());
     }
     for (folder, theirs) in books {
         new.extend_from_slice(theirs.decisions.all());
-        new.extend(from_sheet(&theirs, folder, &ours));
+        new.extend(from_sheet(&theirs, &sheet_of(folder), &ours));
     }
-    let mut ids = HashSet::new();
-    new.retain(|decision| ids.insert(decision.id.clone()));
+    // What they once took from our sheet is still in our sheet, or has been changed there since.
+    let (mut ids, our_sheet) = (HashSet::new(), sheet_of(store.root()));
+    let has_namesake = others.iter().any(|other| other.is_dir() && sheet_of(other) == our_sheet);
+    new.retain(|it| (it.by != our_sheet || has_namesake) && ids.insert(it.id.clone()));
     Ok((graded, ours.decisions.save(new)?))
 }
 
@@ -60,31 +67,43 @@ fn whole(folder: &Path) -> Result<Graded> {
     }
 }
 
-/// A decision for each cell of their sheet that ours lacks, so that neither sheet is written to.
-fn from_sheet(theirs: &MarkBook, folder: &Path, ours: &MarkBook) -> Vec<Decision> {
-    let (by, mut decisions) = (folder.join(hand::FILE).display().to_string(), Vec::new());
+/// Who the decisions are by that were made from a folder's sheet.
+fn sheet_of(folder: &Path) -> String {
+    let folder = folder.canonicalize().unwrap_or(folder.into());
+    format!("{}/{}", folder.file_name().unwrap_or_default().display(), hand::FILE)
+}
+
+/// Decisions that bring in what their sheet has and ours has never had, so that neither sheet is
+/// written to. They replace those that an earlier merge made from the same sheet.
+fn from_sheet(theirs: &MarkBook, by: &str, ours: &MarkBook) -> Vec<Decision> {
+    let mut decisions = Vec::new();
     for student in &theirs.graded.class.students {
         let Some(examined) = theirs.graded.examined(student) else { continue };
-        let (row, own) = (theirs.row(student), ours.row(student));
-        let marks = row.checks.keys().map(|check| Subject::Mark { check: check.clone() });
-        let subjects = marks.chain([Subject::Override, Subject::Comment]);
-        let is_new = |subject: &Subject| {
-            let current = theirs.decisions.current(Some(&student.id), subject);
-            row.cell(subject) != own.cell(subject)
-                && current.iter().all(|it| it.edit.over_sheet != row.cell(subject))
+        let ledgers = theirs.ledgers(student);
+        let is_overruled = |(subject, value): &(Subject, Value)| {
+            let current = ledgers.current(&theirs.decisions, subject);
+            current.iter().any(|it| it.edit.over_sheet.as_ref() == Some(value))
         };
-        let cells = subjects.filter(is_new).filter_map(|it| Some((row.cell(&it)?, it)));
-        let reviewed = (row.reviewed && !own.reviewed).then_some((Value::Yes, Subject::Reviewed));
-        for (value, subject) in cells.chain(reviewed) {
-            let work = theirs.marked_on(student, examined);
+        let mut cells = theirs.row(student).cells();
+        cells.retain(|cell| !ours.has_had(student, cell) && !is_overruled(cell));
+        let cells = BTreeMap::from_iter(cells);
+        let earlier = ours.decisions.history(Some(&ledgers.own)).filter(|it| it.by == by);
+        let earlier = BTreeMap::from_iter(earlier.map(|it| (&it.edits[0].subject, it)));
+        for subject in BTreeSet::from_iter(cells.keys().chain(earlier.keys().copied())) {
+            let (value, earlier) = (cells.get(subject), earlier.get(subject));
+            if value == earlier.and_then(|it| it.edits[0].value.as_ref()) {
+                continue;
+            }
             let edit = Edit {
-                student: Some(student.id.clone()),
-                work,
-                ..Edit::of_class(subject, Some(value))
+                student: Some(ledgers.own.clone()),
+                work: theirs.marked_on(student, examined),
+                replaces: earlier.iter().map(|it| it.id.clone()).collect(),
+                ..Edit::of_class(subject.clone(), value.cloned())
             };
-            // The same cell gives the same id, so merging twice adds nothing.
-            let id = text::hash(serde_json::to_vec(&edit).unwrap_or_default());
-            decisions.push(Decision::with_id(format!("sheet-{id:016x}"), &by, vec![edit]));
+            // The same cell gives the same id, wherever it is merged.
+            let id =
+                format!("sheet-{:016x}", text::hash(serde_json::to_vec(&edit).unwrap_or_default()));
+            decisions.push(Decision::new(id, &ours.graded.scheme.name, by, vec![edit]));
         }
     }
     decisions

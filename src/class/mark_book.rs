@@ -1,17 +1,17 @@
 //! Works out each student's mark from kept findings, what people decided, and lateness. It runs nothing.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::decided::{Decided, Inputs};
-use super::decisions::{Decisions, Subject};
+use super::decisions::{Decisions, Subject, Value};
 use super::examine::{Examined, Files, Kept};
 use super::hand::{self, Form, HandMarks, HandSheet, Line};
 use super::history::{Change, History, Record};
 use super::readable::Readable;
 use super::standing::{self, Flag, Standing};
-use super::{Graded, Store, Student};
+use super::{Graded, Ledgers, Store, Student};
 use crate::error::{Error, Result};
 use crate::grading;
 use crate::lab::{STARTER_FOLDER, built_in_names};
@@ -23,11 +23,9 @@ const TYPED_ANSWER: &str = "(typed answer)";
 
 const OLDER_WORK: &str = "The work has changed since it was marked by hand.";
 const ABOVE_FULL: &str = "The override is above";
-const OTHER_LANGUAGE: &str =
-    "has a hand mark, but does not apply in this language. Clear its cell.";
 
 pub(super) fn is_about_hand_marks(reason: &str) -> bool {
-    [OLDER_WORK, ABOVE_FULL, OTHER_LANGUAGE].iter().any(|words| reason.contains(words))
+    [OLDER_WORK, ABOVE_FULL, "has a hand mark"].iter().any(|words| reason.contains(words))
 }
 
 /// One student's whole result. A class's are made, used and dropped one at a time.
@@ -38,12 +36,18 @@ pub struct Marked {
     pub readable: Readable,
     pub decided: Decided,
     pub flags: Vec<Flag>,
-    /// What is wrong with the hand marks, apart from conflicts and their being for older work.
-    pub slips: Vec<String>,
+    pub slips: Vec<Slip>,
     pub work: String,
     /// The student's row of the sheet is for other work than this.
     pub row_is_older: bool,
     record: Record,
+}
+
+/// A hand mark that does not fit the lab.
+pub struct Slip {
+    pub text: String,
+    /// `None` if it is in the sheet, and so cannot be cleared on the marking page.
+    pub subject: Option<Subject>,
 }
 
 pub struct MarkBook {
@@ -52,6 +56,10 @@ pub struct MarkBook {
     root: PathBuf,
     sheet: HandSheet,
     history: History,
+    /// By student id.
+    ledgers: HashMap<String, Ledgers>,
+    /// Those who have decisions, and are not in the class.
+    departed: Vec<String>,
     /// No class has been marked into this folder before.
     is_new: bool,
 }
@@ -64,7 +72,17 @@ impl MarkBook {
         let (history, decisions) =
             (History::read(root), Decisions::read(&root.join(Decisions::FILE))?);
         let (sheet, is_new) = (HandSheet::default(), history.students.is_empty());
-        let mut book = MarkBook { graded, decisions, root: root.into(), sheet, history, is_new };
+        let (ledgers, departed) = Ledgers::of_class(&graded.class, &decisions);
+        let mut book = MarkBook {
+            graded,
+            decisions,
+            root: root.into(),
+            sheet,
+            history,
+            ledgers,
+            departed,
+            is_new,
+        };
         book.sheet = book.with_form(|form| form.read(root))?;
         Ok(book)
     }
@@ -85,15 +103,19 @@ impl MarkBook {
     }
 
     pub fn notices(&self) -> Vec<String> {
-        let present: HashSet<&String> =
-            self.graded.class.students.iter().map(|it| &it.id).collect();
-        let left = self.decisions.students().filter(|id| !present.contains(id));
-        self.sheet
-            .notices
-            .iter()
-            .cloned()
-            .chain(left.map(|id| hand::has_left(id, Decisions::FILE)))
-            .collect()
+        let departed = self.departed.iter().map(|id| hand::has_left(id, Decisions::FILE));
+        self.sheet.notices.iter().cloned().chain(departed).collect()
+    }
+
+    pub fn ledgers(&self, student: &Student) -> &Ledgers {
+        &self.ledgers[&student.id]
+    }
+
+    /// Whether the student's row of the sheet has this cell, or has ever had it.
+    pub(super) fn has_had(&self, student: &Student, cell: &(Subject, Value)) -> bool {
+        let past = self.history.past_cells.get(&student.id);
+        self.row(student).cells().contains(cell)
+            || past.is_some_and(|past| past.contains(&hash_of(cell)))
     }
 
     /// The student's row of the sheet.
@@ -128,9 +150,9 @@ impl MarkBook {
         readable.sources.extend(examined.typed.clone().map(|answer| (TYPED_ANSWER.into(), answer)));
         let row = self.row(student);
         let decided = Decided::of(&Inputs {
-            student: &student.id,
+            ledgers: self.ledgers(student),
             scheme,
-            examined,
+            work: &examined.work_code(),
             findings: &findings,
             sources: &readable.sources,
             row: &row,
@@ -145,7 +167,7 @@ impl MarkBook {
         let (flags, asked) = self.flags(student, examined, (&marks, &findings), &decided);
         let record = self.record(student, examined, &marks, &decided);
         let mut marked = Marked {
-            row_is_older: !examined.has_code(&record.marked_on) && !decided.keeps_sheet_row,
+            row_is_older: record.marked_on != examined.work_code() && !decided.keeps_sheet_row,
             slips: slips(&marks, &row, &decided),
             work: examined.work_code(),
             marks,
@@ -273,6 +295,7 @@ impl MarkBook {
                 .map(|c| (c.id.clone(), (c.verdict.status, c.max_score)))
                 .collect(),
             marked_on: self.marked_on(student, examined),
+            work: Some(examined.work_code()),
             by_hand: decided.checks.clone(),
             decided: match on_page {
                 Some(total) => total.to_string(),
@@ -292,7 +315,15 @@ impl MarkBook {
                 && (checks, total, reviewed) == (&row.checks, &row.total, &row.reviewed)
         };
         match old {
-            _ if row.is_blank() || examined.has_code(&row.work) => examined.work_code(),
+            _ if row.is_blank() || row.work == examined.work_code() => examined.work_code(),
+            // The row has the code of the files alone, which is all that there was when it was written.
+            Some(old)
+                if old.work.is_none()
+                    && old.marked_on == examined.basis.work_code()
+                    && (row.work == old.marked_on || is_unchanged(old)) =>
+            {
+                examined.work_code()
+            }
             // With no code of its own, a row is for the work that there was when it was last empty.
             Some(old) if row.work.is_empty() || is_unchanged(old) => old.marked_on.clone(),
             _ if row.work.is_empty() => examined.work_code(),
@@ -302,7 +333,7 @@ impl MarkBook {
 
     fn stand(&self, marked: &Marked, asked: Vec<String>) -> Standing {
         let Marked { marks, decided, work, .. } = marked;
-        let mut attention = marked.slips.clone();
+        let mut attention = Vec::from_iter(marked.slips.iter().map(|slip| slip.text.clone()));
         if marked.row_is_older {
             attention.push(format!(
                 "{OLDER_WORK} Look again, then put {work} in its `work` cell in {}, or keep the \
@@ -341,6 +372,9 @@ impl MarkBook {
         marked: &Marked,
         is_shard: bool,
     ) -> Option<Change> {
+        for cell in self.row(student).cells() {
+            self.history.past_cells.entry(student.id.clone()).or_default().insert(hash_of(&cell));
+        }
         self.history.update(&student.id, marked.record.clone(), !self.is_new && !is_shard)
     }
 
@@ -373,10 +407,37 @@ fn before_penalty(marks: &Marks, decided: &Decided) -> Points {
     decided.total.unwrap_or(decided.offset_of_total().added_to(marks.score, marks.max_score))
 }
 
-fn slips(marks: &Marks, row: &HandMarks, decided: &Decided) -> Vec<String> {
+fn hash_of(cell: &(Subject, Value)) -> u64 {
+    text::hash(serde_json::to_vec(cell).unwrap_or_default())
+}
+
+/// The lab, or the student's language, can change after a mark has been given.
+fn slips(marks: &Marks, row: &HandMarks, decided: &Decided) -> Vec<Slip> {
+    let slip = |text: String, subject: Subject| Slip {
+        text,
+        subject: row.cell(&subject).is_none().then_some(subject),
+    };
     let most = marks.max_score;
     let above = decided.total.filter(|total| *total > most);
-    let above = above.map(|_| format!("{ABOVE_FULL} {most}, the full mark in this language."));
-    let unused = row.checks.keys().filter(|id| marks.checks.iter().all(|check| check.id != **id));
-    above.into_iter().chain(unused.map(|id| format!("`{id}` {OTHER_LANGUAGE}"))).collect()
+    let above = above.map(|_| {
+        slip(format!("{ABOVE_FULL} {most}, the full mark in this language."), Subject::Override)
+    });
+    let of_check = |(id, given): (&String, &Points)| {
+        let text = match marks
+            .checks
+            .iter()
+            .find(|check| check.id == *id)
+            .map(|check| check.max_score)
+        {
+            None => format!(
+                "`{id}` has a hand mark, but is no check of the lab in this language. Clear that mark."
+            ),
+            Some(most) if *given > most => {
+                format!("`{id}` has a hand mark of {given}, but is now out of {most}.")
+            }
+            Some(_) => return None,
+        };
+        Some(slip(text, Subject::Mark { check: id.clone() }))
+    };
+    above.into_iter().chain(decided.given.iter().filter_map(of_check)).collect()
 }

@@ -16,6 +16,7 @@ mod hand;
 mod history;
 mod join;
 mod lateness;
+mod ledgers;
 mod mark_book;
 mod matching;
 pub mod moment;
@@ -38,6 +39,7 @@ pub use graded::Graded;
 pub use history::Change;
 pub use join::join;
 pub use lateness::{Deadline, Late, Penalty, Share};
+pub use ledgers::Ledgers;
 pub use mark_book::{MarkBook, Marked};
 pub use moment::Moment;
 pub use roster::Roster;
@@ -93,6 +95,9 @@ pub struct Student {
     /// The group that handed the work in. Each member has a row, with the same work.
     #[serde(default)]
     pub group: Option<String>,
+    /// For a member of a group, the id that the download gives the group's work.
+    #[serde(default)]
+    pub sender: Option<String>,
     /// The student's place among the roster's rows.
     pub row: Option<usize>,
     /// The id is the roster's and not the download's, so the LMS may not know it.

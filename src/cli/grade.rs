@@ -59,13 +59,13 @@ pub struct Args {
     #[arg(long, value_name = "TIME", help_heading = "Lateness")]
     deadline: Option<Deadline>,
     /// Points or a share of the full mark, once or for each day or hour begun: 10%/day, 2/hour, 5
-    #[arg(long, value_name = "RULE", requires = "deadline", help_heading = "Lateness")]
+    #[arg(long, value_name = "RULE", help_heading = "Lateness")]
     penalty: Option<Penalty>,
     /// The most that lateness can cost, as in 50%
-    #[arg(long, value_name = "SHARE", requires = "penalty", help_heading = "Lateness")]
+    #[arg(long, value_name = "SHARE", help_heading = "Lateness")]
     penalty_cap: Option<Share>,
     /// A sheet with a `student` column, and an `until`, `days` or `hours` column
-    #[arg(long, value_name = "CSV", requires = "deadline", help_heading = "Lateness")]
+    #[arg(long, value_name = "CSV", help_heading = "Lateness")]
     extensions: Option<PathBuf>,
 
     /// Mark part I of N, counting from 1, for `labcheck merge` to join
@@ -79,10 +79,17 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u16).range(1..=Shard::MOST as i64))]
     slurm: Option<u16>,
     /// An option for sbatch, as in --sbatch=--partition=short. May be repeated
-    #[arg(long, value_name = "OPTION", requires = "slurm", help_heading = "Several machines")]
+    #[arg(long, value_name = "OPTION", help_heading = "Several machines")]
     #[arg(allow_hyphen_values = true)]
     sbatch: Vec<String>,
 }
+
+const NEEDS: [(&str, &str); 4] = [
+    ("penalty", "deadline"),
+    ("penalty-cap", "penalty"),
+    ("extensions", "deadline"),
+    ("sbatch", "slurm"),
+];
 
 fn full_mark(text: &str) -> Result<Points, &'static str> {
     sheet::points(text).filter(|points| *points > Points::ZERO).ok_or("give a number above 0")
@@ -106,6 +113,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn grade(args: Args, options: Options) -> Result<ExitCode> {
+    // Not left to clap, since the option that is needed may be one of the last run's.
+    if let Some((option, needed)) =
+        NEEDS.iter().find(|(it, needed)| options.has(it) && !options.has(needed))
+    {
+        return Err(Error::Usage(format!("--{option} needs --{needed}")));
+    }
     let lab = open_for_marking(args.lab.as_deref().unwrap_or_default())?;
     let (download, class) = read_class(&args, &lab)?;
     if let Some(shards) = args.slurm {

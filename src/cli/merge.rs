@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::last_run::Options;
 use super::output::print;
-use crate::class::{self, Graded, Manifest, Store, this_build};
+use crate::class::{self, Graded, Manifest, MarkBook, Store, this_build};
 use crate::error::{Error, Result};
 use crate::lab::Lab;
 use crate::report::class::{ClassReport, Writer};
@@ -35,7 +35,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = Store::open(&args.out)?;
     let is_markers = |path: &PathBuf| {
-        path.is_file() || (path.join(Graded::FILE).exists() && !Manifest::is_in(path))
+        path.is_file()
+            || (!Manifest::is_in(path)
+                && [Graded::FILE, MarkBook::HAND_MARKS].iter().any(|it| path.join(it).exists()))
     };
     let of_markers = args.shards.iter().all(is_markers);
     let mut graded =

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::screens::{Address, View};
 use super::session::Session;
 use super::undo;
-use crate::class::decisions::{Edit, Place, Remark, Ruling, Subject, Value, random_word};
+use crate::class::decisions::{Current, Edit, Place, Remark, Ruling, Subject, Value, random_word};
 use crate::class::{Choice, Conflict, Marked, Note, sheet, standing};
 use crate::error::{Error, Result};
 use crate::report::html::listing::listings;
@@ -46,7 +46,7 @@ enum Action {
     Apply {
         remark: String,
     },
-    /// Takes a remark or a comment off the student's work.
+    /// Takes a remark, a comment or a mark that no longer fits off the student's work.
     Remove {
         subject: String,
     },
@@ -247,8 +247,13 @@ impl<'a> Editor<'a> {
                 self.toggle(remark)
             }
             Action::Remove { subject } => {
-                let note = marked()?.decided.notes.iter().find(|it| it.subject.handle() == subject);
-                self.set(note.ok_or_else(gone)?.subject.clone(), None)
+                let Marked { decided, slips, .. } = marked()?;
+                let mut all = decided
+                    .notes
+                    .iter()
+                    .map(|it| &it.subject)
+                    .chain(slips.iter().flat_map(|it| &it.subject));
+                self.set(all.find(|it| it.handle() == subject).ok_or_else(gone)?.clone(), None)
             }
             Action::KeepOlder => self.keep_older(marked()?),
             Action::ClearOlder => {
@@ -283,40 +288,53 @@ impl<'a> Editor<'a> {
         }
     }
 
-    fn push(&mut self, mut edit: Edit) {
-        let current = self.session.book.decisions.current(edit.student.as_deref(), &edit.subject);
+    /// `current` is what the page had for the subject when the request came.
+    fn push(&mut self, edit: Edit, current: &[Current]) {
         let seen = current.iter().filter(|it| it.place < self.seen.decisions);
-        edit.replaces = seen.map(|it| it.decision.id.clone()).collect();
-        self.edits.push(edit);
+        self.edits.push(Edit { replaces: seen.map(|it| it.decision.id.clone()).collect(), ..edit });
     }
 
     fn set_for_class(&mut self, subject: Subject, value: Option<Value>) {
-        self.push(Edit::of_class(subject, value));
+        let current = self.session.book.decisions.current(None, &subject);
+        self.push(Edit::of_class(subject, value), &current);
     }
 
-    /// For the student on the screen. What is about the work itself goes to their partners too.
+    /// An edit for the student on the screen, and what it would replace. In a group it is for every
+    /// member, unless it is an override or this member has, or had, a cell of their own in the sheet.
+    fn edit(&self, subject: Subject, value: Option<Value>) -> Result<(Edit, Vec<Current<'a>>)> {
+        let (book, (place, marked)) = (&self.session.book, self.student.ok_or_else(gone)?);
+        let student = &self.session.students()[place];
+        let ledgers = book.ledgers(student);
+        let is_personal = matches!(subject, Subject::Override | Subject::SheetRow)
+            || book.row(student).cell(&subject).is_some()
+            || !book.decisions.current(Some(&ledgers.own), &subject).is_empty();
+        let name = if is_personal { &ledgers.own } else { &ledgers.work };
+        let current = ledgers.current(&book.decisions, &subject);
+        Ok((
+            Edit {
+                student: Some(name.clone()),
+                work: marked.work.clone(),
+                ..Edit::of_class(subject, value)
+            },
+            current,
+        ))
+    }
+
     fn set(&mut self, subject: Subject, value: Option<Value>) -> Result<()> {
-        let (place, marked) = self.student.ok_or_else(gone)?;
-        let students = self.session.students();
-        let cell = self.session.book.row(&students[place]).cell(&subject);
-        let own = self.session.book.decisions.value(Some(&students[place].id), &subject);
-        if value.is_none() && own.is_none() && cell.is_some() {
+        let (place, _) = self.student.ok_or_else(gone)?;
+        let cell = self.session.book.row(&self.session.students()[place]).cell(&subject);
+        let value = value.filter(|it| cell.is_some() || *it != Value::Text(String::new()));
+        let (edit, current) = self.edit(subject, value)?;
+        if edit.value.is_none()
+            && cell.is_some()
+            && current.iter().all(|it| it.edit.value.is_none())
+        {
             return refuse(
                 "That mark is in hand-marks.csv. Type another here, or clear its cell there.",
             );
         }
-        let value = value.filter(|it| cell.is_some() || *it != Value::Text(String::new()));
-        let mut over_sheet = cell.filter(|_| self.seen.row == self.now.row && value.is_some());
-        let is_personal = matches!(subject, Subject::Override | Subject::SheetRow);
-        let partners = if is_personal { Vec::new() } else { self.session.partners(place) };
-        for place in [place].into_iter().chain(partners) {
-            self.push(Edit {
-                student: Some(students[place].id.clone()),
-                work: marked.work.clone(),
-                over_sheet: over_sheet.take(),
-                ..Edit::of_class(subject.clone(), value.clone())
-            });
-        }
+        let over_sheet = cell.filter(|_| self.seen.row == self.now.row && edit.value.is_some());
+        self.push(Edit { over_sheet, ..edit }, &current);
         Ok(())
     }
 
@@ -341,7 +359,7 @@ impl<'a> Editor<'a> {
         } else if marked.row_is_older || !marked.decided.older.is_empty() {
             return refuse("First keep or clear the marks that were given for older work.");
         } else if let Some(slip) = marked.slips.first() {
-            return refuse(slip);
+            return refuse(&slip.text);
         } else if let Some(check) =
             marked.marks.checks.iter().find(is_question).filter(|_| marked.decided.total.is_none())
         {
@@ -382,15 +400,11 @@ impl<'a> Editor<'a> {
         if marked.row_is_older {
             self.set(Subject::SheetRow, Some(Value::Yes))?;
         }
-        let (session, (place, _)) = (self.session, self.student.ok_or_else(gone)?);
-        for place in [place].into_iter().chain(session.partners(place)) {
-            for subject in &marked.decided.older {
-                // Each value of a conflict is kept, and so the conflict is.
-                for current in
-                    session.book.decisions.current(Some(&session.students()[place].id), subject)
-                {
-                    self.push(Edit { work: marked.work.clone(), ..current.edit.clone() });
-                }
+        for subject in &marked.decided.older {
+            let (edit, current) = self.edit(subject.clone(), None)?;
+            // Each value of a conflict is kept, and so the conflict is.
+            for Edit { value, over_sheet, .. } in current.iter().map(|it| it.edit.clone()) {
+                self.push(Edit { value, over_sheet, ..edit.clone() }, &current);
             }
         }
         Ok(())

@@ -3,12 +3,12 @@
 //! Only a summary of each student is in memory. A decision has the students that it bears on worked
 //! out again, and nobody else, so its cost does not grow with the class.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::class::decisions::{Decision, Edit, Subject};
+use crate::class::decisions::{Decision, Edit, Subject, random_word};
 use crate::class::{Graded, MarkBook, Marked, Shard, Standing, Student};
 use crate::error::{Error, Result};
 use crate::lab::Lab;
@@ -52,7 +52,10 @@ pub struct Session {
     pub fault: Option<String>,
     /// The ids of this session's decisions that have not been undone.
     pub undoable: Vec<String>,
-    by_id: HashMap<String, usize>,
+    /// The ids of all of its decisions, undos included.
+    pub made: HashSet<String>,
+    /// Who has each name that decisions are filed under.
+    by_ledger: HashMap<String, Vec<usize>>,
     by_handle: HashMap<String, usize>,
     stamps: [Stamp; 2],
 }
@@ -76,8 +79,15 @@ impl Session {
             subjects: BTreeSet::new(),
         };
         let summaries: Vec<Summary> = students.iter().map(summary).collect();
+        let mut by_ledger = HashMap::<String, Vec<usize>>::new();
+        for (place, student) in students.iter().enumerate() {
+            book.ledgers(student)
+                .names()
+                .for_each(|name| by_ledger.entry(name.into()).or_default().push(place));
+        }
         let mut session = Session {
-            by_id: students.iter().map(|it| it.id.clone()).zip(0..).collect(),
+            by_ledger,
+            made: HashSet::new(),
             by_handle: summaries.iter().map(|it| it.handle.clone()).zip(0..).collect(),
             order: Vec::new(),
             groups: BTreeMap::new(),
@@ -97,8 +107,8 @@ impl Session {
     /// at each cut. A group stays together.
     pub fn put_in_order(&mut self) {
         let mut senders = HashMap::new();
-        let sender = |(place, student): (usize, &'_ Student)| match &student.group {
-            Some(group) => *senders.entry(group.clone()).or_insert(place),
+        let sender = |(place, student): (usize, &'_ Student)| match &student.sender {
+            Some(sender) => *senders.entry(sender.clone()).or_insert(place),
             None => place,
         };
         let senders: Vec<usize> = self.students().iter().enumerate().map(sender).collect();
@@ -147,7 +157,9 @@ impl Session {
         let mut touched = BTreeSet::<usize>::new();
         for edit in self.book.decisions.all()[known..].iter().flat_map(|it| &it.edits) {
             match &edit.student {
-                Some(id) => touched.extend(self.by_id.get(id)),
+                Some(name) if let Some(places) = self.by_ledger.get(name) => touched.extend(places),
+                // A merge has brought a name that may be a student's former one.
+                Some(_) => return self.reopen(),
                 None => touched.extend(self.members(&edit.subject)),
             }
         }
@@ -156,15 +168,21 @@ impl Session {
 
     fn reopen(&mut self) -> Result<()> {
         let session = Session::open(self.settings.clone())?;
-        *self = Session { undoable: std::mem::take(&mut self.undoable), ..session };
+        let (undoable, made) = (std::mem::take(&mut self.undoable), std::mem::take(&mut self.made));
+        *self = Session { undoable, made, ..session };
         Ok(())
     }
 
     /// Returns once it is on the disk, with the decision's id.
     pub fn save(&mut self, edits: Vec<Edit>) -> Result<String> {
-        let decision = Decision::new(&self.settings.marker, edits)?;
-        let id = decision.id.clone();
-        self.book.decisions.save(vec![decision])?;
+        let (id, lab) = (random_word()?, &self.book.graded.scheme.name);
+        self.book.decisions.save(vec![Decision::new(
+            id.clone(),
+            lab,
+            &self.settings.marker,
+            edits,
+        )])?;
+        self.made.insert(id.clone());
         // It is saved whatever happens next, so a fault here must not read as a failure to save.
         if let Err(error) = self.refresh() {
             self.fault = Some(error.to_string());
@@ -192,8 +210,11 @@ impl Session {
         self.by_handle.get(handle).copied()
     }
 
-    pub fn with_id(&self, id: &str) -> Option<usize> {
-        self.by_id.get(id).copied()
+    /// The students whom a decision is for. One for the class is for none.
+    pub fn students_of(&self, decision: &Decision) -> &[usize] {
+        let places =
+            decision.edits.iter().find_map(|edit| self.by_ledger.get(edit.student.as_ref()?));
+        places.map_or(&[], Vec::as_slice)
     }
 
     pub fn members(&self, subject: &Subject) -> impl Iterator<Item = usize> + use<'_> {
@@ -215,12 +236,8 @@ impl Session {
 
     /// The others who handed in this student's work with them.
     pub fn partners(&self, place: usize) -> Vec<usize> {
-        let (all, graded) = (self.students(), &self.book.graded);
-        let work = |at: usize| graded.examined(&all[at]).map(|it| it.work_code());
-        let is_partner = |&at: &usize| {
-            at != place && all[at].group == all[place].group && work(at) == work(place)
-        };
-        all[place].group.iter().flat_map(|_| (0..all.len()).filter(is_partner)).collect()
+        let work = &self.book.ledgers(&self.students()[place]).work;
+        self.by_ledger[work].iter().copied().filter(|&other| other != place).collect()
     }
 
     /// What the page calls the student.

@@ -2,7 +2,7 @@
 
 use super::screens::{View, describe};
 use super::session::Session;
-use crate::class::decisions::{Decision, Decisions, Edit};
+use crate::class::decisions::{Decision, Edit, Subject};
 use crate::error::{Error, Result};
 
 /// Gives the screen on which the undone decision shows, and a sentence on it.
@@ -11,44 +11,54 @@ pub fn undo(session: &mut Session, view: View) -> Result<(View, String)> {
     let Some(last) = session.undoable.last().and_then(|id| decisions.by_id(id)) else {
         return Ok((view, "There is nothing to undo.".into()));
     };
-    let place = last.edits.iter().find_map(|edit| session.with_id(edit.student.as_ref()?));
-    let what = describe(last, None, decisions);
-    let Some(edits) = reverse(last, decisions) else {
+    let view = match (view, session.students_of(last)) {
+        (View::Student(shown), places) if places.contains(&shown) => View::Student(shown),
+        (view, places) => places.first().map_or(view, |place| View::Student(*place)),
+    };
+    let what = describe(last, decisions);
+    let Some(edits) = reverse(last, session).filter(|edits| !edits.is_empty()) else {
         session.undoable.pop();
         return Err(Error::Usage(format!(
-            "Someone has changed this since, so it was not undone: {what}"
+            "Another marker has changed or used this since, so it was not undone: {what}"
         )));
     };
     session.save(edits)?;
     session.undoable.pop();
-    Ok((place.map_or(view, View::Student), format!("Undone: {what}")))
+    Ok((view, format!("Undone: {what}")))
 }
 
 /// `None` if a value that the decision gave is no longer current.
-fn reverse(decision: &Decision, decisions: &Decisions) -> Option<Vec<Edit>> {
-    let mut edits = Vec::new();
+fn reverse(decision: &Decision, session: &Session) -> Option<Vec<Edit>> {
+    let (decisions, mut edits) = (&session.book.decisions, Vec::new());
     for (at, edit) in decision.edits.iter().enumerate() {
-        let is_alike =
-            |other: &&Edit| (&other.student, &other.subject) == (&edit.student, &edit.subject);
-        if decision.edits[..at].iter().any(|other| is_alike(&other)) {
+        let is_alike = |other: &Edit| other.subject == edit.subject;
+        let is_for_others = |place| !session.students_of(decision).contains(&place);
+        let is_new_remark =
+            matches!(edit.subject, Subject::Remark { .. }) && edit.replaces.is_empty();
+        // A new remark that someone has since given to others stays.
+        if decision.edits[..at].iter().any(is_alike)
+            || (is_new_remark && session.members(&edit.subject).any(is_for_others))
+        {
             continue;
         }
         // After an undo of a later decision, it is that undo which holds this one's value.
-        let current = decisions.current(edit.student.as_deref(), &edit.subject);
-        let holders = current.iter().filter(|it| it.edit.value == edit.value);
-        let replaces: Vec<String> = holders.map(|it| it.decision.id.clone()).collect();
+        let current = decisions.current(edit.student.as_deref(), &edit.subject).into_iter();
+        let (ours, theirs): (Vec<_>, Vec<_>) = current
+            .partition(|it| session.made.contains(&it.decision.id) && it.edit.value == edit.value);
+        let replaces: Vec<String> = ours.iter().map(|it| it.decision.id.clone()).collect();
         replaces.first()?;
-        let replaced = edit.replaces.iter().filter_map(|id| decisions.by_id(id));
-        let mut before: Vec<Edit> =
-            replaced.flat_map(|it| &it.edits).filter(is_alike).cloned().collect();
+        let replaced =
+            edit.replaces.iter().filter_map(|id| decisions.by_id(id)).flat_map(|it| &it.edits);
+        let mut before: Vec<&Edit> = replaced.filter(|it| is_alike(it)).collect();
         // With another marker's value current too, taking this one away leaves theirs.
-        before.extend(before.is_empty().then(|| {
-            match current.iter().find(|it| it.edit.value != edit.value) {
-                Some(theirs) => theirs.edit.clone(),
-                None => Edit { value: None, over_sheet: None, ..edit.clone() },
-            }
-        }));
-        edits.extend(before.into_iter().map(|old| Edit { replaces: replaces.clone(), ..old }));
+        let nothing = Edit { value: None, over_sheet: None, ..edit.clone() };
+        before.extend(before.is_empty().then(|| theirs.last().map_or(&nothing, |it| it.edit)));
+        let restored = |old: &Edit| Edit {
+            student: edit.student.clone(),
+            replaces: replaces.clone(),
+            ..old.clone()
+        };
+        edits.extend(before.into_iter().map(restored));
     }
     Some(edits)
 }

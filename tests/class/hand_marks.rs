@@ -155,6 +155,19 @@ fn marks_for_a_typed_answer_are_held_when_it_is_typed_again() {
 }
 
 #[test]
+fn marks_are_held_when_a_typed_answer_joins_the_files() {
+    let course = marked_once();
+    fill_in(&course, "ada", "5,,,");
+    course.grade("class", &[]).success();
+    course.write("class/ada_101_text.html", "<p>Please read this too</p>");
+    assert_holds(
+        &printed(&course.grade("class", &[]).success()),
+        &["15 -> 15, as the work changed"],
+    );
+    assert_eq!(course.scores(), "101=15! 102=6! 103=0!");
+}
+
+#[test]
 fn a_student_with_marks_who_leaves_is_a_notice_and_has_them_on_coming_back() {
     let course = marked_once();
     fill_in(&course, "bo", "3,,,");

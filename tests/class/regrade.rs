@@ -90,7 +90,10 @@ fn with_no_lab_the_last_options_are_repeated_from_anywhere_and_after_a_move() {
     course.write("moved/class/bo/double.py", RIGHT);
     let again = printed(&course.run(&["grade", "--out", "moved/out", "--hold-zeros"]).success());
     assert_holds(&again, &["As before: labcheck grade", "1 run, 1 unchanged"]);
-    course.run(&["grade", "--out", "moved/out"]).success();
+    let add = |option: &[&str]| course.run(&[&["grade", "--out", "moved/out"], option].concat());
+    assert_holds(&printed(&add(&["--penalty", "1"]).code(2)), &["--penalty needs --deadline"]);
+    add(&["--deadline", "2026-09-14 Z"]).success();
+    assert_holds(&printed(&add(&["--penalty", "1"]).success()), &["--hold-zeros", "--deadline="]);
     assert_holds(
         &course.read("moved/out/grades.csv"),
         &["ada,Ada L,0,10,0,0,0,,,a zero to look at", "bo,Bo Ek,10"],

@@ -28,6 +28,7 @@ const KEYS: &str = "1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 pub struct Decision {
     format: u32,
     pub id: String,
+    pub lab: String,
     pub by: String,
     pub at: Timestamp,
     pub edits: Vec<Edit>,
@@ -35,7 +36,7 @@ pub struct Decision {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {
-    /// An id, or `None` for the whole class.
+    /// A name of [`super::Ledgers`], which is usually an id, or `None` for the whole class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<String>,
     /// The code of the student's work that the marker saw.
@@ -59,13 +60,9 @@ impl Edit {
 }
 
 impl Decision {
-    pub fn new(by: &str, edits: Vec<Edit>) -> Result<Decision> {
-        Ok(Decision::with_id(random_word()?, by, edits))
-    }
-
     /// Of two decisions with one id, the second is passed over.
-    pub fn with_id(id: String, by: &str, edits: Vec<Edit>) -> Decision {
-        Decision { format: FORMAT, id, by: by.into(), at: Timestamp::now(), edits }
+    pub fn new(id: String, lab: &str, by: &str, edits: Vec<Edit>) -> Decision {
+        Decision { format: FORMAT, id, lab: lab.into(), by: by.into(), at: Timestamp::now(), edits }
     }
 
     /// As in "ana, 14 Sep 21:58", in this machine's time zone.
@@ -173,7 +170,7 @@ impl Decisions {
         self.places.get(id).map(|place| &self.all[*place])
     }
 
-    /// The ids of those for whom anything has been decided.
+    /// The names under which anything has been decided for a student.
     pub fn students(&self) -> impl Iterator<Item = &String> {
         self.students.keys()
     }
@@ -183,12 +180,12 @@ impl Decisions {
     }
 
     /// The oldest first.
-    pub fn history(&self, student: Option<&str>) -> impl DoubleEndedIterator<Item = &Decision> {
+    pub fn history(&self, student: Option<&str>) -> impl Iterator<Item = &Decision> + use<'_> {
         self.ledger(student).into_iter().flat_map(|it| &it.places).map(|place| &self.all[*place])
     }
 
     /// Every subject that has ever been decided for the student, or for the class.
-    pub fn subjects(&self, student: Option<&str>) -> impl Iterator<Item = &Subject> {
+    pub fn subjects(&self, student: Option<&str>) -> impl Iterator<Item = &Subject> + use<'_> {
         self.ledger(student).into_iter().flat_map(|ledger| ledger.slots.keys())
     }
 

@@ -12,7 +12,7 @@ fn set(id: &str, points: u64, replaces: &[&str]) -> Decision {
         replaces: replaces.iter().map(|id| id.to_string()).collect(),
         ..Edit::of_class(Subject::Override, Some(Value::Points(Points::whole(points))))
     };
-    Decision { at: Timestamp::UNIX_EPOCH, ..Decision::with_id(id.into(), "ana", vec![edit]) }
+    Decision { at: Timestamp::UNIX_EPOCH, ..Decision::new(id.into(), "lab", "ana", vec![edit]) }
 }
 
 fn current(decisions: &Decisions) -> String {

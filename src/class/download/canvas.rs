@@ -1,5 +1,6 @@
 //! Canvas: `<name>[_LATE]_<user id>_<file id>_<file name>`, all in one folder.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
@@ -43,31 +44,59 @@ fn file_id(parts: &Captures) -> Option<f64> {
     parts.name("upload")?.as_str().parse().ok()
 }
 
-/// `a_7_51243_9900192_x.py` is from user 7 or from user 51243. The file ids of one download lie close
-/// together, so the reading wins whose id is nearer to `usual`. With nothing to compare, a name
-/// ends in a number only if two long numbers follow.
-fn likelier<'a>(mut readings: Vec<Captures<'a>>, usual: Option<f64>) -> Option<Captures<'a>> {
-    let is_numbered = match (&readings[..], usual) {
-        ([named, numbered], Some(usual)) if let Some(id) = file_id(numbered) => {
-            (id - usual).abs() < (file_id(named).unwrap_or_default() - usual).abs()
+/// What a download's names show, taken together.
+#[derive(Default)]
+struct Clues {
+    /// The median file id of the names that have only one reading.
+    usual_file_id: Option<f64>,
+    /// For each start of a name that has two, the numbers that follow it.
+    numbers: HashMap<String, HashSet<String>>,
+}
+
+impl Clues {
+    fn of(all: &[Vec<Captures>]) -> Clues {
+        let (mut clues, mut sure) = (Clues::default(), Vec::new());
+        for readings in all {
+            match &readings[..] {
+                [only] => sure.extend(file_id(only)),
+                [named, _] => clues
+                    .numbers
+                    .entry(named["name"].into())
+                    .or_default()
+                    .extend([named["id"].into()]),
+                _ => {}
+            }
         }
-        ([_, numbered], _) => {
-            numbered["id"].len() > 3 && file_id(numbered).is_none_or(|id| id >= 10_000.0)
-        }
-        _ => false,
-    };
-    readings.drain(..).nth(usize::from(is_numbered))
+        sure.sort_by(f64::total_cmp);
+        Clues { usual_file_id: sure.get(sure.len() / 2).copied(), ..clues }
+    }
+
+    /// `a_7_51243_9900192_x.py` is from user 7, or from user 51243 of the group `a_7`. The file ids
+    /// of one download lie close together, so the reading wins whose id is nearer to the usual one.
+    /// With none to compare, it is a group if it is named as one, or numbered as others are.
+    fn choose<'a>(&self, mut readings: Vec<Captures<'a>>) -> Option<Captures<'a>> {
+        let is_group = match (&readings[..], self.usual_file_id) {
+            ([named, numbered], Some(usual)) if let Some(id) = file_id(numbered) => {
+                (id - usual).abs() < (file_id(named).unwrap_or_default() - usual).abs()
+            }
+            ([named, _], _) => {
+                named["id"].len() == 1
+                    || self.numbers[&named["name"]].len() > 2
+                    || ["team", "group", "pair"].iter().any(|word| named["name"].ends_with(word))
+            }
+            _ => false,
+        };
+        readings.drain(..).nth(usize::from(is_group))
+    }
 }
 
 pub fn read(listing: &Listing) -> Result<Found> {
     let mut found = Found::default();
     let all: Vec<_> = listing.entries.iter().map(|entry| readings(&entry.name)).collect();
-    let mut sure: Vec<f64> =
-        all.iter().filter(|it| it.len() == 1).filter_map(|it| file_id(&it[0])).collect();
-    sure.sort_by(f64::total_cmp);
+    let clues = Clues::of(&all);
     let mut uploads = Vec::new();
     for (entry, readings) in listing.entries.iter().zip(all) {
-        match likelier(readings, sure.get(sure.len() / 2).copied()) {
+        match clues.choose(readings) {
             Some(parts) if !entry.is_folder => uploads.push((parts, entry)),
             _ => found.strays.push(entry.name.clone()),
         }
@@ -106,11 +135,15 @@ mod tests {
             ("wual_51236_902_2026_10_d.py", None, "51236"),
             ("ekbo_51234_9900123_9900124_d.py", Some(9900124.0), "51234"),
             ("team_7_51243_9900192_2026_01_d.py", None, "51243"),
+            ("ekbo_42_9001_20261234_d.py", None, "42"),
+            ("team_12_412_9001_d.py", None, "412"),
+            ("owls_2_51243_9001_d.py", None, "51243"),
             ("team_7_43_901_d.py", Some(900.0), "43"),
             ("team_7_LATE_51243_9900192_d.py", None, "51243"),
             ("team_7_51243_text.html", Some(9900192.0), "51243"),
         ] {
-            assert_eq!(&likelier(readings(entry), usual).unwrap()["id"], id, "{entry}");
+            let clues = Clues { usual_file_id: usual, ..Clues::of(&[readings(entry)]) };
+            assert_eq!(&clues.choose(readings(entry)).unwrap()["id"], id, "{entry}");
         }
     }
 }

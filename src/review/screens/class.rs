@@ -82,8 +82,8 @@ pub fn draw(frame: Frame) -> Result<String> {
     }
     let conflict = |subject| Conflict::among(subject, &decisions.current(None, subject), None);
     let history = decisions.all().iter().rev().take(MOST_DECISIONS).map(|decision| {
-        let place = decision.edits.iter().find_map(|edit| session.with_id(edit.student.as_ref()?));
-        (decision.signature(), place, describe(decision, None, decisions))
+        let place = session.students_of(decision).first().copied();
+        (decision.signature(), place, describe(decision, decisions))
     });
     render(&Screen {
         conflicts: decisions.subjects(None).filter_map(conflict).collect(),

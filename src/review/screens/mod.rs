@@ -184,9 +184,8 @@ fn remarks(session: &Session, place: Option<usize>) -> Vec<ShownRemark<'_>> {
     session.book.decisions.remarks().into_iter().map(shown).collect()
 }
 
-/// What a decision did for this student, or else for the first that it names.
-pub fn describe(decision: &Decision, student: Option<&String>, decisions: &Decisions) -> String {
-    let student = student.or(decision.edits.iter().find_map(|edit| edit.student.as_ref()));
+/// What a decision did.
+pub fn describe(decision: &Decision, decisions: &Decisions) -> String {
     let one = |Edit { subject, value, .. }: &Edit| match (subject, value) {
         (Subject::Applied { remark, place }, _) => {
             let words = decisions.remark(remark).map(|it| Value::Remark(it.clone()).to_string());
@@ -194,6 +193,7 @@ pub fn describe(decision: &Decision, student: Option<&String>, decisions: &Decis
             let verb = if value.is_some() { "gave" } else { "took back" };
             format!("{verb} {}{line}", words.unwrap_or("a remark".into()))
         }
+        (Subject::Remark { .. }, Some(_)) if decision.edits.len() > 1 => "wrote".into(),
         (Subject::Remark { .. }, Some(value)) => format!("wrote the remark {value}"),
         (Subject::Flag { .. } | Subject::Reviewed, Some(_)) => "let a flagged mark stand".into(),
         (Subject::Flag { .. } | Subject::Reviewed, None) => "opened a flag again".into(),
@@ -201,8 +201,7 @@ pub fn describe(decision: &Decision, student: Option<&String>, decisions: &Decis
         (_, Some(value)) => format!("set {subject} to {value}"),
         (_, None) => format!("cleared {subject}"),
     };
-    let own = decision.edits.iter().filter(|it| it.student.as_ref() == student);
-    let mut said: Vec<String> = own.map(one).collect();
+    let mut said: Vec<String> = decision.edits.iter().map(one).collect();
     said.dedup();
     text::list(said, "and")
 }

@@ -119,9 +119,8 @@ pub fn draw(mut frame: Frame, place: usize) -> Result<String> {
 
 fn history(Frame { session, .. }: &Frame, place: usize) -> Vec<(String, String)> {
     let (student, decisions) = (&session.students()[place], &session.book.decisions);
-    let decided = decisions.history(Some(&student.id));
-    let decided =
-        decided.map(|it| (it.at, it.signature(), describe(it, Some(&student.id), decisions)));
+    let decided = session.book.ledgers(student).history(decisions).into_iter();
+    let decided = decided.map(|it| (it.at, it.signature(), describe(it, decisions)));
     let regraded = session.book.changes(student).iter().map(|it| {
         (
             it.at,

@@ -72,3 +72,38 @@ fn their_sheet_comes_too_and_where_both_marked_a_person_chooses() {
         &["of the lab other"],
     );
 }
+
+#[test]
+fn a_merge_follows_their_sheet_and_brings_back_nothing_that_ours_has_dropped() {
+    let course = Course::of(&[("ada", RIGHT), ("bo", RIGHT)]);
+    course.write("out/hand-marks.csv", "student,override\nada,0\n");
+    course.grade("class", &[]).success();
+    crate::common::copy(&course.path("out"), &course.path("theirs"));
+    course.write("out/hand-marks.csv", "student,override\n");
+    for (theirs, scores) in
+        [("1", "ada=10 bo=1"), ("2", "ada=10 bo=2"), ("", "ada=10 bo=10"), ("1", "ada=10 bo=1")]
+    {
+        course.write("theirs/hand-marks.csv", format!("student,override\nada,0\nbo,{theirs}\n"));
+        course.run(&["merge", "theirs", "--out", "out"]).success();
+        assert_eq!(course.scores(), scores);
+    }
+    course
+        .write("other.jsonl", course.read("out/decisions.jsonl").replace("\"double\"", "\"lab2\""));
+    assert_holds(
+        &printed(&course.run(&["merge", "other.jsonl", "--out", "out"]).code(2)),
+        &["of the lab lab2"],
+    );
+}
+
+#[test]
+fn undo_takes_away_nothing_of_another_markers() {
+    let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
+    let (ana, ben) = (course.review("out", &[]), course.review("out", &[]));
+    let (_, remark) = ana.new_remark(&ana.student("ada"), "Untidy", "2");
+    ben.simply(&ben.act(&ben.student("bo"), json!({"action": "apply", "remark": remark})), "done");
+    let screens = [ana.student("ada"), ben.student("ada")];
+    ana.mark(&screens[0], "4");
+    ben.mark(&screens[1], "4");
+    ana.simply(&ana.simply(&ana.get(""), "undo"), "undo");
+    assert_eq!(course.scores_after(&ana), "ada=14 bo=13");
+}

@@ -1,6 +1,7 @@
 //! The marking page, through the requests that it makes and in a browser.
 
 mod class_decisions;
+mod groups;
 #[cfg(unix)]
 mod in_a_browser;
 mod markers;

@@ -144,3 +144,30 @@ fn marks_for_older_work_are_held_back_and_a_comment_follows_its_line() {
     std::fs::remove_dir_all(course.path("class/ada")).unwrap();
     assert_holds(&printed(&course.grade("class", &[]).success()), &["ada is not in this download"]);
 }
+
+#[test]
+fn a_mark_that_the_lab_no_longer_fits_is_held() {
+    let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
+    let page = course.review("out", &[]);
+    page.mark(&page.student("ada"), "4");
+    let bo = page.act(
+        &page.student("bo"),
+        json!({"action": "mark", "check": "double/small", "points": "0"}),
+    );
+    page.simply(&bo, "done");
+    course.write("double/lab.toml", LAB.replace("small", "tiny") + &MANUAL_LINE.replace('5', "3"));
+    for (from, to) in
+        [("cases/small.in", "cases/tiny.in"), ("snapshots/small.snap", "snapshots/tiny.snap")]
+    {
+        std::fs::rename(course.path("double").join(from), course.path("double").join(to)).unwrap();
+    }
+    course.grade("class", &[]).success();
+    assert_eq!(course.scores(), "ada=13! bo=13!");
+    let bo = page.student("bo");
+    page.act(
+        &bo,
+        json!({"action": "remove", "subject": bo.attribute("is no check", "data-subject")}),
+    );
+    page.mark(&page.student("ada"), "2");
+    assert_eq!(course.scores_after(&page), "ada=12 bo=13");
+}

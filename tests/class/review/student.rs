@@ -68,17 +68,3 @@ fn without_names_no_screen_says_who_a_student_is() {
     }
     assert_holds(&page.simply(&student, "names").0, &["kahaleleilani", "Leilani Kahale"]);
 }
-
-#[test]
-fn a_groups_work_is_marked_once() {
-    let course = Course::new();
-    course.write("double/lab.toml", format!("{LAB}{MANUAL_LINE}"));
-    course.write("class/red/double.py", RIGHT);
-    course.write("roster.csv", "id,name,group\na,Ann,Red\nb,Bo,Red\n");
-    course.grade("class", &["--roster", "roster.csv"]).success();
-    let page = course.review("out", &[]);
-    let (ann, _) = page.new_remark(&page.get(""), "Untidy", "2");
-    assert_holds(&page.simply(&ann, "done").0, &["Nobody waits"]);
-    page.act(&page.student("bo"), json!({"action": "override", "points": "9"}));
-    assert_eq!(course.scores_after(&page), "a=13 b=9");
-}
