@@ -78,12 +78,12 @@ impl Conflict {
 
 #[derive(Default)]
 pub struct Decided {
-    /// The points that a person gave this student for a check, before its remarks.
+    /// The points that a person gave this student for a check.
     pub given: BTreeMap<String, Points>,
-    /// The points of each check that people have a say in, after rulings and remarks.
+    /// The points of each check that people have a say in, rulings included, before its remarks.
     pub checks: BTreeMap<String, Points>,
     /// The remarks' points for each check, and under "" for the total.
-    offsets: BTreeMap<String, Offset>,
+    pub(super) offsets: BTreeMap<String, Offset>,
     pub total: Option<Points>,
     pub comment: String,
     pub notes: Vec<Note>,
@@ -143,12 +143,18 @@ impl Place {
         Place { file: file.into(), line, code: text::clip(text.trim(), 200) }
     }
 
-    /// The nearest line that holds the same code, or line 0.
+    /// The nearest line that holds the same code, or line 0. If the file is gone it may have been
+    /// renamed, as Canvas does to a second upload, so the one with the most similar name is searched.
     fn within(&self, sources: &BTreeMap<String, String>) -> Place {
-        let lines = (1..).zip(sources.get(&self.file).into_iter().flat_map(|text| text.lines()));
-        let same = lines.filter(|(_, text)| text::clip(text.trim(), 200) == self.code);
-        let line = same.map(|(number, _)| number).min_by_key(|it: &usize| it.abs_diff(self.line));
-        Place { line: line.unwrap_or(0), ..self.clone() }
+        let likeness = |path: &String| strsim::jaro_winkler(path, &self.file);
+        let file = sources.iter().max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
+        let Some((file, text)) = file else { return Place { line: 0, ..self.clone() } };
+        let same =
+            (1..).zip(text.lines()).filter(|(_, text)| text::clip(text.trim(), 200) == self.code);
+        match same.map(|(number, _)| number).min_by_key(|it: &usize| it.abs_diff(self.line)) {
+            Some(line) => Place { file: file.clone(), line, code: self.code.clone() },
+            None => Place { line: 0, ..self.clone() },
+        }
     }
 }
 
@@ -215,12 +221,12 @@ impl Decided {
                 });
             }
             (Subject::Applied { remark: id, place: at }, _) => {
-                let is_first = self.shared.insert(Subject::Remark { id: id.clone() });
+                self.shared.insert(Subject::Remark { id: id.clone() });
                 let Some(remark) = inputs.decisions.remark(id) else { return };
                 self.notes.push(Note {
                     subject: subject.clone(),
                     text: remark.text.clone(),
-                    points: if is_first { remark.points } else { Offset::default() },
+                    points: remark.points,
                     check: remark.check.clone(),
                     place: at.as_ref().map(place),
                 });
@@ -296,18 +302,23 @@ impl Decided {
         Some(percent)
     }
 
+    /// A remark counts once, however many lines it is on, and so do two that are word for word the
+    /// same, as two markers may each have made.
     fn add_up_remarks(&mut self, scheme: &Scheme) {
         self.notes.sort_by(|a, b| a.place.cmp(&b.place));
-        for note in &mut self.notes {
+        let mut counted = Vec::new();
+        self.notes.retain_mut(|note| {
             // The lab may have lost the check since.
-            note.check.take_if(|id| scheme.check(id).is_none_or(|it| it.kind != Kind::Manual));
-            *self.offsets.entry(note.check.clone().unwrap_or_default()).or_default() += note.points;
-        }
-        for (id, offset) in &self.offsets {
-            if let Some((points, check)) = self.checks.get_mut(id).zip(scheme.check(id)) {
-                *points = offset.added_to((*points).min(check.points), check.points);
+            note.check.take_if(|id| !scheme.takes_remarks(id));
+            let remark = (note.text.clone(), note.points, note.check.clone());
+            if counted.contains(&remark) {
+                note.points = Offset::default();
+                return note.place.is_some();
             }
-        }
+            *self.offsets.entry(note.check.clone().unwrap_or_default()).or_default() += note.points;
+            counted.push(remark);
+            true
+        });
     }
 
     /// What the remarks on this check come to.

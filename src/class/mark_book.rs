@@ -11,7 +11,7 @@ use super::hand::{self, Form, HandMarks, HandSheet, Line};
 use super::history::{Change, History, Record};
 use super::readable::Readable;
 use super::standing::{self, Flag, Standing};
-use super::{Graded, Ledgers, Store, Student};
+use super::{Graded, Ledgers, Store, Student, remarks};
 use crate::error::{Error, Result};
 use crate::grading;
 use crate::lab::{STARTER_FOLDER, built_in_names};
@@ -184,27 +184,26 @@ impl MarkBook {
     fn marks(&self, findings: &Findings, decided: &Decided, replayed: [&str; 2]) -> Marks {
         let mut marks =
             grading::mark_with_hand(&self.graded.scheme, findings, replayed, &decided.checks);
+        remarks::apply(&mut marks, decided, |id| decided.checks.contains_key(id));
         for check in &mut marks.checks {
             check.explanation = decided.explanations.get(&check.id).cloned();
         }
         marks
     }
 
-    /// The final mark, were each manual check that waits given its full points, less its remarks.
-    pub fn score_if_done(
+    /// The marks and the final mark, were each manual check that waits given its full points.
+    pub fn if_done(
         &self,
         Marked { marks, findings, decided, record, .. }: &Marked,
-    ) -> Points {
+    ) -> (Marks, Points) {
+        let waiting =
+            marks.checks.iter().filter(|it| it.kind == Kind::Manual && standing::waits(it));
         let mut checks = decided.checks.clone();
-        for check in marks.checks.iter().filter(|it| it.kind == Kind::Manual && standing::waits(it))
-        {
-            checks.insert(
-                check.id.clone(),
-                decided.offset_of(&check.id).added_to(check.max_score, check.max_score),
-            );
-        }
-        let marks = grading::mark_with_hand(&self.graded.scheme, findings, [""; 2], &checks);
-        before_penalty(&marks, decided) - record.penalty
+        checks.extend(waiting.map(|check| (check.id.clone(), check.max_score)));
+        let mut marks = grading::mark_with_hand(&self.graded.scheme, findings, [""; 2], &checks);
+        remarks::apply(&mut marks, decided, |id| checks.contains_key(id));
+        let score = before_penalty(&marks, decided) - record.penalty;
+        (marks, score)
     }
 
     /// Without hidden checks' details, and with replay commands for the student's own folder.
@@ -212,6 +211,7 @@ impl MarkBook {
         let argument = &self.graded.scheme.argument;
         let lab = if built_in_names().contains(argument) { argument } else { STARTER_FOLDER };
         let mut marks = self.marks(findings, decided, [lab, "."]).for_student();
+        marks.attention.clear();
         if decided.total.is_some() {
             const COVERED: &str = "It is covered by the mark that your instructor set.";
             for check in marks.checks.iter_mut().filter(|it| it.verdict.status == Status::Pending) {
@@ -282,7 +282,8 @@ impl MarkBook {
         let penalty =
             rule.map(|(rule, late)| rule.cost(late, marks.max_score)).or(student.known_penalty);
         let penalty = penalty.filter(|_| decided.total.is_none()).unwrap_or_default();
-        let (hand, offset) = (self.row(student), decided.offset_of_total());
+        let hand = self.row(student);
+        let offsets = decided.offsets.values().filter(|it| !it.is_zero()).map(|it| it.to_string());
         let on_page = decided.total.filter(|_| decided.total != hand.total);
         Record {
             score: before_penalty(marks, decided) - penalty,
@@ -297,11 +298,7 @@ impl MarkBook {
             marked_on: self.marked_on(student, examined),
             work: Some(examined.work_code()),
             by_hand: decided.checks.clone(),
-            decided: match on_page {
-                Some(total) => total.to_string(),
-                None if offset.is_zero() => String::new(),
-                None => offset.to_string(),
-            },
+            decided: on_page.iter().map(Points::to_string).chain(offsets).collect(),
             hand,
         }
     }

@@ -21,6 +21,7 @@ mod mark_book;
 mod matching;
 pub mod moment;
 mod readable;
+mod remarks;
 mod roster;
 mod shard;
 pub mod sheet;

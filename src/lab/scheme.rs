@@ -64,6 +64,13 @@ impl Scheme {
             .flat_map(|(name, checks)| checks.iter().map(move |c| (format!("{name}/{}", c.id), c)))
     }
 
+    /// Whether it is a manual check whose points count toward the mark.
+    pub fn takes_remarks(&self, full_id: &str) -> bool {
+        self.check(full_id).is_some_and(|it| it.kind == Kind::Manual && it.points > Points::ZERO)
+            && (self.rubric.is_empty()
+                || self.rubric.iter().any(|it| it.holds(full_id, Kind::Manual)))
+    }
+
     pub fn check(&self, full_id: &str) -> Option<&SchemeCheck> {
         self.checks().find(|(id, _)| id == full_id).map(|(_, check)| check)
     }

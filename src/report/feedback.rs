@@ -2,7 +2,7 @@
 
 use super::terminal;
 use crate::class::{MarkBook, Marked, Note, Standing, Student};
-use crate::result::Points;
+use crate::result::{Points, Status};
 use crate::text;
 
 /// As in "Main.java, line 4: Name this number (−1)".
@@ -49,10 +49,27 @@ pub fn plain(student: &Student, standing: &Standing, marked: &Marked, book: &Mar
         parts.push(fill(&note(one)) + &code.unwrap_or_default());
     }
     let marks = book.for_student(marked);
-    let passed =
-        marks.checks.iter().filter(|it| it.verdict.status != crate::result::Status::Failed);
+    // The report below calls any mark of a person's a pass or a failure, and gives no points.
+    let by_hand = marks.checks.iter().filter(|it| marked.decided.checks.contains_key(&it.id));
+    let by_hand = Vec::from_iter(by_hand.map(|check| {
+        let explanation =
+            check.explanation.as_ref().filter(|_| check.verdict.status != Status::Failed);
+        let explanation = explanation.map(|it| format!(" {it}")).unwrap_or_default();
+        let line = format!(
+            "{} of {}: {}.{explanation}",
+            check.score,
+            check.max_score,
+            check.title.trim_end_matches('.')
+        );
+        textwrap::fill(
+            &line,
+            textwrap::Options::new(80).initial_indent("  ").subsequent_indent("    "),
+        )
+    }));
+    let weights = if marks.rubric.is_empty() { "" } else { ", as weights within the rubric below" };
     parts.extend(
-        passed.filter_map(|it| Some(fill(&format!("{}: {}", it.id, it.explanation.as_ref()?)))),
+        (!by_hand.is_empty())
+            .then(|| format!("Marked by a person{weights}:\n{}", by_hand.join("\n"))),
     );
     // With the byte order mark, any editor takes it for UTF-8.
     format!("\u{feff}{}\n\n{}", text::printable(&parts.join("\n\n")), terminal::plain(&marks))

@@ -17,6 +17,9 @@ const MOST_CHARACTERS: usize = 20_000;
 #[derive(Deserialize)]
 pub struct Asked {
     seen: String,
+    /// Tells the browser's tabs apart, so that each undoes only its own decisions.
+    #[serde(default)]
+    tab: String,
     /// The line that is selected, as the place of its file among those shown, `:` and its number.
     at: Option<String>,
     #[serde(flatten)]
@@ -141,7 +144,7 @@ pub fn act(session: &mut Session, address: &Address, asked: Asked) -> Result<(Vi
         (Some(_), _) => return refuse("This student is no longer in the class."),
     };
     match asked.action {
-        Action::Undo => return undo::undo(session, view),
+        Action::Undo => return undo::undo(session, &asked.tab, view),
         Action::Names => {
             session.settings.is_anonymous ^= true;
             session.put_in_order();
@@ -154,7 +157,9 @@ pub fn act(session: &mut Session, address: &Address, asked: Asked) -> Result<(Vi
         (place.zip(marked.as_ref()), Seen::from_text(&asked.seen).ok_or_else(gone)?);
     let now = Seen::now(session, student);
     if seen.work != now.work {
-        return refuse("The student's work has changed since the page showed it.");
+        return refuse(
+            "The student's work has changed, and this is the new work. Anything that you typed is still in its field.",
+        );
     }
     let is_done = matches!(asked.action, Action::Done);
     let mut editor = Editor { session, student, seen, now, at: asked.at, edits: Vec::new() };
@@ -163,7 +168,7 @@ pub fn act(session: &mut Session, address: &Address, asked: Asked) -> Result<(Vi
     let is_changed = !edits.is_empty();
     if is_changed {
         let id = session.save(edits)?;
-        session.undoable.push(id);
+        session.undoable.entry(asked.tab).or_default().push(id);
     }
     let Some(place) = place.filter(|_| is_done) else { return Ok((view, String::new())) };
     let standing = &session.summaries[place].standing;
@@ -430,9 +435,11 @@ impl<'a> Editor<'a> {
 
     fn save_remark(&mut self, id: String, mut remark: Remark) -> Result<()> {
         let (decisions, scheme) = (&self.session.book.decisions, &self.session.book.graded.scheme);
-        let check =
-            remark.check.as_ref().map(|id| scheme.check(id).filter(|it| it.kind == Kind::Manual));
-        let most = check.map_or(Some(scheme.full_mark), |it| Some(it?.points)).ok_or_else(gone)?;
+        let most = match &remark.check {
+            Some(id) if !scheme.takes_remarks(id) => return Err(gone()),
+            Some(id) if scheme.rubric.is_empty() => scheme.check(id).ok_or_else(gone)?.points,
+            _ => scheme.full_mark,
+        };
         if remark.text.is_empty() {
             return refuse("A remark needs words, since students read it.");
         } else if f64::from(remark.points).abs() > most.to_number() {
@@ -441,7 +448,14 @@ impl<'a> Editor<'a> {
                 remark.points
             ));
         }
-        let old = decisions.remarks().into_iter().find(|(known, _)| *known == id);
+        let all = decisions.remarks();
+        let is_twin =
+            |it: &&(&str, Remark)| it.0 != id && Remark { key: None, ..it.1.clone() } == remark;
+        if let Some((_, twin)) = all.iter().find(is_twin).filter(|_| id.is_empty()) {
+            let key = twin.key.map(|key| format!(" Its key is {key}.")).unwrap_or_default();
+            return refuse(format!("There is just such a remark already.{key}"));
+        }
+        let old = all.iter().find(|(known, _)| *known == id);
         remark.key = old.map_or_else(|| decisions.free_key(), |(_, old)| old.key);
         let (is_new, id) = if id.is_empty() { (true, random_word()?) } else { (false, id) };
         self.set_for_class(Subject::Remark { id: id.clone() }, Some(Value::Remark(remark)));

@@ -50,8 +50,8 @@ pub struct Session {
     pub groups: BTreeMap<Subject, BTreeSet<usize>>,
     /// Why the folder's newest state could not be read. The one before it is shown.
     pub fault: Option<String>,
-    /// The ids of this session's decisions that have not been undone.
-    pub undoable: Vec<String>,
+    /// By tab, the ids of this session's decisions that have not been undone.
+    pub undoable: HashMap<String, Vec<String>>,
     /// The ids of all of its decisions, undos included.
     pub made: HashSet<String>,
     /// Who has each name that decisions are filed under.
@@ -92,7 +92,7 @@ impl Session {
             order: Vec::new(),
             groups: BTreeMap::new(),
             fault: None,
-            undoable: Vec::new(),
+            undoable: HashMap::new(),
             settings,
             book,
             summaries,
@@ -103,8 +103,8 @@ impl Session {
         Ok(session)
     }
 
-    /// Parts are cut from the order of the handles, so a late arrival moves at most the one student
-    /// at each cut. A group stays together.
+    /// Parts are cut from the order of the handles. Late arrivals do not count toward the cuts, so
+    /// they move nobody to another part. A group stays together.
     pub fn put_in_order(&mut self) {
         let mut senders = HashMap::new();
         let sender = |(place, student): (usize, &'_ Student)| match &student.sender {
@@ -114,14 +114,20 @@ impl Session {
         let senders: Vec<usize> = self.students().iter().enumerate().map(sender).collect();
         let mut shuffled = Vec::from_iter(0..senders.len());
         shuffled.sort_by_key(|&place| &self.summaries[senders[place]].handle);
-        let (Shard { index, count }, mut number) = (self.settings.part, 0);
+        let is_first_comer =
+            |it: &Student| self.book.changes(it).iter().all(|it| it.from.is_some());
+        let counts: Vec<usize> =
+            self.students().iter().map(|it| is_first_comer(it).into()).collect();
+        let (Shard { index, count }, all) =
+            (self.settings.part, counts.iter().sum::<usize>().max(1));
+        let (mut number, mut counted) = (0, 0);
         self.order.clear();
         for members in shuffled.chunk_by(|&a, &b| senders[a] == senders[b]) {
-            if number * count / senders.len() + 1 == index {
+            if (counted * count / all + 1).min(count) == index {
                 self.order.extend(members);
             }
             for &place in members {
-                number += 1;
+                (number, counted) = (number + 1, counted + counts[place]);
                 self.summaries[place].number = number;
             }
         }

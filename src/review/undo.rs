@@ -6,9 +6,10 @@ use crate::class::decisions::{Decision, Edit, Subject};
 use crate::error::{Error, Result};
 
 /// Gives the screen on which the undone decision shows, and a sentence on it.
-pub fn undo(session: &mut Session, view: View) -> Result<(View, String)> {
-    let decisions = &session.book.decisions;
-    let Some(last) = session.undoable.last().and_then(|id| decisions.by_id(id)) else {
+pub fn undo(session: &mut Session, tab: &str, view: View) -> Result<(View, String)> {
+    let (decisions, last) =
+        (&session.book.decisions, session.undoable.get(tab).and_then(|ids| ids.last()));
+    let Some(last) = last.and_then(|id| decisions.by_id(id)) else {
         return Ok((view, "There is nothing to undo.".into()));
     };
     let view = match (view, session.students_of(last)) {
@@ -17,14 +18,19 @@ pub fn undo(session: &mut Session, view: View) -> Result<(View, String)> {
     };
     let what = describe(last, decisions);
     let Some(edits) = reverse(last, session).filter(|edits| !edits.is_empty()) else {
-        session.undoable.pop();
+        session.undoable.get_mut(tab).and_then(Vec::pop);
         return Err(Error::Usage(format!(
             "Another marker has changed or used this since, so it was not undone: {what}"
         )));
     };
     session.save(edits)?;
-    session.undoable.pop();
-    Ok((view, format!("Undone: {what}")))
+    session.undoable.get_mut(tab).and_then(Vec::pop);
+    let whose = if let View::Student(place) = view {
+        format!(" on {}", session.name(place))
+    } else {
+        String::new()
+    };
+    Ok((view, format!("Undone{whose}: {what}")))
 }
 
 /// `None` if a value that the decision gave is no longer current.

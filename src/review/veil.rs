@@ -54,7 +54,12 @@ impl Veil {
                 part == folded
                     || (may_be_an_end && (part.starts_with(folded) || part.ends_with(folded)))
             };
-            self.parts.iter().any(is_in)
+            // As in `bbaker`, or in `DoraDiaz` where the name is `diazdora`.
+            let holds = |part: &String| {
+                (part.len() > 4 && folded.contains(part))
+                    || (part.len() == folded.len() && part.repeat(2).contains(folded))
+            };
+            self.parts.iter().any(|part| is_in(part) || holds(part))
         })
     }
 
@@ -72,7 +77,11 @@ impl Veil {
         let piece = |piece: &str| {
             let word = piece.trim_end_matches(is_between);
             let folded = words(word).concat();
-            match is_part(word, &folded) || self.wholes.iter().any(|whole| folded.contains(whole)) {
+            let is_address = piece.ends_with('@') && !word.is_empty();
+            match is_address
+                || is_part(word, &folded)
+                || self.wholes.iter().any(|whole| folded.contains(whole))
+            {
                 true => format!("{HIDDEN}{}", &piece[word.len()..]),
                 false => piece.to_string(),
             }
@@ -120,6 +129,7 @@ mod tests {
         assert_eq!(max.text("// YILMAZ, Max (20261234): sum"), "// ▒▒▒, ▒▒▒ (▒▒▒): sum");
         assert_eq!(max.code("class Lab5MaxYilmaz { int max; }"), "class ▒▒▒ { int max; }");
         assert_eq!(veil("7", "ekbo").text("# Bo Ek, 7 bo"), "# ▒▒▒ ▒▒▒, 7 bo");
+        assert_eq!(veil("7", "ekbo").text("BoEk_1.py be@x.edu"), "▒▒▒_1.py ▒▒▒@x.edu");
         assert_eq!(Veil::default().text("Max"), "Max");
     }
 }

@@ -8,7 +8,7 @@ function requireSaved() {
   const [field] = unsavedFields();
   if (!field) return;
   field.focus();
-  throw new Error("This field is not saved. Mend it, or press Esc to put back what it held.");
+  throw new Error("This field is not saved. Enter tries again, and Esc puts back what it held.");
 }
 
 /** Does what a button or a link stands for. `at` is the line that was selected when it was pressed. */
@@ -177,7 +177,10 @@ const ON_CODE = {
 function keyInField(event) {
   const field = event.target;
   if (event.key === "Escape") {
-    [field.value, field.ariaInvalid, byId("trouble").hidden] = [field.defaultValue, null, true];
+    // Words are saved even so, unless they have been refused. Undo takes them back.
+    if (field.matches("input") || field.ariaInvalid) field.value = field.defaultValue;
+    [field.ariaInvalid, byId("trouble").hidden] = [null, true];
+    if (byId("saving").className) enqueueHere(() => go(screenData().address));
     field.dispatchEvent(new Event("input", { bubbles: true }));
   } else if (event.key !== "Enter" || event.shiftKey) {
     return;
@@ -249,6 +252,16 @@ addEventListener("click", (event) => {
 addEventListener("focusout", ({ target }) => {
   // Going to another window leaves the field as it is, half typed.
   if (!isSwapping && document.activeElement !== target && target.matches("#screen :is(input, textarea)[data-action]")) saveField(target);
+});
+addEventListener("popstate", async () => {
+  const wanted = location.search || "?";
+  // Leaving a field saves it. If that fails, the screen stays, with its text.
+  leaveField();
+  await enqueue(() => {
+    requireSaved();
+    return go(wanted);
+  });
+  if (queued === 0 && location.search !== screenData().address) history.pushState(null, "", screenData().address);
 });
 addEventListener("input", ({ target }) => {
   if (target.id !== "search") return;

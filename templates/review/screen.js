@@ -13,6 +13,7 @@ let queue = Promise.resolve();
 let queued = 0;
 let failures = 0;
 let isSwapping = false;
+const tab = (sessionStorage.tab ??= String(Math.random()));
 let pointerUp = Promise.resolve();
 
 /**
@@ -53,13 +54,14 @@ function say(message) {
   say.timer = setTimeout(() => (said.hidden = true), 1500 + 40 * message.length);
 }
 
+const REFUSED = 409;
 const STOPPED = "labcheck does not answer. Run labcheck review again, and open the address that it prints.";
 
 async function ask(address, options) {
   const response = await fetch(address, options).catch(() => {
     throw new Error(STOPPED);
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Error(await response.text(), { cause: response.status });
   return response.text();
 }
 
@@ -68,16 +70,17 @@ const go = async (address) => show(await ask(address));
 /** `field` is the one whose text is being saved, if any. */
 async function send(action, field) {
   const { address, seen } = screenData();
-  const [saving, sent] = [byId("saving"), field?.value];
-  saving.textContent = "Saving…";
+  const sent = field?.value;
+  byId("saving").textContent = "Saving…";
   let page;
   try {
-    const body = JSON.stringify({ ...action, seen });
+    const body = JSON.stringify({ ...action, seen, tab });
     page = await ask(`act${address}`, { method: "POST", headers: { "Content-Type": "application/json" }, body });
   } catch (error) {
-    saving.textContent = "Not saved";
-    saving.className = "failed";
     if (field) field.ariaInvalid = "true";
+    // labcheck may have refused because the screen is out of date.
+    if (error.cause === REFUSED) await go(address).catch(() => {});
+    showUnsaved();
     throw new Error(`Not saved. ${error.message}`);
   }
   if (field) field.defaultValue = sent;
@@ -115,6 +118,16 @@ function restore({ scrolls, details, texts, focus, caret, editor }) {
 /** The sections that the marker has opened or closed stay so from one student to the next. */
 const preferences = new Map();
 
+/** Leaves in place the files that have not changed, since a long one takes a while to lay out. */
+function update(old, next) {
+  if (old.matches(".file") && old.isEqualNode(next)) return;
+  const holdsFiles = old.matches("#screen, main.student, .files, #code");
+  if (!holdsFiles || old.className !== next.className || old.children.length !== next.children.length) return old.replaceWith(next);
+  Object.assign(old.dataset, next.dataset);
+  const children = [...old.children];
+  [...next.children].forEach((child, at) => update(children[at], child));
+}
+
 async function show(page) {
   // A button that is replaced between the press and the release is never clicked.
   await pointerUp;
@@ -122,12 +135,16 @@ async function show(page) {
   const isSame = next.dataset.address === screenData().address;
   const place = isSame ? placeOnScreen() : { scrolls: [], details: preferences, texts: [] };
   isSwapping = true;
-  byId("screen").replaceWith(next);
+  byId("editor")?.remove();
+  byId(selected)?.classList.remove("selected");
+  if (isSame) update(byId("screen"), next);
+  else byId("screen").replaceWith(next);
   restore(place);
   isSwapping = false;
   select(isSame ? selected : null, false);
   showReports(byId("reports").textContent);
-  if (location.search !== next.dataset.address) history.pushState(null, "", next.dataset.address);
+  if (unsavedFields().some((field) => field.ariaInvalid)) showUnsaved();
+  if (!isSame && location.search !== next.dataset.address) history.pushState(null, "", next.dataset.address);
   if (!isSame) byId("trouble").hidden = byId("said").hidden = true;
   if (next.dataset.said) say(next.dataset.said);
 }
@@ -141,6 +158,11 @@ function select(id, scrolls = true) {
   if (!byId("on-line")) return;
   byId("on-line").hidden = !line;
   byId("on-line").querySelector("span span").textContent = line?.dataset.n ?? "";
+}
+
+function showUnsaved() {
+  byId("saving").textContent = "Not saved";
+  byId("saving").className = "failed";
 }
 
 function showReports(words) {
@@ -174,7 +196,6 @@ addEventListener("pointerdown", () => {
     setTimeout(resolve, 1000);
   });
 });
-addEventListener("popstate", () => enqueue(() => go(location.search || "?")));
 addEventListener("beforeunload", (event) => {
   if (queued > 0 || unsavedFields().length > 0) event.preventDefault();
 });

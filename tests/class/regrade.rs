@@ -92,7 +92,7 @@ fn with_no_lab_the_last_options_are_repeated_from_anywhere_and_after_a_move() {
     assert_holds(&again, &["As before: labcheck grade", "1 run, 1 unchanged"]);
     let add = |option: &[&str]| course.run(&[&["grade", "--out", "moved/out"], option].concat());
     assert_holds(&printed(&add(&["--penalty", "1"]).code(2)), &["--penalty needs --deadline"]);
-    add(&["--deadline", "2026-09-14 Z"]).success();
+    add(&["--deadline", "2026-09-14 23:59 UTC"]).success();
     assert_holds(&printed(&add(&["--penalty", "1"]).success()), &["--hold-zeros", "--deadline="]);
     assert_holds(
         &course.read("moved/out/grades.csv"),

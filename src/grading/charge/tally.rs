@@ -122,8 +122,7 @@ impl Tally {
         let is_shown = !case.is_some_and(|it| it.spec.hidden)
             && !matches!(transcript.ending, Ending::Limit(_));
         if is_shown && self.samples.len() < MOST_SAMPLES && !transcript.output.is_empty() {
-            let caption =
-                case.map_or("A generated run".into(), |it| format!("The case {}", it.name));
+            let caption = case.map_or("A generated run".into(), |it| format!("Case: {}", it.name));
             self.samples.push(transcript.sample(caption));
         }
         for (id, fault) in faults {

@@ -11,7 +11,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::{PAGE_NAME, Upload, folder_name};
-use crate::class::{Marked, Standing, Student};
+use crate::class::{Layout, Marked, Standing, Student};
 use crate::error::{Doing, Error, Result};
 use crate::report::class::Row;
 use crate::report::{feedback, html};
@@ -102,6 +102,13 @@ impl<'a> Upload<'a> {
     /// report is plain text, or a zip of the page where they handed in a zip.
     pub(super) fn save_canvas_feedback(&mut self) -> Result<()> {
         let chosen = self.ready(|student| student.attachment.as_ref());
+        let has_words = |row: &&Row| !row.notes.is_empty() || !row.standing.comment.is_empty();
+        let unsent =
+            self.rows.iter().filter(|row| row.student.attachment.is_none()).filter(has_words);
+        let unsent = text::list(unsent.map(|row| row.student.label()), "and");
+        self.made.notices.extend((self.class.layout == Layout::Canvas && !unsent.is_empty()).then(|| {
+            format!("Canvas has no file to attach feedback to for {unsent}. Give them their page, from students/.")
+        }));
         self.save_zip(("canvas-feedback.zip", self.students_in(&chosen)), |upload, add| {
             for (row, attachment) in &chosen {
                 let start = folder_name(&attachment.prefix) + text::file_stem(PAGE_NAME);

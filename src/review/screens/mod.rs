@@ -69,6 +69,7 @@ impl Version {
             _ if session.book.graded.is_pieced_together => String::new(),
             false => "updating the reports…".into(),
             true => match &publisher.published().error {
+                Some(_) if session.fault.is_some() => "the reports are NOT up to date".into(),
                 Some(error) => format!("the reports are NOT up to date: {error}"),
                 None => "reports up to date".into(),
             },
@@ -126,8 +127,10 @@ pub fn draw(session: &Session, publisher: &Publisher, view: &View, said: &str) -
             && session.count(subject) > 0
             && session.book.decisions.ruling(subject).is_none_or(|it| it.percent.is_none())
     };
-    let manual =
-        session.book.graded.scheme.checks().filter(|(_, check)| check.kind == Kind::Manual);
+    let scheme = &session.book.graded.scheme;
+    let manual = scheme
+        .checks()
+        .filter(|(id, check)| check.kind == Kind::Manual && scheme.takes_remarks(id));
     let standings = session.order.iter().map(|&place| &session.summaries[place].standing);
     let frame = Frame {
         session,
@@ -198,6 +201,7 @@ pub fn describe(decision: &Decision, decisions: &Decisions) -> String {
         (Subject::Flag { .. } | Subject::Reviewed, Some(_)) => "let a flagged mark stand".into(),
         (Subject::Flag { .. } | Subject::Reviewed, None) => "opened a flag again".into(),
         (Subject::SheetRow, Some(_)) => "kept the row of hand-marks.csv for the new work".into(),
+        (Subject::Mark { .. }, Some(Value::Full)) => "gave the marks that were shown".into(),
         (_, Some(value)) => format!("set {subject} to {value}"),
         (_, None) => format!("cleared {subject}"),
     };

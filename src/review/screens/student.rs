@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::report::html::evidence::{card, pieces, spans};
 use crate::report::html::listing::{Line, Listing, listings};
 use crate::report::html::render;
-use crate::result::{CheckMark, Evidence, Kind, Plot, Points, Status};
+use crate::result::{CheckMark, Evidence, Kind, Marks, Plot, Points, Status};
 use crate::review::actions::Seen;
 use crate::review::highlight::{self, Token};
 use crate::review::veil::Veil;
@@ -36,6 +36,8 @@ struct Screen<'a> {
     plots: Vec<&'a Plot>,
     /// Who or what changed the marks and when, with what they did, the latest first.
     history: Vec<(String, String)>,
+    /// As they will be once the marker is done.
+    marks_if_done: Marks,
     score_if_done: Points,
 }
 
@@ -97,6 +99,7 @@ pub fn draw(mut frame: Frame, place: usize) -> Result<String> {
     let samples =
         samples.map(|it| (&*it.name, it.samples.iter().map(|run| veil.over(run)).collect()));
     let files = listings(marked, &marked.marks).into_iter();
+    let (marks_if_done, score_if_done) = session.book.if_done(marked);
     render(&Screen {
         place,
         standing: &standing,
@@ -112,7 +115,8 @@ pub fn draw(mut frame: Frame, place: usize) -> Result<String> {
         samples: samples.collect(),
         plots: exercises.iter().flat_map(|exercise| &exercise.plots).collect(),
         history: history(&frame, place),
-        score_if_done: session.book.score_if_done(marked),
+        marks_if_done,
+        score_if_done,
         frame,
     })
 }
@@ -145,12 +149,8 @@ impl Screen<'_> {
 
     /// What a manual check has, or will have when the marker is done.
     fn points_of(&self, manual: &Manual) -> Points {
-        let CheckMark { score, max_score, .. } = *manual.check;
-        if standing::waits(manual.check) {
-            manual.offset.added_to(max_score, max_score)
-        } else {
-            score
-        }
+        let check = self.marks_if_done.checks.iter().find(|it| it.id == manual.check.id);
+        check.unwrap_or(manual.check).score
     }
 
     fn is_comment(&self, note: &Note) -> bool {
@@ -180,6 +180,16 @@ impl Screen<'_> {
 
     fn count(&self, status: Status) -> u64 {
         self.marked.marks.checks.iter().filter(|it| it.verdict.status == status).count() as u64
+    }
+
+    /// Whether something must be settled before the marker can be done.
+    fn is_blocked(&self) -> bool {
+        let Marked { decided, slips, row_is_older, .. } = self.marked;
+        *row_is_older
+            || !(self.questions.is_empty()
+                && slips.is_empty()
+                && decided.conflicts.is_empty()
+                && decided.older.is_empty())
     }
 
     fn partners(&self) -> Vec<usize> {

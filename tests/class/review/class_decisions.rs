@@ -124,7 +124,7 @@ fn a_wording_is_settled_for_all_who_used_those_very_words() {
         &page.ask(&page.get(""), json!({"action": "done"})).0,
         &["409", "right (y) or wrong (x)"],
     );
-    assert_holds(&page.get("").0, &["Geçti", "Kaldı", "all 2 students"]);
+    assert_holds(&page.get("").0, &["Geçti", "Kaldı", ">2 students</a> so far"]);
     rule(&page, "id=\"wordings\"", json!({"percent": "100"}));
     assert_eq!(course.scores_after(&page), "ada=1 bo=1 cy=0!");
     let cy = page.student("cy");

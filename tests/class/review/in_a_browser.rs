@@ -118,3 +118,24 @@ fn students_text_and_markers_text_stay_text_on_every_screen() {
         assert_eq!(seen, json!([0, 1, true]), "{address}");
     }
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn what_is_being_typed_outlives_back_escape_and_a_regrade() {
+    let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
+    let page = course.review("out", &[]);
+    let mut browser = open(&course, &page);
+    browser.keys(r#"n c "Before Back""#);
+    browser.value("history.back()");
+    browser.until("document.getElementById('name').innerText === 'ada'");
+    browser.keys(r#"c "Before Esc" Escape j c "Before the regrade""#);
+    course.hand_in("ada", SQUARES);
+    course.grade("class", &[]).success();
+    browser.keys("Enter");
+    assert_holds(&browser.text("#trouble"), &["work has changed"]);
+    assert_holds(&browser.text("#code"), &["** 2"]);
+    browser.keys("c Enter y");
+    page.wait_for_reports();
+    assert_holds(&course.read("out/students/ada.html"), &["Before Esc", "Before the regrade"]);
+    assert_holds(&course.read("out/students/bo.html"), &["Before Back"]);
+}

@@ -107,3 +107,23 @@ fn undo_takes_away_nothing_of_another_markers() {
     ana.simply(&ana.simply(&ana.get(""), "undo"), "undo");
     assert_eq!(course.scores_after(&ana), "ada=14 bo=13");
 }
+
+#[test]
+fn a_remark_that_both_markers_made_counts_once_and_a_late_arrival_moves_nobody() {
+    let course = graded(&["a", "b", "c", "d"].map(|name| (name, RIGHT)));
+    crate::common::copy(&course.path("out"), &course.path("theirs"));
+    for folder in ["out", "theirs"] {
+        let page = course.review(folder, &[]);
+        page.simply(&page.new_remark(&page.student("a"), "Untidy", "2").0, "done");
+    }
+    course.run(&["merge", "theirs", "--out", "out"]).success();
+    assert_eq!(course.scores(), "a=13 b=10! c=10! d=10!");
+    let part = || {
+        let list = course.review("out", &["--part", "1/2"]).get("?view=list").0;
+        ["a", "b", "c", "d"].map(|name| list.contains(&format!("<bdi>{name}</bdi>")))
+    };
+    let before = part();
+    (0..9).for_each(|late| course.hand_in(&format!("late{late}"), RIGHT));
+    course.grade("class", &[]).success();
+    assert_eq!(part(), before);
+}

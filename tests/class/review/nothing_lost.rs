@@ -120,7 +120,8 @@ fn marks_for_older_work_are_held_back_and_a_comment_follows_its_line() {
     let ada = page.mark(&ada, "3");
     page.mark(&page.student("bo"), "3");
     course.write(SHEET, course.read(SHEET).replace("cy,cy,", "cy,cy,4"));
-    course.hand_in("ada", &format!("# b\n\n\n{NO_MINUS}"));
+    std::fs::remove_file(course.path("class/ada/double.py")).unwrap();
+    course.write("class/ada/double2.py", format!("# b\n\n\n{NO_MINUS}"));
     ["bo", "cy"].iter().for_each(|name| course.hand_in(name, SQUARES));
     course.grade("class", &[]).success();
     assert_eq!(course.scores(), "ada=9! bo=7! cy=8!");
@@ -138,7 +139,7 @@ fn marks_for_older_work_are_held_back_and_a_comment_follows_its_line() {
     assert_eq!(course.scores_after(&page), "ada=9 bo=4! cy=8");
     assert_holds(
         &course.read("out/students/ada.html"),
-        &["double.py, line 4", "On a line of an earlier"],
+        &["double2.py, line 4", "On a line of an earlier"],
     );
 
     std::fs::remove_dir_all(course.path("class/ada")).unwrap();

@@ -68,3 +68,23 @@ fn without_names_no_screen_says_who_a_student_is() {
     }
     assert_holds(&page.simply(&student, "names").0, &["kahaleleilani", "Leilani Kahale"]);
 }
+
+#[test]
+fn with_a_rubric_a_remark_costs_what_it_says_up_to_what_its_check_is_worth() {
+    let course = Course::new();
+    let rubric = "[[check]]\nid = 'names'\nkind = 'manual'\npoints = 10\n\
+        [[rubric]]\nid = 'works'\ntitle = 'Works'\npoints = 4\nkinds = ['logic']\n\
+        [[rubric]]\nid = 'style'\ntitle = 'Style'\npoints = 6\nkinds = ['manual']";
+    course.write("double/lab.toml", format!("{LAB}{MANUAL_LINE}{rubric}"));
+    course.write("class/ada_101_1_double.py", RIGHT);
+    course.grade("class", &[]).success();
+    let page = course.review("out", &[]);
+    let (ada, _) = page.new_remark(&page.get(""), "Untidy", "1");
+    assert_holds(&ada.0, &["Done, with 9 / 10", ">5 / 6<"]);
+    page.simply(&ada, "done");
+    assert_eq!(course.scores_after(&page), "101=9");
+    let text = course.unzip("out/upload/canvas-feedback.zip").into_values().collect::<String>();
+    assert_holds(&text, &["Untidy (−1)", "2.5 of 5: The design is clear.", "5 of 6"]);
+    page.new_remark(&page.student("ada"), "Unreadable", "3");
+    assert_eq!(course.scores_after(&page), "101=8");
+}
