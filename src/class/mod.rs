@@ -4,6 +4,7 @@
 //! [`MarkBook`] then works out marks from what was kept, so shards, regrades, hand marks and the
 //! marking page all end in the same code.
 
+mod conflict;
 mod decided;
 pub mod decisions;
 mod directory;
@@ -32,7 +33,8 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use decided::{Choice, Conflict, Note};
+pub use conflict::{Choice, Conflict};
+pub use decided::Note;
 pub use directory::{name_keys, words};
 pub use download::{Download, Layout};
 pub use examine::{Examiner, Outcomes, this_build};

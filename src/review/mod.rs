@@ -10,7 +10,7 @@ mod publisher;
 mod screens;
 mod server;
 mod session;
-mod undo;
+
 mod veil;
 
 pub use server::Server;

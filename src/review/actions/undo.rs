@@ -1,9 +1,9 @@
 //! Undo is one more decision, which puts back what the last one replaced. The log keeps both.
 
-use super::screens::{View, describe};
-use super::session::Session;
 use crate::class::decisions::{Decision, Edit, Subject};
 use crate::error::{Error, Result};
+use crate::review::screens::{View, describe};
+use crate::review::session::Session;
 
 /// Gives the screen on which the undone decision shows, and a sentence on it.
 pub fn undo(session: &mut Session, tab: &str, view: View) -> Result<(View, String)> {
