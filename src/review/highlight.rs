@@ -95,7 +95,7 @@ mod tests {
 
     fn drawn(path: &str, text: &str) -> String {
         let token = |it: &Token| match it.class {
-            "" => it.text.to_string(),
+            class if class.is_empty() || it.text.trim().is_empty() => it.text.to_string(),
             class => format!("<{} {}>", &class[..1], it.text.trim()),
         };
         let line = |tokens: &Vec<Token>| tokens.iter().map(token).collect::<String>();
