@@ -38,7 +38,7 @@ impl Screen {
 impl Review {
     /// `command` is `labcheck review DIR`, with any options.
     pub fn start(command: &mut Command) -> Review {
-        let mut process = command.arg("--no-open").stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let address = line.trim().strip_prefix("http://").expect("an address");

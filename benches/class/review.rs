@@ -48,7 +48,9 @@ pub fn measure(folder: &Path, sizes: [usize; 2]) -> f64 {
 fn half_marked(folder: &Path, students: usize) -> Review {
     crate::grade(folder, students);
     let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
-    let page = Review::start(command.args(["review", &students.to_string()]).current_dir(folder));
+    let page = Review::start(
+        command.args(["review", "--no-open", &students.to_string()]).current_dir(folder),
+    );
     (0..students / 2).fold(page.get(""), |screen, _| page.act(&screen, json!({"action": "done"})));
     page.wait_for_reports();
     page

@@ -54,7 +54,8 @@ fn a_class_is_marked_on_the_page_while_grade_runs_again() {
     let home = home();
     home.write("sınıf/Işık.py", "print('Günaydın', input())");
     home.expect(&["grade", LAB, "sınıf", "--out", "İlk notlar", "--unconfined"], 0);
-    let page = Review::start(home.labcheck(&["review", "İlk notlar"]).stderr(Stdio::null()));
+    let page =
+        Review::start(home.labcheck(&["review", "--no-open", "İlk notlar"]).stderr(Stdio::null()));
     let screen = page.get(&page.get("").attribute("data-search", "href"));
     let screen = page.act(&screen, json!({"action": "override", "points": "0.5"}));
     home.expect(&["grade", "--out", "İlk notlar"], 0);

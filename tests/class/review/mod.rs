@@ -26,7 +26,7 @@ fn graded(students: &[(&str, &str)]) -> Course {
 
 impl Course {
     fn review(&self, folder: &str, options: &[&str]) -> Review {
-        Review::start(&mut self.command(&[&["review", folder], options].concat()))
+        Review::start(&mut self.command(&[&["review", "--no-open", folder], options].concat()))
     }
 
     /// As `scores` gives them, once the reports have followed the page.

@@ -38,6 +38,26 @@ fn it_answers_only_to_its_secret_and_its_own_host_name() {
     assert_holds(&printed(&taken), &["could not listen on port"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_is_started_with_an_address_that_works_once() {
+    use std::os::unix::fs::PermissionsExt;
+    let course = graded(&[("ada", RIGHT)]);
+    course.write("bin/xdg-open", "#!/bin/sh\necho \"$1\" > opened\n");
+    fs::set_permissions(course.path("bin/xdg-open"), fs::Permissions::from_mode(0o755)).unwrap();
+    let page = Review::start(course.command(&["review", "out"]).env("PATH", course.path("bin")));
+    let start = std::time::Instant::now();
+    while !fs::read(course.path("opened")).is_ok_and(|it| it.ends_with(b"\n")) {
+        assert!(start.elapsed().as_secs() < 60, "no browser was started");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    let opened = course.read("opened").trim().replace(&format!("http://{}", page.host), "");
+    assert!(!opened.contains(&page.path[1..9]));
+    let visit = || page.request(&format!("GET {opened} HTTP/1.1\r\nHost: {}", page.host), "");
+    assert_holds(&visit().0, &["303 See Other", &format!("location: {}", page.path)]);
+    assert_eq!(visit().status(), "403");
+}
+
 #[test]
 fn a_file_that_is_not_shown_comes_only_as_a_download() {
     let course = Course::new();
