@@ -1,6 +1,6 @@
 //! Values for one subject that disagree, from two markers or from a marker and the sheet.
 
-use super::decisions::{Current, Subject, Value};
+use super::decisions::{Current, Decisions, Subject, Value};
 use super::hand;
 use crate::text;
 
@@ -21,6 +21,7 @@ impl Choice {
     pub fn handle(&self) -> String {
         format!("{:x}", text::hash(format!("{:?}{:?}", self.by.is_some(), self.value).bytes()))
     }
+
     pub fn describe(&self) -> String {
         let value = self.value.as_ref().map_or("nothing".into(), Value::to_string);
         format!("{value} ({})", self.by.as_deref().unwrap_or(hand::FILE))
@@ -43,6 +44,11 @@ impl Conflict {
         choices.extend(sheet.map(|value| Choice { by: None, value: Some(value.clone()) }));
         let is_of_class = current.first()?.edit.student.is_none();
         (choices.len() > 1).then(|| Conflict { subject: subject.clone(), is_of_class, choices })
+    }
+
+    /// Among the decisions for the whole class, in which the sheet has no say.
+    pub fn of_class(subject: &Subject, decisions: &Decisions) -> Option<Conflict> {
+        Conflict::among(subject, &decisions.current(None, subject), None)
     }
 
     pub fn describe(&self) -> String {

@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::Ledgers;
 use super::conflict::Conflict;
 use super::decisions::{Current, Decisions, Offset, Place, Ruling, Subject, Value};
-
 use super::hand::{self, HandMarks};
 use crate::lab::{Scheme, SchemeCheck};
 use crate::result::{Findings, Kind, Points, Status, Verdict};
@@ -93,7 +92,11 @@ impl HandMarks {
 
 impl Place {
     pub fn new(file: &str, line: usize, text: &str) -> Place {
-        Place { file: file.into(), line, code: text::clip(text.trim(), 200) }
+        Place { file: file.into(), line, code: Place::code_of(text) }
+    }
+
+    fn code_of(line: &str) -> String {
+        text::clip(line.trim(), 200)
     }
 
     /// The nearest line that holds the same code, or line 0. If the file is gone it may have been
@@ -102,8 +105,7 @@ impl Place {
         let likeness = |path: &String| strsim::jaro_winkler(path, &self.file);
         let file = sources.iter().max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
         let Some((file, text)) = file else { return Place { line: 0, ..self.clone() } };
-        let same =
-            (1..).zip(text.lines()).filter(|(_, text)| text::clip(text.trim(), 200) == self.code);
+        let same = (1..).zip(text.lines()).filter(|(_, text)| Place::code_of(text) == self.code);
         match same.map(|(number, _)| number).min_by_key(|it: &usize| it.abs_diff(self.line)) {
             Some(line) => Place { file: file.clone(), line, code: self.code.clone() },
             None => Place { line: 0, ..self.clone() },
@@ -126,7 +128,7 @@ impl Decided {
         }
         decided.add_rulings(inputs);
         decided.add_up_remarks(inputs.scheme);
-        let of_class = |subject| Conflict::among(subject, &decisions.current(None, subject), None);
+        let of_class = |subject| Conflict::of_class(subject, decisions);
         decided.conflicts.extend(decided.shared.iter().filter_map(of_class));
         decided
     }

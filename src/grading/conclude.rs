@@ -7,7 +7,6 @@ use super::results::Doubts;
 use super::{Settings, confirm, explain, shrink};
 use crate::error::Result;
 use crate::judge::Trial;
-
 use crate::result::{ExerciseFindings, Status, Verdict, Way};
 use crate::text::{self, count};
 

@@ -10,7 +10,6 @@ mod publisher;
 mod screens;
 mod server;
 mod session;
-
 mod veil;
 
 pub use server::Server;

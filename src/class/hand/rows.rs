@@ -29,6 +29,7 @@ impl Form<'_> {
             let Some(row) = sheet::rows(&text::decode(line), sheet.separator).next() else {
                 continue;
             };
+            // `find` would search the class for a name to suggest, which is slow and is not shown.
             if directory.lacks(row.cell(who)) {
                 continue;
             }

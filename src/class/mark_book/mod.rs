@@ -131,11 +131,11 @@ impl MarkBook {
                 ))
             })?;
         readable.sources.extend(examined.typed.clone().map(|answer| (TYPED_ANSWER.into(), answer)));
-        let row = self.row(student);
+        let (row, work) = (self.row(student), examined.work_code());
         let decided = Decided::of(&Inputs {
             ledgers: self.ledgers(student),
             scheme,
-            work: &examined.work_code(),
+            work: &work,
             findings: &findings,
             sources: &readable.sources,
             row: &row,
@@ -150,9 +150,9 @@ impl MarkBook {
         let (flags, asked) = self.flags(student, examined, (&marks, &findings), &decided);
         let record = self.record(student, examined, &marks, &decided);
         let mut marked = Marked {
-            row_is_older: record.marked_on != examined.work_code() && !decided.keeps_sheet_row,
+            row_is_older: record.marked_on != work && !decided.keeps_sheet_row,
             slips: slips(&marks, &row, &decided),
-            work: examined.work_code(),
+            work,
             marks,
             findings,
             readable,

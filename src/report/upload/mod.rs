@@ -9,7 +9,6 @@ mod moodle;
 mod sakai;
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::io::Write;
 
 use zip::ZipWriter;

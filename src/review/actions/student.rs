@@ -122,9 +122,7 @@ impl<'a> Editor<'a> {
 
     pub(super) fn choose(&mut self, handle: &str, choice: &str) -> Result<()> {
         let of_class = self.session.class_subject(handle);
-        let of_class = of_class.and_then(|it| {
-            Conflict::among(it, &self.session.book.decisions.current(None, it), None)
-        });
+        let of_class = of_class.and_then(|it| Conflict::of_class(it, &self.session.book.decisions));
         let own = self.student.iter().flat_map(|(_, marked)| &marked.decided.conflicts);
         let conflict =
             own.chain(&of_class).find(|it| it.subject.handle() == handle).ok_or_else(gone)?;

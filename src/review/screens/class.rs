@@ -80,7 +80,7 @@ pub fn draw(frame: Frame) -> Result<String> {
             }
         }));
     }
-    let conflict = |subject| Conflict::among(subject, &decisions.current(None, subject), None);
+    let conflict = |subject| Conflict::of_class(subject, decisions);
     let history = decisions.all().iter().rev().take(MOST_DECISIONS).map(|decision| {
         let place = session.students_of(decision).first().copied();
         (decision.signature(), place, describe(decision, decisions))

@@ -13,7 +13,6 @@ use super::session::Session;
 use crate::class::Shard;
 use crate::class::decisions::{Decision, Decisions, Edit, Remark, Subject, Value};
 use crate::error::Result;
-use crate::result::Kind;
 use crate::text;
 
 /// The query of a screen's address.
@@ -128,9 +127,7 @@ pub fn draw(session: &Session, publisher: &Publisher, view: &View, said: &str) -
             && session.book.decisions.ruling(subject).is_none_or(|it| it.percent.is_none())
     };
     let scheme = &session.book.graded.scheme;
-    let manual = scheme
-        .checks()
-        .filter(|(id, check)| check.kind == Kind::Manual && scheme.takes_remarks(id));
+    let manual = scheme.checks().filter(|(id, _)| scheme.takes_remarks(id));
     let standings = session.order.iter().map(|&place| &session.summaries[place].standing);
     let frame = Frame {
         session,
