@@ -11,15 +11,15 @@ use crate::judge::results::learn::QUOTED;
 use crate::lab::generate::{Draft, Place};
 
 /// Every student is run on these, so there are not many more than there are generated runs.
-const MOST_INPUTS: usize = 120;
-const MOST_OF_CHANGES: usize = 72;
-const MOST_REFERENCE_RUNS: usize = 2500;
+const MAX_INPUTS: usize = 120;
+const MAX_OF_CHANGES: usize = 72;
+const MAX_REFERENCE_RUNS: usize = 2500;
 /// How many places of one input are searched, and how many changes are followed in each.
-const MOST_PLACES: usize = 8;
-const MOST_CHANGES_IN_A_PLACE: usize = 14;
+const MAX_PLACES: usize = 8;
+const MAX_CHANGES_IN_A_PLACE: usize = 14;
 /// One change of outcome may lie at many inputs, as a pass does for an average.
-const MOST_OF_A_KIND: usize = 3;
-const MOST_CONSTANTS: usize = 40;
+const MAX_OF_A_KIND: usize = 3;
+const MAX_CONSTANTS: usize = 40;
 
 static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([-%/]?)\s*\b([0-9][0-9_]{0,14}(?:\.[0-9]+)?)").expect("it is valid")
@@ -51,7 +51,7 @@ impl Constants {
                 !is_exact(number) || (&found[1] == "/" && number % 100.0 == 0.0);
             constants.moduli.extend((&found[1] == "%" && number >= 2.0).then_some(number));
             for signed in [number].into_iter().chain((&found[1] == "-").then_some(-number)) {
-                if !constants.all.contains(&signed) && constants.all.len() < MOST_CONSTANTS {
+                if !constants.all.contains(&signed) && constants.all.len() < MAX_CONSTANTS {
                     constants.all.push(signed);
                 }
             }
@@ -94,9 +94,9 @@ pub fn find(
     let mut search = Search { reference, constants: Constants::of(source), known, kinds, inputs };
     let mut searched = HashSet::new();
     for draft in &drafts {
-        for (index, place) in draft.places().iter().enumerate().take(MOST_PLACES) {
+        for (index, place) in draft.places().iter().enumerate().take(MAX_PLACES) {
             let is_open =
-                search.known.len() < MOST_REFERENCE_RUNS && search.inputs.len() < MOST_OF_CHANGES;
+                search.known.len() < MAX_REFERENCE_RUNS && search.inputs.len() < MAX_OF_CHANGES;
             if is_open && searched.insert((index, set(draft, index, *place.range.start()))) {
                 search.place(draft, index, place)?;
             }
@@ -128,7 +128,7 @@ impl Search<'_, '_> {
     }
 
     fn keep(&mut self, input: Vec<String>) -> Result<()> {
-        if self.inputs.len() < MOST_INPUTS
+        if self.inputs.len() < MAX_INPUTS
             && !self.inputs.contains(&input)
             && self.outcome(input.clone())?.is_some()
         {
@@ -138,7 +138,7 @@ impl Search<'_, '_> {
     }
 
     fn place(&mut self, draft: &Draft, index: usize, place: &Place) -> Result<()> {
-        let others = draft.places().into_iter().take(MOST_PLACES);
+        let others = draft.places().into_iter().take(MAX_PLACES);
         let mut marks = self.constants.for_place(place);
         marks.extend(others.filter(|it| it.decimals == place.decimals).map(|it| it.steps));
         marks.retain(|it| place.range.contains(it));
@@ -148,7 +148,7 @@ impl Search<'_, '_> {
             probes.iter().copied().zip(probes.iter().copied().skip(1)).collect();
         gaps.reverse();
         let mut found = 0;
-        while let Some((low, high)) = gaps.pop().filter(|_| found < MOST_CHANGES_IN_A_PLACE) {
+        while let Some((low, high)) = gaps.pop().filter(|_| found < MAX_CHANGES_IN_A_PLACE) {
             let ends =
                 self.outcome(set(draft, index, low))?.zip(self.outcome(set(draft, index, high))?);
             let Some((below, above)) = ends.filter(|(below, above)| below != above) else {
@@ -158,7 +158,7 @@ impl Search<'_, '_> {
                 .kinds
                 .entry((place.name.into(), kind_of(&below), kind_of(&above)))
                 .or_default();
-            if *times >= MOST_OF_A_KIND {
+            if *times >= MAX_OF_A_KIND {
                 continue;
             } else if high - low > 1 {
                 let middle = low + (high - low) / 2;
@@ -187,10 +187,10 @@ impl Search<'_, '_> {
         let mut times = HashMap::<&str, usize>::new();
         for draft in drafts {
             let places = draft.places();
-            for (index, place) in places.iter().enumerate().take(MOST_PLACES) {
+            for (index, place) in places.iter().enumerate().take(MAX_PLACES) {
                 let times = times.entry(place.name).or_default();
                 *times += 1;
-                if *times > MOST_OF_A_KIND {
+                if *times > MAX_OF_A_KIND {
                     continue;
                 }
                 let tier = if *times == 1 { 0 } else { 2 };
@@ -213,6 +213,6 @@ impl Search<'_, '_> {
                 }
             }
         }
-        tiers.concat().into_iter().take(4 * MOST_INPUTS).try_for_each(|input| self.keep(input))
+        tiers.concat().into_iter().take(4 * MAX_INPUTS).try_for_each(|input| self.keep(input))
     }
 }

@@ -13,7 +13,7 @@ use crate::runner::Machine;
 use crate::text;
 
 /// So that a starter stays far below a submission's limits.
-const MOST_RECORDED_STEPS: usize = 60_000;
+const MAX_RECORDED_STEPS: usize = 60_000;
 
 /// How one check is tried.
 #[derive(Default)]
@@ -170,7 +170,7 @@ pub fn record(
             }
         }
         steps += trial.steps.len();
-        trials.extend((steps <= MOST_RECORDED_STEPS && !trial.steps.is_empty()).then_some(trial));
+        trials.extend((steps <= MAX_RECORDED_STEPS && !trial.steps.is_empty()).then_some(trial));
     }
     Ok(Recording {
         language: contract.language,

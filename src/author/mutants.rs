@@ -6,12 +6,12 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::judge::source::syntax::{MOST_DEPTH, Node, Syntax};
+use crate::judge::source::syntax::{MAX_DEPTH, Node, Syntax};
 use crate::language::Language;
 use crate::text::thousands;
 
 /// Each mutant is a whole copy, so memory grows with the square of the source's size.
-const MOST_BYTES: usize = 64 << 10;
+const MAX_BYTES: usize = 64 << 10;
 
 /// Where no change is a fault that a student could make in a working program.
 const LEFT_ALONE: [&str; 14] = [
@@ -51,11 +51,11 @@ pub fn mutants(language: Language, source: &str) -> Result<Vec<Mutant>> {
     let too_big = || {
         Error::Usage(format!(
             "a solution to mutate can have at most {} bytes and {} levels of nesting",
-            thousands(MOST_BYTES as u64),
-            thousands(MOST_DEPTH as u64),
+            thousands(MAX_BYTES as u64),
+            thousands(MAX_DEPTH as u64),
         ))
     };
-    if source.len() > MOST_BYTES {
+    if source.len() > MAX_BYTES {
         return Err(too_big());
     }
     let syntax = Syntax::parse(language, source.to_string())?.ok_or_else(too_big)?;
@@ -292,6 +292,6 @@ mod tests {
     #[test]
     fn what_cannot_be_mutated_is_refused() {
         assert!(mutants(Language::Executable, "").is_err());
-        assert!(mutants(Python, &"a = 1\n".repeat(MOST_BYTES)).is_err());
+        assert!(mutants(Python, &"a = 1\n".repeat(MAX_BYTES)).is_err());
     }
 }

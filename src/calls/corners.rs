@@ -11,7 +11,7 @@ use crate::judge::Dice;
 pub const FEW_ANSWERS: usize = 8;
 /// For each number of parameters from 1, the most values that each takes in a sweep.
 const WIDTHS: [usize; 5] = [2000, 90, 20, 9, 6];
-const LARGEST_CONSTANT: f64 = 1e7;
+const MAX_CONSTANT: f64 = 1e7;
 
 /// Every combination of some values for each parameter. A point is the index of one.
 pub struct Sweep {
@@ -47,7 +47,7 @@ pub fn observers(contract: &Contract, index: usize) -> Vec<usize> {
 /// What the reference and the author name for a parameter, the likeliest to matter first.
 fn named(of_type: &Type, known: &[Value]) -> Option<Vec<Value>> {
     let numbers = known.iter().filter_map(Value::number).chain([0.0, 1.0]);
-    let numbers: Vec<f64> = numbers.filter(|it| it.abs() < LARGEST_CONSTANT).collect();
+    let numbers: Vec<f64> = numbers.filter(|it| it.abs() < MAX_CONSTANT).collect();
     let around = |step: f64| {
         [0.0, step, -step].into_iter().flat_map(|by| numbers.iter().map(move |it| it + by))
     };

@@ -3,7 +3,7 @@
 use super::expression::{self, Expression};
 use super::{Callable, Interface, Role, Shape, Type, Value, shape};
 
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 const NULLS: [&str; 4] = ["null", "None", "NULL", "nullptr"];
 
 /// The callable that the example calls, among those that `is_wanted`, and an expression for each
@@ -137,7 +137,7 @@ impl Reader<'_> {
     }
 
     fn typed(self, given: &Expression, of_type: &Type) -> Option<Expression> {
-        let inner = Reader { depth: Some(self.depth + 1).filter(|it| *it < MOST_DEPTH)?, ..self };
+        let inner = Reader { depth: Some(self.depth + 1).filter(|it| *it < MAX_DEPTH)?, ..self };
         if let Expression::Name(path) = given
             && let Some(written) = self.interface.named.get(&path.join("."))
         {

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::Value;
 
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
@@ -110,8 +110,8 @@ impl<'a> Parser<'a> {
     }
 
     fn expression(&mut self, depth: usize) -> Option<Expression> {
-        let mut expression = self.primary(Some(depth + 1).filter(|it| *it < MOST_DEPTH)?)?;
-        for _ in 0..MOST_DEPTH {
+        let mut expression = self.primary(Some(depth + 1).filter(|it| *it < MAX_DEPTH)?)?;
+        for _ in 0..MAX_DEPTH {
             if !self.eat(".") {
                 break;
             }
@@ -163,7 +163,7 @@ impl<'a> Parser<'a> {
                     self.at += 1;
                 }
             } else if self.eat("!") {
-                return self.primary(Some(depth + 1).filter(|it| *it < MOST_DEPTH)?);
+                return self.primary(Some(depth + 1).filter(|it| *it < MAX_DEPTH)?);
             } else if (self.peek(0), self.peek(1)) == ("[", "]") {
                 self.at += 2;
             } else {

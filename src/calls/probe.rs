@@ -2,7 +2,7 @@
 
 use super::{Contract, Role, Step, Type, Value, shape, stateful};
 
-const MOST_OBJECTS: usize = 3;
+const MAX_OBJECTS: usize = 3;
 /// Of the values that fit a parameter, this many of the first and of the last are tried.
 const FROM_EACH_END: usize = 2;
 
@@ -41,7 +41,7 @@ pub fn probes(steps: &[Step], contract: &Contract) -> Vec<Step> {
             callable.parameters.iter().map(|it| fitting(&it.of_type)).collect();
         if callable.parameters.first().is_some_and(|it| it.of_type.class().is_some()) {
             let own = objects.iter().filter(|(_, class)| interface.applies_to(callable, class));
-            choices[0] = own.take(MOST_OBJECTS).map(|(slot, _)| Value::Handle(*slot)).collect();
+            choices[0] = own.take(MAX_OBJECTS).map(|(slot, _)| Value::Handle(*slot)).collect();
         }
         let firsts = choices.first().map_or(1, Vec::len);
         let others = choices.iter().skip(1).map(Vec::len).max().unwrap_or(1);

@@ -15,8 +15,8 @@ use crate::judge::source::syntax::{Node, Syntax};
 use crate::language::Language;
 
 /// Types inside types are read no deeper than this, since an alias may stand for itself.
-pub const MOST_NESTING: usize = 12;
-const MOST_CONSTANT_BYTES: usize = 24;
+pub const MAX_NESTING: usize = 12;
+const MAX_CONSTANT_BYTES: usize = 24;
 
 /// What is between quotes but is no word: an escape, or a place for a value.
 static NOT_WORDS: LazyLock<Regex> = LazyLock::new(|| {
@@ -195,7 +195,7 @@ fn note_literals(interface: &mut Interface, file: &File, signs: &Signs) {
                 .push(NOT_WORDS.replace_all(text.trim_start_matches(['f', 'r']), " ").into());
         }
         let is_message = messages.iter().any(|it| it.contains(&node.start()));
-        let value = match expression::literal(text).filter(|_| text.len() <= MOST_CONSTANT_BYTES) {
+        let value = match expression::literal(text).filter(|_| text.len() <= MAX_CONSTANT_BYTES) {
             Some(Value::Text(_) | Value::Char(_)) if is_message => None,
             Some(Value::Char(letter)) if kind == "string" => Some(Value::Text(letter.into())),
             Some(Value::Text(text)) if !text.is_ascii() || text.contains(char::is_control) => None,

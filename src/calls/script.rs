@@ -16,7 +16,7 @@ const MARK: &[u8] = b"\x01labcheck:";
 /// The first line of the script of a trial of calls.
 const HEADING: &str = "[calls]";
 /// A token is pasted from a report, so its slots are checked against this.
-const MOST_SLOTS: usize = 4096;
+const MAX_SLOTS: usize = 4096;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
@@ -91,7 +91,7 @@ impl Step {
             Value::read(&mut words).filter(|value| super::shape::fits(value, &it.of_type))
         });
         let step = Step { callable: index, slot, args: args.collect::<Option<_>>()? };
-        let is_whole = step.handles().chain(slot).all(|slot| slot < MOST_SLOTS);
+        let is_whole = step.handles().chain(slot).all(|slot| slot < MAX_SLOTS);
         (is_whole && words.next().is_none()).then_some(step)
     }
 }

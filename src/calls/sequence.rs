@@ -14,7 +14,7 @@ pub const CALLS_PER_RUN: usize = 3;
 const LONG: usize = 1100;
 /// Parts of the names with which the five languages ask what a character is.
 const CHARACTER_TESTS: [&str; 6] = ["digit", "alpha", "alnum", "isletter", "split", "strip"];
-const MOST_OBJECTS: usize = 8;
+const MAX_OBJECTS: usize = 8;
 
 /// What a trial is for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -301,8 +301,7 @@ impl<'a> Planner<'a> {
             }
             _ => None,
         });
-        let is_kept =
-            callable.role == Role::Constructor || self.drawer.objects.len() < MOST_OBJECTS;
+        let is_kept = callable.role == Role::Constructor || self.drawer.objects.len() < MAX_OBJECTS;
         let slot = replaced.or((callable.makes().is_some() && is_kept).then_some(self.slots));
         self.slots += usize::from(slot == Some(self.slots));
         self.add(Step { callable: index, slot, args });
@@ -363,7 +362,7 @@ impl<'a> Planner<'a> {
             let Type::Object(class) = of_type else { continue };
             for _ in 0..if parameter.of_type.is_collection() { 3 } else { 1 } {
                 let have = self.drawer.objects.iter().filter(|(_, it)| it.contains(class)).count();
-                if have == 0 || (have < MOST_OBJECTS && depth == 0 && self.drawer.chance(35)) {
+                if have == 0 || (have < MAX_OBJECTS && depth == 0 && self.drawer.chance(35)) {
                     self.twin(class).or_else(|| self.make(class, depth + 1, &|_| true));
                 }
             }

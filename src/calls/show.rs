@@ -7,8 +7,8 @@ use super::{Callable, Contract, Local, Parameter, Passing, Role, Step, Type, Val
 use crate::text;
 
 /// This many calls in a row that are the same are shown as a loop.
-const FEWEST_REPEATS: usize = 4;
-const MOST_VALUE_CHARACTERS: usize = 300;
+const MIN_REPEATS: usize = 4;
+const MAX_VALUE_CHARACTERS: usize = 300;
 /// A variable that is named after its class must not be one of the five languages' words.
 const RESERVED: &str = "box case char class default double enum float for import in int let list long \
     loop match mod move new package ref set short static str struct switch this try type union use";
@@ -76,7 +76,7 @@ impl<'a> Listing<'a> {
     /// Adds a statement for each step.
     pub fn add_all(&mut self, steps: &[Step]) {
         for alike in steps.chunk_by(|a, b| a == b && a.slot.is_none()) {
-            let is_loop = alike.len() >= FEWEST_REPEATS;
+            let is_loop = alike.len() >= MIN_REPEATS;
             for step in &alike[..if is_loop { 1 } else { alike.len() }] {
                 let call = self.call(step).call;
                 let line = self.statement(step, &call);
@@ -196,7 +196,7 @@ impl<'a> Listing<'a> {
 
     /// A value that came back, briefly and not as code.
     pub fn described(&self, value: &Value) -> String {
-        text::clip(&self.in_full(value), MOST_VALUE_CHARACTERS)
+        text::clip(&self.in_full(value), MAX_VALUE_CHARACTERS)
     }
 
     fn in_full(&self, value: &Value) -> String {

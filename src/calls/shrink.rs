@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Contract, Guide, Step, Type, Value};
 
 /// Of a long collection, only this many items are tried one by one.
-const MOST_SINGLE: usize = 24;
+const MAX_SINGLE: usize = 24;
 
 /// The places of the steps that are not removed, and that need no object from one that is.
 pub fn remaining(steps: &[Step], is_removed: impl Fn(usize, &Step) -> bool) -> Vec<usize> {
@@ -37,7 +37,7 @@ pub fn simpler<'a>(
     steps: &'a [Step],
     contract: &'a Contract,
 ) -> impl Iterator<Item = Vec<Step>> + 'a {
-    let places = steps.iter().enumerate().rev().take(MOST_SINGLE);
+    let places = steps.iter().enumerate().rev().take(MAX_SINGLE);
     let places = places.flat_map(|(at, step)| (0..step.args.len()).map(move |arg| (at, arg)));
     let singly = places.flat_map(move |(at, arg)| {
         let step = &steps[at];
@@ -185,7 +185,7 @@ fn shorter<T: Clone>(items: &[T], least: usize) -> Vec<Vec<T>> {
     let (front, back) = items.split_at(items.len() / 2);
     let halves = [front, back].into_iter().filter(|_| items.len() > 3).map(<[T]>::to_vec);
     let but_one =
-        (0..items.len().min(MOST_SINGLE)).map(|at| [&items[..at], &items[at + 1..]].concat());
+        (0..items.len().min(MAX_SINGLE)).map(|at| [&items[..at], &items[at + 1..]].concat());
     halves.chain(but_one).filter(|it| it.len() >= least).collect()
 }
 
@@ -208,7 +208,7 @@ fn ties_simpler<'a>(
     let with = |old: &Value, new: Value| {
         items.iter().map(|it| if it == old { &new } else { it }).cloned().collect()
     };
-    let ties = (0..items.len().min(MOST_SINGLE)).filter(is_first_tie).map(|at| &items[at]);
+    let ties = (0..items.len().min(MAX_SINGLE)).filter(is_first_tie).map(|at| &items[at]);
     ties.flat_map(|old| simpler(old).into_iter().map(move |new| with(old, new))).collect()
 }
 
@@ -217,7 +217,7 @@ fn each_simpler<'a, T: Clone>(
     simpler: impl Fn(usize, &'a T) -> Vec<T>,
 ) -> Vec<Vec<T>> {
     let with = |at: usize, item: T| [&items[..at], &[item], &items[at + 1..]].concat();
-    let places = items.iter().enumerate().take(MOST_SINGLE);
+    let places = items.iter().enumerate().take(MAX_SINGLE);
     places
         .flat_map(|(at, item)| simpler(at, item).into_iter().map(move |it| with(at, it)))
         .collect()

@@ -9,7 +9,7 @@ use super::{Callable, Guide, Shape, Type, Value};
 /// Every size in an [`Experiment`] starts as this, so that none is cut to nothing.
 const FULL: usize = 3;
 /// The pairs among them grow as its square.
-const MOST_SIZES: usize = 6;
+const MAX_SIZES: usize = 6;
 
 /// The length of an argument, or of its first row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +74,7 @@ impl Size {
                 sizes.push(Size { parameter, is_of_rows: true });
             }
         }
-        sizes.truncate(MOST_SIZES);
+        sizes.truncate(MAX_SIZES);
         sizes
     }
 

@@ -8,7 +8,7 @@ use std::fmt::{self, Write};
 use serde::{Deserialize, Serialize};
 
 /// Deeper than any driver writes, and shallow enough for our own stack.
-const MOST_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -147,7 +147,7 @@ impl Value {
 }
 
 fn read<'a>(words: &mut impl Iterator<Item = &'a str>, depth: usize) -> Option<Value> {
-    let (kind, rest) = words.next().filter(|_| depth < MOST_DEPTH)?.split_at_checked(1)?;
+    let (kind, rest) = words.next().filter(|_| depth < MAX_DEPTH)?.split_at_checked(1)?;
     let mut next = || read(words, depth + 1);
     let count = || rest.parse::<usize>().ok().map(|count| 0..count);
     let name = |value| if let Value::Text(name) = value { Some(name) } else { None };

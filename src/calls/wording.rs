@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::Agreement;
 use crate::judge::transcript::plain;
 
-const MOST_FORMS: usize = 200;
+const MAX_FORMS: usize = 200;
 /// With more decimals than this, a number was not rounded on purpose.
-const MOST_ROUNDED: usize = 5;
+const MAX_ROUNDED: usize = 5;
 const NEGATIONS: [&str; 8] = ["not", "no", "non", "never", "isn", "doesn", "cannot", "false"];
 
 /// A minus is a sign unless it follows a word or a number.
@@ -72,7 +72,7 @@ fn is_within_a_digit(wanted: &str, given: &str) -> bool {
     let unit = decimals(wanted)
         .filter(|it| Some(*it) == decimals(given))
         .map_or(0.0, |it| 10f64.powi(-(it as i32)));
-    let is_unrounded = decimals(wanted).max(decimals(given)) > Some(MOST_ROUNDED);
+    let is_unrounded = decimals(wanted).max(decimals(given)) > Some(MAX_ROUNDED);
     let noise = if is_unrounded || unit > 0.0 { 1e-9 * a.abs().max(1.0) } else { 0.0 };
     wanted == given || (a - b).abs() < 1.01 * unit + noise
 }
@@ -89,7 +89,7 @@ fn is_same_text(wanted: &[String], given: &[String]) -> bool {
 
 fn decimals(token: &str) -> Option<usize> {
     let (_, decimals) = token.split_once('.').filter(|_| number(token).is_some())?;
-    Some(if decimals.contains(['e', 'E']) { MOST_ROUNDED + 1 } else { decimals.len() })
+    Some(if decimals.contains(['e', 'E']) { MAX_ROUNDED + 1 } else { decimals.len() })
 }
 
 impl Phrasing {
@@ -113,7 +113,7 @@ impl Phrasing {
         self.decimals.extend(tokens(text).into_iter().filter_map(decimals));
         self.always.get_or_insert_with(|| all.clone()).retain(|word| all.contains(word));
         let forms: Vec<String> = text.lines().map(|line| self.form(line)).collect();
-        self.forms.extend(forms.into_iter().take(MOST_FORMS.saturating_sub(self.forms.len())));
+        self.forms.extend(forms.into_iter().take(MAX_FORMS.saturating_sub(self.forms.len())));
     }
 
     pub fn has_text(&self) -> bool {
@@ -126,12 +126,12 @@ impl Phrasing {
         let Some((a, b)) = number(wanted).zip(number(given)) else { return wanted == given };
         let places = match (decimals(wanted), decimals(given)) {
             (None, _) => return a == b,
-            (Some(own), Some(given @ 2..)) if own > MOST_ROUNDED || self.decimals.len() > 1 => {
+            (Some(own), Some(given @ 2..)) if own > MAX_ROUNDED || self.decimals.len() > 1 => {
                 given.min(own.max(2))
             }
             (Some(own), _) => own,
         };
-        (a - b).abs() <= 0.5001 * 10f64.powi(-(places.min(MOST_ROUNDED) as i32))
+        (a - b).abs() <= 0.5001 * 10f64.powi(-(places.min(MAX_ROUNDED) as i32))
             || is_within_a_digit(wanted, given)
     }
 

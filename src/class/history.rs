@@ -16,7 +16,7 @@ use crate::text;
 
 pub const FILE: &str = "history.json";
 /// For each student.
-const MOST_CHANGES: usize = 20;
+const MAX_CHANGES: usize = 20;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -107,7 +107,7 @@ impl History {
         self.students.insert(id.into(), record);
         let change = Change { at: Timestamp::now(), from, to, why: why? };
         let changes = self.changes.entry(id.into()).or_default();
-        changes.drain(..changes.len().saturating_sub(MOST_CHANGES - 1));
+        changes.drain(..changes.len().saturating_sub(MAX_CHANGES - 1));
         changes.push(change.clone());
         Some(change)
     }

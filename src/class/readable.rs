@@ -8,10 +8,10 @@ use crate::language::Language;
 use crate::result::{Evidence, Findings};
 use crate::submission::Submission;
 
-const MOST_BYTES: usize = 1 << 20;
-const MOST_FILES: usize = 100;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_FILES: usize = 100;
 /// A larger file that is not source is data, which nobody reads through.
-const MOST_OTHER_BYTES: usize = 64 << 10;
+const MAX_OTHER_BYTES: usize = 64 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Readable {
@@ -40,15 +40,15 @@ impl Readable {
         let is_students = |path: &&String| !of_starter.contains(*path) && !is_made_by_a_tool(path);
         let mut others: Vec<&String> = submission.files.keys().filter(is_students).collect();
         others.sort_by_key(|path| !Language::is_source(path));
-        let (mut readable, mut room, mut seen) = (Readable::default(), MOST_BYTES, HashSet::new());
+        let (mut readable, mut room, mut seen) = (Readable::default(), MAX_BYTES, HashSet::new());
         let of_program = paths.len();
         for (place, path) in paths.into_iter().chain(others).enumerate() {
             let Some(file) = submission.files.get(path).filter(|_| seen.insert(path)) else {
                 continue;
             };
             let is_source = place < of_program || Language::is_source(path);
-            let has_room = readable.sources.len() < MOST_FILES
-                && (is_source || file.bytes.len() <= MOST_OTHER_BYTES);
+            let has_room = readable.sources.len() < MAX_FILES
+                && (is_source || file.bytes.len() <= MAX_OTHER_BYTES);
             let text = has_room.then(|| Language::code_in(path, &file.bytes).ok()).flatten();
             match text
                 .filter(|it| it.len() <= room && !it.contains('\0') && !it.starts_with("%PDF"))
@@ -57,7 +57,7 @@ impl Readable {
                     room -= text.len();
                     readable.sources.insert(path.clone(), text);
                 }
-                None if readable.unshown.len() < MOST_FILES => readable.unshown.push(path.clone()),
+                None if readable.unshown.len() < MAX_FILES => readable.unshown.push(path.clone()),
                 None => readable.unlisted += 1,
             }
         }

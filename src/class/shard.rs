@@ -32,8 +32,12 @@ impl FromStr for Shard {
         let numbers = text.split_once('/').and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
         numbers
             .map(|(index, count)| Shard { index, count })
-            .filter(|shard| (1..=shard.count).contains(&shard.index) && shard.count <= Shard::MOST)
-            .ok_or_else(|| format!("a shard is I/N, from 1/N to N/N, with N up to {}", Shard::MOST))
+            .filter(|shard| {
+                (1..=shard.count).contains(&shard.index) && shard.count <= Shard::MAX_COUNT
+            })
+            .ok_or_else(|| {
+                format!("a shard is I/N, from 1/N to N/N, with N up to {}", Shard::MAX_COUNT)
+            })
     }
 }
 
@@ -45,7 +49,7 @@ impl fmt::Display for Shard {
 
 impl Shard {
     pub const WHOLE: Shard = Shard { index: 1, count: 1 };
-    pub const MOST: usize = 1000;
+    pub const MAX_COUNT: usize = 1000;
 
     /// Students are dealt out in turn, so shards differ in size by one at most.
     pub fn of(self, class: &Class) -> Vec<&Student> {
@@ -121,7 +125,7 @@ impl Manifest {
     /// One manifest for the whole class, with the shards' findings and files copied into `store`.
     pub fn gather(folders: &[PathBuf], store: &Store) -> Result<Manifest> {
         let mut whole = Manifest::read(&folders[0])?;
-        let mut seen: Vec<Option<&Path>> = vec![None; whole.shard.count.min(Shard::MOST)];
+        let mut seen: Vec<Option<&Path>> = vec![None; whole.shard.count.min(Shard::MAX_COUNT)];
         let mut parts = Vec::new();
         for folder in folders {
             let part = Manifest::read(folder)?;

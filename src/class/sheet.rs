@@ -13,8 +13,8 @@ use crate::error::{Doing, Error, Result};
 use crate::result::Points;
 use crate::text;
 
-const MOST_BYTES: u64 = 32 << 20;
-const MOST_ROWS_ABOVE_HEADER: usize = 30;
+const MAX_BYTES: u64 = 32 << 20;
+const MAX_ROWS_ABOVE_HEADER: usize = 30;
 
 /// Without it, Excel reads UTF-8 as the machine's legacy encoding.
 pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
@@ -46,10 +46,10 @@ impl Row {
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
         .doing(format_args!("read {}", path.display()))?;
-    if bytes.len() as u64 > MOST_BYTES {
-        let most = MOST_BYTES >> 20;
+    if bytes.len() as u64 > MAX_BYTES {
+        let most = MAX_BYTES >> 20;
         return Err(Error::Usage(format!("{} is over {most} MB", path.display())));
     }
     Ok(bytes)
@@ -72,7 +72,7 @@ impl Sheet {
         let (separator, header) = [b',', b';', b'\t', b'|']
             .into_iter()
             .flat_map(|separator| {
-                rows(&text, separator).take(MOST_ROWS_ABOVE_HEADER).map(move |row| (separator, row))
+                rows(&text, separator).take(MAX_ROWS_ABOVE_HEADER).map(move |row| (separator, row))
             })
             .filter(|(_, row)| known(row) > 0)
             .min_by_key(|(_, row)| std::cmp::Reverse(known(row)))

@@ -12,8 +12,8 @@ use crate::lab::{Exercise, Lab};
 use crate::runner::Machine;
 use crate::text;
 
-const MOST_NEW_LINES: usize = 8;
-const MOST_CHANGED_LINES: usize = 200;
+const MAX_NEW_LINES: usize = 8;
+const MAX_CHANGED_LINES: usize = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -153,13 +153,13 @@ fn leave_for_review(
 
 fn difference(Record { path, old, new, .. }: &Record) -> String {
     let (word, shown, most) = match old {
-        None => ("New", new.body.clone(), MOST_NEW_LINES),
+        None => ("New", new.body.clone(), MAX_NEW_LINES),
         Some(old) if old.body == new.body => ("Same output, new header:", String::new(), 0),
         Some(old) => {
             let (old, new) = (format!("{}\n", old.body), format!("{}\n", new.body));
             let mut config = similar::TextDiff::configure();
             let lines = config.timeout(std::time::Duration::from_secs(2)).diff_lines(&old, &new);
-            ("Changed", lines.unified_diff().context_radius(2).to_string(), MOST_CHANGED_LINES)
+            ("Changed", lines.unified_diff().context_radius(2).to_string(), MAX_CHANGED_LINES)
         }
     };
     let mut report = format!("{word} {}\n", path.display());

@@ -76,7 +76,7 @@ pub struct Args {
     reuse: Option<PathBuf>,
     /// Submit N shards as a Slurm job array, with a merge job after it
     #[arg(long, value_name = "N", conflicts_with = "shard", help_heading = "Several machines")]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=Shard::MOST as i64))]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=Shard::MAX_COUNT as i64))]
     slurm: Option<u16>,
     /// An option for sbatch, as in --sbatch=--partition=short. May be repeated
     #[arg(long, value_name = "OPTION", help_heading = "Several machines")]

@@ -21,7 +21,7 @@ use crate::text;
 const PAUSE: Duration = Duration::from_millis(20);
 /// Where a look is slow, the pause is this many times as long, so that watching stays cheap.
 const PAUSE_PER_LOOK: u32 = 20;
-const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+const MAX_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -82,7 +82,7 @@ fn next_save(path: &Path, checked: u64) -> u64 {
         if now == last && now != checked {
             return now;
         }
-        (last, pause) = (now, (started.elapsed() * PAUSE_PER_LOOK).clamp(PAUSE, LONGEST_PAUSE));
+        (last, pause) = (now, (started.elapsed() * PAUSE_PER_LOOK).clamp(PAUSE, MAX_PAUSE));
     }
 }
 

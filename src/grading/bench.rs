@@ -17,7 +17,7 @@ use crate::result::Way;
 use crate::text;
 
 /// Later lines are sent at once, or waiting for each would use up a correct program's time.
-const MOST_TYPED_LINES: usize = 2000;
+const MAX_TYPED_LINES: usize = 2000;
 
 /// What the reference did on a generated input.
 #[derive(Clone, Debug, Default)]
@@ -70,7 +70,7 @@ pub fn play(program: &mut dyn Program, exercise: &Exercise, trial: &Trial) -> Re
     let input = case_of(exercise, trial)?
         .map_or_else(|| exercise.input_bytes(&trial.script), Case::input_bytes);
     let mut typed = 0;
-    for line in input.split_inclusive(|&byte| byte == b'\n').take(MOST_TYPED_LINES) {
+    for line in input.split_inclusive(|&byte| byte == b'\n').take(MAX_TYPED_LINES) {
         exchange.send_exactly(line)?;
         typed += line.len();
     }

@@ -4,7 +4,7 @@ use super::charge::Failure;
 use crate::result::{Evidence, Verdict};
 use crate::text;
 
-const MOST_INPUT_CHARACTERS: usize = 4000;
+const MAX_INPUT_CHARACTERS: usize = 4000;
 
 pub fn verdict(
     Failure { trial, fault, transcript, .. }: &Failure,
@@ -40,7 +40,7 @@ pub fn verdict(
     let excerpt =
         transcript.excerpt(fault.line, fault.lines_seen).filter(|_| fault.input.is_none());
     Verdict {
-        input: input.map(|input| text::clip(&input, MOST_INPUT_CHARACTERS)),
+        input: input.map(|input| text::clip(&input, MAX_INPUT_CHARACTERS)),
         trial: Some(trial.token()),
         ..Verdict::failed(&fault.cause, message)
             .with(source)

@@ -11,7 +11,7 @@ use crate::runner::{Testers, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text::{self, count};
 
-const MOST_SHOWN: usize = 4;
+const MAX_SHOWN: usize = 4;
 
 /// Gives the file of tests that is apart from the program, if there is one.
 pub fn judge(
@@ -145,7 +145,7 @@ impl Tests<'_> {
         let message =
             format!("{} of yours {verb} on {on}.{advice}", count(failed.len() as u64, "test"));
         Verdict::failed(format!("A test fails on {on}"), message)
-            .with(failed.iter().take(MOST_SHOWN).map(|run| run.evidence(self.files)))
+            .with(failed.iter().take(MAX_SHOWN).map(|run| run.evidence(self.files)))
     }
 
     /// Whether a run on the correct version went wrong over something that the task leaves open.

@@ -11,8 +11,8 @@ use crate::text;
 
 /// `labcheck_plots.py` saves plots only where it finds this file, and under these names.
 const REQUEST: &str = "labcheck-plots";
-const MOST_PLOTS: usize = 8;
-const MOST_BYTES: usize = 1 << 20;
+const MAX_PLOTS: usize = 8;
+const MAX_BYTES: usize = 1 << 20;
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// The input is that of the first case that students see, or else the first that is generated.
@@ -27,13 +27,13 @@ pub fn keep(mut plan: Plan, findings: &mut ExerciseFindings) -> Result<()> {
     };
     case.files.push((REQUEST.into(), Vec::new()));
     case.spec.output_files =
-        (1..=MOST_PLOTS).map(|number| format!("{REQUEST}-{number}.png")).collect();
+        (1..=MAX_PLOTS).map(|number| format!("{REQUEST}-{number}.png")).collect();
     let (trial, input) = (case.trial(), text::clip(&case.input.join("\n"), 400));
     exercise.cases = vec![case];
     // That way has time to spare for the library's start, and so for drawing.
     plan.bench.program.switch(Way::Plain);
     let files = play(plan.bench.program, &exercise, &trial)?.files.into_values();
-    let pictures = files.filter(|bytes| bytes.starts_with(PNG) && bytes.len() <= MOST_BYTES);
+    let pictures = files.filter(|bytes| bytes.starts_with(PNG) && bytes.len() <= MAX_BYTES);
     findings.plots =
         pictures.map(|bytes| Plot { input: input.clone(), png: STANDARD.encode(bytes) }).collect();
     if !findings.plots.is_empty() {

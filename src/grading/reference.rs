@@ -17,7 +17,7 @@ use crate::runner::{Machine, REFEREE_LIMITS, RefereeProcess, Unbuilt};
 use crate::submission::{self, Scanned, Source, Submission};
 use crate::text;
 
-const MOST_KEPT_BYTES: usize = 8 << 20;
+const MAX_KEPT_BYTES: usize = 8 << 20;
 
 /// The reference and its outputs so far, so that a class does not build and run it for every student.
 #[derive(Default)]
@@ -133,7 +133,7 @@ impl Answers {
         let run = self.with_reference(exercise, machine, |it| play(it, exercise, trial))?;
         let expected = expected_from(exercise, trial, run)?;
         let mut kept = self.kept();
-        if kept.bytes < MOST_KEPT_BYTES {
+        if kept.bytes < MAX_KEPT_BYTES {
             kept.bytes += key.len() + expected.output.text.len() + 128;
             kept.outputs.insert(key, expected.clone());
         }

@@ -15,14 +15,14 @@ use crate::result::{ExerciseFindings, Kind, Status, Verdict, Wording};
 use crate::text;
 
 /// Later runs are judged one by one, by what these have shown.
-const MOST_HELD: usize = 1000;
-const MOST_HELD_BYTES: usize = 2 << 20;
-const FEWEST_HELD: usize = 16;
+const MAX_HELD: usize = 1000;
+const MAX_HELD_BYTES: usize = 2 << 20;
+const MIN_HELD: usize = 16;
 /// A check that raises this many different questions is marked for its own student alone.
-const MOST_WORDINGS: usize = 2000;
+const MAX_WORDINGS: usize = 2000;
 /// A run is searched if it prints no more than this, and so many times what the reference does.
-const MOST_SEARCHED_BYTES: usize = 256 << 10;
-const MOST_TIMES_AS_LONG: usize = 20;
+const MAX_SEARCHED_BYTES: usize = 256 << 10;
+const MAX_TIMES_AS_LONG: usize = 20;
 
 #[derive(Default)]
 pub struct Free<'a> {
@@ -38,7 +38,7 @@ pub type Doubts<'a> = BTreeMap<&'a str, (Doubt, BTreeSet<String>)>;
 
 fn is_too_long(Observed { transcript, expected, .. }: &Observed) -> bool {
     transcript.output.len()
-        > MOST_SEARCHED_BYTES + MOST_TIMES_AS_LONG * expected.as_ref().map_or(0, String::len)
+        > MAX_SEARCHED_BYTES + MAX_TIMES_AS_LONG * expected.as_ref().map_or(0, String::len)
 }
 
 /// `None` for a run that has nothing to say of the results.
@@ -93,7 +93,7 @@ impl<'a> Bench<'a> {
                     let first = if is_hidden { hidden() } else { doubt };
                     let (_, wordings) =
                         self.free.doubts.entry(&check.id).or_insert((first, BTreeSet::new()));
-                    wordings.extend((wordings.len() < MOST_WORDINGS).then_some(wording));
+                    wordings.extend((wordings.len() < MAX_WORDINGS).then_some(wording));
                     None
                 }
                 Some(Finding::Wrong(mismatch)) => Some(mismatch),
@@ -156,7 +156,7 @@ impl<'a> Bench<'a> {
                 *verdict =
                     Verdict::new(Status::Pending, format!("{question} A person will mark this."))
                         .with(evidence);
-                if wordings.len() < MOST_WORDINGS && !wordings.contains("") {
+                if wordings.len() < MAX_WORDINGS && !wordings.contains("") {
                     findings.wordings.insert(id.into(), Wording::new(&wordings));
                 }
                 findings.attention.push(format!(
@@ -182,8 +182,8 @@ impl<'a> Plan<'a> {
         free.held_bytes +=
             observed.transcript.output.len() + observed.expected.as_ref().map_or(0, String::len);
         free.held.push((observed.clone(), index));
-        if free.held.len() >= MOST_HELD
-            || (free.held_bytes >= MOST_HELD_BYTES && free.held.len() >= FEWEST_HELD)
+        if free.held.len() >= MAX_HELD
+            || (free.held_bytes >= MAX_HELD_BYTES && free.held.len() >= MIN_HELD)
         {
             self.release();
         }

@@ -12,12 +12,12 @@ use crate::judge::{Dice, Fault, Trial};
 use crate::lab::generate::{Generator, Input};
 
 /// The budget for one check.
-const MOST_RUNS: usize = 400;
+const MAX_RUNS: usize = 400;
 /// What a run costs of it that needs a JVM of its own.
 const JVM_RUNS: usize = 5;
 /// How far the search for a shorter input among new ones goes.
-const MOST_SHORTER: usize = 30;
-const MOST_GENERATED_BYTES: usize = 32 << 10;
+const MAX_SHORTER: usize = 30;
+const MAX_GENERATED_BYTES: usize = 32 << 10;
 
 /// Runs a trial, and gives its fault if it fails as the first one did.
 pub type Attempt<'a> = &'a mut dyn FnMut(&mut Bench, &Trial) -> Result<(Option<Fault>, Transcript)>;
@@ -33,7 +33,7 @@ struct Shrinker<'a, 'b> {
 
 pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure> {
     let first = failure.clone();
-    shrink_by(plan, failure, MOST_RUNS, &mut |bench, trial| {
+    shrink_by(plan, failure, MAX_RUNS, &mut |bench, trial| {
         let Outcome { faults, transcript, .. } = bench.run(trial)?;
         let same = faults.into_iter().find(|(payer, fault)| payer == check && first.is_like(fault));
         Ok((same.map(|(_, fault)| fault), transcript))
@@ -43,7 +43,7 @@ pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure>
 pub fn shrink_by(
     plan: &mut Plan,
     failure: Failure,
-    most_runs: usize,
+    max_runs: usize,
     run: Attempt,
 ) -> Result<Failure> {
     if failure.trial.case.is_some() || !plan.shrinks {
@@ -54,7 +54,7 @@ pub fn shrink_by(
     let input = input.map_err(Error::Lab)?.filter(|input| input.lines() == failure.trial.script);
     let has_referee = plan.bench.referee.is_some();
     let (bench, rejected) = (&mut plan.bench, HashMap::new());
-    let mut shrinker = Shrinker { bench, run, runs_left: most_runs, best: failure, rejected };
+    let mut shrinker = Shrinker { bench, run, runs_left: max_runs, best: failure, rejected };
     shrinker.spend(&shrinker.best.transcript.ending.clone());
     shrinker.steering()?;
     match plan.generator.as_ref().filter(|_| input.is_some() || !has_referee) {
@@ -73,7 +73,7 @@ impl Shrinker<'_, '_> {
         self.runs_left = self.runs_left.saturating_sub(match ending {
             Ending::Limit(Limit::Output) => 10,
             // Whether a smaller trial runs out of time can depend on the machine.
-            Ending::Limit(_) => MOST_RUNS,
+            Ending::Limit(_) => MAX_RUNS,
             _ if self.bench.starts_a_jvm() => JVM_RUNS,
             _ => 1,
         });
@@ -115,7 +115,7 @@ impl Shrinker<'_, '_> {
     fn try_shorter(&mut self, generator: &Generator, dice: &mut Dice) -> Result<()> {
         let length = |script: &[String]| script.iter().map(|line| line.len() + 1).sum::<usize>();
         let (mut tried, mut generated) = (HashSet::new(), 0);
-        while generated < MOST_GENERATED_BYTES && tried.len() < MOST_SHORTER && self.runs_left > 0 {
+        while generated < MAX_GENERATED_BYTES && tried.len() < MAX_SHORTER && self.runs_left > 0 {
             let input = generator.input(dice).map_err(Error::Lab)?;
             let script = input.lines();
             generated += length(&script).max(32);

@@ -6,7 +6,7 @@ use super::charge::{MAX_STEERED_CALLS, Outcome};
 use super::plan::Plan;
 use crate::error::Result;
 use crate::judge::transcript::Ending;
-use crate::judge::trial::{MOST_CALLS, Strategy, Stretch};
+use crate::judge::trial::{MAX_CALLS, Strategy, Stretch};
 use crate::judge::{Dice, Trial};
 
 const LOW: Strategy = Strategy::Repeat(0);
@@ -164,7 +164,7 @@ impl Search {
                 self.strategy(),
             ),
         };
-        Stretch { start, length: length.clamp(1, MOST_CALLS - start), strategy }
+        Stretch { start, length: length.clamp(1, MAX_CALLS - start), strategy }
     }
 
     /// A trial near one that was unusual.

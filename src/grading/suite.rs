@@ -16,7 +16,7 @@ use crate::runner::{SuiteJob, SuiteRuns, Testers};
 use crate::submission::Source;
 use crate::text::{self, count};
 
-const MOST_SHOWN: usize = 4;
+const MAX_SHOWN: usize = 4;
 
 /// How the reference does in each test file, so that a class runs it once.
 #[derive(Default)]
@@ -169,7 +169,7 @@ fn require_sound(suite: &Suite, runs: &[TestRun]) -> Result<()> {
     if let Some(why) = lacking_library(suite, runs).filter(|_| !failed.is_empty()) {
         return Err(Error::Lab(format!("{why} Name its jar, wheel or source in `helpers`.")));
     } else if !failed.is_empty() {
-        let (tests, shown) = (count(failed.len() as u64, "test"), failed.len().min(MOST_SHOWN));
+        let (tests, shown) = (count(failed.len() as u64, "test"), failed.len().min(MAX_SHOWN));
         let shown = failed[..shown].join("\n");
         return Err(Error::Lab(format!("the reference fails {tests} of {}:\n{shown}", suite.file)));
     }
@@ -259,7 +259,7 @@ fn verdict(
         let advice = explain_crash(first, suite).map_or(String::new(), |it| format!(" {it}"));
         let message = message + &advice;
         let files = job.files();
-        let shown = failed.iter().take(MOST_SHOWN).map(|run| run.evidence_of_suite(&files));
+        let shown = failed.iter().take(MAX_SHOWN).map(|run| run.evidence_of_suite(&files));
         return Ok(Verdict::failed(cause, message).with(shown));
     }
     if let Some(run) = doubtful.first() {

@@ -16,7 +16,7 @@ use crate::judge::transcript::{Ending, Limit};
 
 /// How many trials are started on at once. It bounds the transcripts that are held.
 pub const BATCH: usize = 50;
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// Makes a bench, and calls its argument with it. A bench cannot be moved between threads.
 pub type WithBench<'a> = &'a (dyn Fn(&mut dyn FnMut(Bench) -> Result<()>) -> Result<()> + Sync);
@@ -32,7 +32,7 @@ impl Workers {
     pub fn during<T>(with_bench: WithBench, work: impl FnOnce(Workers) -> T) -> T {
         let (queue, trials) = mpsc::channel();
         let (trials, is_over) = (Arc::new(Mutex::new(trials)), Arc::new(AtomicBool::new(false)));
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
         thread::scope(|scope| {
             for _ in 0..threads {
                 let (trials, is_over) = (trials.clone(), is_over.clone());

@@ -241,12 +241,12 @@ impl Comparer {
 
     /// The lines, with each result line freed from prompts at which no wait was seen.
     fn unglued<'a>(&self, pieces: &[Piece<'a>], guessing: bool) -> Vec<Line<'a>> {
-        const MOST_PROMPTS: usize = 32;
+        const MAX_PROMPTS: usize = 32;
         let Some(pattern) = &self.result_lines else { return lines(pieces) };
         let after_prompt = [false].into_iter().chain(pieces.iter().map(|piece| piece.is_prompt));
         let free = |(piece, after_prompt): (&Piece<'a>, bool)| {
             let spaces = piece.text.rmatch_indices(' ').filter(|_| guessing || after_prompt);
-            let cuts = spaces.filter(|(at, _)| asks(&piece.text[..*at])).take(MOST_PROMPTS);
+            let cuts = spaces.filter(|(at, _)| asks(&piece.text[..*at])).take(MAX_PROMPTS);
             let ends = cuts.map(|(at, _)| &piece.text[at + 1..]);
             let mut texts = [piece.text].into_iter().chain(ends);
             let text = texts.find(|text| self.is_result_line(pattern, &plain(text)));

@@ -85,7 +85,7 @@ const PREFIX_BYTES: usize = 64 << 10;
 pub struct Exchange<'a> {
     session: Box<dyn Session + 'a>,
     transcript: Transcript,
-    most_bytes: usize,
+    max_bytes: usize,
     read: usize,
     waiting: bool,
     ended: bool,
@@ -93,10 +93,10 @@ pub struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    pub fn new(session: Box<dyn Session + 'a>, most_bytes: usize) -> Exchange<'a> {
+    pub fn new(session: Box<dyn Session + 'a>, max_bytes: usize) -> Exchange<'a> {
         let transcript = Transcript { typing_placed: session.sees_waiting(), ..Default::default() };
         let (waiting, ended, finished) = (false, false, false);
-        Exchange { session, transcript, most_bytes, read: 0, waiting, ended, finished }
+        Exchange { session, transcript, max_bytes, read: 0, waiting, ended, finished }
     }
 
     pub fn ended(&self) -> bool {
@@ -125,8 +125,8 @@ impl<'a> Exchange<'a> {
     fn advance(&mut self, guess: bool) -> Result<()> {
         let output = &mut self.transcript.output;
         let ending = match self.session.next(output, guess)? {
-            _ if output.len() > self.most_bytes => {
-                output.truncate(self.most_bytes);
+            _ if output.len() > self.max_bytes => {
+                output.truncate(self.max_bytes);
                 Ending::Limit(Limit::Output)
             }
             Event::Printed => return Ok(()),

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use crate::result::{Evidence, Verdict};
 use crate::text::{self, count};
 
-const MOST_RULES_SHOWN: usize = 12;
+const MAX_RULES_SHOWN: usize = 12;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
@@ -95,7 +95,7 @@ pub fn judge(linter: &str, findings: &[Finding], files: &[(String, String)]) -> 
         count(rules.len() as u64, "rule")
     );
     Verdict::failed(format!("Style: {commonest}"), message)
-        .with(rules.iter().take(MOST_RULES_SHOWN).map(shown))
+        .with(rules.iter().take(MAX_RULES_SHOWN).map(shown))
 }
 
 #[cfg(test)]

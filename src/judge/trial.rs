@@ -53,7 +53,7 @@ pub enum Strategy {
 /// Answers from here up are counts; those below are places in the range.
 const COUNT: u32 = 1 << 16;
 /// No token dictates a call later than this.
-pub const MOST_CALLS: u32 = 20_000;
+pub const MAX_CALLS: u32 = 20_000;
 
 impl Stretch {
     fn answer(&self, step: u32) -> u32 {
@@ -148,7 +148,7 @@ fn parse<'a>(mut parts: impl Iterator<Item = &'a str>) -> Option<Trial> {
                     _ => return None,
                 };
                 let (start, length) = (u32::from(start), u32::from(length));
-                (start + length <= MOST_CALLS).then_some(())?;
+                (start + length <= MAX_CALLS).then_some(())?;
                 trial.steering.push(Stretch { start, length, strategy });
             }
         }

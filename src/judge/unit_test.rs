@@ -4,7 +4,7 @@ use crate::result::Evidence;
 use crate::text;
 
 /// After this many tests have hung, the others are not run. On a faulty version one is enough.
-pub const MOST_HANGS: usize = 3;
+pub const MAX_HANGS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TestEnding {

@@ -43,7 +43,7 @@ pub struct WordingLine {
 }
 
 /// Longer output is marked on its start alone, which bounds the work of aligning it.
-const MOST_LINES: usize = 2000;
+const MAX_LINES: usize = 2000;
 
 pub struct WordingJudge {
     outline: Outline,
@@ -90,8 +90,8 @@ impl WordingJudge {
         for line in run.whole_lines().into_iter().filter(|line| !line.text.is_empty()) {
             self.split_after_prompt(line, &mut lines);
         }
-        let unfinished = unfinished || lines.len() > MOST_LINES;
-        lines.truncate(MOST_LINES);
+        let unfinished = unfinished || lines.len() > MAX_LINES;
+        lines.truncate(MAX_LINES);
         let indentation = |c: char| self.ignore_indentation && c.is_whitespace();
         let texts: Vec<&str> =
             lines.iter().map(|l| l.text.trim_start_matches(indentation)).collect();

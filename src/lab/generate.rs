@@ -16,8 +16,8 @@ use crate::judge::Dice;
 use crate::text;
 
 /// The most values in one input.
-const MOST_VALUES: f64 = 1e6;
-const MOST_NESTING: usize = 8;
+const MAX_VALUES: f64 = 1e6;
+const MAX_NESTING: usize = 8;
 
 /// Inputs that are made from the lab's seed.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -107,7 +107,7 @@ impl Generator {
     /// The error is the name of a value, if one is at fault, and what is wrong.
     pub fn new(spec: &Generate) -> Result<Generator, (String, String)> {
         let (strategy, size) = spec.template(&spec.input.join("\n"), "", 0)?;
-        if spec.input.is_empty() || size > MOST_VALUES {
+        if spec.input.is_empty() || size > MAX_VALUES {
             return Err((String::new(), "`input` needs from one line to a million values".into()));
         }
         Ok(Generator { spec: spec.clone(), strategy })
@@ -177,7 +177,7 @@ impl Generate {
 
     /// A strategy, and the most values that it can give.
     fn template(&self, template: &str, owner: &str, depth: usize) -> Built {
-        if depth > MOST_NESTING {
+        if depth > MAX_NESTING {
             return Err((owner.into(), format!("`{owner}` holds itself, or is nested too deeply")));
         }
         let (mut names, mut strategies, mut size) = (Vec::new(), Vec::new(), 0.0);
@@ -232,7 +232,7 @@ impl Generate {
         };
         let length = self.lookup(count, name)?;
         match length.min.zip(length.max).filter(|_| length.decimals == 0) {
-            Some((min, max)) if 0.0 <= min && min <= max && max <= MOST_VALUES => {
+            Some((min, max)) if 0.0 <= min && min <= max && max <= MAX_VALUES => {
                 let list = prop::collection::vec(item, min as usize..=max as usize);
                 Ok((list.prop_map(Drawn::List).boxed(), size * max))
             }

@@ -17,8 +17,8 @@ use crate::result::{Kind, Points};
 use crate::text;
 
 /// Bounds `extends` and `builds_on`, which could otherwise go round in a circle.
-const MOST_DEEP: usize = 5;
-const MOST_FILES: usize = 2000;
+const MAX_DEPTH: usize = 5;
+const MAX_FILES: usize = 2000;
 
 pub fn lab(argument: &str) -> Result<Lab> {
     let argument = argument.strip_suffix("/lab.toml").unwrap_or(argument);
@@ -90,7 +90,7 @@ impl Loader {
     /// Another exercise, which `key` names.
     fn other(&mut self, key: &str, name: &str) -> Result<Option<Exercise>> {
         let folder = Folder::named(name, &self.folder);
-        let problem = if self.depth == MOST_DEEP {
+        let problem = if self.depth == MAX_DEPTH {
             "leads back to this lab".to_string()
         } else if folder.read("lab.toml").is_err() {
             let hint = text::did_you_mean(name, built_in_names().iter().map(String::as_str));
@@ -199,8 +199,8 @@ impl Loader {
     }
 
     fn read(&mut self, key: &str, path: &str) {
-        if self.files.len() >= MOST_FILES {
-            return self.mistakes.at(key, format!("a lab can have at most {MOST_FILES} files"));
+        if self.files.len() >= MAX_FILES {
+            return self.mistakes.at(key, format!("a lab can have at most {MAX_FILES} files"));
         }
         match self.folder.list(path) {
             Some(names) => {

@@ -10,7 +10,7 @@ use super::spec::{FORMAT, Spec};
 use crate::error::{Error, Result};
 use crate::text;
 
-const MOST_MISTAKES: usize = 50;
+const MAX_MISTAKES: usize = 50;
 
 pub struct Mistakes {
     file: String,
@@ -38,7 +38,7 @@ impl Mistakes {
             self.at("format", format!("this labcheck reads format {FORMAT}; update labcheck"));
             return None;
         }
-        while errors.is_empty() && self.found.len() < MOST_MISTAKES {
+        while errors.is_empty() && self.found.len() < MAX_MISTAKES {
             let error = match Spec::deserialize(toml::Deserializer::from(table.clone())) {
                 Ok(spec) => return Some(spec),
                 Err(error) => error,

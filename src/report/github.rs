@@ -5,10 +5,10 @@ use crate::result::{CheckMark, Evidence, Marks, Status};
 use crate::text;
 
 /// A step keeps this many errors, and 4096 characters of each.
-const MOST_ANNOTATIONS: usize = 10;
-const MOST_MESSAGE_CHARACTERS: usize = 4000;
+const MAX_ANNOTATIONS: usize = 10;
+const MAX_MESSAGE_CHARACTERS: usize = 4000;
 /// A summary is dropped whole above 1 MiB.
-const MOST_SUMMARY_BYTES: usize = 900 << 10;
+const MAX_SUMMARY_BYTES: usize = 900 << 10;
 
 /// A workflow command for each failed check. `folder` holds the student's files.
 pub fn annotations(marks: &Marks, folder: &str) -> String {
@@ -19,10 +19,10 @@ pub fn annotations(marks: &Marks, folder: &str) -> String {
     let annotation = |check: &CheckMark| {
         let place = place(check, marks, folder)
             .map_or(String::new(), |(file, line)| format!("file={},line={line},", property(&file)));
-        let message = text::clip(terminal::explain(check).trim_end(), MOST_MESSAGE_CHARACTERS);
+        let message = text::clip(terminal::explain(check).trim_end(), MAX_MESSAGE_CHARACTERS);
         format!("::error {place}title={}::{}\n", property(&check.id), escape(&message))
     };
-    failed.take(MOST_ANNOTATIONS).map(annotation).collect()
+    failed.take(MAX_ANNOTATIONS).map(annotation).collect()
 }
 
 /// The file and line that a failed check points at, or else the start of its program.
@@ -64,7 +64,7 @@ pub fn summary(marks: &Marks) -> String {
     let report = terminal::plain(marks);
     let report = report.lines().map(|line| format!("    {line}\n"));
     for line in rows.chain(["\n### Report\n\n".into()]).chain(report) {
-        if page.len() + line.len() > MOST_SUMMARY_BYTES {
+        if page.len() + line.len() > MAX_SUMMARY_BYTES {
             return page + "\nThe rest is in the job's log.\n";
         }
         page += &line;

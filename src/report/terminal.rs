@@ -6,7 +6,7 @@ use crate::result::{CheckMark, Evidence, Marks, Points, Status};
 use crate::text;
 
 const WIDTH: usize = 80;
-const MOST_INPUT_LINES: usize = 16;
+const MAX_INPUT_LINES: usize = 16;
 
 const BOLD: &str = "1";
 const RED: &str = "1;31";
@@ -141,16 +141,16 @@ impl Page {
             self.say("  ", "Input:");
             let lines: Vec<&str> = input.split('\n').collect();
             for piece in
-                lines.iter().take(MOST_INPUT_LINES).flat_map(|line| textwrap::wrap(line, WIDTH - 6))
+                lines.iter().take(MAX_INPUT_LINES).flat_map(|line| textwrap::wrap(line, WIDTH - 6))
             {
                 self.quote("    | ", &piece);
             }
-            if lines.len() > MOST_INPUT_LINES {
+            if lines.len() > MAX_INPUT_LINES {
                 self.say(
                     "    ",
                     &format!(
                         "and {}",
-                        text::count((lines.len() - MOST_INPUT_LINES) as u64, "more line")
+                        text::count((lines.len() - MAX_INPUT_LINES) as u64, "more line")
                     ),
                 );
             }

@@ -173,14 +173,14 @@ pub struct Wording {
 }
 
 impl Wording {
-    const MOST_SHOWN: usize = 8;
+    const MAX_SHOWN: usize = 8;
 
     pub fn new(questions: &BTreeSet<String>) -> Wording {
         let key = text::hash(questions.iter().flat_map(|it| it.to_lowercase().into_bytes()));
         // One of each kind, so that a rare wording is not lost among one that differs only in numbers.
         let mut kinds = BTreeSet::new();
         let shown = questions.iter().filter(|it| kinds.insert(it.replace(char::is_numeric, "")));
-        let questions = shown.take(Wording::MOST_SHOWN).map(|it| text::sentence(it)).collect();
+        let questions = shown.take(Wording::MAX_SHOWN).map(|it| text::sentence(it)).collect();
         Wording { key: format!("{key:016x}"), questions }
     }
 }

@@ -32,7 +32,7 @@ use super::sandbox::Policy;
 const TICK: Duration = Duration::from_millis(25);
 /// How long the processes of an ended job get to close their files.
 const LAST_WAIT: Duration = Duration::from_secs(5);
-const MOST_LISTED: usize = 1024;
+const MAX_LISTED: usize = 1024;
 
 // The standard library does not give a new process's thread, and the documented way to find it
 // lists every thread of the machine, for each run.
@@ -71,7 +71,7 @@ impl Child {
     pub fn was_too_large(&self) -> bool {
         let used = memory_of(&self.process);
         self.job.is_too_large.load(Ordering::SeqCst)
-            || used.PeakWorkingSetSize.min(used.PeakPagefileUsage) as u64 > self.job.most_bytes
+            || used.PeakWorkingSetSize.min(used.PeakPagefileUsage) as u64 > self.job.max_bytes
     }
 }
 
@@ -112,7 +112,7 @@ pub fn kill(child: &mut Child) {
 
 struct Job {
     handle: OwnedHandle,
-    most_bytes: u64,
+    max_bytes: u64,
     is_too_large: AtomicBool,
 }
 
@@ -137,8 +137,8 @@ impl Job {
                 size_of_val(&limits) as u32,
             )
         })?;
-        let most_bytes = u64::from(policy.limits.memory_mb) << 20;
-        Ok(Job { handle, most_bytes, is_too_large: AtomicBool::new(false) })
+        let max_bytes = u64::from(policy.limits.memory_mb) << 20;
+        Ok(Job { handle, max_bytes, is_too_large: AtomicBool::new(false) })
     }
 
     /// Takes in a suspended process, and lets it run.
@@ -158,7 +158,7 @@ impl Job {
         // The first has the libraries that processes share in it, and the second has untouched pages.
         let in_use = |used: PROCESS_MEMORY_COUNTERS| used.WorkingSetSize.min(used.PagefileUsage);
         let bytes: u64 = self.members().iter().map(|it| in_use(memory_of(it)) as u64).sum();
-        if bytes > self.most_bytes {
+        if bytes > self.max_bytes {
             self.is_too_large.store(true, Ordering::SeqCst);
             self.terminate();
         }
@@ -176,9 +176,9 @@ impl Job {
         struct List {
             assigned: u32,
             listed: u32,
-            ids: [usize; MOST_LISTED],
+            ids: [usize; MAX_LISTED],
         }
-        let mut list = List { assigned: 0, listed: 0, ids: [0; MOST_LISTED] };
+        let mut list = List { assigned: 0, listed: 0, ids: [0; MAX_LISTED] };
         // SAFETY: the struct has this size. If more are in the job, it fails and lists those that fit.
         unsafe {
             QueryInformationJobObject(

@@ -18,7 +18,7 @@ pub struct Scratch {
     inside: PathBuf,
     /// Where labcheck reaches it, which differs if it is mounted in a namespace.
     pub(super) outside: PathBuf,
-    most_bytes: u64,
+    max_bytes: u64,
     user: Option<u32>,
     _temporary: Option<TempDir>,
 }
@@ -122,14 +122,14 @@ pub fn hand_over(folder: &Path, user: Option<u32>) {
 }
 
 impl Scratch {
-    pub fn new(folder: Option<PathBuf>, most_mb: u32, user: Option<u32>) -> Result<Scratch> {
+    pub fn new(folder: Option<PathBuf>, max_mb: u32, user: Option<u32>) -> Result<Scratch> {
         let (inside, _temporary) = match folder {
             Some(folder) => (folder, None),
             None => private_folder().map(|made| (made.path().to_path_buf(), Some(made)))?,
         };
         hand_over(&inside, user);
-        let most_bytes = u64::from(most_mb) << 20;
-        Ok(Scratch { outside: inside.clone(), inside, most_bytes, user, _temporary })
+        let max_bytes = u64::from(max_mb) << 20;
+        Ok(Scratch { outside: inside.clone(), inside, max_bytes, user, _temporary })
     }
 
     pub fn inside(&self) -> &Path {
@@ -144,14 +144,14 @@ impl Scratch {
                 open_up(path);
             }
             bytes += found.len().max(ENTRY_BYTES);
-            bytes < self.most_bytes
+            bytes < self.max_bytes
         })
     }
 
     /// Fails if a file has met a limit on its size that is the machine's, and not the lab's.
     pub fn require_no_outer_limit(&self) -> Result<()> {
         let most = largest_file();
-        if most < self.most_bytes
+        if most < self.max_bytes
             && !walk(&self.outside, &mut |_, found| !found.is_file() || found.len() < most)
         {
             return Err(Error::Machine(format!("`ulimit -f` lets a file hold only {most} bytes")));
@@ -206,7 +206,7 @@ impl Scratch {
                 |part: &Path| self.outside.join(part).is_symlink() && part != Path::new("");
             let path = (!above.any(is_link)).then(|| self.outside.join(folder).join(name))?;
             let found = fs::symlink_metadata(&path).ok()?;
-            (found.is_file() && found.len() <= self.most_bytes).then_some(())?;
+            (found.is_file() && found.len() <= self.max_bytes).then_some(())?;
             Some((name.clone(), fs::read(path).ok()?))
         };
         names.iter().filter_map(read).collect()

@@ -13,7 +13,7 @@ use crate::judge::transcript::Ending;
 use crate::text;
 
 const MARK: &str = "\u{1}labcheck ";
-const MOST_LINE_BYTES: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 pub struct Service {
     process: Box<dyn Process>,
@@ -43,7 +43,7 @@ impl Service {
                     return Ok(Ok(words));
                 }
             }
-            self.held.drain(..self.held.len().saturating_sub(MOST_LINE_BYTES));
+            self.held.drain(..self.held.len().saturating_sub(MAX_LINE_BYTES));
             if let Event::Ended(ending) = self.process.next(&mut self.held, false)? {
                 return Ok(Err(ending));
             }

@@ -19,7 +19,7 @@ use crate::result::Way;
 /// that fails without it has not reached any of the student's code.
 const STARTED: &str = "\u{1}labcheck started\n";
 /// The most room that is asked of a disk, whatever the lab's limit.
-const MOST_PROBED_MB: u32 = 64;
+const MAX_PROBED_MB: u32 = 64;
 
 /// Rewrites standard error, for what only one language needs.
 pub type Amend = Box<dyn Fn(&mut String, Way) + Send>;
@@ -162,7 +162,7 @@ impl Program for Staged {
         // In namespaces the scratch folder is memory of its own.
         if sandbox.confinement != Confinement::Namespaces {
             sandbox.scratch.clear()?;
-            scratch::require_room(sandbox.limits.scratch_mb.min(MOST_PROBED_MB))?;
+            scratch::require_room(sandbox.limits.scratch_mb.min(MAX_PROBED_MB))?;
         }
         Ok(self.stage.doubt.clone())
     }

@@ -132,9 +132,9 @@ pub fn run_all(
     mut ask: impl FnMut(&[&str]) -> Result<Vec<TestRun>>,
 ) -> Result<Vec<TestRun>> {
     let is_settled = |run: &&TestRun| whose != Whose::Courses || run.ending.is_failure();
-    let most_hangs = if let Whose::Students(most) = whose { most } else { usize::MAX };
+    let max_hangs = if let Whose::Students(most) = whose { most } else { usize::MAX };
     let mut runs: Vec<TestRun> = Vec::new();
-    for _ in 0..most_hangs {
+    for _ in 0..max_hangs {
         let settled: Vec<&str> = runs.iter().filter(is_settled).map(|run| &*run.name).collect();
         let (more, known) = (ask(&settled)?, settled.len());
         let stopped = more.last().filter(|run| run.ending.stops_the_rest());

@@ -3,11 +3,11 @@
 use std::io::{Cursor, Read};
 
 use super::aside::is_left_out;
-use super::files::{MOST_BYTES, Refusal, Submission};
+use super::files::{MAX_BYTES, Refusal, Submission};
 use crate::text;
 
 /// File systems allow 255 bytes, and a build adds to a name.
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_LENGTH: usize = 200;
 
 /// Whether the name is that of an archive that labcheck opens.
 pub fn is_archive(path: &str) -> bool {
@@ -29,7 +29,7 @@ pub(super) fn unpack(
         archive.tar(bytes)
     } else {
         // Entries that are left out must still be inflated to get past them, so they too are bounded.
-        archive.tar(flate2::read::GzDecoder::new(bytes).take(8 * MOST_BYTES))
+        archive.tar(flate2::read::GzDecoder::new(bytes).take(8 * MAX_BYTES))
     }
 }
 
@@ -116,7 +116,7 @@ pub fn enclosed(name: &str) -> Option<String> {
 
 /// A name that a file system can hold, with its extension, and unlike that of any other entry.
 fn shortened(name: &str) -> String {
-    if name.len() <= LONGEST_NAME {
+    if name.len() <= MAX_NAME_LENGTH {
         return name.into();
     }
     let (start, end) = (name.floor_char_boundary(150), name.ceil_char_boundary(name.len() - 16));
@@ -149,7 +149,7 @@ mod tests {
     use zip::write::{SimpleFileOptions, ZipWriter};
 
     use super::*;
-    use crate::submission::files::{MOST_ARCHIVES_DEEP, MOST_ENTRIES};
+    use crate::submission::files::{MAX_ARCHIVE_DEPTH, MAX_ENTRIES};
 
     fn zip<'a>(files: impl IntoIterator<Item = (String, &'a [u8])>) -> Vec<u8> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -190,10 +190,10 @@ mod tests {
     #[test]
     fn entries_nesting_and_real_bytes_are_limited() {
         assert!(
-            refusal(&zip((0..MOST_ENTRIES).map(|n| (n.to_string(), &b""[..]))))
+            refusal(&zip((0..MAX_ENTRIES).map(|n| (n.to_string(), &b""[..]))))
                 .contains("10,000 files")
         );
-        let nested = (0..=MOST_ARCHIVES_DEEP)
+        let nested = (0..=MAX_ARCHIVE_DEPTH)
             .fold(Vec::new(), |inner, _| zip([("a.zip".into(), &inner[..])]));
         assert!(refusal(&nested).contains("nested more than 3"));
         assert!(read("endless", &mut std::io::repeat(0)).refusal.unwrap().contains("128 MB"));

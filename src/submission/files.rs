@@ -10,10 +10,10 @@ use super::aside::{ENVIRONMENT_SIGNS, environments, is_left_out};
 use crate::error::{Doing, Error, Result};
 use crate::text;
 
-pub const MOST_BYTES: u64 = 128 << 20;
-pub const MOST_ENTRIES: usize = 10_000;
-pub const MOST_FOLDERS_DEEP: usize = 40;
-pub const MOST_ARCHIVES_DEEP: usize = 3;
+pub const MAX_BYTES: u64 = 128 << 20;
+pub const MAX_ENTRIES: usize = 10_000;
+pub const MAX_FOLDER_DEPTH: usize = 40;
+pub const MAX_ARCHIVE_DEPTH: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct File {
@@ -102,18 +102,18 @@ impl Submission {
         self.count_entry(path)?;
         // Sizes that an archive declares can lie, so the real bytes are counted.
         let mut bytes = Vec::new();
-        let read = content.take(MOST_BYTES - self.bytes + 1).read_to_end(&mut bytes);
+        let read = content.take(MAX_BYTES - self.bytes + 1).read_to_end(&mut bytes);
         self.bytes += bytes.len() as u64;
-        if self.bytes > MOST_BYTES {
-            return Err(too_much(format!("more than {} MB of files", MOST_BYTES >> 20)));
+        if self.bytes > MAX_BYTES {
+            return Err(too_much(format!("more than {} MB of files", MAX_BYTES >> 20)));
         }
         read.map_err(|error| Refusal::Damaged(format!("{path} cannot be read ({error})")))?;
         if !archive::is_archive(path) {
             self.files.insert(path.to_string(), File { bytes, executable });
             return Ok(());
         }
-        if archives_deep == MOST_ARCHIVES_DEEP {
-            return Err(too_much(format!("archives nested more than {MOST_ARCHIVES_DEEP} deep")));
+        if archives_deep == MAX_ARCHIVE_DEPTH {
+            return Err(too_much(format!("archives nested more than {MAX_ARCHIVE_DEPTH} deep")));
         }
         self.archives.push(text::file_name(path).to_string());
         let note = match archive::unpack(self, path, &bytes, archives_deep + 1) {
@@ -135,11 +135,11 @@ impl Submission {
 
     pub(super) fn count_entry(&mut self, path: &str) -> Result<(), Refusal> {
         self.entries += 1;
-        if self.entries > MOST_ENTRIES {
-            let most = text::thousands(MOST_ENTRIES as u64);
+        if self.entries > MAX_ENTRIES {
+            let most = text::thousands(MAX_ENTRIES as u64);
             Err(too_much(format!("more than {most} files and folders")))
-        } else if path.matches('/').count() > MOST_FOLDERS_DEEP {
-            Err(too_much(format!("folders nested more than {MOST_FOLDERS_DEEP} deep")))
+        } else if path.matches('/').count() > MAX_FOLDER_DEPTH {
+            Err(too_much(format!("folders nested more than {MAX_FOLDER_DEPTH} deep")))
         } else {
             Ok(())
         }
@@ -205,7 +205,7 @@ impl Submission {
     /// Changes whenever a file of the work at `path` is saved, added or removed. It reads none.
     pub fn stamp(path: &Path) -> u64 {
         let (mut stamp, mut paths) = (0u64, vec![path.to_path_buf()]);
-        for _ in 0..MOST_ENTRIES {
+        for _ in 0..MAX_ENTRIES {
             let Some(path) = paths.pop() else { break };
             let Ok(entries) = fs::read_dir(&path) else {
                 let state = fs::metadata(&path).map(|file| (file.len(), file.modified().ok()));

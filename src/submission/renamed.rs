@@ -10,7 +10,7 @@ use crate::language::{Language, quoted_name};
 use crate::text;
 
 /// Each one costs a search of all the source.
-const MOST_RENAMED: usize = 100;
+const MAX_RENAMED: usize = 100;
 
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.+?)(?:-[0-9]{1,2}| ?\([0-9]{1,2}\))+(\.\w+)$").expect("a valid pattern")
@@ -21,7 +21,7 @@ impl Submission {
     /// own choice. Of several numbered copies the last is taken.
     pub(super) fn restore_names(&mut self) {
         let numbered = self.files.keys().filter(|path| NUMBERED.is_match(text::file_name(path)));
-        let mut numbered: Vec<String> = numbered.take(MOST_RENAMED).cloned().collect();
+        let mut numbered: Vec<String> = numbered.take(MAX_RENAMED).cloned().collect();
         numbered.sort_by_key(String::len);
         for path in numbered.into_iter().rev() {
             let name = NUMBERED.replace(text::file_name(&path), "$1$2");

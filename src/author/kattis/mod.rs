@@ -42,10 +42,10 @@ const CARRIED: [&str; 8] = [
     "include",
 ];
 /// Each is built, and run on every case.
-const MOST_TRIED: usize = 16;
+const MAX_TRIED: usize = 16;
 /// The limit while accepted submissions are timed, where the package gives none.
 const TRIAL_SECONDS: f64 = 20.0;
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 const CUSTOM_VALIDATOR: &str = "THIS LAB MAY FAIL RIGHT PROGRAMS. The package judges output with a \
     validator of its own, which labcheck cannot run, so the lab compares output with the .ans files \
     instead. Read the validator before you use the lab. If it accepts any other output, or checks \
@@ -121,7 +121,7 @@ fn try_accepted(
 ) -> Result<Option<Tried>> {
     let (_folder, lab) = new::open_on_trial(files)?;
     let (mut passed, mut unbuilt, mut seconds) = (Vec::new(), Vec::new(), 0.0);
-    for solution in solutions.iter().filter(|it| it.is_accepted).take(MOST_TRIED) {
+    for solution in solutions.iter().filter(|it| it.is_accepted).take(MAX_TRIED) {
         let origin = &solution.origin;
         match trial::attempt(solution, lab.exercise(None)?, machine)? {
             Outcome::Passed { slowest, total } => {
@@ -207,8 +207,8 @@ fn unusable(message: impl AsRef<str>) -> Error {
 fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     let mut names: Vec<String> =
         names.into_iter().map(|it| text::clip(&it.to_string(), 100)).collect();
-    if let more @ 2.. = names.len().saturating_sub(MOST_LISTED) {
-        names.truncate(MOST_LISTED);
+    if let more @ 2.. = names.len().saturating_sub(MAX_LISTED) {
+        names.truncate(MAX_LISTED);
         names.push(format!("{more} more"));
     }
     text::list(names, "and")

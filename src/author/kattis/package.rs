@@ -16,10 +16,10 @@ pub const PROBLEM: &str = "problem.yaml";
 /// The one hidden file that is read. Judges keep the time limit of a legacy package in it.
 pub const TIME_LIMIT: &str = ".timelimit";
 /// These three hold both before links are followed and after, since links multiply what is there.
-const MOST_BYTES: u64 = 512 << 20;
-const MOST_ENTRIES: usize = 20_000;
-const MOST_DEEP: usize = 16;
-const MOST_LINKS_IN_A_PATH: usize = 16;
+const MAX_BYTES: u64 = 512 << 20;
+const MAX_ENTRIES: usize = 20_000;
+const MAX_DEPTH: usize = 16;
+const MAX_LINKS_IN_A_PATH: usize = 16;
 
 #[derive(Default)]
 pub struct Package {
@@ -95,12 +95,12 @@ impl Budget {
     fn spend(&mut self, path: &str, bytes: usize) -> Result<()> {
         self.entries += 1;
         self.bytes += bytes as u64;
-        let excess = if self.entries > MOST_ENTRIES {
-            format!("more than {} files and folders", text::thousands(MOST_ENTRIES as u64))
-        } else if self.bytes > MOST_BYTES {
-            format!("more than {} MB of files", MOST_BYTES >> 20)
-        } else if path.matches('/').count() > MOST_DEEP {
-            format!("folders nested more than {MOST_DEEP} deep")
+        let excess = if self.entries > MAX_ENTRIES {
+            format!("more than {} files and folders", text::thousands(MAX_ENTRIES as u64))
+        } else if self.bytes > MAX_BYTES {
+            format!("more than {} MB of files", MAX_BYTES >> 20)
+        } else if path.matches('/').count() > MAX_DEPTH {
+            format!("folders nested more than {MAX_DEPTH} deep")
         } else {
             return Ok(());
         };
@@ -110,7 +110,7 @@ impl Budget {
     /// Sizes that an archive declares can lie, so the real bytes are counted.
     fn read(&mut self, path: &str, content: impl Read) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        let mut content = content.take(MOST_BYTES - self.bytes + 1);
+        let mut content = content.take(MAX_BYTES - self.bytes + 1);
         content.read_to_end(&mut bytes).doing(format_args!("read {}", text::printable(path)))?;
         self.spend(path, bytes.len()).map(|()| bytes)
     }
@@ -239,7 +239,7 @@ impl Tree {
             }
             if let Entry::Link(target) = self.entries.get(&done.join("/")).ok_or("leads nowhere")? {
                 links += 1;
-                if links > MOST_LINKS_IN_A_PATH {
+                if links > MAX_LINKS_IN_A_PATH {
                     return Err(LOOP);
                 } else if target.starts_with(['/', '\\']) || target.get(1..2) == Some(":") {
                     return Err(OUTSIDE);

@@ -22,9 +22,9 @@ const UNFIT: [(&str, &str); 4] = [
 const MEMORY: f64 = 2048.0;
 const OUTPUT: f64 = 8.0;
 /// The largest size that `[limits]` takes.
-const MOST_SIZE: f64 = 65_536.0;
+const MAX_SIZE: f64 = 65_536.0;
 /// Each use of a constant copies it.
-const LONGEST_CONSTANT: usize = 200;
+const MAX_CONSTANT_LENGTH: usize = 200;
 
 pub struct Problem {
     pub settings: Settings,
@@ -65,7 +65,7 @@ impl Problem {
         let multiplier = limits.part("time_multipliers").number("ac_to_time_limit")?;
         let multiplier = multiplier.or(limits.number("time_multiplier")?);
         let output_kb = limits.number("output")?.unwrap_or(OUTPUT) * 1024.0;
-        if output_kb > MOST_SIZE {
+        if output_kb > MAX_SIZE {
             notes.push("The output limit is 64 MB, which is the most that a lab can have.".into());
         }
         let is_other =
@@ -81,8 +81,8 @@ impl Problem {
             languages: languages(&settings, notes)?,
             seconds: limits.number("time_limit")?.or_else(|| judges_time_limit(package)),
             time_multiplier: multiplier.unwrap_or(if is_legacy { 5.0 } else { 2.0 }),
-            memory_mb: limits.number("memory")?.unwrap_or(MEMORY).clamp(1.0, MOST_SIZE) as u32,
-            output_kb: output_kb.clamp(1.0, MOST_SIZE) as u32,
+            memory_mb: limits.number("memory")?.unwrap_or(MEMORY).clamp(1.0, MAX_SIZE) as u32,
+            output_kb: output_kb.clamp(1.0, MAX_SIZE) as u32,
             is_legacy,
             settings,
         })
@@ -114,9 +114,9 @@ impl Problem {
     pub fn fill_constants(&self, package: &mut Package) -> Result<()> {
         let constants = self.settings.part("constants");
         if let Some(name) =
-            constants.keys().find(|it| constants.texts(it).concat().len() > LONGEST_CONSTANT)
+            constants.keys().find(|it| constants.texts(it).concat().len() > MAX_CONSTANT_LENGTH)
         {
-            return Err(constants.mistake(name, &format!("is over {LONGEST_CONSTANT} bytes")));
+            return Err(constants.mistake(name, &format!("is over {MAX_CONSTANT_LENGTH} bytes")));
         } else if constants.keys().next().is_none() {
             return Ok(());
         }

@@ -11,8 +11,8 @@ use super::unusable;
 use crate::error::{Error, Result};
 
 /// Counting what its aliases stand for.
-const MOST_BYTES: usize = 1 << 20;
-const MOST_DEEP: usize = 32;
+const MAX_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -99,7 +99,7 @@ fn scalars(yaml: &Yaml) -> Vec<String> {
 fn within_limits(text: &str) -> Result<(), String> {
     let (mut parser, mut size) = (Parser::new_from_str(text), 0);
     let (mut open, mut anchors) = (Vec::new(), BTreeMap::new());
-    while size.max(text.len()) <= MOST_BYTES {
+    while size.max(text.len()) <= MAX_BYTES {
         match parser.next_token().map_err(|why| why.to_string())?.0 {
             Event::StreamEnd => return Ok(()),
             Event::Scalar(value, _, anchor, _) => {
@@ -116,9 +116,9 @@ fn within_limits(text: &str) -> Result<(), String> {
             _ => {}
         }
         size += 1;
-        if open.len() > MOST_DEEP {
-            return Err(format!("it is nested more than {MOST_DEEP} deep"));
+        if open.len() > MAX_DEPTH {
+            return Err(format!("it is nested more than {MAX_DEPTH} deep"));
         }
     }
-    Err(format!("it stands for more than {} MB", MOST_BYTES >> 20))
+    Err(format!("it stands for more than {} MB", MAX_BYTES >> 20))
 }

@@ -14,7 +14,7 @@ use crate::lab::spec::FORMAT;
 use crate::text;
 
 /// Kattis lets the stack take all of the memory. Each thread reserves this much, so it is bounded.
-const MOST_STACK_MB: u32 = 256;
+const MAX_STACK_MB: u32 = 256;
 const OPTIMISED: &str = r#"# Optimised, as Kattis builds them and as its time limits assume.
 flags = { c = ["-O2"], cpp = ["-O2"], rust = ["-O"] }
 "#;
@@ -56,7 +56,7 @@ impl Draft<'_> {
         spec += &format!("\n[limits]\n{}", comment(&self.time_origin));
         spec += &format!("cpu_seconds = {:?}\n", self.seconds);
         spec += &format!("memory_mb = {memory_mb}\noutput_kb = {output_kb}\n");
-        spec += &format!("stack_mb = {}\n", memory_mb.min(&MOST_STACK_MB));
+        spec += &format!("stack_mb = {}\n", memory_mb.min(&MAX_STACK_MB));
 
         spec += &format!("\n[program]\n{OPTIMISED}");
         let program = list("support", &self.included.support)

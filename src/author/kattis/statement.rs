@@ -9,9 +9,9 @@ use crate::text;
 
 pub const TASK: &str = "task.md";
 const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 /// A larger sample is only in `cases/`.
-const MOST_SAMPLE_BYTES: usize = 4096;
+const MAX_SAMPLE_BYTES: usize = 4096;
 
 /// Adds the task, if there is a statement to make it from, and gives the title.
 pub fn add(
@@ -26,7 +26,7 @@ pub fn add(
         inside.map(|(name, _)| format!("{folder}/{name}")).collect::<Vec<_>>()
     };
     let all: Vec<String> = FOLDERS.iter().flat_map(in_folder).collect();
-    let statements = all.iter().filter(|it| package.files[*it].len() <= MOST_BYTES);
+    let statements = all.iter().filter(|it| package.files[*it].len() <= MAX_BYTES);
     let statements = statements.filter_map(|path| {
         match text::file_name(path).split('.').collect::<Vec<_>>()[..] {
             ["problem", kind @ ("md" | "tex")] => Some((path, "en", kind == "tex")),
@@ -71,7 +71,7 @@ fn samples(cases: &[Case], files: &Files) -> String {
     let shown = cases.iter().filter(|case| !case.is_hidden);
     let pairs =
         shown.map(|it| ["in", "ans"].map(|end| &files[&format!("cases/{}.{end}", it.name)]));
-    let pairs = pairs.filter(|pair| pair.iter().all(|it| it.len() <= MOST_SAMPLE_BYTES));
+    let pairs = pairs.filter(|pair| pair.iter().all(|it| it.len() <= MAX_SAMPLE_BYTES));
     let sample = |(pair, number): ([&Vec<u8>; 2], usize)| {
         let [input, output] = pair.map(|bytes| fenced(&text::decode(bytes)));
         format!("\n## Sample {number}\n\nInput:\n\n{input}\nOutput:\n\n{output}")

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::lines::{Builder, Line, MOST_APART, Proposal, Typed};
+use super::lines::{Builder, Line, MAX_APART, Proposal, Typed};
 use super::value::number;
 use crate::lab::generate::{Count, Value};
 
 /// The most fixed lines before a list and after it, and the most lines in one of its items.
-const MOST_AROUND: usize = 4;
-const MOST_IN_AN_ITEM: usize = 4;
-const MOST_COMMANDS: usize = 10;
+const MAX_AROUND: usize = 4;
+const MAX_IN_AN_ITEM: usize = 4;
+const MAX_COMMANDS: usize = 10;
 
 /// The likeliest first.
 pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
@@ -19,8 +19,8 @@ pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
         let mut builder = Builder { proposal: Proposal::default(), source };
         all.extend(build(&mut builder).map(|()| builder.finish()));
     };
-    let around = (0..=MOST_AROUND.min(shortest))
-        .flat_map(|head| (0..=MOST_AROUND.min(shortest - head)).map(move |tail| (head, tail)));
+    let around = (0..=MAX_AROUND.min(shortest))
+        .flat_map(|head| (0..=MAX_AROUND.min(shortest - head)).map(move |tail| (head, tail)));
     for (head, tail) in around.clone() {
         add(&|it| it.around(cases, (head, tail), &|it, bodies| it.counted(cases, head, bodies)));
     }
@@ -82,7 +82,7 @@ impl Builder<'_> {
                     && it.words().iter().all(|it| number(it).is_some())
             };
             let repeats = cases[0].0[at..head].iter().take_while(is_like).count();
-            let repeats = if repeats > MOST_APART && list.is_none() { repeats } else { 1 };
+            let repeats = if repeats > MAX_APART && list.is_none() { repeats } else { 1 };
             let lines: Vec<&Line> = cases.iter().flat_map(|it| &it.0[at..at + repeats]).collect();
             let line = match repeats {
                 1 => self.line(&lines, count.map(|((_, word), name)| (*word, name.as_str()))),
@@ -130,7 +130,7 @@ impl Builder<'_> {
         let counts = |(line, word): (usize, usize)| -> Option<Vec<usize>> {
             cases.iter().map(|it| it.0[line].words().get(word)?.parse().ok()).collect()
         };
-        let places = (0..head).rev().flat_map(|line| (0..MOST_APART).map(move |word| (line, word)));
+        let places = (0..head).rev().flat_map(|line| (0..MAX_APART).map(move |word| (line, word)));
         for (place, counts) in places.filter_map(|it| Some((it, counts(it)?))) {
             let has = |size: &dyn Fn(&[Line]) -> usize, each: usize| {
                 bodies.iter().zip(&counts).all(|(body, count)| size(body) == count * each)
@@ -141,7 +141,7 @@ impl Builder<'_> {
             {
                 continue;
             }
-            let lines = (1..=MOST_IN_AN_ITEM).find(|&each| has(&<[Line]>::len, each));
+            let lines = (1..=MAX_IN_AN_ITEM).find(|&each| has(&<[Line]>::len, each));
             let is_one_line = bodies.iter().all(|it| it.len() <= 1)
                 && has(&|body| body.iter().map(|it| it.words().len()).sum(), 1);
             if lines.is_none() && !is_one_line {
@@ -204,7 +204,7 @@ impl Builder<'_> {
                 .any(|mark| self.source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
         };
         let is_uniform = steps.iter().all(|it| size(it) == size(steps[0]));
-        let is_menu = kinds.len() <= MOST_COMMANDS
+        let is_menu = kinds.len() <= MAX_COMMANDS
             && (kinds.keys().all(is_known)
                 || kinds.len() * 2 < steps.len()
                 || (!is_uniform && tail > 0));

@@ -8,7 +8,7 @@ use crate::lab::generate::{Count, Generate, Value};
 use crate::text;
 
 /// More numbers than this side by side are one list, and not each a value of its own.
-pub const MOST_APART: usize = 3;
+pub const MAX_APART: usize = 3;
 /// Words of a prompt that do not name what it asks for.
 const ASKING: &str = "enter please type input give read a an the your of is what how many much in to for me and or by";
 
@@ -185,7 +185,7 @@ impl Builder<'_> {
                 "{{{count}}} {}",
                 self.value(prompt, &items, Some((Count::Named(count.clone()), " ")))
             )
-        } else if given.is_none() && is_numeric && (!is_even || width > MOST_APART) {
+        } else if given.is_none() && is_numeric && (!is_even || width > MAX_APART) {
             let count = match is_even {
                 true => Count::Fixed(width as u32),
                 false => Count::Named(self.length(words.iter().map(Vec::len))),

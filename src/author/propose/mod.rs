@@ -17,10 +17,10 @@ use crate::lab::{Case, Exercise};
 
 /// As many inputs as a lab that learns from its reference will try.
 const TRIES: usize = 300;
-const MOST_CASES: usize = 200;
-const MOST_LINES: usize = 5000;
+const MAX_CASES: usize = 200;
+const MAX_LINES: usize = 5000;
 /// Each input that the reference does not end on costs its time limit.
-const MOST_LIMITS: usize = 3;
+const MAX_LIMITS: usize = 3;
 
 /// The table as text for `lab.toml`, if the cases follow a pattern that the reference accepts.
 pub fn propose(
@@ -41,10 +41,10 @@ pub fn propose(
         .cases
         .iter()
         .filter(is_plain)
-        .filter(|it| !it.spec.hidden && it.input.len() <= MOST_LINES);
+        .filter(|it| !it.spec.hidden && it.input.len() <= MAX_LINES);
     let mut typed = Vec::new();
     let mut reads_to_end = false;
-    for case in cases.take(MOST_CASES) {
+    for case in cases.take(MAX_CASES) {
         let run = play(reference, exercise, &case.trial())?;
         reads_to_end |= run.input_ended_at.is_some();
         typed.extend(Typed::of(&case.input, &run));
@@ -75,7 +75,7 @@ impl Tryout<'_> {
             let (seed, input) =
                 generated_input(&generator, self.exercise.spec.seed.unwrap_or(0), index)?;
             let trial = Trial { script: input.lines(), ..Trial::seeded(seed) };
-            if self.limits == MOST_LIMITS {
+            if self.limits == MAX_LIMITS {
                 return Ok(false);
             } else if !tried.insert(trial.script.clone()) {
                 continue;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::lab::generate::Value;
 
 /// Up to this many different words or numbers may be all that are legal.
-const MOST_CHOICES: usize = 12;
+const MAX_CHOICES: usize = 12;
 
 pub fn number(text: &str) -> Option<f64> {
     let digits = text.strip_prefix('-').unwrap_or(text);
@@ -33,7 +33,7 @@ pub fn of(texts: &[&str], source: &str) -> Vec<Value> {
                 .iter()
                 .any(|mark| source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
         };
-        let is_closed = seen.choices.len() <= MOST_CHOICES && seen.choices.iter().any(is_quoted);
+        let is_closed = seen.choices.len() <= MAX_CHOICES && seen.choices.iter().any(is_quoted);
         // Random marks would make an expression or an address that is none.
         let is_prose = texts.iter().flat_map(|it| it.split_whitespace()).all(|word| {
             let letters = word.trim_end_matches([',', '.', '!', '?']);

@@ -15,8 +15,8 @@ use crate::runner::Machine;
 use crate::text;
 
 /// The generated runs that are recorded, so that a starter stays far below a submission's limits.
-const MOST_RECORDED: u32 = 1000;
-const MOST_RECORDED_BYTES: usize = 16 << 20;
+const MAX_RECORDED: u32 = 1000;
+const MAX_RECORDED_BYTES: usize = 16 << 20;
 
 const HIDDEN: &str = "This check is hidden: your instructor will run it.";
 const NEEDS_ANSWERS: &str = "It needs files that only your instructor has.";
@@ -190,10 +190,10 @@ fn record(
     let bench = grading::bench(exercise, language, &mut unused, settings, machine)?;
     let mut plan = Plan::new(bench, settings.seed)?;
     let mut bytes = 0;
-    let generated = 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MOST_RECORDED) as usize;
+    let generated = 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MAX_RECORDED) as usize;
     let generated: Vec<_> = generated.map(|index| plan.trial(index)).collect::<Result<_>>()?;
     for trial in generated.into_iter().chain(plan.boundaries()) {
-        if bytes >= MOST_RECORDED_BYTES {
+        if bytes >= MAX_RECORDED_BYTES {
             break;
         }
         let expected = settings.answers.expected(exercise, machine, &trial)?;

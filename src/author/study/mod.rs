@@ -23,14 +23,14 @@ use crate::runner::Machine;
 
 /// Beyond the lab's own runs, so that another `--seed` meets no wording that was not seen.
 const MORE_RUNS: usize = 200;
-const MOST_RUNS: usize = 1000;
-const MOST_BYTES: usize = 3 << 20;
+const MAX_RUNS: usize = 1000;
+const MAX_BYTES: usize = 3 << 20;
 /// How many inputs the search for boundaries starts from.
 const STARTS: usize = 40;
 /// A number with no more values than this is a kind of verdict, as a fee is.
 const FEW_VALUES: usize = 12;
 /// The reference may fail on this many inputs of the search, each of which may cost its time limit.
-const MOST_FAILURES: usize = 5;
+const MAX_FAILURES: usize = 5;
 
 pub fn source_of(exercise: &Exercise) -> Option<String> {
     let source = lab_source(exercise, "reference", exercise.spec.reference.as_deref()?).ok()?;
@@ -121,9 +121,9 @@ impl Study<'_> {
         let Some(generate) = &spec.generate else { return Ok(Vec::new()) };
         let generator = Generator::new(generate).map_err(|(_, mistake)| Error::Lab(mistake))?;
         let (mut drafts, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
-        for index in 0..MOST_RUNS.min(spec.runs.unwrap_or(DEFAULT_RUNS) as usize + MORE_RUNS) {
+        for index in 0..MAX_RUNS.min(spec.runs.unwrap_or(DEFAULT_RUNS) as usize + MORE_RUNS) {
             let (seed, input) = generated_input(&generator, seed, index)?;
-            if bytes < MOST_BYTES && seen.insert(input.lines()) {
+            if bytes < MAX_BYTES && seen.insert(input.lines()) {
                 let shown = self.run(Trial { script: input.lines(), ..Trial::seeded(seed) })?;
                 bytes += shown.run.output.len();
                 self.runs.push(shown);
@@ -137,11 +137,11 @@ impl Study<'_> {
         let (mut failures, mut probes, source) = (Vec::new(), HashMap::new(), self.source);
         let inputs = boundaries::find(drafts, source.unwrap_or_default(), &mut |input| {
             let trial = Trial { script: input.into(), ..Trial::default() };
-            match (failures.len() < MOST_FAILURES).then(|| self.run(trial)) {
+            match (failures.len() < MAX_FAILURES).then(|| self.run(trial)) {
                 Some(Ok(shown)) => {
                     let outcome = outcomes.of(&shown);
                     bytes += shown.run.output.len();
-                    probes.extend((bytes < 4 * MOST_BYTES).then(|| (input.to_vec(), shown)));
+                    probes.extend((bytes < 4 * MAX_BYTES).then(|| (input.to_vec(), shown)));
                     return Ok(Some(outcome));
                 }
                 Some(Err(Error::Lab(why))) => failures.push(why),

@@ -18,9 +18,9 @@ use crate::submission::Source;
 use crate::text;
 
 const MORE_TRIALS: usize = 200;
-const MOST_VARIANTS: usize = 400;
+const MAX_VARIANTS: usize = 400;
 /// A variant may be no legal input, and then the solution itself can run to its time limit.
-const MOST_LIMITS: usize = 2;
+const MAX_LIMITS: usize = 2;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"-?\b[0-9]{1,15}(\.[0-9]+)?\b").expect("it is valid"));
@@ -143,7 +143,7 @@ impl Verifier<'_> {
             let case = &exercise.cases[0];
             let right = grading::play(solution, &exercise, &trial)?;
             limits += usize::from(matches!(right.ending, Ending::Limit(_)));
-            if limits == MOST_LIMITS {
+            if limits == MAX_LIMITS {
                 break;
             } else if !seems_legal(&right, case) {
                 continue;
@@ -220,14 +220,14 @@ fn variants(starts: &[Case], numbers: &[String]) -> Vec<Case> {
             }
         }
     }
-    let changes = changes.into_iter().take(MOST_VARIANTS * 3 / 4);
+    let changes = changes.into_iter().take(MAX_VARIANTS * 3 / 4);
     let mut variants: Vec<Case> = changes
         .map(|(case, places, number)| {
             with_numbers(case, |at| places.contains(&at).then_some(number))
         })
         .collect();
     let mut dice = Dice::new(0);
-    for case in starts.iter().cycle().take(MOST_VARIANTS - variants.len()) {
+    for case in starts.iter().cycle().take(MAX_VARIANTS - variants.len()) {
         let mut case = with_numbers(case, |_| {
             (dice.below(3) == 0).then(|| &numbers[dice.below(numbers.len())])
         });

@@ -14,10 +14,10 @@ pub const SMALL: i128 = 20;
 pub const SHORT: usize = 16;
 /// The largest that is tried unasked, constants apart.
 const LARGE: usize = 20_000;
-const MOST_REMEMBERED: usize = 24;
-const MOST_FOCUSED_TEXTS: usize = 3;
+const MAX_REMEMBERED: usize = 24;
+const MAX_FOCUSED_TEXTS: usize = 3;
 /// The longest that a constant can make a text or a collection.
-const MOST_NAMED_LENGTH: usize = 32;
+const MAX_NAMED_LENGTH: usize = 32;
 
 pub struct Drawer {
     pub dice: Dice,
@@ -119,13 +119,13 @@ impl Drawer {
 
     pub fn remember(&mut self, value: &Value) {
         let is_wanted = value.text().is_some()
-            && self.recent.len() < MOST_FOCUSED_TEXTS
+            && self.recent.len() < MAX_FOCUSED_TEXTS
             && !self.recent.contains(value);
         if self.is_focused() && !is_wanted {
             return;
         }
-        if self.recent.len() == MOST_REMEMBERED {
-            self.recent.remove(self.dice.below(MOST_REMEMBERED));
+        if self.recent.len() == MAX_REMEMBERED {
+            self.recent.remove(self.dice.below(MAX_REMEMBERED));
         }
         self.recent.push(value.clone());
     }
@@ -184,8 +184,7 @@ impl Drawer {
     /// Now and then a length that the reference names, or one beside it.
     fn named_length(&mut self, place: &Place) -> Option<usize> {
         let lengths = self.constants.iter().filter_map(Value::number).map(|it| it as usize);
-        let lengths: Vec<usize> =
-            lengths.filter(|it| (3..MOST_NAMED_LENGTH).contains(it)).collect();
+        let lengths: Vec<usize> = lengths.filter(|it| (3..MAX_NAMED_LENGTH).contains(it)).collect();
         let length = self.pick(&lengths).filter(|_| place.depth == 0 && self.chance(15))?;
         Some(length + self.dice.pick(&[0, 1, 1, 2]) - 1)
     }

@@ -12,7 +12,7 @@ use crate::result::FORMAT;
 use crate::text;
 
 /// A decision takes some 300 bytes.
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 pub struct Log {
     path: PathBuf,
@@ -35,8 +35,8 @@ impl Log {
 
     /// The last line that was read, and all that follows it.
     fn rest(&self, file: &mut File) -> io::Result<Vec<u8>> {
-        if file.metadata()?.len() > MOST_BYTES {
-            return Err(io::Error::other(format!("it is over {} MB", MOST_BYTES >> 20)));
+        if file.metadata()?.len() > MAX_BYTES {
+            return Err(io::Error::other(format!("it is over {} MB", MAX_BYTES >> 20)));
         }
         let mut bytes = Vec::new();
         file.seek(SeekFrom::Start(self.bytes - self.last.len() as u64))?;

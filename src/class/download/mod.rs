@@ -25,9 +25,9 @@ use crate::text;
 use tree::{Entry, Tree};
 
 /// Unpacking a download, and zipping it again, each wrap it in a folder.
-const MOST_WRAPPERS: usize = 3;
+const MAX_WRAPPERS: usize = 3;
 /// Of a typed answer, with its markup.
-const MOST_TYPED_CHARACTERS: usize = 100_000;
+const MAX_TYPED_CHARACTERS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -146,7 +146,7 @@ impl Download {
             let mut work =
                 listings[depth].entries.iter().filter(|entry| folder::may_be_work(entry));
             match (work.next(), work.next()) {
-                (Some(only), None) if only.is_folder && depth < MOST_WRAPPERS => {
+                (Some(only), None) if only.is_folder && depth < MAX_WRAPPERS => {
                     listings.push(list(only.clone())?);
                 }
                 // A lone folder on disk is a class of one. In a zip, it is the folder that was zipped.
@@ -203,13 +203,12 @@ impl Download {
             None => return Ok(None),
             Some(Typed::Text(answer)) => answer.clone(),
             Some(Typed::Html(entry)) => {
-                let page =
-                    text::clip(&text::decode(&self.tree.read(entry)?), MOST_TYPED_CHARACTERS);
+                let page = text::clip(&text::decode(&self.tree.read(entry)?), MAX_TYPED_CHARACTERS);
                 let plain = html2text::config::plain().raw_mode(true).allow_width_overflow();
                 plain.string_from_read(page.as_bytes(), 200).unwrap_or(page)
             }
         };
-        Ok(Some(text::clip(answer.trim(), MOST_TYPED_CHARACTERS)).filter(|it| !it.is_empty()))
+        Ok(Some(text::clip(answer.trim(), MAX_TYPED_CHARACTERS)).filter(|it| !it.is_empty()))
     }
 }
 

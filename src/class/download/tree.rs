@@ -11,10 +11,10 @@ use zip::ZipArchive;
 use crate::error::{Doing, Error, Result};
 use crate::submission::{Submission, enclosed};
 
-const MOST_ENTRIES: usize = 1_000_000;
-const LONGEST_PATH: usize = 1024;
+const MAX_ENTRIES: usize = 1_000_000;
+const MAX_PATH_LENGTH: usize = 1024;
 /// For the LMS's own files: receipts, times and metadata.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -50,13 +50,13 @@ impl Tree {
         };
         let file = File::open(path).doing(format_args!("read {}", path.display()))?;
         let archive = ZipArchive::new(BufReader::new(file)).map_err(|error| unusable(&error))?;
-        if archive.len() > MOST_ENTRIES {
+        if archive.len() > MAX_ENTRIES {
             return Err(Error::Usage(format!("{} has over a million entries", path.display())));
         }
         let (mut files, mut folders) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
         for (index, name) in archive.file_names().enumerate() {
             let name = name.map_err(|error| unusable(&error))?;
-            let Some(inner) = enclosed(&name).filter(|inner| inner.len() <= LONGEST_PATH) else {
+            let Some(inner) = enclosed(&name).filter(|inner| inner.len() <= MAX_PATH_LENGTH) else {
                 strays.push(name.to_string());
                 continue;
             };
@@ -138,7 +138,7 @@ impl Tree {
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
         let doing = format!("read {}", entry.path.display());
         let mut bytes = Vec::new();
-        let mut read = |file: &mut dyn Read| file.take(MOST_BYTES + 1).read_to_end(&mut bytes);
+        let mut read = |file: &mut dyn Read| file.take(MAX_BYTES + 1).read_to_end(&mut bytes);
         match self {
             Tree::Disk(_) => File::open(&entry.path).and_then(|mut file| read(&mut file)),
             Tree::Zip(zip) => {
@@ -148,8 +148,8 @@ impl Tree {
             }
         }
         .doing(&doing)?;
-        if bytes.len() as u64 > MOST_BYTES {
-            return Err(Error::Usage(format!("{} is over {} MB", entry.name, MOST_BYTES >> 20)));
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(Error::Usage(format!("{} is over {} MB", entry.name, MAX_BYTES >> 20)));
         }
         Ok(bytes)
     }

@@ -4,7 +4,7 @@ use crate::judge::Dice;
 
 /// Up to this many items, a stack is not yet deep.
 pub const SHALLOW: usize = 8;
-const MOST_CALLS: usize = 100_000;
+const MAX_CALLS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
@@ -54,7 +54,7 @@ pub fn calls(script: &[String]) -> Result<Vec<Call>, String> {
         if !calls.iter().any(|call| call.stack == stack) {
             calls.push(call(Method::New, 0));
         }
-        let repeats = (1..=number).take(MOST_CALLS.saturating_sub(calls.len()));
+        let repeats = (1..=number).take(MAX_CALLS.saturating_sub(calls.len()));
         match words[0] {
             "push" => calls.push(call(Method::Push, number)),
             "pop" => calls.push(call(Method::Pop, 0)),

@@ -18,7 +18,7 @@ use crate::judge::{Dice, Fault, Referee, RefereeError, Run};
 pub struct WarReferee;
 
 /// A correct game need not end, so reaching this is no fault.
-const MOST_ROUNDS: usize = 60;
+const MAX_ROUNDS: usize = 60;
 
 impl Referee for WarReferee {
     fn script(
@@ -145,7 +145,7 @@ impl Table<'_, '_> {
         }
         let mut stacks = self.deal(&wanted)?;
         let calls = self.calls.len();
-        for number in 1..=MOST_ROUNDS {
+        for number in 1..=MAX_ROUNDS {
             let Some(battle) = Battle::of(&stacks).filter(|_| step != "deal") else { break };
             // An earlier fault would be charged again to the short war.
             if battle.winner.is_none() && (step != "play-short" || !self.faultless) {

@@ -6,7 +6,7 @@ use crate::exercises::reference::Console;
 use crate::exercises::stack::reference::Stack;
 use crate::judge::Dice;
 
-const MOST_ROUNDS: usize = 2000;
+const MAX_ROUNDS: usize = 2000;
 
 #[derive(Default)]
 struct GameOfWar {
@@ -79,7 +79,7 @@ impl Driver {
     fn whole_game(&mut self) -> String {
         self.game.initialize_game(&shuffled_deck(self.seed));
         let mut lines = String::new();
-        for round in 1..=MOST_ROUNDS {
+        for round in 1..=MAX_ROUNDS {
             let [one, two] = [0, 1].map(|player| self.game.cards(player)[0]);
             let over = self.game.play_a_round();
             let [ones, twos] = [0, 1].map(|player| self.game.cards(player).len());

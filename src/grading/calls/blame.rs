@@ -12,7 +12,7 @@ use crate::calls::{Agreement, Outcome, Role, Step, probes};
 use crate::error::{Error, Result};
 
 /// Each probe that changes the object needs a run of its own.
-const MOST_CHANGING_PROBES: usize = 8;
+const MAX_CHANGING_PROBES: usize = 8;
 /// A failure that needs this many changes is one of a collection that has grown.
 const MANY_CHANGES: usize = 6;
 
@@ -187,7 +187,7 @@ impl Exam<'_, '_> {
         // An object that a probe returns is described by getters, one of which may be what is wrong.
         let distrusted =
             std::mem::replace(&mut self.distrusted, learned.getters(&self.contract.interface));
-        for probes in changing.chunks(1).take(MOST_CHANGING_PROBES).chain([&pure[..]]) {
+        for probes in changing.chunks(1).take(MAX_CHANGING_PROBES).chain([&pure[..]]) {
             let Some(trial) = self.oracle.answer(&[before, probes].concat())? else { continue };
             let got = self.run(&trial.steps)?.answers;
             let judged = trial.steps.iter().zip(self.judge(&trial, &got)).skip(before.len());

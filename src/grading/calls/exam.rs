@@ -17,12 +17,12 @@ use crate::lab::Exercise;
 use crate::text;
 
 /// Of each callable's failures, this many of the shortest are looked into.
-const MOST_FAILURES: usize = 3;
+const MAX_FAILURES: usize = 3;
 /// A callable whose first results are this many wrong ones is taken never to give a right one.
 const NEVER_RIGHT: usize = 5;
 /// After more changes than this a collection is large, and a right method may be too slow for it,
 /// or recurse too deeply.
-const MOST_TIMED_CHANGES: usize = 150;
+const MAX_TIMED_CHANGES: usize = 150;
 /// Two different answers show that a callable is more than a stub.
 pub const VARIETY: usize = 2;
 
@@ -311,7 +311,7 @@ impl<'a, 'b> Exam<'a, 'b> {
             }
             let changes =
                 || trial.steps[..at].iter().filter(|it| !learned.can_leave_out(it)).count();
-            if (is_limit || is_too_deep) && changes() > MOST_TIMED_CHANGES {
+            if (is_limit || is_too_deep) && changes() > MAX_TIMED_CHANGES {
                 return Ok(None);
             }
             let is_pure = learned.can_leave_out(step);
@@ -348,7 +348,7 @@ impl<'a, 'b> Exam<'a, 'b> {
         let (tally, callable) = (&self.tallies[index], self.callable(index));
         let is_kept = match agreement {
             Agreement::Same => false,
-            Agreement::Wrong => tally.failures.get(MOST_FAILURES - 1).is_none_or(is_shorter),
+            Agreement::Wrong => tally.failures.get(MAX_FAILURES - 1).is_none_or(is_shorter),
             _ => tally.worded.as_ref().is_none_or(|it| {
                 it.agreement < agreement || (it.agreement == agreement && is_shorter(it))
             }),
@@ -389,14 +389,14 @@ impl<'a, 'b> Exam<'a, 'b> {
         }
         tally.is_avoided |= match &got[at].outcome {
             Outcome::Missing | Outcome::Ended(Ending::Limit(_)) => true,
-            Outcome::Ended(_) => learned.is_pure[index] && tally.failures.len() == MOST_FAILURES,
+            Outcome::Ended(_) => learned.is_pure[index] && tally.failures.len() == MAX_FAILURES,
             _ => false,
         };
         match failure {
             Some(failure) if agreement == Agreement::Wrong => {
                 tally.failures.push(failure);
                 tally.failures.sort_by_key(|it| length(&it.trial.steps));
-                tally.failures.truncate(MOST_FAILURES);
+                tally.failures.truncate(MAX_FAILURES);
             }
             failure => tally.worded = failure.or(tally.worded.take()),
         }

@@ -10,10 +10,10 @@ use crate::result::{Evidence, Verdict};
 use crate::text;
 
 /// Of more lines than this, the middle is left to the replay command.
-const MOST_LINES: usize = 40;
-const MOST_CALL_CHARACTERS: usize = 120;
+const MAX_LINES: usize = 40;
+const MAX_CALL_CHARACTERS: usize = 120;
 /// A token must fit on a command line.
-const MOST_TOKEN_BYTES: usize = 100_000;
+const MAX_TOKEN_BYTES: usize = 100_000;
 
 /// A difference in words.
 pub struct Told {
@@ -55,10 +55,10 @@ impl Exam<'_, '_> {
             let (name, of_type) = &shown.results[at - 1];
             lines.push(calling.print(name, of_type, &expected[at]));
         }
-        if lines.len() > MOST_LINES {
-            let left_out = lines.len() - MOST_LINES / 2;
+        if lines.len() > MAX_LINES {
+            let left_out = lines.len() - MAX_LINES / 2;
             lines.splice(
-                MOST_LINES / 4..MOST_LINES / 4 + left_out,
+                MAX_LINES / 4..MAX_LINES / 4 + left_out,
                 [format!("... and {left_out} more calls, which the replay shows ...")],
             );
         }
@@ -77,7 +77,7 @@ impl Exam<'_, '_> {
             text: lines.join("\n"),
         });
         let token = Some(trial_of(steps, &self.contract.interface).token())
-            .filter(|it| it.len() < MOST_TOKEN_BYTES);
+            .filter(|it| it.len() < MAX_TOKEN_BYTES);
         Verdict {
             input: Some(lines.join("\n")),
             trial: token,
@@ -119,7 +119,7 @@ impl Exam<'_, '_> {
     ) -> Told {
         let (callable, listing) = (self.callable(step.callable), self.listing());
         let (call, (throw, threw)) =
-            (text::clip(&shown.call, MOST_CALL_CHARACTERS), self.contract.calling().throw());
+            (text::clip(&shown.call, MAX_CALL_CHARACTERS), self.contract.calling().throw());
         let is_silent = !callable.gives_answer();
         let told = |cause: &str, message: String| Told {
             cause: cause.into(),

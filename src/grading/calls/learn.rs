@@ -19,7 +19,7 @@ pub type Learner<'a> = Reference<'a, Box<Known>>;
 /// The dice of these trials are apart from those of the trials that students are given.
 const FIRST_STREAM: u64 = 1 << 40;
 /// Each may be a wait for the time limit.
-const MOST_LIMITS: usize = 4;
+const MAX_LIMITS: usize = 4;
 /// The lengths of the trials that show which methods change their object.
 const SEQUENCES: [usize; 8] = [6, 6, 24, 6, 6, 24, 6, 24];
 
@@ -73,7 +73,7 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
     unsure.iter().for_each(|&it| hopeful.is_pure[it] = true);
     for (at, length) in SEQUENCES.into_iter().enumerate().filter(|_| !stateful(contract).is_empty())
     {
-        for _ in 0..MOST_LIMITS {
+        for _ in 0..MAX_LIMITS {
             hopeful.ranges.clone_from(&reference.known.learned.ranges);
             let dice = Dice::stream(reference.seed, 2 * FIRST_STREAM + at as u64);
             let (trial, too_much) = reference
@@ -138,7 +138,7 @@ fn unfit_examples(reference: &Learner) -> Result<Vec<String>> {
 }
 
 fn within_limits(reference: &mut Learner, topic: Topic, stream: u64) -> Result<Answered> {
-    for _ in 1..MOST_LIMITS {
+    for _ in 1..MAX_LIMITS {
         match reference.planned(topic, FIRST_STREAM + stream)? {
             (_, Some(step)) if narrow(reference, &step) => {}
             (trial, _) => return Ok(trial),

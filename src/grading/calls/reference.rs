@@ -20,16 +20,16 @@ use crate::lab::Exercise;
 use crate::runner::Machine;
 
 /// The steps that are kept for the next student. Any others are worked out again.
-const MOST_KEPT_STEPS: usize = 30_000;
+const MAX_KEPT_STEPS: usize = 30_000;
 /// An answer that is larger is of no use in a report.
-const MOST_ANSWER_BYTES: usize = 20_000;
+const MAX_ANSWER_BYTES: usize = 20_000;
 /// Each is a run, and may find one more call on which a C reference crashes.
-const MOST_ROUNDS: usize = 60;
+const MAX_ROUNDS: usize = 60;
 /// A batch is drawn again while fewer of its calls than this are inside the task.
-const FEWEST_CALLS: usize = 50;
-const MOST_DRAWS: usize = 8;
+const MIN_CALLS: usize = 50;
+const MAX_DRAWS: usize = 8;
 /// With fewer, a method might never be called.
-const FEWEST_RUNS: u32 = 20;
+const MIN_RUNS: u32 = 20;
 
 /// What is known of each exercise's reference, or why its lab was refused. It is shared by all who
 /// are marked against it.
@@ -72,7 +72,7 @@ pub fn oracle_of<'a>(
     let (seed, mut all) = (settings.seed, locked(&settings.references.0));
     if !all.contains_key(&exercise.name) {
         let runs =
-            settings.runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS).max(FEWEST_RUNS) as usize;
+            settings.runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS).max(MIN_RUNS) as usize;
         let known =
             Known { learned: Learned::nothing(&contract.interface), runs, ..Known::default() };
         let mut reference = Reference { exercise, contract, machine, seed, known: Box::new(known) };
@@ -143,7 +143,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
             for (at, (step, answer)) in steps.iter().zip(&answers).enumerate() {
                 let is_limit = matches!(answer.outcome, Outcome::Ended(Ending::Limit(_)));
                 too_much = too_much
-                    .or((is_limit || bytes(answer) > MOST_ANSWER_BYTES).then(|| step.clone()));
+                    .or((is_limit || bytes(answer) > MAX_ANSWER_BYTES).then(|| step.clone()));
                 // A call that went wrong half way may have changed its object.
                 let was_called = step.handles().all(|slot| made.contains(&slot));
                 let is_harmless = !was_called || self.known.learned.can_leave_out(step);
@@ -156,7 +156,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
                 .last()
                 .is_some_and(|it| matches!(it.outcome, Outcome::Ended(Ending::Limit(_))));
             match spoiled {
-                Some((_, false)) if round < MOST_ROUNDS => {
+                Some((_, false)) if round < MAX_ROUNDS => {
                     steps.truncate(if has_hung { answers.len() } else { steps.len() });
                     steps = without(&steps, |at, _| is_outside.get(at) == Some(&true));
                 }
@@ -198,7 +198,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
                     *arg == Value::Null && !is_allowed && !guide.examples.contains(arg)
                 });
                 let mut numbers = values.iter().flat_map(Value::all).filter_map(Value::number);
-                !tries_null && numbers.all(f64::is_finite) && bytes(answer) <= MOST_ANSWER_BYTES
+                !tries_null && numbers.all(f64::is_finite) && bytes(answer) <= MAX_ANSWER_BYTES
             }
             Outcome::Threw(thrown) => self.contract.whole.throws.iter().any(|throw| {
                 let is_here = |(file, line): &(String, usize)| {
@@ -217,8 +217,8 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
             Planner::new(self.contract, &self.known.learned, Dice::stream(self.seed, stream));
         let (mut trial, mut too_much) = self.inside(planner.plan(topic))?;
         let is_pure = |callable: usize| self.known.learned.is_pure[callable];
-        for _ in (1..MOST_DRAWS).filter(|_| matches!(topic, Topic::Batch(it) if is_pure(it))) {
-            if trial.steps.len() >= FEWEST_CALLS || too_much.is_some() {
+        for _ in (1..MAX_DRAWS).filter(|_| matches!(topic, Topic::Batch(it) if is_pure(it))) {
+            if trial.steps.len() >= MIN_CALLS || too_much.is_some() {
                 break;
             }
             let mut steps = planner.plan(topic);
@@ -262,7 +262,7 @@ impl<K: std::ops::Deref<Target = Known>> Oracle for Reference<'_, K> {
         let topic = topic.ok_or_else(|| Error::Internal(format!("there is no trial {index}")))?;
         let trial = Arc::new(self.planned(topic, index as u64)?.0);
         let (steps, kept) = &mut *locked(&self.known.kept);
-        if *steps < MOST_KEPT_STEPS {
+        if *steps < MAX_KEPT_STEPS {
             *steps += trial.steps.len() + trial.answers.iter().map(bytes).sum::<usize>() / 200;
             kept.insert(index, trial.clone());
         }

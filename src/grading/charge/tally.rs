@@ -10,10 +10,10 @@ use crate::result::Evidence;
 use crate::text;
 
 /// Different faults that are kept for one check.
-const MOST_FAILURES: usize = 8;
-const MOST_SAMPLES: usize = 2;
+const MAX_FAILURES: usize = 8;
+const MAX_SAMPLES: usize = 2;
 /// Repeats are looked for among this many runs, and later runs are then not counted for chance.
-const MOST_REMEMBERED: usize = 50_000;
+const MAX_REMEMBERED: usize = 50_000;
 
 #[derive(Clone)]
 pub struct Failure {
@@ -121,7 +121,7 @@ impl Tally {
         // Where a program is stopped depends on the machine.
         let is_shown = !case.is_some_and(|it| it.spec.hidden)
             && !matches!(transcript.ending, Ending::Limit(_));
-        if is_shown && self.samples.len() < MOST_SAMPLES && !transcript.output.is_empty() {
+        if is_shown && self.samples.len() < MAX_SAMPLES && !transcript.output.is_empty() {
             let caption = case.map_or("A generated run".into(), |it| format!("Case: {}", it.name));
             self.samples.push(transcript.sample(caption));
         }
@@ -139,7 +139,7 @@ impl Tally {
             *failed_fair_runs += u64::from(is_fair);
             match failures.iter().position(|earlier| earlier.is_like(fault)) {
                 Some(at) if failure.size() < failures[at].size() => failures[at] = failure,
-                None if failures.len() < MOST_FAILURES => failures.push(failure),
+                None if failures.len() < MAX_FAILURES => failures.push(failure),
                 _ => {}
             }
         }
@@ -153,7 +153,7 @@ impl Tally {
         charger: Charger,
         Outcome { trial, transcript, said, .. }: &Outcome,
     ) {
-        let is_new = self.outputs.len() < MOST_REMEMBERED
+        let is_new = self.outputs.len() < MAX_REMEMBERED
             && self.outputs.insert(text::hash(transcript.output.iter().copied()));
         for (check, rules) in charger.checks().filter_map(|it| Some((it, it.chance()?))) {
             let tally = self.of(&check.id);

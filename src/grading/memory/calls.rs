@@ -15,7 +15,7 @@ use crate::judge::transcript::Transcript;
 /// How many trials are searched for a `memory` check, and without one.
 const TRIALS: [usize; 2] = [100, 12];
 /// How many smaller trials are tried for one fault.
-const MOST_SHRINKS: usize = 80;
+const MAX_SHRINKS: usize = 80;
 
 struct Searcher<'a> {
     pass: &'a Pass<'a>,
@@ -70,7 +70,7 @@ impl Searcher<'_> {
 
     /// Takes out ever smaller runs of steps, and then makes the arguments simpler.
     fn shrunk(&mut self, mut steps: Vec<Step>, mut diagnosis: Diagnosis) -> Result<Found> {
-        let (contract, mut tries) = (self.contract, 0..MOST_SHRINKS);
+        let (contract, mut tries) = (self.contract, 0..MAX_SHRINKS);
         let mut attempt =
             |this: &mut Self, fewer: &[Step], diagnosis: &mut Diagnosis| -> Result<bool> {
                 // Steps that are outside the task prove nothing.

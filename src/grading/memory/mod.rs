@@ -27,8 +27,8 @@ const BUDGET: u64 = 30_000_000;
 /// The same for a `memory` check, for each second that the lab allows. No program takes more in it.
 const BUDGET_PER_SECOND: f64 = 2e9;
 /// No more trials are run after this many that were cut off, or this many different faults.
-const MOST_CUT_OFF: usize = 3;
-const MOST_FAULTS: usize = 4;
+const MAX_CUT_OFF: usize = 3;
+const MAX_FAULTS: usize = 4;
 
 /// One pass over one program.
 pub struct Pass<'a> {
@@ -87,7 +87,7 @@ impl Search {
 
     fn is_done(&self) -> bool {
         let faults = self.found.iter().filter(|it| it.diagnosis.fault != MemoryFault::Arithmetic);
-        self.cut_off >= MOST_CUT_OFF || faults.count() >= MOST_FAULTS
+        self.cut_off >= MAX_CUT_OFF || faults.count() >= MAX_FAULTS
     }
 }
 
@@ -134,7 +134,7 @@ impl<'a> Pass<'a> {
         driven: Option<&Driven>,
         trial: &Trial,
     ) -> Result<Vec<(Option<&'a Check>, Diagnosis)>> {
-        let mut search = Search { cut_off: MOST_CUT_OFF, ..Search::default() };
+        let mut search = Search { cut_off: MAX_CUT_OFF, ..Search::default() };
         if self.exercise.diagnoses(self.source.language) {
             let budget = if self.is_thorough() { self.large_budget() } else { BUDGET };
             let _ = pending_without_tool(self.add(

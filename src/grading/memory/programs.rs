@@ -15,8 +15,8 @@ use crate::lab::Case;
 const FEW_CASES: usize = 8;
 const FEW_LONGEST: usize = 2;
 /// For a `memory` check.
-const MOST_GENERATED: usize = 100;
-const MOST_REFEREED: usize = 20;
+const MAX_GENERATED: usize = 100;
+const MAX_REFEREED: usize = 20;
 /// How many smaller trials are tried for a fault that costs points, and for one that does not.
 const SHRINKS: [usize; 2] = [80, 25];
 
@@ -61,7 +61,7 @@ fn run(
 fn trials(pass: &Pass, plan: &mut Plan) -> Result<Vec<(usize, Trial)>> {
     let (exercise, is_thorough) = (pass.exercise, pass.is_thorough());
     let runs = pass.settings.runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS) as usize;
-    let most = if plan.bench.referee.is_some() { MOST_REFEREED } else { MOST_GENERATED };
+    let most = if plan.bench.referee.is_some() { MAX_REFEREED } else { MAX_GENERATED };
     let indexes = 0..if plan.generates() { runs.min(most) } else { 0 };
     let mut trials: Vec<_> =
         indexes.map(|index| Ok((index, plan.trial(index)?))).collect::<Result<_>>()?;

@@ -6,9 +6,9 @@ use crate::judge::memory::{Diagnosis, MemoryFault};
 use crate::result::{Evidence, ExerciseFindings, Kind, Status, Verdict};
 use crate::text;
 
-const MOST_NOTES: usize = 3;
-const MOST_INPUT_CHARACTERS: usize = 4000;
-const MOST_NOTED_CHARACTERS: usize = 120;
+const MAX_NOTES: usize = 3;
+const MAX_INPUT_CHARACTERS: usize = 4000;
+const MAX_NOTED_CHARACTERS: usize = 120;
 
 /// Whether a `memory` check fails on it.
 pub fn costs(fault: MemoryFault, leaks: bool) -> bool {
@@ -41,7 +41,7 @@ pub fn write(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) {
     };
     let noted = search.found.iter().filter(is_noted).filter(|it| it.example.is_some());
     let is_free = |it: &Found| !pass.checks().any(|(_, leaks)| costs(it.diagnosis.fault, leaks));
-    findings.notes.extend(noted.take(MOST_NOTES).map(|it| note(it, is_free(it))));
+    findings.notes.extend(noted.take(MAX_NOTES).map(|it| note(it, is_free(it))));
 }
 
 /// Gives the faults that students are told of in this way.
@@ -110,7 +110,7 @@ fn failed(pass: &Pass, Found { diagnosis, example }: &Found) -> Verdict {
     let verdict = Verdict::failed(cause, &diagnosis.message).with(lines(pass, diagnosis));
     Verdict {
         input: (!example.input.is_empty())
-            .then(|| text::clip(&example.input, MOST_INPUT_CHARACTERS)),
+            .then(|| text::clip(&example.input, MAX_INPUT_CHARACTERS)),
         trial: Some(example.token.clone()),
         ..verdict.with(case.into_iter().flat_map(given_to))
     }
@@ -141,7 +141,7 @@ fn note(Found { diagnosis, example }: &Found, is_free: bool) -> String {
             format!(" The case `{}` shows it.", example.case.as_deref().unwrap_or_default())
         }
         Some(example) if !example.input.is_empty() => {
-            let input = text::clip(&example.input.replace('\n', " ⏎ "), MOST_NOTED_CHARACTERS);
+            let input = text::clip(&example.input.replace('\n', " ⏎ "), MAX_NOTED_CHARACTERS);
             format!(" It shows with `{input}`.")
         }
         _ => String::new(),

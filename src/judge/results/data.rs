@@ -7,7 +7,7 @@ use super::meaning::normal;
 use super::tokens::Token;
 
 /// The most words in a phrase that is told from data beside it.
-const LONGEST_LABEL: usize = 12;
+const MAX_LABEL_LENGTH: usize = 12;
 
 pub type WordTest<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -73,7 +73,7 @@ impl Data<'_> {
         let Some((may_be_data, labels)) = self.labels else { return data };
         let mut at = 0;
         while at < tokens.len() {
-            let words = (at..tokens.len()).take(LONGEST_LABEL).take_while(|&it| !data[it]);
+            let words = (at..tokens.len()).take(MAX_LABEL_LENGTH).take_while(|&it| !data[it]);
             let words: Vec<String> = words.map(|it| normal(text(&tokens[it]))).collect();
             let label =
                 (1..=words.len()).rfind(|&length| labels.contains(&words[..length].join(" ")));

@@ -3,7 +3,7 @@
 use super::scan::Scan;
 
 /// An echo may leave out this many of the first values typed, or of the last.
-const MOST_SKIPPED: usize = 24;
+const MAX_SKIPPED: usize = 24;
 
 /// What a slot holds in one run.
 pub struct Held<'a> {
@@ -69,7 +69,7 @@ pub fn is_echo(runs: &[Held]) -> bool {
         at < run.typed.values.len()
             && (0..run.values.len()).all(|nth| run.is_same(nth, (run.typed, at)))
     };
-    (0..MOST_SKIPPED).any(|skipped| {
+    (0..MAX_SKIPPED).any(|skipped| {
         present(runs).all(|run| run.echoes_from(skipped))
             || present(runs).all(|run| repeats(run, skipped))
             || present(runs).all(|run| from_end(run, skipped))

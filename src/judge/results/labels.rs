@@ -4,10 +4,10 @@ use super::meaning::is_request;
 use super::scan::Scan;
 
 /// How far back in its row a value's label may start.
-const MOST_PHRASES: usize = 4;
+const MAX_PHRASES: usize = 4;
 const CLAUSE_ENDS: [&str; 4] = [", ", "; ", ". ", " and "];
 /// How far above the first of its values a heading may be.
-const MOST_ROWS_UP: usize = 3;
+const MAX_ROWS_UP: usize = 3;
 
 /// The keys of the phrases that label a value, the nearest first. `results` are all the values of
 /// the run that are results, in order: a phrase between two of them belongs to one.
@@ -50,7 +50,7 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
     });
     let is_between = |&it: &usize| (from..first).contains(&scan.phrases[it].span.start);
     let before = scan.phrases_in(series.row).rev().filter(is_between);
-    let before = before.filter(|&it| Some(it) != earlier.and_then(unit)).take(MOST_PHRASES);
+    let before = before.filter(|&it| Some(it) != earlier.and_then(unit)).take(MAX_PHRASES);
     let is_worded = |&it: &usize| scan.words(it).contains(char::is_alphabetic);
     let own = unit(value).into_iter().chain(before).filter(is_worded);
     let mut label: Vec<String> = own.map(|it| scan.phrases[it].key.clone()).collect();
@@ -67,7 +67,7 @@ fn heading(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
     let has_results = |row: usize| results.iter().any(|&it| scan.row_of(it) == row);
     let mut above = (0..row)
         .rev()
-        .take(MOST_ROWS_UP)
+        .take(MAX_ROWS_UP)
         .take_while(|&it| !has_results(it) && scan.rows[it].prompts == scan.rows[row].prompts);
     let Some(phrases) = above.find_map(|it| Some(scan.phrases_in(it)).filter(|it| !it.is_empty()))
     else {
@@ -79,6 +79,6 @@ fn heading(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
     let width = start + (value..scan.values.len()).take_while(|&it| scan.row_of(it) == row).count();
     match [&keys, &words].into_iter().find(|cells| cells.len() == width && width > 1) {
         Some(cells) if !keys.iter().any(|key| is_request(key)) => vec![cells[start].into()],
-        _ => keys.iter().rev().take(MOST_PHRASES).map(|key| key.to_string()).collect(),
+        _ => keys.iter().rev().take(MAX_PHRASES).map(|key| key.to_string()).collect(),
     }
 }

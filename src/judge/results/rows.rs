@@ -12,7 +12,7 @@ use crate::text;
 static TERMINAL_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("it is valid"));
 /// A prompt is looked for no further than this into a row.
-const LONGEST_PROMPT: usize = 200;
+const MAX_PROMPT_LENGTH: usize = 200;
 
 pub fn row(text: &str, line: Option<usize>) -> Row {
     let text = match text.contains('\x1b') {
@@ -66,7 +66,7 @@ pub fn of_reference(output: &str, prompts: &[String], typed: usize) -> Vec<Row> 
 
 /// The length of the plain prompt that starts this text, with the space after it.
 pub fn prompt_length(text: &str) -> Option<usize> {
-    let near = &text[..text.floor_char_boundary(LONGEST_PROMPT)];
+    let near = &text[..text.floor_char_boundary(MAX_PROMPT_LENGTH)];
     let is_end = |&(at, _): &(usize, &str)| text[at + 1..].chars().next().is_none_or(|c| c == ' ');
     let (at, _) = near.match_indices([':', '?', '>']).find(is_end)?;
     let words = text[..at].to_lowercase().replace(|c: char| !c.is_alphabetic(), " ");

@@ -9,9 +9,9 @@ use super::tokens::{CURRENCIES, Reading, Token, last_mark, tokens};
 use crate::text;
 
 /// Series that stand later than this after one phrase all share a place.
-const MOST_NTH: u8 = 3;
+const MAX_NTH: u8 = 3;
 /// The place of what follows the `=` of a sum, however many parts the sum has.
-const AFTER_EQUALS: u8 = MOST_NTH + 1;
+const AFTER_EQUALS: u8 = MAX_NTH + 1;
 
 /// A line of output, without its colours.
 #[derive(Clone, Debug, Default)]
@@ -150,7 +150,7 @@ impl Scan {
             let index = self.values.len();
             if !goes_on {
                 self.series.push(Series { row, values: index..index, before, after: None, nth });
-                nth = MOST_NTH.min(nth + 1);
+                nth = MAX_NTH.min(nth + 1);
             }
             let series = self.series.len() - 1;
             self.series[series].values.end += 1;

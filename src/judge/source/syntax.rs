@@ -10,9 +10,9 @@ use crate::error::{Error, Result};
 use crate::language::Language;
 
 /// The largest file that is read.
-pub const MOST_BYTES: usize = 1 << 20;
+pub const MAX_BYTES: usize = 1 << 20;
 /// The deepest tree that is read. Each `+` of a long sum, and each `else if`, is a level.
-pub const MOST_DEPTH: usize = 5000;
+pub const MAX_DEPTH: usize = 5000;
 
 pub struct Syntax {
     pub text: String,
@@ -33,14 +33,14 @@ struct Item {
 }
 
 impl Syntax {
-    /// `None` when the file is past [`MOST_BYTES`] or [`MOST_DEPTH`]. Text that does not parse
+    /// `None` when the file is past [`MAX_BYTES`] or [`MAX_DEPTH`]. Text that does not parse
     /// still gives a tree, of the parts that do.
     pub fn parse(language: Language, text: String) -> Result<Option<Syntax>> {
         let grammar = language
             .profile()
             .grammar()
             .ok_or_else(|| Error::Usage(format!("{language} has no source code to read")))?;
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return Ok(None);
         }
         let mut parser = Parser::new();
@@ -86,7 +86,7 @@ fn flatten(tree: &Tree) -> Option<Vec<Item>> {
             if cursor.goto_first_child() {
                 open.push(index);
                 previous = None;
-                if open.len() > MOST_DEPTH {
+                if open.len() > MAX_DEPTH {
                     return None;
                 }
                 continue;

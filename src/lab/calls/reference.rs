@@ -15,7 +15,7 @@ use crate::text;
 const NEVER_CALLED: [&str; 2] = ["main", "hashCode"];
 /// How many values are drawn in advance for each entry of `values`.
 const SAMPLES: usize = 400;
-const MOST_CALLABLES: usize = 500;
+const MAX_CALLABLES: usize = 500;
 
 /// The reference's source, by the paths that it has when it is built, without any tests.
 pub fn files(name: &str, spec: &Spec, named: &BTreeMap<String, Vec<u8>>) -> Vec<(String, String)> {
@@ -64,10 +64,10 @@ pub fn contract_of(
     leave_out_the_unneeded(&mut interface);
     leave_out_the_unreachable(&mut interface);
     if interface.callables.iter().all(|it| it.is_supplied)
-        || interface.callables.len() > MOST_CALLABLES
+        || interface.callables.len() > MAX_CALLABLES
     {
         let mistake = format!(
-            "the reference must have from 1 to {MOST_CALLABLES} public functions or methods, besides `main`"
+            "the reference must have from 1 to {MAX_CALLABLES} public functions or methods, besides `main`"
         );
         mistakes.at("calls", mistake);
         return Ok(None);

@@ -7,7 +7,7 @@ use crate::class::{MarkBook, Store};
 use crate::result::Points;
 use crate::text;
 
-const MOST_LINES: usize = 15;
+const MAX_LINES: usize = 15;
 
 impl ClassReport<'_> {
     /// The final marks that exist, in order, all out of the highest full mark.
@@ -96,16 +96,16 @@ impl ClassReport<'_> {
 }
 
 fn some_of(names: &[String]) -> String {
-    let rest = names.len().saturating_sub(MOST_LINES);
+    let rest = names.len().saturating_sub(MAX_LINES);
     let more = (rest > 0).then(|| format!("{rest} more"));
-    text::list(names.iter().take(MOST_LINES).cloned().chain(more), "and")
+    text::list(names.iter().take(MAX_LINES).cloned().chain(more), "and")
 }
 
 fn section(out: &mut String, heading: &str, lines: impl Iterator<Item = String>) {
     let lines: Vec<String> = lines.collect();
-    whole_section(out, heading, lines.iter().take(MOST_LINES).map(|line| text::clip(line, 1000)));
-    if lines.len() > MOST_LINES {
-        *out += &format!("  and {} more in the class report\n", lines.len() - MOST_LINES);
+    whole_section(out, heading, lines.iter().take(MAX_LINES).map(|line| text::clip(line, 1000)));
+    if lines.len() > MAX_LINES {
+        *out += &format!("  and {} more in the class report\n", lines.len() - MAX_LINES);
     }
 }
 

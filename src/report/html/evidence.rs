@@ -4,7 +4,7 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 /// Longer lines are marked from their first difference on, which takes no search.
-const LONGEST_COMPARED: usize = 500;
+const MAX_COMPARED_LENGTH: usize = 500;
 
 pub struct Span {
     pub text: String,
@@ -14,7 +14,7 @@ pub struct Span {
 /// `line` in spans, with those that `other` lacks marked and their spaces drawn.
 pub fn spans(line: &str, other: &Option<String>) -> Vec<Span> {
     let (line, other) = (words(line), words(other.as_deref().unwrap_or_default()));
-    let ranges = if line.len().max(other.len()) > LONGEST_COMPARED {
+    let ranges = if line.len().max(other.len()) > MAX_COMPARED_LENGTH {
         let same = line.iter().zip(&other).take_while(|(a, b)| a == b).count();
         vec![(0..same, false), (same..line.len(), true)]
     } else {

@@ -15,12 +15,12 @@ use crate::result::{Evidence, Points};
 use crate::text;
 
 /// The table, filtered by a cause, has the rest.
-const MOST_NAMES: usize = 12;
+const MAX_NAMES: usize = 12;
 /// A longer list scrolls, so that the rest of the report stays near.
-const MOST_REASONS: usize = 8;
-const MOST_EXAMPLES: usize = 200;
+const MAX_REASONS: usize = 8;
+const MAX_EXAMPLES: usize = 200;
 /// Or one for each student, if that is more.
-const MOST_CHANGES: usize = 1000;
+const MAX_CHANGES: usize = 1000;
 
 #[derive(Template)]
 #[template(path = "class.html")]
@@ -72,8 +72,8 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
         .flat_map(|check| check.causes.iter().map(move |(why, cause)| (check, &**why, cause)))
         .collect();
     causes.sort_by_key(|(_, _, cause)| Reverse(cause.students.len()));
-    let causes_left_out = causes.len().saturating_sub(MOST_EXAMPLES);
-    causes.truncate(MOST_EXAMPLES);
+    let causes_left_out = causes.len().saturating_sub(MAX_EXAMPLES);
+    causes.truncate(MAX_EXAMPLES);
     let mut row_causes = vec![String::new(); rows.len()];
     for (number, (_, _, cause)) in causes.iter().enumerate() {
         for student in &cause.students {
@@ -90,7 +90,7 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
     let changes = rows.iter().flat_map(|row| row.changes.iter().map(move |change| (row, change)));
     let mut changes = Vec::from_iter(changes);
     changes.sort_by_key(|(_, change)| Reverse(change.at));
-    changes.truncate(MOST_CHANGES.max(rows.len()));
+    changes.truncate(MAX_CHANGES.max(rows.len()));
     super::render(&Page {
         report,
         failing,
@@ -157,8 +157,7 @@ impl Page<'_> {
 
     /// Those that are shown as a count, which links to the table.
     fn listed_needs(&self) -> impl Iterator<Item = &Need<'_>> {
-        let long =
-            self.errors.iter().chain(&self.attention).filter(|it| it.rows.len() > MOST_NAMES);
+        let long = self.errors.iter().chain(&self.attention).filter(|it| it.rows.len() > MAX_NAMES);
         long.chain(&self.pending)
     }
 

@@ -16,7 +16,7 @@ use crate::result::Points;
 use crate::text;
 pub use seen::Seen;
 
-const MOST_CHARACTERS: usize = 20_000;
+const MAX_CHARACTERS: usize = 20_000;
 
 #[derive(Deserialize)]
 pub struct Asked {
@@ -169,10 +169,8 @@ fn points(typed: &str, most: Points) -> Result<Option<Value>> {
 
 fn words(typed: &str) -> Result<String> {
     match typed.chars().count() {
-        ..=MOST_CHARACTERS => Ok(typed.trim().to_string()),
-        _ => {
-            refuse(format!("That is over {} characters.", text::thousands(MOST_CHARACTERS as u64)))
-        }
+        ..=MAX_CHARACTERS => Ok(typed.trim().to_string()),
+        _ => refuse(format!("That is over {} characters.", text::thousands(MAX_CHARACTERS as u64))),
     }
 }
 

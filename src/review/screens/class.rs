@@ -14,8 +14,8 @@ use crate::report::html::render;
 use crate::result::Evidence;
 
 /// Of each kind, the commonest. The rest are on their students' screens.
-const MOST_GROUPS: usize = 100;
-const MOST_DECISIONS: usize = 200;
+const MAX_GROUPS: usize = 100;
+const MAX_DECISIONS: usize = 200;
 
 #[derive(Template)]
 #[template(path = "review/class.html")]
@@ -56,7 +56,7 @@ pub fn draw(frame: Frame) -> Result<String> {
             Subject::Flag { .. } => flags.len(),
             _ => continue,
         };
-        if shown == MOST_GROUPS {
+        if shown == MAX_GROUPS {
             groups_left_out += 1;
             continue;
         }
@@ -81,7 +81,7 @@ pub fn draw(frame: Frame) -> Result<String> {
         }));
     }
     let conflict = |subject| Conflict::of_class(subject, decisions);
-    let history = decisions.all().iter().rev().take(MOST_DECISIONS).map(|decision| {
+    let history = decisions.all().iter().rev().take(MAX_DECISIONS).map(|decision| {
         let place = session.students_of(decision).first().copied();
         (decision.signature(), place, describe(decision, decisions))
     });

@@ -21,7 +21,7 @@ use crate::runner::stage::Starter;
 use crate::text;
 
 /// A program that has found the mark could otherwise send one line without end.
-const MOST_LINE_BYTES: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 const FLOOD_BYTES: isize = 1 << 20;
 
 /// `Classes.java` calls it by this name.
@@ -148,8 +148,7 @@ impl Running<'_> {
         let (held, mark) = (&self.held, self.mark);
         let may_be_mark =
             |at: &usize| held[*at] == mark[0] && held[*at..].iter().zip(mark).all(|(a, b)| a == b);
-        let start =
-            (0..held.len()).find(may_be_mark).filter(|at| held.len() - at < MOST_LINE_BYTES);
+        let start = (0..held.len()).find(may_be_mark).filter(|at| held.len() - at < MAX_LINE_BYTES);
         let printed = self.held.drain(..start.unwrap_or(self.held.len()));
         self.room -= printed.len().cast_signed();
         output.extend(printed);

@@ -16,7 +16,7 @@ use super::service::Tool;
 use super::sources::{Javac, in_package};
 use super::suite_jars::SuiteJars;
 use crate::error::{Doing, Error, Result};
-use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
+use crate::judge::unit_test::{MAX_HANGS, TestEnding, TestRun, Tried};
 use crate::lab::{Exercise, Limits};
 use crate::language::Language;
 use crate::language::java::package_of;
@@ -80,12 +80,12 @@ impl<'a> Junit<'a> {
         };
         self.data = exercise.data.iter().map(|(name, it)| (name.clone(), it[..].into())).collect();
         let limits = exercise.spec.limits;
-        let own = self.run(&compiled, &Classes::new(), limits, &[], MOST_HANGS)?;
+        let own = self.run(&compiled, &Classes::new(), limits, &[], MAX_HANGS)?;
         let mut tried = Tried { own, ..Tried::default() };
         let package = package_of(&source.files[0].1);
         let Some((correct, faulty)) = versions.split_first() else { return Ok(Ok(tried)) };
         let correct = self.version(correct, &package, exercise)?;
-        tried.correct = self.run(&compiled, &correct, limits, &[], MOST_HANGS)?;
+        tried.correct = self.run(&compiled, &correct, limits, &[], MAX_HANGS)?;
         let stopping = tried.correct.iter().filter(|run| run.ending.stops_the_rest());
         let left_out: Vec<String> = stopping.map(|run| run.name.clone()).collect();
         if tried.correct.iter().any(|run| run.ending == TestEnding::Passed) {
@@ -167,11 +167,11 @@ impl<'a> Junit<'a> {
         instead: &Classes,
         limits: Limits,
         left_out: &[String],
-        most_hangs: usize,
+        max_hangs: usize,
     ) -> Result<Vec<TestRun>> {
         let classes: Classes =
             compiled.classes.clone().into_iter().chain(instead.clone()).collect();
-        let whose = Whose::Students(most_hangs);
+        let whose = Whose::Students(max_hangs);
         let mut runs = run_all(whose, |done| {
             let done: Vec<&str> =
                 left_out.iter().map(String::as_str).chain(done.to_vec()).collect();

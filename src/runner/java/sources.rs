@@ -15,8 +15,8 @@ use crate::submission::Scanned;
 use crate::text;
 
 /// Each attempt leaves out the files in which the last one found mistakes.
-const MOST_ATTEMPTS: usize = 8;
-const MOST_OTHERS: usize = 200;
+const MAX_ATTEMPTS: usize = 8;
+const MAX_OTHERS: usize = 200;
 
 type Files = [(String, String)];
 
@@ -78,10 +78,10 @@ impl Javac<'_> {
             declared.extend(types.into_iter().filter(|_| is_new));
             is_new || path == source.main()
         };
-        let all = source.files.iter().chain(source.others.iter().take(MOST_OTHERS));
+        let all = source.files.iter().chain(source.others.iter().take(MAX_OTHERS));
         let mut files: Vec<(String, String)> = all.filter(is_new).cloned().collect();
         let mut compiled = self.compile(&files)?;
-        for _ in 1..MOST_ATTEMPTS {
+        for _ in 1..MAX_ATTEMPTS {
             let Err(Unbuilt { printed, .. }) = &compiled else { break };
             let is_blamed =
                 |path: &str| printed.lines().any(|line| line.starts_with(&format!("{path}:")));

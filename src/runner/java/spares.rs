@@ -34,7 +34,7 @@ pub struct Spare {
 }
 
 /// More than this many are of labs or limits that are no longer asked for.
-const MOST_SPARES: usize = 64;
+const MAX_SPARES: usize = 64;
 
 /// A confined JVM asks labcheck before it starts a thread, so a thread here attends its start.
 #[derive(Default)]
@@ -57,7 +57,7 @@ impl Spares {
     fn keep(&self, key: String, starting: JoinHandle<Result<Spare>>) {
         let mut pool = self.pool();
         pool.push((key, starting));
-        if pool.len() > MOST_SPARES {
+        if pool.len() > MAX_SPARES {
             drop(pool.remove(0).1.join());
         }
     }

@@ -35,9 +35,9 @@ impl Meter {
         self.cpu += worked;
         self.wall += if is_asleep { elapsed } else { worked.min(elapsed) };
         self.asleep = if is_asleep { self.asleep + elapsed } else { Duration::ZERO };
-        let most_bytes = u64::from(limits.memory_mb) << 20;
-        let is_too_large = usage.memory_bytes > most_bytes
-            && (usage.processes == 1 || watch.members.distinct_memory_bytes() > most_bytes);
+        let max_bytes = u64::from(limits.memory_mb) << 20;
+        let is_too_large = usage.memory_bytes > max_bytes
+            && (usage.processes == 1 || watch.members.distinct_memory_bytes() > max_bytes);
         let limits = [
             (is_too_large, Limit::Memory),
             (self.cpu > limits.cpu_time(), Limit::CpuTime),

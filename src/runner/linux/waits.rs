@@ -25,7 +25,7 @@ const RUNTIME_THREADS: [&str; 8] = [
 /// An event loop's timeout from this length up is taken for the runtime's own, such as Node's for
 /// collecting garbage, and not for something that the program will do before it reads.
 const HOUSEKEEPING_MS: libc::c_int = 3000;
-const MOST_POLLED: u64 = 16;
+const MAX_POLLED: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
@@ -154,7 +154,7 @@ impl Watch {
             let file = u32::from_ne_bytes(peek(id, address.checked_add(8 * index)?)?);
             self.is_input(id, file.into())
         };
-        Some((0..count.min(MOST_POLLED)).any(|index| is_input(index) == Some(true)))
+        Some((0..count.min(MAX_POLLED)).any(|index| is_input(index) == Some(true)))
     }
 
     /// `address` is that of a `timespec`: a length, or a time on the `clock`.

@@ -9,7 +9,7 @@ use crate::runner::build::BUILD_LIMITS;
 use crate::runner::sandbox::{Command, Confinement, Policy, Sandbox};
 
 const FRAMES: &str = "\nlabcheck-frames: ";
-const MOST_FRAMES: usize = 24;
+const MAX_FRAMES: usize = 24;
 
 pub struct Lines {
     program: PathBuf,
@@ -38,7 +38,7 @@ impl Lines {
         // Libraries are loaded high up.
         let in_program = addresses.iter().copied().filter(|address| *address < 1 << 32);
         let mut known = self.known.borrow_mut();
-        let places = known.entry(in_program.take(MOST_FRAMES).collect());
+        let places = known.entry(in_program.take(MAX_FRAMES).collect());
         places.or_insert_with_key(|addresses| self.look_up(addresses).unwrap_or_default()).clone()
     }
 

@@ -13,7 +13,7 @@ use crate::judge::Trial;
 use crate::judge::exchange::{Exchange, Launch, Program};
 use crate::judge::rust_tests::RustTests;
 use crate::judge::transcript::{Ending, Transcript};
-use crate::judge::unit_test::{MOST_HANGS, TestEnding, TestRun, Tried};
+use crate::judge::unit_test::{MAX_HANGS, TestEnding, TestRun, Tried};
 use crate::lab::Exercise;
 use crate::language::Language;
 use crate::runner::build::{Job, Unbuilt};
@@ -23,8 +23,8 @@ use crate::submission::Source;
 use crate::text;
 
 /// Leaving out a helper breaks its callers, and rustc reports one stage's errors at a time.
-const MOST_COMPILES: usize = 8;
-const MOST_TESTS: usize = 500;
+const MAX_COMPILES: usize = 8;
+const MAX_TESTS: usize = 500;
 
 struct TestFile<'a> {
     path: &'a str,
@@ -134,7 +134,7 @@ impl Harness<'_> {
         let error = Regex::new(r"(?m)^(.+?\.rs):(\d+):\d+: (error.*)$").expect("a valid pattern");
         let rustc = Rustc::of(self.job.machine)?;
         self.files.iter_mut().for_each(|file| file.left_out = Default::default());
-        for _ in 0..MOST_COMPILES {
+        for _ in 0..MAX_COMPILES {
             let (root, options) = (self.write()?, ["--test", "--error-format=short"]);
             let unbuilt = match rustc.compile(&self.job, edition, &options, &root)? {
                 Ok(program) => return Ok(Ok(Some(program))),
@@ -204,7 +204,7 @@ impl Harness<'_> {
         for version in 0..=self.versions.len() {
             let (prefix, mut runs) = (format!("{}::", self.module_of(version)), Vec::new());
             let names = listed.lines().filter_map(|line| line.strip_suffix(": test"));
-            for full in names.filter(|name| name.starts_with(&prefix)).take(MOST_TESTS) {
+            for full in names.filter(|name| name.starts_with(&prefix)).take(MAX_TESTS) {
                 let parts = full.split("::").skip(1);
                 let parts: Vec<&str> =
                     parts.filter(|p| *p != "tests" && !p.starts_with("labcheck_f")).collect();
@@ -213,7 +213,7 @@ impl Harness<'_> {
                 let hangs =
                     runs.iter().filter(|run: &&TestRun| run.ending == TestEnding::Hung).count();
                 let is_wanted = match version {
-                    0 | 1 => hangs < MOST_HANGS,
+                    0 | 1 => hangs < MAX_HANGS,
                     _ => hangs == 0 && tried.correct.iter().any(counts),
                 };
                 if is_wanted {

@@ -13,7 +13,7 @@ use crate::submission::{Scanned, enclosed, is_header};
 use crate::text;
 
 /// Of the files that the program seems not to use, this many are tried.
-const MOST_OTHERS: usize = 40;
+const MAX_OTHERS: usize = 40;
 /// Holds a header for each `#include` that only Windows would find.
 pub const ALIASES: &str = "labcheck-headers";
 /// `void main` leaves whatever was in a register as its exit status, so it is called from this.
@@ -154,7 +154,7 @@ pub fn compile(
     };
     let more = others.iter().filter(is_unit).filter(|file| job.way != Way::Fast || belongs(file));
     let (mut units, mut broken) = (Vec::new(), Vec::new());
-    for file in files[1..].iter().filter(is_unit).chain(more.take(MOST_OTHERS)) {
+    for file in files[1..].iter().filter(is_unit).chain(more.take(MAX_OTHERS)) {
         // `g++ *.cpp *.c` compiles a C file as C++, and a project in an IDE compiles it as C.
         let own = file.language.filter(|&own| own != job.source.language);
         let languages = [job.source.language].into_iter().chain(own);
@@ -303,7 +303,7 @@ fn header_options(job: &Job, files: &[Scanned], others: &[Scanned]) -> Result<Ve
     for file in files.iter().chain(others.iter().filter(|file| is_header(&file.path))) {
         folders.extend(Some(file.folder()).filter(|folder| !folders.contains(folder)));
     }
-    let folders = folders.into_iter().take(MOST_OTHERS).chain([ALIASES]);
+    let folders = folders.into_iter().take(MAX_OTHERS).chain([ALIASES]);
     let options = |folder| ["-iquote", "-idirafter"].map(|option| format!("{option}./{folder}"));
     Ok(folders.flat_map(options).collect())
 }

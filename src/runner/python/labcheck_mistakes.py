@@ -34,8 +34,8 @@ REPAIRS = [
 ]
 GAP = re.compile(r'(?<=[\w")\]])\s+(?=[\w"])|(?<=[\d")])(?=[a-zA-Z_])|(?<=\w)(?=")')
 # Each repair parses the whole file.
-MOST_GAPS = 20
-LONGEST_LINE = 1000
+MAX_GAPS = 20
+MAX_LINE_LENGTH = 1000
 
 
 def without_text(source: str) -> str:
@@ -79,7 +79,7 @@ def bracket_mistake(lines: list[str], at: int) -> str | None:
 def repairs(line: str) -> Iterator[tuple[str, str]]:
     for code, pattern, replacement in REPAIRS:
         yield code, re.sub(pattern, replacement, line)
-    for gap in list(GAP.finditer(line))[:MOST_GAPS]:
+    for gap in list(GAP.finditer(line))[:MAX_GAPS]:
         for sign in ",+_":
             yield "side-by-side", line[: gap.start()] + sign + line[gap.end() :]
     if not keyword.iskeyword(re.split(r"\W", line.strip())[0]):
@@ -114,7 +114,7 @@ def code_of(error: SyntaxError, source: str) -> str:
         found = re.match(r"\s*(return|break|continue)\b", line)
         is_at_word = found and error.offset == found.start(1) + 1
         return found[1] if found and is_at_word else "SyntaxError"
-    for code, repaired in repairs(line) if len(line) <= LONGEST_LINE else ():
+    for code, repaired in repairs(line) if len(line) <= MAX_LINE_LENGTH else ():
         if repaired != line and first_bad_line([*lines[:at], repaired, *lines[at + 1 :]]) > at:
             return code
     return "SyntaxError"

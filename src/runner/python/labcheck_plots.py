@@ -10,8 +10,8 @@ from matplotlib import _pylab_helpers, backend_bases, figure  # type: ignore[imp
 from matplotlib.backends import backend_agg  # type: ignore[import-not-found, unused-ignore]
 
 REQUEST = os.path.abspath("labcheck-plots")
-MOST_PLOTS = 8
-MOST_PIXELS = 900
+MAX_PLOTS = 8
+MAX_PIXELS = 900
 
 FigureCanvas = backend_agg.FigureCanvasAgg
 FigureManager = backend_bases.FigureManagerBase
@@ -26,8 +26,8 @@ def keep(drawn: Any) -> None:
     if drawn not in kept:
         kept.append(drawn)
     number = kept.index(drawn) + 1
-    if number <= MOST_PLOTS:
-        dots = min(100, MOST_PIXELS / max(drawn.get_size_inches()))
+    if number <= MAX_PLOTS:
+        dots = min(100, MAX_PIXELS / max(drawn.get_size_inches()))
         true_save(drawn, f"{REQUEST}-{number}.png", dpi=dots, format="png")
 
 

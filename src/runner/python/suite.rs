@@ -21,7 +21,7 @@ use crate::text;
 const LIBRARY_SECONDS: f64 = 1.0;
 const LIBRARY_MB: u32 = 64;
 /// How often a start that is merely slow is tried.
-const MOST_STARTS: usize = 2;
+const MAX_STARTS: usize = 2;
 
 pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     let Installed { python, interpreter, folder: own, readable } = installed(machine, job.source)?;
@@ -77,7 +77,7 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
                     return Err(Error::Internal(words[1..].concat()));
                 }
                 End::Said(_) | End::InTest => {}
-                End::Early(_) if starts < MOST_STARTS => {
+                End::Early(_) if starts < MAX_STARTS => {
                     starts += 1;
                     continue;
                 }

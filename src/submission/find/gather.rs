@@ -12,8 +12,8 @@ use crate::text;
 
 /// What a program is given of the files that are not its source, the nearest first. Each of the
 /// plain way's runs gets a new copy.
-const MOST_GIVEN_BYTES: usize = 32 << 20;
-const MOST_GIVEN_FILES: usize = 1000;
+const MAX_GIVEN_BYTES: usize = 32 << 20;
+const MAX_GIVEN_FILES: usize = 1000;
 /// What compilers make. An old one must never stand in for the source.
 const BUILT: [&str; 5] = [".class", ".o", ".obj", ".exe", ".pyc"];
 
@@ -87,10 +87,9 @@ pub fn handed_in(main: &str, submission: &Submission) -> BTreeMap<String, Arc<[u
     let files = submission.files.iter().filter(|(path, _)| *path != main && !is_built(path));
     let mut files: Vec<_> = files.collect();
     files.sort_by_key(|(path, file)| (distance(main, path), file.bytes.len()));
-    let mut room = MOST_GIVEN_BYTES;
+    let mut room = MAX_GIVEN_BYTES;
     files.retain(|(_, file)| room.checked_sub(file.bytes.len()).map(|left| room = left).is_some());
-    let files =
-        files.into_iter().take(MOST_GIVEN_FILES).chain(submission.files.get_key_value(main));
+    let files = files.into_iter().take(MAX_GIVEN_FILES).chain(submission.files.get_key_value(main));
     files.map(|(path, file)| (path.clone(), file.bytes[..].into())).collect()
 }
 

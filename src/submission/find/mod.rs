@@ -14,9 +14,9 @@ use crate::lab::{Exercise, squeezed};
 use crate::language::{Language, notebook};
 use crate::text;
 
-const MOST_SOURCE_BYTES: usize = 1 << 20;
+const MAX_SOURCE_BYTES: usize = 1 << 20;
 /// More programs than this that fit equally well are not told apart.
-const MOST_RIVALS: usize = 6;
+const MAX_RIVALS: usize = 6;
 
 /// How well a file fits an exercise. The first field that differs decides.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,8 +67,7 @@ fn find_among(
     siblings: &[Exercise],
 ) -> Result<Vec<Source>, String> {
     let mut all = scan(submission);
-    for (path, file) in
-        submission.files.iter().filter(|(_, it)| it.bytes.len() <= MOST_SOURCE_BYTES)
+    for (path, file) in submission.files.iter().filter(|(_, it)| it.bytes.len() <= MAX_SOURCE_BYTES)
     {
         let other = exercise.spec.language_of(path).filter(|_| !is_source(path));
         all.extend(other.map(|language| Scanned::of_other(path, &file.bytes, language)));
@@ -112,7 +111,7 @@ fn find_among(
     rivals.sort_by_key(|file| file.path.matches('/').count());
     let mut found: Vec<Source> = Vec::new();
     for source in
-        rivals.into_iter().take(MOST_RIVALS).map(|main| gather(main, &all, submission, exercise))
+        rivals.into_iter().take(MAX_RIVALS).map(|main| gather(main, &all, submission, exercise))
     {
         let texts = |source: &Source| {
             source.files.iter().map(|(_, text)| text.replace('\r', "")).collect::<Vec<_>>()
@@ -140,7 +139,7 @@ fn unreadable(path: &str, bytes: &[u8]) -> Option<String> {
         false => Ok(bytes.len()),
     };
     match length {
-        Ok(..=MOST_SOURCE_BYTES) => None,
+        Ok(..=MAX_SOURCE_BYTES) => None,
         Ok(_) => Some(format!("{path} is larger than 1 MB, the most for a source file.")),
         Err(why) => Some(format!("{path} {why}.")),
     }
@@ -234,7 +233,7 @@ fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Sourc
     exercise
         .languages()
         .contains(&Language::Executable)
-        .then(|| programs.iter().take(MOST_RIVALS).map(source).collect())
+        .then(|| programs.iter().take(MAX_RIVALS).map(source).collect())
 }
 
 fn nothing_found(submission: &Submission, exercise: &Exercise) -> String {

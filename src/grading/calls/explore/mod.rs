@@ -18,13 +18,13 @@ use crate::text;
 const FIRST_STREAM: u64 = 1 << 50;
 const STEPS_IN_A_RUN: usize = 2000;
 /// In C each crash ends a run.
-const MOST_RUNS: usize = 500;
+const MAX_RUNS: usize = 500;
 
 /// The answers to each group of steps. A group has fewer where its process ended, and none once
 /// another has reached a limit all by itself.
 fn answer_each(reference: &Learner, groups: &[Vec<Step>]) -> Result<Vec<Vec<Answer>>> {
     let mut all = Vec::new();
-    'runs: for _ in 0..MOST_RUNS {
+    'runs: for _ in 0..MAX_RUNS {
         let (left, mut steps) = (&groups[all.len()..], Vec::new());
         for group in left {
             if steps.len() >= STEPS_IN_A_RUN {

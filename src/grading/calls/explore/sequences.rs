@@ -11,9 +11,9 @@ use crate::grading::calls::learn::differs;
 use crate::judge::Dice;
 
 const PURITY_SEQUENCES: u64 = 40;
-const LONGEST_SEQUENCE: usize = 70;
+const MAX_SEQUENCE_LENGTH: usize = 70;
 /// The sequences that are looked through are held at once, so their number does not follow `runs`.
-const MOST_FOCUSES: usize = 100;
+const MAX_FOCUSES: usize = 100;
 
 /// Those of the callables that seemed pure, but change something when their arguments are just
 /// right, as a move on a board does. The reference must not yet be taken to have pure methods.
@@ -53,7 +53,7 @@ pub fn seldom_changing(reference: &Learner, pure: &[usize]) -> Result<Vec<usize>
 /// focus of their own, and the rest have that of one of the best among those.
 pub fn rare_sequences(reference: &Learner) -> Result<Vec<Vec<Step>>> {
     let (contract, learned) = (reference.contract, &reference.known.learned);
-    let most = if stateful(contract).is_empty() { 0 } else { MOST_FOCUSES };
+    let most = if stateful(contract).is_empty() { 0 } else { MAX_FOCUSES };
     let count = reference.known.runs.min(most);
     let (mut sequences, mut givers) = (Vec::new(), Givers::new());
     let mut focuses: Vec<usize> = (0..count).collect();
@@ -61,7 +61,7 @@ pub fn rare_sequences(reference: &Learner) -> Result<Vec<Vec<Step>>> {
         let first = sequences.len();
         for (at, &focus) in focuses.iter().cycle().take(count).enumerate() {
             let dice = Dice::stream(reference.seed, 2 * FIRST_STREAM + (first + at) as u64);
-            let topic = Topic::Focused(LONGEST_SEQUENCE, focus as u64);
+            let topic = Topic::Focused(MAX_SEQUENCE_LENGTH, focus as u64);
             sequences.push(Planner::new(contract, learned, dice).plan(topic));
         }
         for (at, answers) in (first..).zip(answer_each(reference, &sequences[first..])?) {

@@ -11,8 +11,8 @@ use crate::text;
 
 const WRONG: &str = "The drawing is wrong";
 /// A shorter row that touches the drawing is part of it, even if every run has it.
-const SHORTEST_BORDER: usize = 5;
-const MOST_SHOWN_ROWS: usize = 25;
+const MIN_BORDER_LENGTH: usize = 5;
+const MAX_SHOWN_ROWS: usize = 25;
 
 pub struct DrawingFit {
     /// The rows that every run has.
@@ -61,7 +61,7 @@ impl DrawingFit {
     fn readings(&self, stretch: &Range<usize>, rows: &[Row]) -> Vec<Range<usize>> {
         let is_border = |&at: &usize| {
             let row = &rows[at].text;
-            is_rule(row) || (row.trim().len() >= SHORTEST_BORDER && self.constant.contains(row))
+            is_rule(row) || (row.trim().len() >= MIN_BORDER_LENGTH && self.constant.contains(row))
         };
         let above = stretch.clone().take(2).take_while(is_border).count();
         let below = stretch.clone().rev().take(2).take_while(is_border).count();
@@ -129,8 +129,8 @@ impl DrawingFit {
         run: &Run,
     ) -> Finding {
         let mut shown: Vec<String> =
-            block.iter().take(MOST_SHOWN_ROWS).map(|it| text::clip(it, 200)).collect();
-        shown.extend((block.len() > MOST_SHOWN_ROWS).then(|| "...".into()));
+            block.iter().take(MAX_SHOWN_ROWS).map(|it| text::clip(it, 200)).collect();
+        shown.extend((block.len() > MAX_SHOWN_ROWS).then(|| "...".into()));
         let evidence = Evidence::Text { caption: "It should be".into(), text: shown.join("\n") };
         let (given, rows) = (run.given(), &run.scan.rows);
         let Some(nearest) = nearest else {

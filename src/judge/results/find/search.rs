@@ -12,12 +12,12 @@ use crate::judge::results::{Column, Form};
 use crate::text;
 
 /// The commonest places are searched, and in each this many rows and columns from either end.
-const MOST_PLACES: usize = 300;
-const MOST_PICKS: usize = 12;
-const MOST_TRIMMED: usize = 3;
-const MOST_READ_BACK: usize = 200;
+const MAX_PLACES: usize = 300;
+const MAX_PICKS: usize = 12;
+const MAX_TRIMMED: usize = 3;
+const MAX_READ_BACK: usize = 200;
 /// How many slots are weighed as the home of a result that is not always right.
-const MOST_SUSPECTS: usize = 24;
+const MAX_SUSPECTS: usize = 24;
 
 /// A place, with the most series and the most values in a series that a run has there.
 pub struct Place {
@@ -47,20 +47,20 @@ pub fn places(runs: &[Run]) -> Vec<Place> {
             let (count, place) = all.entry(*hash).or_insert_with(new);
             let columns = series.iter().map(|&it| scan.series[it].values.len());
             *count += 1;
-            place.openers.extend(series.iter().take(MOST_PICKS).filter_map(|&it| scan.opener(it)));
+            place.openers.extend(series.iter().take(MAX_PICKS).filter_map(|&it| scan.opener(it)));
             place.series = place.series.max(series.len());
             place.columns = columns.fold(place.columns, usize::max);
         }
     }
     let mut all: Vec<_> = all.into_values().collect();
     all.sort_by(|a, b| (b.0, &a.1.name).cmp(&(a.0, &b.1.name)));
-    all.into_iter().take(MOST_PLACES).map(|(_, place)| place).collect()
+    all.into_iter().take(MAX_PLACES).map(|(_, place)| place).collect()
 }
 
 impl Place {
     fn parts(&self, form: Form) -> Vec<Slot> {
         let picks = |most: usize| {
-            let some = (0..most.min(MOST_PICKS)).filter(move |_| most > 1);
+            let some = (0..most.min(MAX_PICKS)).filter(move |_| most > 1);
             [Pick::All]
                 .into_iter()
                 .chain(some.clone().map(Pick::Nth))
@@ -68,8 +68,7 @@ impl Place {
         };
         let whole = Slot::whole(&self.name);
         let blocks = (0..self.series.min(4)).filter(|_| self.series > 1).map(Pick::Block);
-        let openers =
-            self.openers.iter().filter(|_| (2..=MOST_PICKS).contains(&self.openers.len()));
+        let openers = self.openers.iter().filter(|_| (2..=MAX_PICKS).contains(&self.openers.len()));
         let mut parts = Vec::new();
         for series in picks(self.series).chain(blocks).chain(openers.copied().map(Pick::Opener)) {
             parts.extend(picks(self.columns).map(|column| Slot {
@@ -79,7 +78,7 @@ impl Place {
             }));
         }
         let trims =
-            (0..=MOST_TRIMMED).flat_map(|first| (0..=MOST_TRIMMED).map(move |last| (first, last)));
+            (0..=MAX_TRIMMED).flat_map(|first| (0..=MAX_TRIMMED).map(move |last| (first, last)));
         let trims = trims.skip(1).filter(|_| form != Form::Single);
         parts.extend(trims.map(|trim| Slot { trim, ..whole.clone() }));
         parts
@@ -158,7 +157,7 @@ impl Target<'_> {
     /// Whether the printed value `got[nth]` only says again what was known.
     pub fn is_repeat(&self, run: &Run, got: &[usize], nth: usize) -> bool {
         let is_it = |&it: &usize| self.agree(run, it, got[nth]);
-        let is_read_back = || run.expected.read_back.iter().take(MOST_READ_BACK).any(is_it);
+        let is_read_back = || run.expected.read_back.iter().take(MAX_READ_BACK).any(is_it);
         // A number among words, or a word among numbers, is no wrong answer but another result.
         let is_other_kind =
             run.scan.values[got[nth]].number.is_some() == self.column.precision.is_text;
@@ -305,11 +304,11 @@ impl<'a> Search<'a> {
     pub fn suspects(&self, places: &[Place], weigh: &dyn Fn(&Slot) -> Option<f64>) -> Vec<Slot> {
         let runs = self.judged().count() as f64;
         let is_short = |place: &&Place| {
-            place.series * place.columns <= MOST_PICKS || self.target.form != Form::Single
+            place.series * place.columns <= MAX_PICKS || self.target.form != Form::Single
         };
         let parts = places
             .iter()
-            .take(MOST_SUSPECTS)
+            .take(MAX_SUSPECTS)
             .filter(is_short)
             .flat_map(|it| it.parts(self.target.form));
         let is_simple = |slot: &Slot| {
@@ -349,7 +348,7 @@ impl<'a> Search<'a> {
             whole.chain(parts.filter(is_simple)).filter_map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut chosen, mut best) = (Vec::<Slot>::new(), 0.0);
-        for (_, slot) in scored.into_iter().take(MOST_SUSPECTS) {
+        for (_, slot) in scored.into_iter().take(MAX_SUSPECTS) {
             // What is never right is shown only for want of anything better.
             let gain = match chosen.is_empty() || weigh(&slot).is_some_and(|it| it > 0.1) {
                 true => 1e-9,

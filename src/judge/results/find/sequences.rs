@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::verdicts::{MOST_PHRASES, WRONG, wordings};
+use super::verdicts::{MAX_PHRASES, WRONG, wordings};
 use super::{Finding, Lab, Run, quoted};
 use crate::judge::results::meaning::{Claim, Tone, Wordings, is_request, tone};
 use crate::judge::results::{Outcome, said};
@@ -65,7 +65,7 @@ impl Candidate<'_> {
 fn candidates<'a>(runs: &[&'a Run], wordings: &Wordings) -> Vec<Candidate<'a>> {
     let mut counts = BTreeMap::<&str, Vec<usize>>::new();
     for (index, run) in runs.iter().enumerate() {
-        let most = counts.len() + MOST_PHRASES;
+        let most = counts.len() + MAX_PHRASES;
         for phrase in &run.scan.phrases {
             if counts.len() < most || counts.contains_key(phrase.key.as_str()) {
                 counts.entry(&phrase.key).or_insert_with(|| vec![0; runs.len()])[index] += 1;

@@ -11,7 +11,7 @@ use crate::judge::results::{Expected, all_words, rows, words_of};
 use crate::text;
 
 /// The most passages that are looked for in one run.
-const MOST_PASSAGES: usize = 64;
+const MAX_PASSAGES: usize = 64;
 
 pub struct Vocabulary {
     /// `None` where no run has words for data, so that every word is wording.
@@ -68,7 +68,7 @@ impl Vocabulary {
             passages.extend([&expected.scan, &expected.typed].into_iter().flat_map(passages_of));
             passages.retain(|it| it.len() > 1 && it.iter().any(|word| is_wording(&normal(word))));
             passages.dedup();
-            passages.truncate(MOST_PASSAGES);
+            passages.truncate(MAX_PASSAGES);
         }
         let scan = Scan::new(
             rows,

@@ -7,7 +7,7 @@ use crate::judge::results::drawing::Ink;
 use crate::judge::results::scan::Row;
 
 /// A drawing that never changes has at least this many rows, or it is a border.
-const FEWEST_FIXED_ROWS: usize = 3;
+const MIN_FIXED_ROWS: usize = 3;
 
 /// The letters of a row such as `XOXO` or `o o o`.
 fn letters_of(row: &str) -> Option<BTreeSet<char>> {
@@ -29,13 +29,13 @@ pub fn ink(runs: &[Shown], rows: &[Vec<Row>], is_fixed: bool) -> Option<Ink> {
     let blocks: Vec<Vec<Vec<&str>>> = rows.iter().map(|it| ink.blocks(it)).collect();
     let mut constant = blocks.first()?.clone();
     constant.retain(|block| blocks.iter().all(|run| run.contains(block)));
-    constant.retain(|block| !is_fixed || block.len() < FEWEST_FIXED_ROWS);
+    constant.retain(|block| !is_fixed || block.len() < MIN_FIXED_ROWS);
     let drawings: Vec<&Vec<&str>> =
         blocks.iter().flatten().filter(|it| !constant.contains(it)).collect();
     let used: HashSet<&str> = drawings.iter().copied().flatten().copied().collect();
     let decoration = constant.iter().flatten().filter(|row| !used.contains(*row));
     let decoration = decoration.map(|row| row.to_string()).collect();
     // Empty brackets are an empty list, and a line that comes with each turn of a menu is a border.
-    let is_drawing = used.len() > 2 || drawings.iter().any(|it| it.len() >= FEWEST_FIXED_ROWS);
+    let is_drawing = used.len() > 2 || drawings.iter().any(|it| it.len() >= MIN_FIXED_ROWS);
     is_drawing.then_some(Ink { decoration, ..ink })
 }

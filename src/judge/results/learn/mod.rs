@@ -19,7 +19,7 @@ use crate::judge::transcript::Transcript;
 use crate::text;
 
 /// More prompts than this differ by what was typed, and only the commonest are kept.
-const MOST_PROMPTS: usize = 64;
+const MAX_PROMPTS: usize = 64;
 
 /// A run of the reference.
 pub struct Shown {
@@ -111,7 +111,7 @@ fn prompts(runs: &[Shown], outputs: &[Printout]) -> Vec<String> {
     }
     let mut prompts: Vec<(String, usize)> = counts.into_iter().collect();
     prompts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    let mut prompts: Vec<String> = prompts.into_iter().take(MOST_PROMPTS).map(|it| it.0).collect();
+    let mut prompts: Vec<String> = prompts.into_iter().take(MAX_PROMPTS).map(|it| it.0).collect();
     prompts.sort_by_key(|it| std::cmp::Reverse(it.len()));
     prompts
 }

@@ -7,7 +7,7 @@ use crate::judge::results::slot::values_of;
 use crate::judge::results::{Column, Form, Learned, Shape};
 use crate::text;
 
-const MOST_WORDS: usize = 3;
+const MAX_WORDS: usize = 3;
 /// Ids that a lab has already.
 const TAKEN: [&str; 4] = ["build", "wording", "names", "generated"];
 
@@ -171,7 +171,7 @@ pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Le
             printed.clone().find(|word| normal(word) == key).unwrap_or(&key).to_lowercase()
         };
         let words: Vec<String> =
-            keys(&shape, place, is_short).into_iter().take(MOST_WORDS).map(spelt).collect();
+            keys(&shape, place, is_short).into_iter().take(MAX_WORDS).map(spelt).collect();
         let mut result =
             Learned { id: String::new(), name: words.join(" "), own_name: None, sample, shape };
         if result.name.is_empty() {

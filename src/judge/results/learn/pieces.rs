@@ -7,9 +7,9 @@ use crate::judge::results::idle::{self, Held};
 use crate::judge::results::slot::{Pick, Slot, values_of};
 
 /// Up to this many values that always come together are results of their own. More are a list.
-const MOST_APART: usize = 4;
-const MOST_COLUMNS: usize = 8;
-const MOST_PLACES: usize = 500;
+const MAX_APART: usize = 4;
+const MAX_COLUMNS: usize = 8;
+const MAX_PLACES: usize = 500;
 
 pub struct Piece<'a> {
     pub slots: Vec<Slot>,
@@ -110,7 +110,7 @@ pub fn pieces<'a>(runs: &'a [Seen]) -> Vec<Piece<'a>> {
                 .map(|(it, _)| scan.place(it)),
         );
     }
-    places.iter().take(MOST_PLACES).flat_map(|place| of_place(Slot::whole(place), runs)).collect()
+    places.iter().take(MAX_PLACES).flat_map(|place| of_place(Slot::whole(place), runs)).collect()
 }
 
 fn lengths<'a>(slot: &'a Slot, run: &'a Seen) -> impl Iterator<Item = usize> + 'a {
@@ -129,7 +129,7 @@ fn of_place<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
     let width = only(runs.iter().flat_map(|run| lengths(&slot, run)));
     if rows == Some(1) {
         return of_row(slot, runs);
-    } else if let Some(width @ 2..=MOST_COLUMNS) = width.filter(|_| !whole.is_text()) {
+    } else if let Some(width @ 2..=MAX_COLUMNS) = width.filter(|_| !whole.is_text()) {
         // Rows that are numbered, or that start with what was typed, are a table and not a matrix.
         let columns = columns(&slot, width, runs);
         let first = &columns[0].held;
@@ -148,7 +148,7 @@ fn of_place<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
         held.values.iter().any(|&at| run.is_reply(run.scan.row_of(at)))
     };
     let is_list = whole.is_of_input() || runs.iter().zip(&whole.held).any(is_reply);
-    let Some(rows @ ..=MOST_APART) = rows.filter(|_| !is_list) else {
+    let Some(rows @ ..=MAX_APART) = rows.filter(|_| !is_list) else {
         return vec![Piece { is_grid: width != Some(1) && !whole.is_text(), ..whole }];
     };
     let mut rows: Vec<Slot> =
@@ -168,7 +168,7 @@ fn of_place<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
 
 /// As the first column of a table of conversions does.
 fn rises_evenly(column: &[Held]) -> bool {
-    column.iter().any(|run| run.values.len() > MOST_APART)
+    column.iter().any(|run| run.values.len() > MAX_APART)
         && column.iter().all(|run| {
             let numbers: Vec<f64> =
                 run.values.iter().filter_map(|&at| run.scan.values[at].number).collect();
@@ -181,7 +181,7 @@ fn rises_evenly(column: &[Held]) -> bool {
 fn of_row<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
     let whole = Piece::new(vec![slot.clone()], runs);
     match only(runs.iter().flat_map(|run| lengths(&slot, run))) {
-        Some(width @ 2..=MOST_APART) if !whole.is_text() && !whole.is_of_input() => {
+        Some(width @ 2..=MAX_APART) if !whole.is_text() && !whole.is_of_input() => {
             columns(&slot, width, runs)
         }
         _ => vec![whole],

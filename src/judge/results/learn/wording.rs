@@ -15,11 +15,11 @@ use crate::judge::results::{Results, all_words, rows, scan_input, words_of};
 /// Words that languages print of themselves.
 const BUILT_IN: [&str; 7] = ["true", "false", "nan", "inf", "infinity", "none", "null"];
 /// Wording that changes in more ways than this is made of parts, as a number in words is.
-const MOST_VERDICT_ROWS: usize = 60;
+const MAX_VERDICT_ROWS: usize = 60;
 /// Units and ordinals come in fewer shapes than this.
-const FEWEST_CODE_SHAPES: usize = 6;
+const MIN_CODE_SHAPES: usize = 6;
 /// Fewer different marks at the ends of rows are punctuation.
-const FEWEST_MARKS: usize = 5;
+const MIN_MARKS: usize = 5;
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("it is valid")
@@ -65,7 +65,7 @@ fn has_codes(rows: &[Vec<Row>], source: Option<&HashSet<String>>) -> bool {
         shape.contains('#')
             && source.is_some_and(|it| !shape.split('#').all(|word| it.contains(word)))
     };
-    shapes.len() >= FEWEST_CODE_SHAPES || shapes.iter().any(is_made)
+    shapes.len() >= MIN_CODE_SHAPES || shapes.iter().any(is_made)
 }
 
 /// In how many runs a word is printed.
@@ -89,7 +89,7 @@ pub fn learn(
     }
     learned.has_codes = has_codes(rows, source.as_ref());
     let marks = rows.iter().flatten().filter_map(|row| Some(&row.text[last_mark(&row.text)?.span]));
-    learned.has_marks = ink.is_none() && marks.collect::<HashSet<_>>().len() >= FEWEST_MARKS;
+    learned.has_marks = ink.is_none() && marks.collect::<HashSet<_>>().len() >= MIN_MARKS;
     let (mut counts, mut lines) = (BTreeMap::<String, Count>::new(), HashSet::new());
     for (shown, rows) in runs.iter().zip(rows) {
         let typed = words_of(&scan_input(&shown.input));
@@ -117,7 +117,7 @@ pub fn learn(
         None => count.untyped > 1.max(once / 8) || once <= 2.max(all / 20),
     };
     let is_made = counts.iter().any(|(word, count)| count.untyped > 0 && !is_written(word, count));
-    let is_of_parts = !is_made && lines.len() > MOST_VERDICT_ROWS;
+    let is_of_parts = !is_made && lines.len() > MAX_VERDICT_ROWS;
     let is_wording = |(word, count): &(&String, &Count)| {
         // The X of a Roman numeral is in the source too.
         let is_part =

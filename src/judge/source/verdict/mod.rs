@@ -7,7 +7,7 @@ mod uses;
 use std::ops::Range;
 
 use super::facts::Facts;
-use super::syntax::{MOST_BYTES, MOST_DEPTH, Syntax};
+use super::syntax::{MAX_BYTES, MAX_DEPTH, Syntax};
 use super::{Rules, read};
 use crate::error::Result;
 use crate::language::Language;
@@ -15,9 +15,9 @@ use crate::result::{Evidence, Status, Verdict};
 use crate::text::{clip, count, file_stem, list, thousands};
 
 /// How many places are shown for each broken rule.
-const MOST_PLACES: usize = 3;
+const MAX_PLACES: usize = 3;
 /// How much of a line is shown on each side of a place, in characters.
-const MOST_CONTEXT: usize = 120;
+const MAX_CONTEXT: usize = 120;
 
 struct File<'a> {
     path: &'a str,
@@ -64,8 +64,8 @@ pub fn judge(rules: &Rules, language: Language, files: &[(String, String)]) -> R
             let why = format!(
                 "{path} is over {} bytes long or nested over {} levels deep, so a person must \
                  check this rule.",
-                thousands(MOST_BYTES as u64),
-                thousands(MOST_DEPTH as u64),
+                thousands(MAX_BYTES as u64),
+                thousands(MAX_DEPTH as u64),
             );
             return Ok(Verdict::new(Status::Pending, why));
         };
@@ -130,11 +130,11 @@ fn verdict(faults: Vec<Fault>, program: &[File]) -> Verdict {
             let between = || &program[first.file].syntax.text[first.byte..later.byte];
             later.file == first.file && !between().contains('\n')
         });
-        if places.len() > MOST_PLACES {
+        if places.len() > MAX_PLACES {
             let lines = count(places.len() as u64, "line");
-            sentences.push(format!("This is on {lines}; the first {MOST_PLACES} are shown."));
+            sentences.push(format!("This is on {lines}; the first {MAX_PLACES} are shown."));
         }
-        let shown = places.into_iter().take(MOST_PLACES);
+        let shown = places.into_iter().take(MAX_PLACES);
         evidence.extend(shown.map(|place| program[place.file].show(place)));
     }
     Verdict::failed(cause, sentences.join(" ")).with(evidence)
@@ -164,10 +164,10 @@ impl File<'_> {
     fn show(&self, place: Place) -> Evidence {
         let (line, bytes) = self.syntax.line_at(place.byte);
         let mut before = self.syntax.text[bytes.start..place.byte].to_string();
-        if let Some((cut, _)) = before.char_indices().nth_back(MOST_CONTEXT) {
+        if let Some((cut, _)) = before.char_indices().nth_back(MAX_CONTEXT) {
             before.replace_range(..cut, "...");
         }
-        let after = clip(&self.syntax.text[place.byte..bytes.end], MOST_CONTEXT);
+        let after = clip(&self.syntax.text[place.byte..bytes.end], MAX_CONTEXT);
         let column = before.chars().count() + 1;
         let file = self.path.to_string();
         Evidence::Source { file, line, column, text: before + &after, note: place.note }

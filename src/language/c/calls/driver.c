@@ -8,17 +8,17 @@
 #include <unistd.h>
 #endif
 
-#define MOST_SLOTS 4096
+#define MAX_SLOTS 4096
 #define SPARE_BYTES 4096
 
 struct bytes { char *start; size_t length, room; };
 
 static struct bytes request, reply;
 static const char *word;
-static void *slots[MOST_SLOTS];
+static void *slots[MAX_SLOTS];
 /* Each slot's class, plus 1. */
-static int kinds[MOST_SLOTS];
-static char getters[MOST_SLOTS];
+static int kinds[MAX_SLOTS];
+static char getters[MAX_SLOTS];
 static long long result_slot;
 static int is_strict, nesting;
 
@@ -47,7 +47,7 @@ void lc_begin(int strict) {
     is_strict = strict;
     for (int one; (one = getchar()) != EOF;) add(&request, (char)one);
     word = request.start ? request.start : "0";
-    for (long long count = whole(take()); count > 0; count--) getters[whole(take()) % MOST_SLOTS] = 1;
+    for (long long count = whole(take()); count > 0; count--) getters[whole(take()) % MAX_SLOTS] = 1;
     lc_put("ready");
 }
 
@@ -132,10 +132,10 @@ int lc_is(const char *a, const char *b) {
 
 void **lc_slot(long long slot) { return &slots[slot]; }
 
-int lc_kind(long long slot) { return slot < 0 || slot >= MOST_SLOTS ? -1 : kinds[slot] - 1; }
+int lc_kind(long long slot) { return slot < 0 || slot >= MAX_SLOTS ? -1 : kinds[slot] - 1; }
 
 void lc_keep(void *object, int kind) {
-    if (result_slot < 0 || result_slot >= MOST_SLOTS) return;
+    if (result_slot < 0 || result_slot >= MAX_SLOTS) return;
     slots[result_slot] = object;
     kinds[result_slot] = kind + 1;
 }
@@ -143,7 +143,7 @@ void lc_keep(void *object, int kind) {
 void lc_forget(long long slot) { kinds[slot] = 0; }
 
 /* Objects that return each other are described two deep. */
-int lc_is_getter(int index) { return nesting < 2 && getters[index % MOST_SLOTS]; }
+int lc_is_getter(int index) { return nesting < 2 && getters[index % MAX_SLOTS]; }
 
 void lc_nest(int step) { nesting += step; }
 

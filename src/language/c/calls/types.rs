@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::super::Dialect;
-use crate::calls::reading::{self, File, MOST_NESTING, head_and_arguments, split_outside};
+use crate::calls::reading::{self, File, MAX_NESTING, head_and_arguments, split_outside};
 use crate::calls::{Parameter, Passing, Shape, Type};
 use crate::judge::source::syntax::Node;
 
@@ -160,7 +160,7 @@ impl Types {
             is_const: text.split_whitespace().any(|it| it == "const"),
             is_reference: outer.contains('&'),
         };
-        let is_alias = depth < MOST_NESTING && !self.declared.contains_key(&declared.base);
+        let is_alias = depth < MAX_NESTING && !self.declared.contains_key(&declared.base);
         if let Some(meant) =
             self.aliases.get(&declared.base).filter(|it| is_alias && !it.contains('('))
         {
@@ -198,7 +198,7 @@ impl Types {
             signed: !head.starts_with('u') && !has("unsigned") && head != "size_t",
         };
         match head {
-            _ if depth > MOST_NESTING => Type::Unknown(written.into()),
+            _ if depth > MAX_NESTING => Type::Unknown(written.into()),
             _ if self.declared.contains_key(head) => self.declared[head].clone(),
             "void" | "" => Type::Nothing,
             "bool" | "_Bool" => Type::Bool,

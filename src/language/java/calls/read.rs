@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::calls::reading::{self, File, MOST_NESTING, Signs, head_and_arguments};
+use crate::calls::reading::{self, File, MAX_NESTING, Signs, head_and_arguments};
 use crate::calls::{Callable, Class, Interface, Parameter, Role, Shape, Type};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
@@ -253,7 +253,7 @@ impl Types {
 
     fn of(&self, written: &str, depth: usize) -> Type {
         let unknown = || Type::Unknown(written.into());
-        if depth > MOST_NESTING {
+        if depth > MAX_NESTING {
             return unknown();
         } else if let Some(item) = written.trim().strip_suffix("[]") {
             return Type::items(Shape::Array, self.of(item, depth + 1));

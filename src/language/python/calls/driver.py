@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 # A list may hold itself, and an iterator may never end.
-MOST_DEPTH = 12
-MOST_ITEMS = 100_000
+MAX_DEPTH = 12
+MAX_ITEMS = 100_000
 ESCAPES = {byte: f"%{byte:02x}" for byte in range(256) if not 32 < byte < 127 or byte == 37}
 REQUEST = sys.stdin.read()
 OUT = sys.stdout
@@ -102,7 +102,7 @@ def written(value: Any, depth: int = 0, objects: int = 0) -> str:
         return f"i{value:d}" if bits < 120 else f"x{value:d}" if bits < 10_000 else f"x{value:#x}"
     if isinstance(value, str):
         return escaped("s", value)
-    if depth == MOST_DEPTH:
+    if depth == MAX_DEPTH:
         return "x..."
     own = [(at, it) for at, it in getters if isinstance(value, names.get(it.owner, ()))]
     if own:
@@ -116,7 +116,7 @@ def written(value: Any, depth: int = 0, objects: int = 0) -> str:
         return written(value.tolist(), depth + 1, objects)
     if isinstance(value, Iterable):
         kind = "u" if isinstance(value, tuple) else "e" if isinstance(value, AbstractSet) else "l"
-        parts = [written(part, depth + 1, objects) for part in islice(value, MOST_ITEMS)]
+        parts = [written(part, depth + 1, objects) for part in islice(value, MAX_ITEMS)]
         return " ".join([f"{kind}{len(parts)}", *parts])
     if type(value) in names.values():
         return "r0 " + escaped("s", type(value).__name__)

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::calls::expression::{self, Expression};
-use crate::calls::reading::{self, File, MOST_NESTING, Signs, head_and_arguments, split_outside};
+use crate::calls::reading::{self, File, MAX_NESTING, Signs, head_and_arguments, split_outside};
 use crate::calls::{Callable, Class, Contract, Interface, Parameter, Role, Shape, Type, Value};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
@@ -298,7 +298,7 @@ impl Types {
             (split_outside(written, '|'), head_and_arguments(written, '['));
         let argument = |at: usize| arguments.get(at).map_or(open(), |it| self.of(it, depth + 1));
         match head.to_lowercase().as_str() {
-            _ if depth > MOST_NESTING => open(),
+            _ if depth > MAX_NESTING => open(),
             _ if choices.len() > 1 => Type::Either(all(&choices)),
             _ if self.0.contains_key(head) => self.0[head].clone(),
             "none" => Type::Nothing,

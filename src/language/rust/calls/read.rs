@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::calls::reading::{self, File, MOST_NESTING, Signs, head_and_arguments, split_outside};
+use crate::calls::reading::{self, File, MAX_NESTING, Signs, head_and_arguments, split_outside};
 use crate::calls::{Callable, Class, Contract, Interface, Parameter, Passing, Role, Shape, Type};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
@@ -228,7 +228,7 @@ impl Types {
                 digits.parse::<u32>().ok().map(|it| it.min(100))
             }
         };
-        if depth > MOST_NESTING {
+        if depth > MAX_NESTING {
             return Type::Unknown(written.into());
         } else if let Some(inside) = between('[', ']') {
             let parts = split_outside(inside, ';');

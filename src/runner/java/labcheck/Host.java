@@ -14,8 +14,8 @@ import java.util.Properties;
  * verdict. Its argument is MARK, and host.rs has the protocol.
  */
 public final class Host {
-  private static final int MOST_ERROR_BYTES = 16 << 10;
-  private static final long MOST_OUTPUT_BYTES = Long.getLong("labcheck.output");
+  private static final int MAX_ERROR_BYTES = 16 << 10;
+  private static final long MAX_OUTPUT_BYTES = Long.getLong("labcheck.output");
   private static String mark;
   private static volatile Host running;
 
@@ -141,7 +141,7 @@ public final class Host {
       Wire.write(bytes, offset, length);
       printed += length;
       // labcheck would otherwise end a flood by killing this JVM, and have to start another.
-      if (printed > MOST_OUTPUT_BYTES) {
+      if (printed > MAX_OUTPUT_BYTES) {
         exit(0);
       }
     }
@@ -150,7 +150,7 @@ public final class Host {
   private final class ErrorOutput extends Screen.Sink {
     @Override
     void take(byte[] bytes, int offset, int length) {
-      errors.write(bytes, offset, Math.max(0, Math.min(length, MOST_ERROR_BYTES - errors.size())));
+      errors.write(bytes, offset, Math.max(0, Math.min(length, MAX_ERROR_BYTES - errors.size())));
     }
   }
 

@@ -15,8 +15,8 @@ import java.util.Set;
 /** Writes values in the notation of calls/value.rs. */
 final class Reply {
   /** A list may hold itself, and an iterator may never end. */
-  private static final int MOST_DEPTH = 12;
-  private static final int MOST_ITEMS = 100_000;
+  private static final int MAX_DEPTH = 12;
+  private static final int MAX_ITEMS = 100_000;
 
   private final StringBuilder line;
   private final Calls calls;
@@ -44,7 +44,7 @@ final class Reply {
     } else if (value instanceof Optional) {
       Object held = ((Optional<?>) value).orElse(null);
       text('v', held == null ? "None" : "Some").add(held);
-    } else if (value instanceof Throwable || depth == MOST_DEPTH) {
+    } else if (value instanceof Throwable || depth == MAX_DEPTH) {
       text('x', "...");
     } else {
       depth++;
@@ -106,7 +106,7 @@ final class Reply {
 
   private void items(char kind, Iterator<?> each) {
     List<Object> items = new ArrayList<>();
-    while (items.size() < MOST_ITEMS && each.hasNext()) {
+    while (items.size() < MAX_ITEMS && each.hasNext()) {
       items.add(each.next());
     }
     line.append(' ').append(kind).append(items.size());

@@ -20,11 +20,11 @@
 
 /* As a number it is huge, and as a pointer it is never valid. */
 #define FILL 0xfe
-#define MOST_FILLED (1 << 20)
-#define MOST_BLOCKS (1 << 24)
-#define MOST_NOTED 64
-#define MOST_LEAKS 12
-#define MOST_FRAMES 16
+#define MAX_FILLED (1 << 20)
+#define MAX_BLOCKS (1 << 24)
+#define MAX_NOTED 64
+#define MAX_LEAKS 12
+#define MAX_FRAMES 16
 #define CALLER ((uintptr_t)__builtin_return_address(0) - 1)
 #define WEAK __attribute__((weak))
 
@@ -38,7 +38,7 @@ extern char __libc_single_threaded WEAK;
 
 struct addresses {
     int count;
-    uintptr_t all[MOST_NOTED];
+    uintptr_t all[MAX_NOTED];
 };
 
 static uint64_t fill_up_to, budget = UINT64_MAX, steps, digest;
@@ -50,7 +50,7 @@ static void note(struct addresses *list, uintptr_t address) {
     for (int i = 0; i < list->count; i++)
         if (list->all[i] == address) return;
     int at = list->count;
-    if (at < MOST_NOTED) list->all[at] = address, list->count = at + 1;
+    if (at < MAX_NOTED) list->all[at] = address, list->count = at + 1;
 }
 
 static void print(const char *name, const struct addresses *list) {
@@ -106,7 +106,7 @@ void labcheck_step(void) { step(0); }
 void labcheck_unset(void *start, unsigned long bytes, unsigned long number) {
     volatile char *byte = start;
     char fill = number <= fill_up_to ? (char)FILL : 0;
-    for (size_t i = 0; i < bytes && i < MOST_FILLED; i++) byte[i] = fill;
+    for (size_t i = 0; i < bytes && i < MAX_FILLED; i++) byte[i] = fill;
 }
 
 /* For an object of a class, which the compiler filled with its pattern before the constructor ran.
@@ -157,8 +157,8 @@ static void *mapped(size_t bytes) {
 }
 
 static void on_malloc(const volatile void *start, size_t bytes) {
-    size_t at = is_logging ? __atomic_fetch_add(&block_count, 1, __ATOMIC_RELAXED) : MOST_BLOCKS;
-    if (at < MOST_BLOCKS) blocks[at] = (struct block){(char *)start, bytes, at, 0};
+    size_t at = is_logging ? __atomic_fetch_add(&block_count, 1, __ATOMIC_RELAXED) : MAX_BLOCKS;
+    if (at < MAX_BLOCKS) blocks[at] = (struct block){(char *)start, bytes, at, 0};
 }
 
 static void on_free(const volatile void *start) { (void)start; }
@@ -218,10 +218,10 @@ static void search_stack(void) {
 static struct {
     FILE *file;
     uintptr_t by;
-} opened[MOST_NOTED];
+} opened[MAX_NOTED];
 
 static void replace_file(FILE *old, FILE *new, uintptr_t by) {
-    for (int i = 0; i < MOST_NOTED; i++) {
+    for (int i = 0; i < MAX_NOTED; i++) {
         if (opened[i].file != old) continue;
         opened[i].file = new, opened[i].by = by;
         return;
@@ -242,7 +242,7 @@ int __wrap_fclose(FILE *file) {
 }
 
 static void print_open_files(void) {
-    for (int i = 0; i < MOST_NOTED; i++)
+    for (int i = 0; i < MAX_NOTED; i++)
         if (opened[i].file) print("leak", &(struct addresses){1, {opened[i].by}});
 }
 
@@ -260,12 +260,12 @@ static void keep_live_blocks(void) {
 static void print_leaks(void) {
     struct addresses printed = {0};
     qsort(blocks, block_count, sizeof *blocks, by_age);
-    for (size_t i = 0; i < block_count && printed.count < MOST_LEAKS; i++) {
+    for (size_t i = 0; i < block_count && printed.count < MAX_LEAKS; i++) {
         if (blocks[i].is_reached) continue;
-        void *frames[MOST_FRAMES];
+        void *frames[MAX_FRAMES];
         struct addresses calls = {0};
         int thread, before = printed.count;
-        size_t count = __asan_get_alloc_stack(blocks[i].start, frames, MOST_FRAMES, &thread);
+        size_t count = __asan_get_alloc_stack(blocks[i].start, frames, MAX_FRAMES, &thread);
         uintptr_t chain = 0;
         for (size_t at = 0; at < count; at++) note(&calls, (uintptr_t)frames[at] - 1), chain = 31 * chain + (uintptr_t)frames[at];
         note(&printed, chain);
@@ -278,7 +278,7 @@ static void print_leaks(void) {
 __attribute__((destructor(101))) static void finish(void) {
     summarise("ended");
     budget = UINT64_MAX;
-    if (is_child || has_threads() || !is_logging || block_count > MOST_BLOCKS) return;
+    if (is_child || has_threads() || !is_logging || block_count > MAX_BLOCKS) return;
     is_logging = 0;
     keep_live_blocks();
     dl_iterate_phdr(search_globals, NULL);
@@ -310,8 +310,8 @@ __attribute__((constructor(101))) static void begin(void) {
     fill_up_to = setting("LABCHECK_FILL_UP_TO", 0);
     budget = setting("LABCHECK_BUDGET", UINT64_MAX);
     must_free_all = (int)setting("LABCHECK_FREE_ALL", 0);
-    blocks = mapped(MOST_BLOCKS * sizeof *blocks);
-    unsearched = mapped(MOST_BLOCKS * sizeof *unsearched);
+    blocks = mapped(MAX_BLOCKS * sizeof *blocks);
+    unsearched = mapped(MAX_BLOCKS * sizeof *unsearched);
     is_logging = blocks && unsearched && __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
     __sanitizer_set_death_callback(die);
     pthread_atfork(NULL, NULL, become_child);

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_ITEMS 16
+#define MAX_ITEMS 16
 
 /* On Windows a key needs no Enter, and getch never sees the line break that scanf has left. In a
  * case each key may stand on a line of its own, so line breaks are passed over, unless the program
@@ -36,12 +36,12 @@ int labcheck_sleep(unsigned long milliseconds) {
 /* Takes each buffer's size out of the arguments, and puts it in the format as a width. The macros
  * end the arguments with zeros, so a size that was left out at the end is 0, and limits nothing. */
 int labcheck_scan(void *file, const char *text, const char *format, ...) {
-    char plain[strlen(format) + 12 * MOST_ITEMS + 1], *to = plain;
-    void *items[MOST_ITEMS] = {0};
+    char plain[strlen(format) + 12 * MAX_ITEMS + 1], *to = plain;
+    void *items[MAX_ITEMS] = {0};
     int count = 0;
     va_list given;
     va_start(given, format);
-    while (*format && count < MOST_ITEMS) {
+    while (*format && count < MAX_ITEMS) {
         if ((*to++ = *format++) != '%') continue;
         const char *letter = format + strspn(format, "*0123456789hljztL"), *end = letter;
         if (*letter == '[') end = strchr(letter + (letter[1] == '^' && letter[2] ? 3 : letter[1] ? 2 : 1), ']');

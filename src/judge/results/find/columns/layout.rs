@@ -12,7 +12,7 @@ use crate::judge::results::slot::{Pick, Slot, values_of};
 use crate::judge::results::tokens::is_bar;
 
 /// How far into the input an echo beside a result may start.
-const MOST_SKIPPED: usize = 8;
+const MAX_SKIPPED: usize = 8;
 
 /// What the other values in a result's own place are, where it does not fill that place.
 #[derive(Default)]
@@ -54,10 +54,8 @@ impl Neighbours {
         let is_steady = answered.clone().filter(|(_, it)| it.values.is_empty()).count() * 10
             <= answered.count();
         let echoes = |&from: &usize| held.iter().filter(|run| run.echoes_from(from)).count();
-        let echo_from = (0..MOST_SKIPPED)
-            .rev()
-            .max_by_key(echoes)
-            .filter(|_| is_steady || !constant.is_empty());
+        let echo_from =
+            (0..MAX_SKIPPED).rev().max_by_key(echoes).filter(|_| is_steady || !constant.is_empty());
         Neighbours { places, constant, echo_from }
     }
 

@@ -22,8 +22,8 @@ use crate::judge::results::slot::{Slot, values_of};
 use crate::judge::results::{Form, Shape, idle};
 
 /// A number with no more values than this may be a verdict in disguise, as 0 and 1 often are.
-const MOST_CODES: usize = 6;
-const FEWEST_RUNS_FOR_CODES: usize = 20;
+const MAX_CODES: usize = 6;
+const MIN_RUNS_FOR_CODES: usize = 20;
 
 /// One for each column of each result that is made of values.
 pub struct Found {
@@ -305,7 +305,7 @@ fn is_worded(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
     agrees
         && slots.iter().all(|slot| is_idle(runs, slot))
         && target.form == Form::Single
-        && runs.len() >= FEWEST_RUNS_FOR_CODES
-        && (2..=MOST_CODES).contains(&codes.len())
-        && wordings.len() <= 2 * MOST_CODES
+        && runs.len() >= MIN_RUNS_FOR_CODES
+        && (2..=MAX_CODES).contains(&codes.len())
+        && wordings.len() <= 2 * MAX_CODES
 }

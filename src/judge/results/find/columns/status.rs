@@ -7,7 +7,7 @@ use crate::judge::results::find::search::{Place, Target, rough};
 use crate::judge::results::slot::{Slot, values_of};
 
 /// So often must a command bear out what was said unasked.
-const FEWEST_CONFIRMED: usize = 5;
+const MIN_CONFIRMED: usize = 5;
 
 pub struct Status {
     pub slot: Slot,
@@ -50,8 +50,7 @@ impl Status {
                     (1..own.len()).filter(|&nth| unasked.first().is_some_and(|&it| it < own[nth]));
                 asked_again.extend(later.filter(is_asked).map(is_twice));
             }
-            let is_confirmed =
-                asked_again.len() >= FEWEST_CONFIRMED && !asked_again.contains(&false);
+            let is_confirmed = asked_again.len() >= MIN_CONFIRMED && !asked_again.contains(&false);
             Some(Status { slot: slot.clone(), is_confirmed })
         };
         let places = places.iter().filter(|_| target.form == Form::Dialogue);

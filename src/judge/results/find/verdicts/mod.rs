@@ -13,7 +13,7 @@ use crate::judge::results::{Outcome, Shape, said};
 
 pub const WRONG: &str = "The verdict is wrong";
 /// A verdict is looked for among this many different phrases, from the end of a run.
-pub const MOST_PHRASES: usize = 200;
+pub const MAX_PHRASES: usize = 200;
 
 pub fn wordings(lab: Lab, outcomes: &[Outcome]) -> Wordings {
     let phrases: Vec<&[String]> = outcomes.iter().map(|it| &it.phrases[..]).collect();
@@ -77,7 +77,7 @@ fn counted(run: &Run) -> HashMap<&str, (usize, usize)> {
     let mut counts = HashMap::<&str, (usize, usize)>::new();
     for (index, phrase) in run.scan.phrases.iter().enumerate().rev() {
         if run.scan.is_question(index)
-            || (counts.len() >= MOST_PHRASES && !counts.contains_key(phrase.key.as_str()))
+            || (counts.len() >= MAX_PHRASES && !counts.contains_key(phrase.key.as_str()))
         {
             continue;
         }
