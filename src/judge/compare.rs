@@ -2,18 +2,19 @@
 
 mod numbers;
 mod printout;
+mod prompts;
 mod values;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
+pub(super) use numbers::CURRENCIES;
 pub use printout::Printout;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use self::numbers::Reading;
-use self::printout::{Piece, asks, is_request, shape};
-use self::values::{NUMBER, Part};
+use self::printout::Piece;
+use self::values::{NUMBER, PartialMatch};
 use super::transcript::{Line, Transcript, plain};
 use crate::result::Evidence;
 use crate::text;
@@ -131,7 +132,7 @@ impl Comparer {
 
     /// Whether any of the expected output is compared.
     pub fn finds_result(&self, expected: &Printout) -> bool {
-        !self.expected_results(self.unglued(&expected.pieces(), false)).is_empty()
+        !self.expected_results(self.without_glued_prompts(&expected.pieces(), false)).is_empty()
     }
 
     pub fn compare(&self, expected: &Printout, run: &Transcript) -> Option<Mismatch> {
@@ -147,22 +148,25 @@ impl Comparer {
         (!(has_others && numbers::READINGS[1..].iter().any(agrees))).then_some(mismatch)
     }
 
+    /// Compares in this comparer's own reading of numbers.
     fn compare_as_read(&self, expected: &Printout, run: &Transcript) -> Option<Mismatch> {
         let printed = Printout::of_student(run);
         if !self.patterns.is_empty() {
             return self.missing_pattern(&printed);
         }
-        // The same text is right, wherever the two programs happened to wait for input.
-        let [wanted, piped] = [expected, &printed].map(|side| self.inked(lines(&side.piped())));
+        let [wanted, piped] =
+            [expected, &printed].map(|side| self.without_free_blanks(lines(&side.piped())));
+        // The same text is right, wherever the two programs happened to wait for input. Here and
+        // below, `?` returns "no mismatch" as soon as one way of comparing finds none.
         self.first_difference(&wanted, &piped, run)?;
 
-        let guessing = !run.typing_placed && !run.typed.is_empty();
+        let waits_unseen = !run.typing_placed && !run.typed.is_empty();
         let (wanted, printed) = (expected.pieces(), printed.pieces());
         let (wanted, printed) = match &self.result_lines {
             Some(pattern) => {
-                let wanted = self.expected_results(self.unglued(&wanted, false));
+                let wanted = self.expected_results(self.without_glued_prompts(&wanted, false));
                 self.first_difference(&wanted, &self.results(piped), run)?;
-                let readings = self.readings(pattern, &wanted, printed, guessing);
+                let readings = self.result_line_candidates(pattern, &wanted, printed, waits_unseen);
                 let faults = readings.iter().map(|rows| {
                     Some((rows.len() != wanted.len(), self.first_difference(&wanted, rows, run)?))
                 });
@@ -170,13 +174,13 @@ impl Comparer {
                 return faults.into_iter().min_by_key(|fault| fault.0).map(|fault| fault.1);
             }
             None if self.result_values.is_some() => (lines(&wanted), lines(&printed)),
-            None => self.align(wanted, printed, guessing, !run.typed.is_empty()),
+            None => self.align_prompts(wanted, printed, waits_unseen, !run.typed.is_empty()),
         };
         self.first_difference(&self.expected_results(wanted), &self.results(printed), run)
     }
 
-    /// Without the blank lines that are free.
-    fn inked<'a>(&self, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
+    /// Drops the blank lines at the end, and with `ignore_spaces` all blank lines.
+    fn without_free_blanks<'a>(&self, mut lines: Vec<Line<'a>>) -> Vec<Line<'a>> {
         if self.rules.ignore_spaces {
             lines.retain(|line| !line.text.is_empty());
         }
@@ -206,7 +210,7 @@ impl Comparer {
         if let Some(pattern) = &self.result_values {
             let values = |line: &Line<'a>| -> Vec<Line<'a>> {
                 let found = match self.rules.partial {
-                    true => values::find(pattern, &line.text, 0, Part::Take)
+                    true => values::find(pattern, &line.text, 0, PartialMatch::Take)
                         .map(|it| it.0.into())
                         .collect(),
                     false => numbers::results(pattern, &line.text, reading),
@@ -215,14 +219,14 @@ impl Comparer {
             };
             lines = lines.iter().flat_map(values).collect();
         }
-        let mut lines = self.inked(lines);
+        let mut lines = self.without_free_blanks(lines);
         lines.split_off(lines.len() - self.rules.last.unwrap_or(usize::MAX).min(lines.len()))
     }
 
     fn missing_pattern(&self, printed: &Printout) -> Option<Mismatch> {
         let lines: Vec<Cow<str>> = printed.pieces().iter().map(|piece| plain(piece.text)).collect();
         let (text, mut from) = (lines.join("\n"), 0);
-        let part = if self.rules.partial { Part::Take } else { Part::Skip };
+        let part = if self.rules.partial { PartialMatch::Take } else { PartialMatch::Skip };
         for (pattern, written) in self.patterns.iter().zip(&self.rules.patterns) {
             let Some((_, end)) = values::find(pattern, &text, from, part).next() else {
                 let place = if from == 0 { "in the output" } else { "after the results before it" };
@@ -237,122 +241,6 @@ impl Comparer {
             from = end;
         }
         None
-    }
-
-    /// The lines, with each result line freed from prompts at which no wait was seen.
-    fn unglued<'a>(&self, pieces: &[Piece<'a>], guessing: bool) -> Vec<Line<'a>> {
-        const MAX_PROMPTS: usize = 32;
-        let Some(pattern) = &self.result_lines else { return lines(pieces) };
-        let after_prompt = [false].into_iter().chain(pieces.iter().map(|piece| piece.is_prompt));
-        let free = |(piece, after_prompt): (&Piece<'a>, bool)| {
-            let spaces = piece.text.rmatch_indices(' ').filter(|_| guessing || after_prompt);
-            let cuts = spaces.filter(|(at, _)| asks(&piece.text[..*at])).take(MAX_PROMPTS);
-            let ends = cuts.map(|(at, _)| &piece.text[at + 1..]);
-            let mut texts = [piece.text].into_iter().chain(ends);
-            let text = texts.find(|text| self.is_result_line(pattern, &plain(text)));
-            Piece { text: text.unwrap_or(piece.text), ..*piece }.line()
-        };
-        pieces.iter().zip(after_prompt).map(free).collect()
-    }
-
-    /// The ways to pick out a run's result lines, where its own wording may get in the way.
-    fn readings<'a>(
-        &self,
-        pattern: &Regex,
-        wanted: &[Line<'a>],
-        mut pieces: Vec<Piece<'a>>,
-        guessing: bool,
-    ) -> [Vec<Line<'a>>; 3] {
-        let whole = self.results(lines(&pieces));
-        let unglued = self.results(self.unglued(&pieces, guessing));
-        // A banner before the first prompt may look like a result, but cannot be one yet.
-        pieces.retain(|piece| !piece.before_typing);
-        let lines = lines(&pieces);
-        // The first result may share its line with a prompt that was not flushed.
-        let first_row = lines.iter().position(|line| pattern.is_match(&line.text));
-        let before = first_row.unwrap_or(lines.len()).checked_sub(1).map(|index| &lines[index]);
-        let shared = before.zip(wanted.first()).and_then(|(line, row)| {
-            let prompt = line.text.strip_suffix(&*row.text)?;
-            let last = prompt.trim_end().chars().next_back()?;
-            // A word must follow a plain prompt, or "not prime" would be taken for "prime".
-            let is_drawing = !row.text.starts_with(char::is_alphanumeric);
-            let is_prompt = asks(prompt.trim_end()) || is_drawing;
-            (is_prompt && !pattern.is_match(&last.to_string()))
-                .then(|| Line { text: row.text.clone(), ..*line })
-        });
-        let mut rows = self.results(lines);
-        if rows.len() < wanted.len() {
-            rows.splice(..0, shared);
-        }
-        [rows, whole, unglued]
-    }
-
-    /// Gives both sides the same line breaks after each prompt that they share.
-    fn align<'a>(
-        &self,
-        mut wanted: Vec<Piece<'a>>,
-        mut printed: Vec<Piece<'a>>,
-        guessing: bool,
-        has_input: bool,
-    ) -> (Vec<Line<'a>>, Vec<Line<'a>>) {
-        let seen = wanted.iter().chain(&printed).filter(|piece| piece.is_prompt);
-        let seen: HashSet<String> = seen.map(|piece| shape(piece.text)).collect();
-        let is_prompt = |piece: &Piece| {
-            let is_known = || is_request(piece.text) || seen.contains(&shape(piece.text));
-            piece.is_prompt || (asks(piece.text) && (guessing || (has_input && is_known())))
-        };
-        for side in [&mut wanted, &mut printed] {
-            side.retain(|piece| !(self.rules.ignore_spaces && piece.text.is_empty()));
-            side.reverse();
-        }
-        let (mut wanted_out, mut printed_out) = (Vec::new(), Vec::new());
-        while let (Some(&want), Some(&got)) = (wanted.last(), printed.last()) {
-            let (joined, broken, prompt) = match want.text.len() > got.text.len() {
-                true => (&mut wanted, &printed, got),
-                false => (&mut printed, &wanted, want),
-            };
-            if is_prompt(&prompt) {
-                self.split_last(joined, broken);
-            }
-            let (Some(want), Some(got)) = (wanted.pop(), printed.pop()) else { break };
-            if is_prompt(&want) || is_prompt(&got) {
-                let breaks = |prompt: &Piece, rest: &[Piece]| {
-                    let blanks = rest.iter().rev().take_while(|piece| piece.text.is_empty());
-                    usize::from(prompt.ends_line) + blanks.count()
-                };
-                match (breaks(&want, &wanted), breaks(&got, &printed)) {
-                    (more, fewer @ 1..) if more == fewer + 1 => drop(wanted.pop()),
-                    (fewer @ 1.., more) if more == fewer + 1 => drop(printed.pop()),
-                    _ => {}
-                }
-            }
-            wanted_out.push(want);
-            printed_out.push(got);
-        }
-        wanted_out.extend(wanted.into_iter().rev());
-        printed_out.extend(printed.into_iter().rev());
-        (lines(&wanted_out), lines(&printed_out))
-    }
-
-    /// Splits the last of `joined` in two if it starts with the last of `broken`.
-    fn split_last(&self, joined: &mut Vec<Piece>, broken: &[Piece]) -> Option<()> {
-        let (prompt, line) = (broken.last()?.text, *joined.last()?);
-        let last = prompt.chars().next_back()?;
-        // Spaces and numbers may be spelt at another length, but not at any length.
-        let near = &line.text[..line.text.floor_char_boundary(2 * prompt.len() + 80)];
-        let ends = near.match_indices(last).map(|(at, last)| line.text.split_at(at + last.len()));
-        let (head, rest) = ends.take(64).find(|(head, rest)| {
-            (rest.starts_with(' ') || !last.is_alphanumeric()) && self.same(head, prompt)
-        })?;
-        // The prompt's own trailing spaces cannot be told from the next line's indentation.
-        let next = broken.iter().rev().nth(1).map_or("", |line| line.text);
-        let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
-        let rest = &rest[indent(rest).saturating_sub(indent(next))..];
-        (!rest.is_empty()).then_some(())?;
-        joined.pop();
-        joined.push(Piece { text: rest, ..line });
-        joined.push(Piece { text: head, is_prompt: true, ends_line: false, ..line });
-        Some(())
     }
 
     fn tidy<'a>(&self, text: &'a str) -> Cow<'a, str> {

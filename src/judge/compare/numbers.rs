@@ -1,29 +1,31 @@
-//! Reads the numbers of `result_values` as a marker would, however they are dressed.
+//! Reads the numbers of `result_values` as a marker would, whatever their separators, colours and
+//! currency signs.
 
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-use super::values::{self, Part};
+use super::values::{self, PartialMatch};
 
 /// A reference that prints this many decimals has not rounded.
-const UNROUNDED: usize = 9;
-const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₺', '₹', '₩', '₽'];
+const MIN_UNROUNDED_DECIMALS: usize = 9;
+pub const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₺', '₹', '₩', '₽'];
 
 /// Text alone cannot say whether `Q1` holds a value, or whether `100,200` is one number or two.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
     /// A decimal that is glued to a word is a value, and a whole number is part of a name.
     Usual,
-    /// Both are parts of names, as in `v1.0`.
+    /// A number that is glued to a word is always part of a name, as in `v1.0`.
     Glued,
-    /// Both are values.
+    /// A number that is glued to a word is always a value, as in `Sum5`.
     Unglued,
     /// As usual, but a comma always stands between two numbers.
     List,
 }
 
-/// Of the expected output and of the printed. Output is right if it is so in any of these.
+/// Pairs of readings, for the expected output and for the printed. Output is right if it agrees in
+/// any pair.
 pub const READINGS: [[Reading; 2]; 5] = [
     [Reading::Usual, Reading::Usual],
     [Reading::Usual, Reading::Glued],
@@ -50,17 +52,17 @@ pub fn results(pattern: &Regex, line: &str, reading: Reading) -> Vec<String> {
             let before = &text[..value.as_ptr().addr() - text.as_ptr().addr()];
             let before = before.strip_suffix(CURRENCIES).and_then(|it| it.strip_suffix('-'));
             let is_negative = before.is_some_and(|it| !it.ends_with(char::is_alphanumeric));
-            format!("{}{}", if is_negative { "-" } else { "" }, ungrouped(value, reading))
+            format!("{}{}", if is_negative { "-" } else { "" }, without_separators(value, reading))
         };
-        values::find(pattern, text, 0, Part::Widen).map(signed).collect()
+        values::find(pattern, text, 0, PartialMatch::Widen).map(signed).collect()
     };
-    let undressed = unglued(&ungrouped(&line, reading), reading);
+    let undressed = parted_from_words(&without_separators(&line, reading), reading);
     let values = found(&undressed);
     // The pattern may itself ask for the separators, or for the word that is glued on.
     if values.is_empty() && undressed != line { found(&line) } else { values }
 }
 
-fn ungrouped(text: &str, reading: Reading) -> String {
+fn without_separators(text: &str, reading: Reading) -> String {
     let plain = |found: &Captures| match &found[0] {
         digits if reading == Reading::List => digits.replace(',', ", "),
         digits if GROUPED.is_match(digits) => {
@@ -72,7 +74,7 @@ fn ungrouped(text: &str, reading: Reading) -> String {
 }
 
 /// With a space between a word and a number that is read as a value.
-fn unglued(text: &str, reading: Reading) -> String {
+fn parted_from_words(text: &str, reading: Reading) -> String {
     let apart = |found: &Captures| {
         let number = found.get(0).expect("a match has a group 0");
         let is_decimal = number.as_str().contains('.') && !number.as_str().starts_with('.');
@@ -102,8 +104,8 @@ pub fn rounds_to(want: &str, got: &str) -> bool {
         _ if decimals(want) == 0 || [want, got].iter().any(|it| it.contains(['e', 'E'])) => {
             return values::is_within(want, got, |_| 0.0);
         }
-        UNROUNDED.. if decimals(got) >= 2 => decimals(got).min(UNROUNDED),
-        places => places.min(UNROUNDED),
+        MIN_UNROUNDED_DECIMALS.. if decimals(got) >= 2 => decimals(got).min(MIN_UNROUNDED_DECIMALS),
+        places => places.min(MIN_UNROUNDED_DECIMALS),
     };
     values::is_within(want, got, |_| 0.5 * 10f64.powi(-(places as i32)))
 }

@@ -45,7 +45,8 @@ impl Printout {
         Printout::of(run, true)
     }
 
-    /// A student may instead have left the line break off a result.
+    /// Stricter than [`Self::of_reference`] about what is a prompt: a student's unfinished line may
+    /// be a result that lacks its line break.
     pub(super) fn of_student(run: &Transcript) -> Printout {
         Printout::of(run, false)
     }
@@ -60,13 +61,13 @@ impl Printout {
             let piece = text_of(&run.output[std::mem::replace(&mut from, at)..at]);
             let ink = piece.trim_end();
             let (last, gap) = (ink.rsplit('\n').next().unwrap_or(ink), &piece[ink.len()..]);
-            let opening = opening.get_or_insert_with(|| shape(last));
+            let opening = opening.get_or_insert_with(|| without_digits(last));
             let is_open = !gap.contains('\n');
             let is_label = last.contains(char::is_alphabetic) && (is_reference || !gap.is_empty());
             // A program that printed nothing before its first read is not one that prompts.
-            let is_prompt = asks(last)
+            let is_prompt = ends_like_prompt(last)
                 || (!opening.is_empty()
-                    && (shape(last) == *opening
+                    && (without_digits(last) == *opening
                         || last.ends_with([')', ']', '=', '$', '#'])
                         || has_word(last, &ASKING_WORDS)
                         || (is_open && is_label)));
@@ -120,18 +121,18 @@ impl Printout {
     }
 }
 
-pub(super) fn asks(text: &str) -> bool {
+pub(super) fn ends_like_prompt(text: &str) -> bool {
     text.ends_with([':', '?', '>', '：', '？'])
 }
 
 /// Whether a line is plainly a prompt, wherever it stands. Two prompts share one wait when both
 /// answers are typed on one line.
 pub(super) fn is_request(text: &str) -> bool {
-    asks(text) && (text.ends_with('?') || has_word(text, &ASKING_WORDS[..4]))
+    ends_like_prompt(text) && (text.ends_with('?') || has_word(text, &ASKING_WORDS[..4]))
 }
 
 /// What "Mark 1:" and "Mark 2:" have in common.
-pub(super) fn shape(text: &str) -> String {
+pub(super) fn without_digits(text: &str) -> String {
     text.trim().replace(|c: char| c.is_ascii_digit(), "")
 }
 

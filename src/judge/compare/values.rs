@@ -18,7 +18,7 @@ pub fn agree(wanted: &str, printed: &str, is_close: impl Fn(&str, &str) -> bool)
             .all(|(want, got)| want == got || is_close(want, got))
 }
 
-/// Whether a number is within what `allowed` gives for the wanted one.
+/// Whether `got` is near enough to `want`. `allowed` gives the tolerance for the wanted value.
 pub fn is_within(want: &str, got: &str, allowed: impl Fn(f64) -> f64) -> bool {
     let (Ok(value), Ok(other)) = (want.parse::<f64>(), got.parse::<f64>()) else { return false };
     let is_long = |number: &str| number.len() > 15 && !number.contains(['.', 'e', 'E']);
@@ -34,7 +34,7 @@ pub fn is_within(want: &str, got: &str, allowed: impl Fn(f64) -> f64) -> bool {
 
 /// What to do with a match that is only part of a word or number.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Part {
+pub enum PartialMatch {
     Take,
     Skip,
     /// Take the whole number, or `[0-9]+` would find nothing to compare in -5 or 3.14.
@@ -46,7 +46,7 @@ pub fn find<'a>(
     pattern: &'a Regex,
     text: &'a str,
     mut from: usize,
-    part: Part,
+    part: PartialMatch,
 ) -> impl Iterator<Item = (&'a str, usize)> {
     let mut numbers = NUMBER.find_iter(text).peekable();
     std::iter::from_fn(move || {
@@ -57,7 +57,7 @@ pub fn find<'a>(
             from = text.ceil_char_boundary(found.start() + 1);
             if found.is_empty() {
                 continue;
-            } else if part == Part::Take || is_whole(text, found.start(), found.end()) {
+            } else if part == PartialMatch::Take || is_whole(text, found.start(), found.end()) {
                 from = found.end();
                 return Some((value.as_str(), from));
             }
@@ -65,7 +65,8 @@ pub fn find<'a>(
             let around = numbers.peek().filter(|number| {
                 number.start() <= value.start() && is_whole(text, number.start(), number.end())
             });
-            match around.filter(|number| part == Part::Widen && number.len() > value.len()) {
+            match around.filter(|number| part == PartialMatch::Widen && number.len() > value.len())
+            {
                 Some(number) => {
                     from = found.end().max(number.end());
                     return Some((number.as_str(), from));

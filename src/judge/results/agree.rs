@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::scan::Scan;
-use super::tokens::plain;
+use super::tokens::bare_number;
 use crate::judge::compare::Compare;
 
-/// What seven digits can hold, as in a `float` or with 3.14159 for pi.
-const FLOAT_ERROR: f64 = 5e-6;
+/// The error of a number that is right to about six digits, as in a `float` or with 3.14159 for pi.
+const FLOAT_RELATIVE_ERROR: f64 = 5e-6;
 /// Above this, whole numbers that differ can be one `f64`.
-const EXACT_UP_TO: f64 = 9e15;
+const MAX_EXACT_INTEGER: f64 = 9e15;
 
 /// How closely a result's values must be matched.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,15 +23,15 @@ pub struct Precision {
     pub is_text: bool,
     /// Capital letters are part of the answer.
     pub keeps_case: bool,
-    /// So is what stands between the words.
+    /// What stands between the words is part of the answer.
     pub keeps_punctuation: bool,
 }
 
-/// A value, by its place in a scan.
-pub type At<'a> = (&'a Scan, usize);
+/// A scan, and the index of one of its values.
+pub type ValueAt<'a> = (&'a Scan, usize);
 
 impl Precision {
-    pub fn agree(&self, rules: &Compare, (wanted, want): At, (printed, got): At) -> bool {
+    pub fn agree(&self, rules: &Compare, (wanted, want): ValueAt, (printed, got): ValueAt) -> bool {
         let (want_text, got_text) = (wanted.text(want), printed.text(got));
         if want_text == got_text {
             return true;
@@ -59,8 +59,8 @@ impl Precision {
         let is_within = |allowed: f64| gap <= allowed * (1.0 + 1e-9) + 4.0 * f64::EPSILON * size;
         let half = |decimals: usize| 0.5 * 10f64.powi(-(decimals as i32));
         let is_digits = |text: &str| !text.contains(['.', 'e', 'E']);
-        if size > EXACT_UP_TO && is_digits(want.1) && is_digits(got.1) {
-            return plain(want.1) == plain(got.1) && want.0 == got.0;
+        if size > MAX_EXACT_INTEGER && is_digits(want.1) && is_digits(got.1) {
+            return bare_number(want.1) == bare_number(got.1) && want.0 == got.0;
         } else if rules.tolerance.or(rules.relative_tolerance).is_some() {
             let share = rules.relative_tolerance.unwrap_or(0.0) * size;
             return is_within(rules.tolerance.unwrap_or(0.0).max(share));
@@ -69,11 +69,11 @@ impl Precision {
             Some(0) => got.0.round() == want.0,
             // A half may have been rounded either way.
             Some(decimals) => is_within(half(decimals.into())),
-            None if gap > 0.01 => is_within(size * FLOAT_ERROR),
+            None if gap > 0.01 => is_within(size * FLOAT_RELATIVE_ERROR),
             None => {
                 let shown = decimals(got.1).max(2);
                 let is_cut = got.0.abs() < size && gap < 2.0 * half(shown) * (1.0 - 1e-6);
-                is_within(half(shown).max(size * FLOAT_ERROR))
+                is_within(half(shown).max(size * FLOAT_RELATIVE_ERROR))
                     || is_within(half(2).min(size * 1e-3))
                     || (is_cut && got.0 * want.0 >= 0.0)
             }
@@ -81,7 +81,7 @@ impl Precision {
     }
 
     /// Whether they differ by one in the last decimal, as when languages round a half differently.
-    pub fn is_off_by_one(&self, (wanted, want): At, (printed, got): At) -> bool {
+    pub fn is_off_by_one(&self, (wanted, want): ValueAt, (printed, got): ValueAt) -> bool {
         let numbers = wanted.values[want].number.zip(printed.values[got].number);
         numbers.zip(self.decimals.filter(|&it| it > 0)).is_some_and(|((want, got), decimals)| {
             ((want - got).abs() * 10f64.powi(decimals.into()) - 1.0).abs() < 1e-3
@@ -93,17 +93,19 @@ pub fn decimals(number: &str) -> usize {
     number.split_once('.').map_or(0, |(_, it)| it.bytes().take_while(u8::is_ascii_digit).count())
 }
 
-/// Whether `101` stands for `00101`, or `9:5` for `9:05`. "9 hours and 5 minutes" needs no zero.
-pub fn drops_zeros(want: At, got: At) -> bool {
-    let width =
-        |(scan, at): At| plain(scan.text(at)).bytes().take_while(u8::is_ascii_digit).count();
-    let is_clock = |(scan, at): At| {
+/// Whether `got` lacks leading zeros of `want`, as `101` does of `00101` and `9:5` of `9:05`. "9
+/// hours and 5 minutes" needs no zero.
+pub fn drops_zeros(want: ValueAt, got: ValueAt) -> bool {
+    let width = |(scan, at): ValueAt| {
+        bare_number(scan.text(at)).bytes().take_while(u8::is_ascii_digit).count()
+    };
+    let is_clock = |(scan, at): ValueAt| {
         let before = scan.around(at).0.trim_end().strip_suffix(':');
         before.is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()))
     };
     let (before, after) = want.0.around(want.1);
     let is_field =
         before.ends_with([':', '/', '-', '.']) || after.starts_with([':', '/', '-', '.']);
-    let is_padded = width(want) > 1 && plain(want.0.text(want.1)).starts_with('0');
+    let is_padded = width(want) > 1 && bare_number(want.0.text(want.1)).starts_with('0');
     is_padded && width(got) < width(want) && (is_clock(got) || !is_field)
 }

@@ -7,32 +7,34 @@ use super::meaning::normal;
 use super::tokens::Token;
 
 /// The most words in a phrase that is told from data beside it.
-const MAX_LABEL_LENGTH: usize = 12;
+const MAX_LABEL_WORDS: usize = 12;
 
 pub type WordTest<'a> = &'a dyn Fn(&str) -> bool;
 
-pub struct Data<'a> {
+pub struct DataRules<'a> {
+    /// Whether a word is data wherever it stands.
     pub is_word: WordTest<'a>,
     /// See [`super::tokens::tokens`].
     pub is_code: WordTest<'a>,
-    /// Where all the words of one of these stand together, they are data whatever else they can be.
+    /// Sequences of words that are data where they stand together, even if each alone is wording.
     /// Of two that overlap, the earlier in this list is taken.
     pub passages: &'a [Vec<String>],
-    /// A word for which this holds is data too, unless it is part of one of these phrases.
+    /// A test and the keys of some phrases. A word that passes the test is data too, except inside
+    /// one of those phrases.
     pub labels: Option<(WordTest<'a>, &'a BTreeSet<String>)>,
-    /// A mark that stands alone at the end of a row is a value.
+    /// A punctuation mark that stands alone at the end of a row is a value.
     pub has_marks: bool,
-    /// Its rows have neither values nor phrases.
+    /// Rows that are drawn with this ink have neither values nor phrases.
     pub ink: Option<&'a Ink>,
     /// Even one word on a row of its own is the heading of the rows below.
     pub has_short_headings: bool,
 }
 
-impl Default for Data<'_> {
+impl Default for DataRules<'_> {
     /// Every word is data.
     fn default() -> Self {
         let all = &|_: &str| true;
-        Data {
+        DataRules {
             is_word: all,
             is_code: all,
             passages: &[],
@@ -44,9 +46,9 @@ impl Default for Data<'_> {
     }
 }
 
-impl Data<'_> {
+impl DataRules<'_> {
     /// For each token, whether it is data.
-    pub fn among(&self, line: &str, tokens: &[Token]) -> Vec<bool> {
+    pub fn classify(&self, line: &str, tokens: &[Token]) -> Vec<bool> {
         let text = |token: &Token| &line[token.span.clone()];
         let is_data = |token: &Token| token.number.is_some() || (self.is_word)(text(token));
         let mut data: Vec<bool> = tokens.iter().map(is_data).collect();
@@ -73,7 +75,7 @@ impl Data<'_> {
         let Some((may_be_data, labels)) = self.labels else { return data };
         let mut at = 0;
         while at < tokens.len() {
-            let words = (at..tokens.len()).take(MAX_LABEL_LENGTH).take_while(|&it| !data[it]);
+            let words = (at..tokens.len()).take(MAX_LABEL_WORDS).take_while(|&it| !data[it]);
             let words: Vec<String> = words.map(|it| normal(text(&tokens[it]))).collect();
             let label =
                 (1..=words.len()).rfind(|&length| labels.contains(&words[..length].join(" ")));

@@ -24,12 +24,13 @@ impl Ink {
     pub fn blocks<'a>(&self, rows: &'a [Row]) -> Vec<Vec<&'a str>> {
         let is_gap = |row: &Row| !self.draws(&row.text) || self.decoration.contains(&row.text);
         let blocks = rows.split(is_gap).map(|rows| rows.iter().map(|it| &*it.text).collect());
-        let is_underline = |block: &Vec<&str>| matches!(block[..], [only] if is_rule(only));
+        let is_underline =
+            |block: &Vec<&str>| matches!(block[..], [only] if is_horizontal_rule(only));
         blocks.filter(|block: &Vec<&str>| !block.is_empty() && !is_underline(block)).collect()
     }
 }
 
-pub fn is_rule(row: &str) -> bool {
+pub fn is_horizontal_rule(row: &str) -> bool {
     ['-', '=', '_', '~', '─', '═'].iter().any(|&mark| row.trim().chars().all(|c| c == mark))
 }
 

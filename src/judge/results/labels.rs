@@ -3,8 +3,8 @@
 use super::meaning::is_request;
 use super::scan::Scan;
 
-/// How far back in its row a value's label may start.
-const MAX_PHRASES: usize = 4;
+/// The most phrases that a label takes from before its value, or from a heading.
+const MAX_LABEL_PHRASES: usize = 4;
 const CLAUSE_ENDS: [&str; 4] = [", ", "; ", ". ", " and "];
 /// How far above the first of its values a heading may be.
 const MAX_ROWS_UP: usize = 3;
@@ -28,7 +28,7 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
         (!leads).then_some(after)
     };
     let text = &scan.rows[series.row].text;
-    // In `3 ones and 7 zeros` the ones are the 3's, even if it is no result.
+    // In `3 ones and 7 zeros`, "ones" labels the 3 and not the 7, even if the 3 is no result.
     let is_listed = |&last: &usize| {
         let after =
             scan.series[scan.values[last].series].after.filter(|_| scan.row_of(last) == series.row);
@@ -43,14 +43,14 @@ pub fn label(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
         .filter(is_listed)
         .or(in_row.clone().rfind(|&&it| it < series.values.start).copied());
     let from = earlier.map_or(0, |it| {
-        // In `5 litres of fuel and takes 3 hours` the fuel is the 5's.
+        // In `5 litres of fuel and takes 3 hours`, "fuel" labels the 5 and not the 3.
         let end = scan.values[it].span.end;
         let before = text[end..first].trim_end_matches(|c: char| !c.is_alphabetic());
         end + CLAUSE_ENDS.iter().filter_map(|it| before.rfind(it)).max().unwrap_or(0)
     });
     let is_between = |&it: &usize| (from..first).contains(&scan.phrases[it].span.start);
     let before = scan.phrases_in(series.row).rev().filter(is_between);
-    let before = before.filter(|&it| Some(it) != earlier.and_then(unit)).take(MAX_PHRASES);
+    let before = before.filter(|&it| Some(it) != earlier.and_then(unit)).take(MAX_LABEL_PHRASES);
     let is_worded = |&it: &usize| scan.words(it).contains(char::is_alphabetic);
     let own = unit(value).into_iter().chain(before).filter(is_worded);
     let mut label: Vec<String> = own.map(|it| scan.phrases[it].key.clone()).collect();
@@ -79,6 +79,6 @@ fn heading(scan: &Scan, value: usize, results: &[usize]) -> Vec<String> {
     let width = start + (value..scan.values.len()).take_while(|&it| scan.row_of(it) == row).count();
     match [&keys, &words].into_iter().find(|cells| cells.len() == width && width > 1) {
         Some(cells) if !keys.iter().any(|key| is_request(key)) => vec![cells[start].into()],
-        _ => keys.iter().rev().take(MAX_PHRASES).map(|key| key.to_string()).collect(),
+        _ => keys.iter().rev().take(MAX_LABEL_PHRASES).map(|key| key.to_string()).collect(),
     }
 }

@@ -9,7 +9,7 @@ mod agree;
 mod data;
 mod drawing;
 mod find;
-mod idle;
+mod incidental;
 mod labels;
 #[cfg(feature = "cli")]
 pub mod learn;
@@ -27,7 +27,7 @@ pub use find::{Doubt, Finder, Finding, Sample};
 use serde::{Deserialize, Serialize};
 
 use self::agree::Precision;
-use self::data::Data;
+use self::data::DataRules;
 use self::drawing::Ink;
 use self::meaning::{Tone, normal, tone};
 use self::scan::{Row, Scan};
@@ -37,16 +37,18 @@ use self::tokens::{Reading, tokens};
 /// All that is needed to pick the results out of any run of the reference.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
+    /// In the order in which the reference prints them.
     pub results: Vec<Learned>,
     /// The reference's prompts, with `#` for each number.
     prompts: Vec<String>,
-    /// The keys of its other phrases.
+    /// The keys of the reference's other phrases.
     phrases: BTreeSet<String>,
     /// The words of those phrases.
     wording: BTreeSet<String>,
     /// Words of the prompts and of the lab's title.
     topic: BTreeSet<String>,
-    /// Where a text result may hold words of the wording: the phrases in which they are wording.
+    /// For a text result that may hold words of the wording: the keys of the phrases inside which
+    /// such a word is wording. Anywhere else it is data, if it was typed.
     labels: BTreeSet<String>,
     ink: Option<Ink>,
     reading: Reading,
@@ -54,17 +56,18 @@ pub struct Results {
     has_text: bool,
     /// Letters and digits that touch are one word.
     has_codes: bool,
-    /// A result is one character, and may be a mark.
+    /// A result is one character, and may be a punctuation mark.
     has_marks: bool,
 }
 
+/// One result of the reference, which becomes one check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
     /// Its check's id, unless the author gives another.
     pub id: String,
     /// In the reference's words.
     name: String,
-    /// In its author's, from `lab.toml`.
+    /// The name that the author gives it in `lab.toml`.
     #[serde(skip)]
     pub own_name: Option<String>,
     /// How the reference prints it in one run.
@@ -111,13 +114,15 @@ struct Column {
     precision: Precision,
 }
 
+/// One of the things that a verdict can say, such as "Pass".
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Outcome {
-    /// The keys of its phrases. The first stands for it.
+    /// The keys of its phrases. A run has this outcome if it has the first.
     phrases: Vec<String>,
     /// As the reference prints it.
     text: String,
-    /// Which of the other results are printed tells it from every other outcome.
+    /// Even without its words, a run with this outcome can be told from all others by which of the
+    /// value results it prints.
     is_evident: bool,
     /// It says that there is no answer to give.
     is_refusal: bool,
@@ -127,8 +132,9 @@ struct Outcome {
 struct Expected {
     typed: Scan,
     scan: Scan,
-    /// It has wording that the reference was never seen to print, so what is missing may be there.
-    is_strange: bool,
+    /// A result that seems absent may be there: the run has wording that was not seen in learning,
+    /// or a text result that is made only of words of the student's wording.
+    is_uncertain: bool,
     /// The words of its results that were typed a moment before, as the "Ana" of `find Ana`.
     read_back: Vec<usize>,
 }
@@ -136,7 +142,7 @@ struct Expected {
 /// What was typed, with every word as a value.
 fn scan_input(input: &[String]) -> Scan {
     let rows = input.iter().map(|line| rows::row(line, None)).collect();
-    Scan::new(rows, Reading::Commas, &Data::default())
+    Scan::new(rows, Reading::Commas, &DataRules::default())
 }
 
 /// The values of a scan that are words, in their normal form.
@@ -169,21 +175,22 @@ impl Results {
             |word: &str| (self.has_text || is_typed(word)) && !self.wording.contains(&normal(word));
         let is_code = |word: &str| self.has_codes || is_typed(word);
         let labels = (!self.labels.is_empty()).then_some((&is_typed as _, &self.labels));
-        let data = Data {
+        let data = DataRules {
             is_word: &is_word,
             is_code: &is_code,
             labels,
             ink: self.ink.as_ref(),
             has_marks: self.has_marks,
-            ..Data::default()
+            ..DataRules::default()
         };
         let scan =
             Scan::new(rows::of_reference(output, &self.prompts, input.len()), self.reading, &data);
-        let is_strange = scan.phrases.iter().any(|it| !self.phrases.contains(&it.key));
+        let is_uncertain = scan.phrases.iter().any(|it| !self.phrases.contains(&it.key));
         let read_back = self.read_back(&typed, &scan);
-        Expected { typed, scan, is_strange, read_back }
+        Expected { typed, scan, is_uncertain, read_back }
     }
 
+    /// See [`Expected::read_back`].
     fn read_back(&self, typed: &Scan, scan: &Scan) -> Vec<usize> {
         let columns = self.results.iter().flat_map(|it| match &it.shape {
             Shape::Values { form: Form::Dialogue, columns } => &columns[..],
@@ -243,7 +250,7 @@ impl Results {
         })
     }
 
-    /// Every phrase and word that the reference is known to use.
+    /// The keys of the reference's phrases, and the words of its prompts and title.
     fn language(&self) -> impl Iterator<Item = &String> {
         self.phrases.iter().chain(&self.topic)
     }

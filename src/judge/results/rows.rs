@@ -12,7 +12,7 @@ use crate::text;
 static TERMINAL_CODE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("it is valid"));
 /// A prompt is looked for no further than this into a row.
-const MAX_PROMPT_LENGTH: usize = 200;
+const MAX_PROMPT_BYTES: usize = 200;
 
 pub fn row(text: &str, line: Option<usize>) -> Row {
     let text = match text.contains('\x1b') {
@@ -31,6 +31,7 @@ pub fn masked(prompt: &str) -> String {
     masked.into_iter().map(|c| if c == '\0' { '#' } else { c }).collect()
 }
 
+/// The rest of `text`, if it starts with this masked prompt.
 fn after_prompt<'a>(mut text: &'a str, prompt: &str) -> Option<&'a str> {
     for (at, c) in prompt.char_indices() {
         text = match text.strip_prefix(c) {
@@ -45,8 +46,9 @@ fn after_prompt<'a>(mut text: &'a str, prompt: &str) -> Option<&'a str> {
     Some(text)
 }
 
-/// The reference's rows. `prompts` are masked, and the longest come first. There is at most one
-/// for each line that is `typed`, since a result's label may be worded as a prompt is.
+/// The reference's rows, without their prompts. `prompts` are masked, and the longest come first.
+/// No more are removed than the number of lines `typed`, since a result's label may be worded as a
+/// prompt is.
 pub fn of_reference(output: &str, prompts: &[String], typed: usize) -> Vec<Row> {
     let mut answered = 0;
     let without_prompts = |line: &str| {
@@ -66,7 +68,7 @@ pub fn of_reference(output: &str, prompts: &[String], typed: usize) -> Vec<Row> 
 
 /// The length of the plain prompt that starts this text, with the space after it.
 pub fn prompt_length(text: &str) -> Option<usize> {
-    let near = &text[..text.floor_char_boundary(MAX_PROMPT_LENGTH)];
+    let near = &text[..text.floor_char_boundary(MAX_PROMPT_BYTES)];
     let is_end = |&(at, _): &(usize, &str)| text[at + 1..].chars().next().is_none_or(|c| c == ' ');
     let (at, _) = near.match_indices([':', '?', '>']).find(is_end)?;
     let words = text[..at].to_lowercase().replace(|c: char| !c.is_alphabetic(), " ");
@@ -75,7 +77,8 @@ pub fn prompt_length(text: &str) -> Option<usize> {
     asks.then(|| text.len().min(at + 2))
 }
 
-/// How much of the start of every run comes before its first read, by the look of it.
+/// The text that all the outputs start with, up to the end of its first prompt. It is empty if
+/// nothing in that text reads as a prompt.
 pub fn opening<'a>(mut outputs: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
     let mut common = outputs.next().unwrap_or_default();
     for output in outputs {

@@ -1,17 +1,23 @@
 //! One run's output as values, which may be results, and phrases, which are wording or verdicts.
+//!
+//! Neighbouring values form a series, and a series' place is the wording around it. In
+//! `Area: 12 cm` the series `12` has the place `area#cm`. A second series after one phrase has
+//! `##`, and a third `###`. The list `3 5 8` under the heading `Marks:` has the place `mark/#`. In
+//! `Sum: 3 + 4 = 7` the series `3 + 4` has `sum#`, and `7` has `sum=#`.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::data::Data;
+use super::data::DataRules;
 use super::meaning::{is_answer, is_request, normal};
-use super::tokens::{CURRENCIES, Reading, Token, last_mark, tokens};
+use super::tokens::{Reading, Token, last_mark, tokens};
+use crate::judge::compare::CURRENCIES;
 use crate::text;
 
-/// Series that stand later than this after one phrase all share a place.
-const MAX_NTH: u8 = 3;
-/// The place of what follows the `=` of a sum, however many parts the sum has.
-const AFTER_EQUALS: u8 = MAX_NTH + 1;
+/// The highest [`Series::nth`] that is counted. Later series after the same phrase share its place.
+const MAX_NTH_SERIES: u8 = 3;
+/// The [`Series::nth`] of what follows the `=` of a sum, however many parts the sum has.
+const AFTER_EQUALS: u8 = MAX_NTH_SERIES + 1;
 
 /// A line of output, without its colours.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +55,7 @@ pub struct Series {
 pub struct Phrase {
     pub row: usize,
     pub span: Range<usize>,
-    /// What all of its spellings have in common.
+    /// Its words in their normal form, so that `Marks` and `mark` have one key.
     pub key: String,
 }
 
@@ -64,7 +70,7 @@ pub struct Scan {
 }
 
 impl Scan {
-    pub fn new(rows: Vec<Row>, reading: Reading, data: &Data) -> Scan {
+    pub fn new(rows: Vec<Row>, reading: Reading, data: &DataRules) -> Scan {
         let (mut scan, mut heading) = (Scan::default(), None);
         for (row, Row { text, prompts, .. }) in rows.iter().enumerate() {
             // The reply to one command is no heading for the reply to the next.
@@ -82,7 +88,7 @@ impl Scan {
                     is_data.iter().all(|it| !it) && (data.has_short_headings || is_data.len() > 1);
                 is_words || text.ends_with(':')
             };
-            let is_data = data.among(text, &tokens);
+            let is_data = data.classify(text, &tokens);
             let is_heading = is_heading(&is_data);
             scan.read_row(row, text, tokens.into_iter().zip(is_data).collect(), heading);
             if scan.phrases.len() > first && is_heading {
@@ -127,7 +133,7 @@ impl Scan {
                     ". " | " - " => tokens[0].0.number.is_some() && gap == gap_before(1),
                     _ => false,
                 };
-                let is_its = |gap: &str| is_space(gap) || is_item(gap);
+                let is_its = |gap: &str| is_all_ignorable(gap) || is_item(gap);
                 if last.is_some_and(|((_, was_data), gap)| *was_data && is_its(gap)) {
                     self.series.last_mut().expect("a value is in a series").after = before;
                 }
@@ -150,7 +156,7 @@ impl Scan {
             let index = self.values.len();
             if !goes_on {
                 self.series.push(Series { row, values: index..index, before, after: None, nth });
-                nth = MAX_NTH.min(nth + 1);
+                nth = MAX_NTH_SERIES.min(nth + 1);
             }
             let series = self.series.len() - 1;
             self.series[series].values.end += 1;
@@ -158,7 +164,8 @@ impl Scan {
         }
     }
 
-    /// `gap` is what stands between it and the word before, if a word is what stands before.
+    /// Adds a word to the last phrase, or starts a phrase with it. `gap` is the text between it and
+    /// the word before, and `None` if there is no word that it could join.
     fn add_word(&mut self, row: usize, line: &str, span: Range<usize>, gap: Option<&str>) {
         let mut key = normal(&line[span.clone()]);
         if let Some((last, gap)) = self.phrases.last_mut().zip(gap) {
@@ -270,6 +277,7 @@ fn without_links(line: &str, mut tokens: Vec<(Token, bool)>) -> Vec<(Token, bool
     tokens
 }
 
+/// What joins two numbers of one series.
 #[derive(PartialEq)]
 enum Link {
     Plain,
@@ -277,16 +285,17 @@ enum Link {
     Drawn,
 }
 
-fn is_dress(c: char) -> bool {
+/// White space, or a symbol that may stand beside a value without changing it.
+fn is_ignorable(c: char) -> bool {
     c.is_whitespace() || CURRENCIES.contains(&c) || "%°'\"".contains(c)
 }
 
-fn is_space(gap: &str) -> bool {
-    gap.chars().all(is_dress)
+fn is_all_ignorable(gap: &str) -> bool {
+    gap.chars().all(is_ignorable)
 }
 
 fn link(gap: &str) -> Option<Link> {
-    match gap.trim_matches(is_dress) {
+    match gap.trim_matches(is_ignorable) {
         "" | "," | ";" | "and" | ", and" | "+" | "*" | "x" | "X" | "×" => Some(Link::Plain),
         "-" | "->" | "-->" | "=>" | "→" | "|" => Some(Link::Drawn),
         _ => None,

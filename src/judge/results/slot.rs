@@ -32,7 +32,7 @@ pub enum Pick {
     /// One stretch of series in neighbouring rows.
     #[serde(skip)]
     Block(usize),
-    /// Those whose rows start with this phrase. See [`Scan::opener`].
+    /// The first stretch of series whose rows start with this phrase. See [`Scan::opener`].
     #[serde(skip)]
     Opener(u64),
 }

@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₺', '₹', '₩', '₽'];
+use crate::judge::compare::CURRENCIES;
+
 /// What the bars of a chart are drawn with.
-const BARS: [char; 4] = ['*', '#', '█', '■'];
-const SPELT: [&str; 13] = [
+const BAR_MARKS: [char; 4] = ['*', '#', '█', '■'];
+/// The words for each number, at its index.
+const NUMBER_WORDS: [&str; 13] = [
     "zero",
     "one first i",
     "two second ii",
@@ -23,7 +25,8 @@ const SPELT: [&str; 13] = [
     "twelve",
 ];
 
-/// One line cannot say whether `1,101` is one number or two. All of a program's runs can.
+/// A way to read the numbers of a line. One line cannot say whether `1,101` is one number or two,
+/// but all of a program's runs together can.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reading {
@@ -57,7 +60,7 @@ pub fn tokens(line: &str, reading: Reading, is_code: &dyn Fn(&str) -> bool) -> V
                 continue;
             }
             judged_to = at + run.len();
-            if is_mixed(run) && is_code(run) {
+            if has_letters_and_digits(run) && is_code(run) {
                 tokens.push(Token { span: at..judged_to, number: None });
                 at = judged_to;
                 continue;
@@ -80,10 +83,11 @@ pub fn tokens(line: &str, reading: Reading, is_code: &dyn Fn(&str) -> bool) -> V
         }
         at = tokens.last().map_or(at, |token| token.span.end);
     }
-    if reading == Reading::Spaced { closed_up(line, tokens) } else { tokens }
+    if reading == Reading::Spaced { join_spaced_characters(line, tokens) } else { tokens }
 }
 
-/// The `%` of `The character is %`, which may have a full stop or quotes.
+/// A punctuation mark that stands alone at the end of a line, as in `The character is %`. It may be
+/// in quotes, or have a full stop after it.
 pub fn last_mark(line: &str) -> Option<Token> {
     let (before, last) = line.rsplit_once(' ').unwrap_or(("", line));
     let quoted = ["'", "\""]
@@ -95,7 +99,7 @@ pub fn last_mark(line: &str) -> Option<Token> {
     is_mark.then_some(Token { span: start..start + 1, number: None })
 }
 
-pub fn is_mixed(run: &str) -> bool {
+pub fn has_letters_and_digits(run: &str) -> bool {
     run.contains(|c: char| c.is_ascii_digit()) && run.contains(char::is_alphabetic)
 }
 
@@ -107,11 +111,11 @@ fn starts_with_digit(text: &str) -> bool {
     text.starts_with(|c: char| c.is_ascii_digit())
 }
 
-fn digits(text: &str) -> usize {
+fn leading_digits(text: &str) -> usize {
     text.bytes().take_while(u8::is_ascii_digit).count()
 }
 
-/// As Python's `hex` and `bin` write it.
+/// Whether this is a number such as `0x1f` or `0b101`, as Python's `hex` and `bin` write it.
 fn has_base_prefix(run: &str) -> bool {
     let is_in = |prefix, base| {
         run.strip_prefix(prefix)
@@ -123,7 +127,7 @@ fn has_base_prefix(run: &str) -> bool {
 fn word_length(text: &str) -> usize {
     let letters = length_of(text, char::is_alphabetic);
     let rest = &text[letters..];
-    let label_number = digits(rest);
+    let label_number = leading_digits(rest);
     let ends_word = |after: &str| !after.starts_with(char::is_alphanumeric);
     if let Some(after) = rest.strip_prefix("'t").filter(|after| ends_word(after)) {
         text.len() - after.len()
@@ -140,13 +144,13 @@ fn word_length(text: &str) -> usize {
 
 fn spelt(word: &str) -> Option<f64> {
     let is_it = |names: &&str| names.split(' ').any(|name| name.eq_ignore_ascii_case(word));
-    SPELT.iter().position(is_it).map(|number| number as f64)
+    NUMBER_WORDS.iter().position(is_it).map(|number| number as f64)
 }
 
 fn number(line: &str, start: usize, reading: Reading) -> Token {
-    let mut end = start + digits(&line[start..]);
+    let mut end = start + leading_digits(&line[start..]);
     if reading != Reading::Commas && (1..=3).contains(&(end - start)) {
-        end += thousands(&line[..start], &line[end..]);
+        end += thousands_length(&line[..start], &line[end..]);
     }
     // The points of `24.12.2020` are no decimal points.
     let goes_on = |rest: &str| rest.strip_prefix('.').is_some_and(starts_with_digit);
@@ -154,17 +158,17 @@ fn number(line: &str, start: usize, reading: Reading) -> Token {
         .strip_suffix('.')
         .is_some_and(|it| it.ends_with(|c: char| c.is_ascii_digit()));
     let fraction = line[end..].strip_prefix('.').filter(|it| starts_with_digit(it));
-    if let Some(fraction) = fraction.filter(|it| !is_field && !goes_on(&it[digits(it)..])) {
-        end += 1 + digits(fraction);
+    if let Some(fraction) = fraction.filter(|it| !is_field && !goes_on(&it[leading_digits(it)..])) {
+        end += 1 + leading_digits(fraction);
     }
     if let Some(power) = line[end..].strip_prefix(['e', 'E']) {
         let unsigned = power.strip_prefix(['+', '-']).unwrap_or(power);
         if starts_with_digit(unsigned) {
-            end = line.len() - unsigned.len() + digits(unsigned);
+            end = line.len() - unsigned.len() + leading_digits(unsigned);
         }
     }
     let written = &line[start..end];
-    let size = written.parse().or_else(|_| plain(written).parse()).unwrap_or(f64::NAN);
+    let size = written.parse().or_else(|_| bare_number(written).parse()).unwrap_or(f64::NAN);
     let before = line[..start].strip_suffix(CURRENCIES).unwrap_or(&line[..start]);
     // In `1-4` and in `----5` the dash is no minus, and in `3--2` it is.
     let is_minus = |before: &&str| match before.strip_suffix('-') {
@@ -177,11 +181,11 @@ fn number(line: &str, start: usize, reading: Reading) -> Token {
     }
 }
 
-/// How much of `rest` goes on with a number, in groups of three digits.
-fn thousands(before: &str, rest: &str) -> usize {
+/// How many bytes of `rest` continue a number in groups of three digits, as `,234` does after `1`.
+fn thousands_length(before: &str, rest: &str) -> usize {
     let mut left = rest;
     while let Some(group) = left.strip_prefix([',', '\'', '_', '\u{a0}', '\u{202f}']) {
-        match digits(group) {
+        match leading_digits(group) {
             0 => break,
             3 => left = &group[3..],
             _ => return 0,
@@ -192,18 +196,18 @@ fn thousands(before: &str, rest: &str) -> usize {
 }
 
 /// A number's digits, point and exponent, without its sign and its separators.
-pub fn plain(written: &str) -> String {
+pub fn bare_number(written: &str) -> String {
     let unsigned = written.trim_start_matches(|c: char| !c.is_ascii_digit() && c != '.');
     unsigned.replace(|c: char| !c.is_ascii_alphanumeric() && !".+-".contains(c), "")
 }
 
 pub fn is_bar(value: &str) -> bool {
-    value.starts_with(BARS)
+    value.starts_with(BAR_MARKS)
 }
 
 /// The stars after a label are a number: how many there are.
 fn bar(line: &str, at: usize, mark: char) -> Option<Token> {
-    if !BARS.contains(&mark) || line.trim_start().starts_with(mark) {
+    if !BAR_MARKS.contains(&mark) || line.trim_start().starts_with(mark) {
         return None;
     }
     let drawn = line[at..at + length_of(&line[at..], |c| c == mark || c == ' ')].trim_end();
@@ -214,7 +218,8 @@ fn bar(line: &str, at: usize, mark: char) -> Option<Token> {
         .then(|| Token { span: at..at + drawn.len(), number: Some(length) })
 }
 
-fn closed_up(line: &str, tokens: Vec<Token>) -> Vec<Token> {
+/// Joins single characters that stand side by side, for [`Reading::Spaced`].
+fn join_spaced_characters(line: &str, tokens: Vec<Token>) -> Vec<Token> {
     let (mut closed, mut is_open) = (Vec::<Token>::new(), false);
     for token in tokens {
         let is_single = line[token.span.clone()].chars().nth(1).is_none();

@@ -25,15 +25,17 @@ impl Step {
 
 /// The cost of a missing or an extra line. A different line costs less than both together, and
 /// one with some likeness less than either, so that a reworded round is not taken for extra text.
-const GAP: u32 = 50;
+const GAP_COST: u32 = 50;
 
 /// Templates in order. A place is the index of the template that comes next.
 #[derive(Default)]
 pub struct Outline {
     templates: Vec<Template>,
+    /// The groups of templates that may come any number of times.
     repeats: Vec<Range<usize>>,
 }
 
+/// The cheapest known way to reach one place with some number of lines read.
 #[derive(Clone, Copy)]
 struct Cell {
     cost: u32,
@@ -71,6 +73,9 @@ impl Outline {
         (unfinished || skip(place).unwrap_or(place) == self.templates.len()).then_some(steps)
     }
 
+    /// An edit distance, in a table with a row for each number of lines read and a column for each
+    /// place. Moving between the two ends of a repeat is free, which skips it or starts it again.
+    /// Against the templates A, B, C, the lines A, C give `Same(0)`, `Missing(1)`, `Same(2)`.
     fn cheapest(&self, lines: &[&str], input: &str, unfinished: bool) -> Vec<Step> {
         let width = self.templates.len() + 1;
         let unreached = Cell { cost: u32::MAX / 2, from: 0, step: None };
@@ -90,7 +95,7 @@ impl Outline {
                     offer(base + place, base + repeat.start + repeat.end - place, 0, None);
                 }
                 if place + 1 < width {
-                    offer(base + place, base + place + 1, GAP, Some(Step::Missing(place)));
+                    offer(base + place, base + place + 1, GAP_COST, Some(Step::Missing(place)));
                 }
             }
             let Some(line) = lines.get(row) else { break };
@@ -99,17 +104,18 @@ impl Outline {
                 let (cost, step) = if template.matches(line, input) {
                     (0, Step::Same(place))
                 } else if is_exact || template.check.is_none() {
-                    (2 * GAP - 1, Step::Different(place))
+                    (2 * GAP_COST - 1, Step::Different(place))
                 } else {
                     (
-                        GAP + 8 - (48.0 * template.likeness(line, input)) as u32,
+                        GAP_COST + 8 - (48.0 * template.likeness(line, input)) as u32,
                         Step::Different(place),
                     )
                 };
                 offer(base + place, base + width + place + 1, cost, Some(step));
             }
-            // A line of the handout's is more likely in its place, after one that is missing.
-            let extra = if is_exact { GAP + 10 } else { GAP };
+            // A line that matches some template is more likely in its place, after a missing line,
+            // than extra.
+            let extra = if is_exact { GAP_COST + 10 } else { GAP_COST };
             (base..base + width).for_each(|at| offer(at, at + width, extra, Some(Step::Extra)));
         }
         let last = cells.len() - 1;

@@ -1,16 +1,17 @@
-//! A drawing must be the reference's, row for row. It may stand anywhere, and be indented as a whole.
+//! A drawing must be the reference's, row for row. It may stand anywhere, and be indented as a
+//! whole.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Finding, Run, quoted};
-use crate::judge::results::drawing::{Ink, indent, is_rule};
+use crate::judge::results::drawing::{Ink, indent, is_horizontal_rule};
 use crate::judge::results::scan::Row;
 use crate::result::Evidence;
 use crate::text;
 
-const WRONG: &str = "The drawing is wrong";
-/// A shorter row that touches the drawing is part of it, even if every run has it.
+const WRONG_DRAWING: &str = "The drawing is wrong";
+/// A row that every run has is a border from this length on. A shorter one is part of the drawing.
 const MIN_BORDER_LENGTH: usize = 5;
 const MAX_SHOWN_ROWS: usize = 25;
 
@@ -57,18 +58,20 @@ impl DrawingFit {
         DrawingFit { constant: constant.into_iter().map(String::from).collect() }
     }
 
-    /// A stretch of drawn rows, the same with the row above it, and the same without its borders.
-    fn readings(&self, stretch: &Range<usize>, rows: &[Row]) -> Vec<Range<usize>> {
+    /// The rows that may be the drawing: a stretch of drawn rows as it is, with the row above it,
+    /// or without its borders.
+    fn possible_extents(&self, stretch: &Range<usize>, rows: &[Row]) -> Vec<Range<usize>> {
         let is_border = |&at: &usize| {
             let row = &rows[at].text;
-            is_rule(row) || (row.trim().len() >= MIN_BORDER_LENGTH && self.constant.contains(row))
+            is_horizontal_rule(row)
+                || (row.trim().len() >= MIN_BORDER_LENGTH && self.constant.contains(row))
         };
         let above = stretch.clone().take(2).take_while(is_border).count();
         let below = stretch.clone().rev().take(2).take_while(is_border).count();
         let starts = (stretch.start..=stretch.start + above).chain(stretch.start.checked_sub(1));
-        let readings =
+        let possible_extents =
             starts.flat_map(|start| (0..=below).map(move |cut| start..stretch.end - cut));
-        readings.filter(|it| !it.is_empty()).collect()
+        possible_extents.filter(|it| !it.is_empty()).collect()
     }
 
     pub fn judge(&self, ink: &Ink, run: &Run) -> Finding {
@@ -89,14 +92,15 @@ impl DrawingFit {
         let is_drawing = |stretch: &Range<usize>| {
             rows[stretch.clone()]
                 .iter()
-                .any(|it| !self.constant.contains(&it.text) && !is_rule(&it.text))
+                .any(|it| !self.constant.contains(&it.text) && !is_horizontal_rule(&it.text))
         };
         let (mut next, mut spare) = (0, Vec::new());
         for block in &blocks {
             let fits =
                 |it: &Range<usize>| first_difference(block, &rows[it.clone()], ink).is_none();
-            let Some(found) =
-                stretches[next..].iter().position(|it| self.readings(it, rows).iter().any(fits))
+            let Some(found) = stretches[next..]
+                .iter()
+                .position(|it| self.possible_extents(it, rows).iter().any(fits))
             else {
                 let nearest = stretches[next..].iter().max_by_key(|it| (is_drawing(it), it.len()));
                 return self.wrong(block, nearest.filter(|it| !it.is_empty()), ink, run);
@@ -106,15 +110,15 @@ impl DrawingFit {
         }
         spare.extend(&stretches[next..]);
         match spare.into_iter().find(|it| is_drawing(it)) {
-            Some(_) if blocks.is_empty() && run.expected.is_strange => Finding::Silent,
+            Some(_) if blocks.is_empty() && run.expected.is_uncertain => Finding::Silent,
             Some(extra) => {
                 let row = &rows[extra.start];
                 let message = format!(
                     "{}your program also draws {}, which is no part of the drawing",
-                    run.given(),
+                    run.message_prefix(),
                     quoted(&row.text)
                 );
-                Finding::wrong(WRONG, message, row.line)
+                Finding::wrong(WRONG_DRAWING, message, row.line)
             }
             None if blocks.is_empty() => Finding::Silent,
             None => Finding::Right,
@@ -132,11 +136,12 @@ impl DrawingFit {
             block.iter().take(MAX_SHOWN_ROWS).map(|it| text::clip(it, 200)).collect();
         shown.extend((block.len() > MAX_SHOWN_ROWS).then(|| "...".into()));
         let evidence = Evidence::Text { caption: "It should be".into(), text: shown.join("\n") };
-        let (given, rows) = (run.given(), &run.scan.rows);
+        let (given, rows) = (run.message_prefix(), &run.scan.rows);
         let Some(nearest) = nearest else {
-            return Finding::missing(format!("{given}your program draws nothing")).with(evidence);
+            return Finding::missing(format!("{given}your program draws nothing"))
+                .with_evidence(evidence);
         };
-        let tries = self.readings(nearest, rows).into_iter().rev();
+        let tries = self.possible_extents(nearest, rows).into_iter().rev();
         let best = tries
             .map(|it| (first_difference(block, &rows[it.clone()], ink).unwrap_or(0), &rows[it]));
         let (right, drawn) = best.max_by_key(|(right, _)| *right).unwrap_or((0, &[]));
@@ -145,7 +150,7 @@ impl DrawingFit {
             (Some(want), Some(got)) if want.trim_start() == got.text.trim_start() => {
                 let message =
                     format!("{given}your drawing has the wrong number of spaces before row {nth}");
-                Finding::wrong(WRONG, message, got.line)
+                Finding::wrong(WRONG_DRAWING, message, got.line)
             }
             (Some(want), Some(got)) => {
                 let message = format!(
@@ -153,15 +158,17 @@ impl DrawingFit {
                     quoted(&got.text),
                     quoted(want)
                 );
-                Finding::wrong(WRONG, message, got.line)
+                Finding::wrong(WRONG_DRAWING, message, got.line)
             }
-            (None, Some(got)) => {
-                Finding::wrong(WRONG, format!("{given}your drawing has more than {size}"), got.line)
-            }
+            (None, Some(got)) => Finding::wrong(
+                WRONG_DRAWING,
+                format!("{given}your drawing has more than {size}"),
+                got.line,
+            ),
             (_, None) => {
                 Finding::missing(format!("{given}your drawing stops after {right} of its {size}"))
             }
         };
-        finding.with(evidence)
+        finding.with_evidence(evidence)
     }
 }

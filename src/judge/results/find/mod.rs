@@ -8,7 +8,7 @@ mod sequences;
 mod verdicts;
 mod vocabulary;
 
-use self::columns::Found;
+use self::columns::ColumnFits;
 use self::drawings::DrawingFit;
 use self::sequences::SequenceFit;
 use self::verdicts::VerdictFit;
@@ -57,8 +57,9 @@ impl Doubt {
         Doubt { question, evidence: None, wording: String::new() }
     }
 
-    fn name_wording(&mut self, run: &Run) {
-        self.wording = self.question.strip_prefix(&run.given()).unwrap_or(&self.question).into();
+    fn set_wording(&mut self, run: &Run) {
+        self.wording =
+            self.question.strip_prefix(&run.message_prefix()).unwrap_or(&self.question).into();
         if let Some(Evidence::Difference { printed: Some(printed), .. }) = &self.evidence
             && !self.wording.starts_with("your program")
         {
@@ -81,15 +82,16 @@ impl Finding {
         Finding::Unsure(Doubt::new(question))
     }
 
+    /// The reference says `words`, which may go without saying, and the program says nothing.
     fn unsaid(run: &Run, words: &str) -> Finding {
         Finding::unsure(format!(
             "{}the reference says {} and your program says nothing. The task may not ask for it",
-            run.given(),
+            run.message_prefix(),
             quoted(words)
         ))
     }
 
-    fn with(self, shown: Evidence) -> Finding {
+    fn with_evidence(self, shown: Evidence) -> Finding {
         match self {
             Finding::Wrong(it) => Finding::Wrong(Mismatch { evidence: Some(shown), ..it }),
             Finding::Unsure(it) => Finding::Unsure(Doubt { evidence: Some(shown), ..it }),
@@ -109,8 +111,8 @@ struct Run {
 }
 
 impl Run {
-    /// The start of a message.
-    fn given(&self) -> String {
+    /// The start of a message, which names the input: "for 3, 4 ".
+    fn message_prefix(&self) -> String {
         if self.input.is_empty() { String::new() } else { format!("for {} ", self.input) }
     }
 }
@@ -136,8 +138,9 @@ struct Lab<'a> {
     rules: &'a Compare,
 }
 
+/// What has been learned of how the student prints one result.
 enum Fit {
-    /// By its place in [`Finder::found`].
+    /// An index into [`Finder::found`].
     Values(usize),
     Verdict(VerdictFit),
     Sequence(SequenceFit),
@@ -147,10 +150,11 @@ enum Fit {
 /// How one student's program words each result.
 pub struct Finder<'a> {
     lab: Lab<'a>,
+    /// See [`rows::opening`].
     opening: Vec<u8>,
     vocabulary: Vocabulary,
     /// Where the values are, in each reading that some result needs. The usual one is first.
-    found: Vec<(Reading, Found)>,
+    found: Vec<(Reading, ColumnFits)>,
     fits: Vec<Fit>,
 }
 
@@ -174,7 +178,7 @@ impl<'a> Finder<'a> {
             Shape::Drawing => Fit::Drawing(DrawingFit::of(&runs)),
         };
         let fits = results.results.iter().enumerate().map(fit).collect();
-        let found = vec![(Reading::Usual, Found::of(lab, &runs, vocabulary.is_familiar))];
+        let found = vec![(Reading::Usual, ColumnFits::of(lab, &runs, vocabulary.is_familiar))];
         let mut finder = Finder { lab, opening, vocabulary, found, fits };
         let mut findings: Vec<_> = runs.iter().map(|run| finder.judge_run(run, 0)).collect();
         for reading in [Reading::Commas, Reading::Spaced, Reading::Spelt] {
@@ -183,7 +187,8 @@ impl<'a> Finder<'a> {
         (finder, findings)
     }
 
-    /// Takes this reading for each result that it makes right far more often.
+    /// Switches a result to this reading if that more than halves the runs in which it is wrong, or
+    /// if it finds a number that the program spells out.
     fn try_reading(&mut self, reading: Reading, samples: &[Sample], findings: &mut [Vec<Finding>]) {
         let lost = |findings: &[Vec<Finding>], result: usize| {
             let is_lost = |it: &&Vec<Finding>| matches!(it[result], Finding::Wrong(_));
@@ -191,17 +196,19 @@ impl<'a> Finder<'a> {
         };
         let is_open = |&it: &usize| {
             matches!(self.fits[it], Fit::Values(_))
-                && (lost(findings, it) > 0 || self.found[0].1.is_worded(self.lab, it))
+                && (lost(findings, it) > 0 || self.found[0].1.is_given_in_words(self.lab, it))
         };
         let open: Vec<usize> = (0..self.fits.len()).filter(is_open).collect();
         if open.is_empty() {
             return;
         }
         let runs: Vec<Run> = samples.iter().map(|it| self.read(it, reading)).collect();
-        let found = Found::of(self.lab, &runs, self.vocabulary.is_familiar);
+        let found = ColumnFits::of(self.lab, &runs, self.vocabulary.is_familiar);
         let mut others: Vec<_> = runs.iter().map(|run| found.judge(self.lab, run)).collect();
-        let is_read =
-            |it: usize| self.found[0].1.is_worded(self.lab, it) && !found.is_worded(self.lab, it);
+        let is_read = |it: usize| {
+            self.found[0].1.is_given_in_words(self.lab, it)
+                && !found.is_given_in_words(self.lab, it)
+        };
         let is_better = |&it: &usize| {
             2 * lost(&others, it) < lost(findings, it) || (reading == Reading::Spelt && is_read(it))
         };
@@ -241,7 +248,7 @@ impl<'a> Finder<'a> {
         }
         for finding in &mut findings {
             if let Finding::Unsure(doubt) = finding {
-                doubt.name_wording(run);
+                doubt.set_wording(run);
             }
         }
         findings
@@ -249,7 +256,7 @@ impl<'a> Finder<'a> {
 
     /// One finding for each result, in their order.
     pub fn judge(&self, sample: &Sample) -> Vec<Finding> {
-        let judge = |(at, (reading, _)): (usize, &(Reading, Found))| {
+        let judge = |(at, (reading, _)): (usize, &(Reading, ColumnFits))| {
             self.judge_run(&self.read(sample, *reading), at)
         };
         let mut all: Vec<Vec<Finding>> = self.found.iter().enumerate().map(judge).collect();

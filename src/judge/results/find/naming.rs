@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::judge::results::labels::label;
-use crate::judge::results::meaning::{Wordings, content};
+use crate::judge::results::meaning::{Wordings, content_words};
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::Slot;
 
@@ -23,15 +23,18 @@ pub enum Naming {
 pub struct Labelled<'a> {
     /// Its values are right on every run.
     pub is_found: bool,
-    /// Only columns of one kind can be taken for each other.
+    /// Whether it is a single value, and whether it is text. Only columns that are alike in both
+    /// can be taken for each other.
     pub kind: (bool, bool),
     /// The column that the label's words name.
     pub says: Option<usize>,
+    /// The keys of the student's label, the nearest first.
     pub keys: Vec<String>,
-    /// Each column that a part of it names, from left to right.
+    /// Each column that a phrase of the label names, from left to right.
     pub named: Vec<usize>,
     pub is_opposite: bool,
-    /// Where it stands in one run of the reference, and in the student's on the same input.
+    /// The index of its first value in one run of the reference, and in the student's run on the
+    /// same input.
     pub order: Option<(usize, usize)>,
     /// Its row in that run of the student's.
     pub row: Option<usize>,
@@ -54,7 +57,7 @@ pub fn keys_of(slot: &Slot, runs: &[Run], taken: &[Vec<usize>]) -> Vec<String> {
     runs.iter().zip(taken).find_map(of).unwrap_or_default()
 }
 
-/// The column that a label names. That is `own` if any part of it names that.
+/// The column that a label names. If any of its phrases names the column `own`, that one wins.
 pub fn says(wordings: &Wordings, keys: &[String], own: usize) -> Option<usize> {
     let claim = |key: &String| wordings.nearest([key.as_str()]).filter(|it| it.is_explicit);
     keys.iter().filter_map(claim).map(|claim| claim.wording).min_by_key(|&it| it != own)
@@ -81,7 +84,7 @@ pub fn read_initials(all: &mut [Labelled]) {
     let initial = |it: &Labelled| {
         let letter = it.keys.first().filter(|key| key.chars().count() == 1)?.to_lowercase();
         let starts = |wanted: &[String]| {
-            wanted.iter().flat_map(|key| content(key)).any(|word| word.starts_with(&letter))
+            wanted.iter().flat_map(|key| content_words(key)).any(|word| word.starts_with(&letter))
         };
         let mut named = (0..all.len()).filter(|&other| starts(all[other].wanted));
         named.next().filter(|_| named.next().is_none())
@@ -138,8 +141,9 @@ pub fn naming(own: usize, all: &[Labelled], is_familiar: bool) -> Naming {
         },
         Some(_) => Naming::Right,
         None => {
-            let is_worded =
-                |it: &Labelled| it.keys.iter().any(|key| content(key).any(|word| word.len() > 2));
+            let is_worded = |it: &Labelled| {
+                it.keys.iter().any(|key| content_words(key).any(|word| word.len() > 2))
+            };
             let is_doubtful = |&other: &usize| {
                 let it = &all[other];
                 let are_worded = is_worded(this) && is_worded(it) && this.keys != it.keys;

@@ -5,19 +5,21 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Run;
 use crate::judge::compare::Compare;
-use crate::judge::results::idle::{self, Held};
+use crate::judge::results::incidental::{self, SlotValues};
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::{Pick, Slot, values_of};
 use crate::judge::results::{Column, Form};
 use crate::text;
 
-/// The commonest places are searched, and in each this many rows and columns from either end.
+/// Only this many of the commonest places are searched.
 const MAX_PLACES: usize = 300;
+/// How many series of a place, and values of a series, are tried from either end.
 const MAX_PICKS: usize = 12;
-const MAX_TRIMMED: usize = 3;
-const MAX_READ_BACK: usize = 200;
-/// How many slots are weighed as the home of a result that is not always right.
-const MAX_SUSPECTS: usize = 24;
+const MAX_TRIMMED_VALUES: usize = 3;
+const MAX_READ_BACK_WORDS: usize = 200;
+/// For a result that is not always right: how many places are cut into parts, and how many of the
+/// best slots are then tried.
+const MAX_CANDIDATES: usize = 24;
 
 /// A place, with the most series and the most values in a series that a run has there.
 pub struct Place {
@@ -58,6 +60,7 @@ pub fn places(runs: &[Run]) -> Vec<Place> {
 }
 
 impl Place {
+    /// The slots to try within this place: by series, by column, and with the ends trimmed.
     fn parts(&self, form: Form) -> Vec<Slot> {
         let picks = |most: usize| {
             let some = (0..most.min(MAX_PICKS)).filter(move |_| most > 1);
@@ -77,24 +80,25 @@ impl Place {
                 ..whole.clone()
             }));
         }
-        let trims =
-            (0..=MAX_TRIMMED).flat_map(|first| (0..=MAX_TRIMMED).map(move |last| (first, last)));
+        let trims = (0..=MAX_TRIMMED_VALUES)
+            .flat_map(|first| (0..=MAX_TRIMMED_VALUES).map(move |last| (first, last)));
         let trims = trims.skip(1).filter(|_| form != Form::Single);
         parts.extend(trims.map(|trim| Slot { trim, ..whole.clone() }));
         parts
     }
 }
 
-/// The same for values that agree, as a rule. It only guides a search, and never decides.
-pub fn rough(scan: &Scan, value: usize) -> u64 {
+/// A key that is usually equal for values that agree: a number in hundredths, or the hash of a word
+/// in small letters.
+pub fn rough_key(scan: &Scan, value: usize) -> u64 {
     match scan.values[value].number {
         Some(number) => (number * 100.0).round() as i64 as u64,
         None => text::hash(scan.text(value).to_lowercase().bytes()),
     }
 }
 
-pub fn held<'a>(runs: &'a [Run], slot: &Slot) -> Vec<Held<'a>> {
-    let of = |run: &'a Run| Held {
+pub fn held<'a>(runs: &'a [Run], slot: &Slot) -> Vec<SlotValues<'a>> {
+    let of = |run: &'a Run| SlotValues {
         typed: &run.expected.typed,
         scan: &run.scan,
         values: slot.values(&run.scan),
@@ -102,7 +106,7 @@ pub fn held<'a>(runs: &'a [Run], slot: &Slot) -> Vec<Held<'a>> {
     runs.iter().map(of).collect()
 }
 
-/// As the 2 of `Mark 2:` is.
+/// Whether a slot's values stand only in prompts, as the 2 of `Mark 2:` does.
 pub fn is_in_prompt(runs: &[Run], slot: &Slot) -> bool {
     let asks = |run: &Run| {
         slot.values(&run.scan)
@@ -112,9 +116,9 @@ pub fn is_in_prompt(runs: &[Run], slot: &Slot) -> bool {
     runs.iter().all(asks)
 }
 
-pub fn is_idle(runs: &[Run], slot: &Slot) -> bool {
+pub fn is_incidental(runs: &[Run], slot: &Slot) -> bool {
     let held = held(runs, slot);
-    idle::is_constant(&held) || idle::is_echo(&held) || idle::is_counter(&held)
+    incidental::is_constant(&held) || incidental::is_echo(&held) || incidental::is_counter(&held)
 }
 
 /// One column of a result, and how its values are matched.
@@ -126,9 +130,9 @@ pub struct Target<'a> {
 }
 
 impl Target<'_> {
-    /// Nothing where the run cannot be judged.
+    /// The reference's values in this run, or none if the run cannot be judged.
     pub fn wanted(&self, run: &Run) -> Vec<usize> {
-        if self.column.precision.is_text && run.expected.is_strange {
+        if self.column.precision.is_text && run.expected.is_uncertain {
             return Vec::new();
         }
         let mut values = self.column.values(&run.expected.scan);
@@ -138,14 +142,15 @@ impl Target<'_> {
         self.ordered(&run.expected.scan, values)
     }
 
-    /// Words that answer commands. Those that only read a command back need not be printed.
+    /// Whether its values are words that answer commands. A word that only repeats part of the
+    /// command need not be printed.
     fn is_of_replies(&self) -> bool {
         self.form == Form::Dialogue && self.column.precision.is_text
     }
 
     pub fn ordered(&self, scan: &Scan, mut values: Vec<usize>) -> Vec<usize> {
         if self.rules.ignore_order && self.form == Form::List {
-            values.sort_by_cached_key(|&at| rough(scan, at));
+            values.sort_by_cached_key(|&at| rough_key(scan, at));
         }
         values
     }
@@ -157,7 +162,7 @@ impl Target<'_> {
     /// Whether the printed value `got[nth]` only says again what was known.
     pub fn is_repeat(&self, run: &Run, got: &[usize], nth: usize) -> bool {
         let is_it = |&it: &usize| self.agree(run, it, got[nth]);
-        let is_read_back = || run.expected.read_back.iter().take(MAX_READ_BACK).any(is_it);
+        let is_read_back = || run.expected.read_back.iter().take(MAX_READ_BACK_WORDS).any(is_it);
         // A number among words, or a word among numbers, is no wrong answer but another result.
         let is_other_kind =
             run.scan.values[got[nth]].number.is_some() == self.column.precision.is_text;
@@ -167,12 +172,12 @@ impl Target<'_> {
             return true;
         }
         let before = match nth.checked_sub(1) {
-            Some(last) => Some(rough(&run.scan, got[last])),
+            Some(last) => Some(rough_key(&run.scan, got[last])),
             None if self.form == Form::Single || run.expected.typed.values.is_empty() => None,
-            None => Some(rough(&run.expected.typed, 0)),
+            None => Some(rough_key(&run.expected.typed, 0)),
         };
         matches!(self.form, Form::Single | Form::Dialogue)
-            && before == Some(rough(&run.scan, got[nth]))
+            && before == Some(rough_key(&run.scan, got[nth]))
     }
 
     /// How many of the wanted values are printed, if nothing else is and they are in order.
@@ -231,7 +236,7 @@ impl<'a> Search<'a> {
         self.target.form == Form::List
             && self.wanted.iter().any(|it| it.len() > 1)
             && self.runs.iter().all(stands_apart)
-            && is_idle(self.runs, slot)
+            && is_incidental(self.runs, slot)
     }
 
     /// Slots that between them hold every wanted value, and no other.
@@ -241,6 +246,9 @@ impl<'a> Search<'a> {
         self.cover(whole).or_else(|| self.cover(parts))
     }
 
+    /// Takes slots greedily, the one with most hits first, and keeps each that adds to the hits. If
+    /// a program prints `Gain: 5` in some runs and `Loss: 5` in the others, each slot has only some
+    /// of the wanted values, and the two together have all.
     fn cover(&self, slots: impl Iterator<Item = Slot>) -> Option<Vec<Slot>> {
         let scored = slots.filter_map(|slot| Some((self.hits(std::slice::from_ref(&slot))?, slot)));
         let mut scored: Vec<_> =
@@ -267,16 +275,17 @@ impl<'a> Search<'a> {
         (found == all).then_some(chosen)
     }
 
-    /// From 0, where the slots are empty in every run, up to 1 for each run in which they are right.
+    /// A score over all runs: 1 for each in which the slots are right, and less for one in which
+    /// they hold only some wanted values. In a dialogue, each run with an unwanted value costs 1.
     fn likeness(&self, slots: &[Slot]) -> f64 {
         let of_run = |(run, wanted): (&Run, &Vec<usize>)| {
             let got = values_of(slots, &run.scan);
             let mut left = HashMap::<u64, usize>::new();
             wanted
                 .iter()
-                .for_each(|&at| *left.entry(rough(&run.expected.scan, at)).or_default() += 1);
+                .for_each(|&at| *left.entry(rough_key(&run.expected.scan, at)).or_default() += 1);
             let mut take = |at: usize| {
-                let count = left.get_mut(&rough(&run.scan, at)).filter(|it| **it > 0);
+                let count = left.get_mut(&rough_key(&run.scan, at)).filter(|it| **it > 0);
                 count.map(|count| *count -= 1).is_some()
             };
             let common = got.iter().filter(|&&at| take(at)).count();
@@ -294,21 +303,27 @@ impl<'a> Search<'a> {
     /// In how many runs the slots hold something where the reference prints no such result.
     fn unwanted(&self, slots: &[Slot]) -> usize {
         let is_unwanted = |(run, wanted): &(&Run, &Vec<usize>)| {
-            wanted.is_empty() && !run.expected.is_strange && !values_of(slots, &run.scan).is_empty()
+            wanted.is_empty()
+                && !run.expected.is_uncertain
+                && !values_of(slots, &run.scan).is_empty()
         };
         self.runs.iter().zip(&self.wanted).filter(is_unwanted).count()
     }
 
     /// Where a result that is not always right most likely stands. `weigh` says how far a slot's
-    /// label speaks for it, or that the slot is another result's.
-    pub fn suspects(&self, places: &[Place], weigh: &dyn Fn(&Slot) -> Option<f64>) -> Vec<Slot> {
+    /// label speaks for it, and gives `None` for a slot that is another result's.
+    pub fn likeliest_slots(
+        &self,
+        places: &[Place],
+        weigh: &dyn Fn(&Slot) -> Option<f64>,
+    ) -> Vec<Slot> {
         let runs = self.judged().count() as f64;
         let is_short = |place: &&Place| {
             place.series * place.columns <= MAX_PICKS || self.target.form != Form::Single
         };
         let parts = places
             .iter()
-            .take(MAX_SUSPECTS)
+            .take(MAX_CANDIDATES)
             .filter(is_short)
             .flat_map(|it| it.parts(self.target.form));
         let is_simple = |slot: &Slot| {
@@ -330,7 +345,7 @@ impl<'a> Search<'a> {
             // An echo or a constant is the likeliest home only if it is often right, or has the shape.
             let has_shape =
                 || self.judged().all(|(run, wanted)| slot.values(&run.scan).len() == wanted.len());
-            let share = match is_idle(self.runs, &slot) && weight < 0.1 {
+            let share = match is_incidental(self.runs, &slot) && weight < 0.1 {
                 _ if (!is_of_kind && weight == 0.0)
                     || self.is_heading(&slot)
                     || is_in_prompt(self.runs, &slot) =>
@@ -348,11 +363,11 @@ impl<'a> Search<'a> {
             whole.chain(parts.filter(is_simple)).filter_map(score).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut chosen, mut best) = (Vec::<Slot>::new(), 0.0);
-        for (_, slot) in scored.into_iter().take(MAX_SUSPECTS) {
+        for (_, slot) in scored.into_iter().take(MAX_CANDIDATES) {
             // What is never right is shown only for want of anything better.
             let gain = match chosen.is_empty() || weigh(&slot).is_some_and(|it| it > 0.1) {
                 true => 1e-9,
-                false if is_idle(self.runs, &slot) => continue,
+                false if is_incidental(self.runs, &slot) => continue,
                 false => 0.03 * runs,
             };
             chosen.push(slot);
@@ -363,7 +378,7 @@ impl<'a> Search<'a> {
         }
         // In `2 of 5 days were wet` the label stands by an echo, and not by the answer.
         let worked_out: Vec<Slot> =
-            chosen.iter().filter(|it| !is_idle(self.runs, it)).cloned().collect();
+            chosen.iter().filter(|it| !is_incidental(self.runs, it)).cloned().collect();
         if self.likeness(&worked_out) > best { worked_out } else { chosen }
     }
 }

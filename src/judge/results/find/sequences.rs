@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::verdicts::{MAX_PHRASES, WRONG, wordings};
+use super::verdicts::{MAX_DISTINCT_PHRASES, WRONG_VERDICT, wordings};
 use super::{Finding, Lab, Run, quoted};
 use crate::judge::results::meaning::{Claim, Tone, Wordings, is_request, tone};
 use crate::judge::results::{Outcome, said};
@@ -16,11 +16,11 @@ pub struct SequenceFit {
     meanings: HashMap<String, usize>,
     /// The outcomes whose phrases come at the right times, in words that are not known.
     unknown: Vec<usize>,
-    /// Those of them whose words are more like another outcome's.
+    /// The unknown outcomes whose words are more like another outcome's.
     doubtful: Vec<usize>,
-    /// Those that only confirm a command, and that the program never says.
+    /// The outcomes that only confirm a command, and that the program never says.
     unsaid: Vec<usize>,
-    /// Those that it confirms as it does other commands, as with "OK".
+    /// The confirmations for which the program has no words of their own, but a general "OK".
     shared: Vec<usize>,
 }
 
@@ -65,7 +65,7 @@ impl Candidate<'_> {
 fn candidates<'a>(runs: &[&'a Run], wordings: &Wordings) -> Vec<Candidate<'a>> {
     let mut counts = BTreeMap::<&str, Vec<usize>>::new();
     for (index, run) in runs.iter().enumerate() {
-        let most = counts.len() + MAX_PHRASES;
+        let most = counts.len() + MAX_DISTINCT_PHRASES;
         for phrase in &run.scan.phrases {
             if counts.len() < most || counts.contains_key(phrase.key.as_str()) {
                 counts.entry(&phrase.key).or_insert_with(|| vec![0; runs.len()])[index] += 1;
@@ -76,7 +76,8 @@ fn candidates<'a>(runs: &[&'a Run], wordings: &Wordings) -> Vec<Candidate<'a>> {
     counts.into_iter().map(|(key, counts)| Candidate { key, counts, claim: claim(key) }).collect()
 }
 
-/// What the program says for an outcome most often, to be shown where it is wrong.
+/// The phrase that best stands for an outcome when none comes at just the right times, so that a
+/// message can quote it.
 fn nearest<'a, 'b>(
     candidates: &[&'a Candidate<'b>],
     outcome: usize,
@@ -101,7 +102,7 @@ fn nearest<'a, 'b>(
 
 impl SequenceFit {
     pub fn of(lab: Lab, outcomes: &[Outcome], runs: &[Run]) -> SequenceFit {
-        let runs: Vec<&Run> = runs.iter().filter(|run| !run.expected.is_strange).collect();
+        let runs: Vec<&Run> = runs.iter().filter(|run| !run.expected.is_uncertain).collect();
         let wordings = wordings(lab, outcomes);
         let candidates = candidates(&runs, &wordings);
         let sequences: Vec<Vec<usize>> =
@@ -158,7 +159,7 @@ impl SequenceFit {
     }
 
     pub fn judge(&self, outcomes: &[Outcome], run: &Run) -> Finding {
-        if run.expected.is_strange {
+        if run.expected.is_uncertain {
             return Finding::Silent;
         }
         let all =
@@ -171,15 +172,16 @@ impl SequenceFit {
         let right = wanted.iter().zip(&got).take_while(|(want, got)| **want == got.0).count();
         let text = |outcome: usize| quoted(&outcomes[outcome].text);
         let row = |phrase: usize| &scan.rows[scan.phrases[phrase].row].text;
-        let says =
-            |phrase: usize| format!("{}your program says {}", run.given(), quoted(row(phrase)));
+        let says = |phrase: usize| {
+            format!("{}your program says {}", run.message_prefix(), quoted(row(phrase)))
+        };
         let line = |phrase: usize| scan.rows[scan.phrases[phrase].row].line;
         let times = |outcome: usize| {
             text::count(wanted.iter().filter(|&&it| it == outcome).count() as u64, "time")
         };
         match (wanted.get(right), got.get(right)) {
             (Some(&want), Some(&(_, phrase))) => Finding::wrong(
-                WRONG,
+                WRONG_VERDICT,
                 format!("{} where it should say {}, in any words", says(phrase), text(want)),
                 line(phrase),
             ),
@@ -190,11 +192,11 @@ impl SequenceFit {
                     }
                     false => format!("{}; it should not say that here", says(phrase)),
                 };
-                Finding::wrong(WRONG, message, line(phrase))
+                Finding::wrong(WRONG_VERDICT, message, line(phrase))
             }
             (Some(&want), None) => {
                 let count = got.iter().filter(|it| it.0 == want).count();
-                let (given, said) = (run.given(), text::count(count as u64, "time"));
+                let (given, said) = (run.message_prefix(), text::count(count as u64, "time"));
                 Finding::missing(match count {
                     0 => format!(
                         "{given}your program should say {}, in any words, and does not",
@@ -224,7 +226,8 @@ impl SequenceFit {
                             Some(outcomes[outcome].text.clone()),
                             Some(text::clip(row(phrase), 240)),
                         );
-                        Finding::unsure(question).with(Evidence::Difference { expected, printed })
+                        Finding::unsure(question)
+                            .with_evidence(Evidence::Difference { expected, printed })
                     }
                     None => Finding::Right,
                 }

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Lab, Run, Sample, shown_input};
-use crate::judge::results::data::Data;
+use crate::judge::results::data::DataRules;
 use crate::judge::results::meaning::{Wordings, is_english, normal};
 use crate::judge::results::scan::{Row, Scan};
 use crate::judge::results::tokens::Reading;
 use crate::judge::results::{Expected, all_words, rows, words_of};
 use crate::text;
 
-/// The most passages that are looked for in one run.
+/// The most that are looked for in one run. See [`DataRules::passages`].
 const MAX_PASSAGES: usize = 64;
 
 pub struct Vocabulary {
@@ -64,7 +64,7 @@ impl Vocabulary {
         if lab.results.has_text && data.iter().any(is_wording) {
             // An answer that has only words of the student's own wording cannot be told from it.
             let is_lost = |it: &Vec<String>| it.iter().all(|word| is_wording(&normal(word)));
-            expected.is_strange |= passages_of(&expected.scan).iter().any(is_lost);
+            expected.is_uncertain |= passages_of(&expected.scan).iter().any(is_lost);
             passages.extend([&expected.scan, &expected.typed].into_iter().flat_map(passages_of));
             passages.retain(|it| it.len() > 1 && it.iter().any(|word| is_wording(&normal(word))));
             passages.dedup();
@@ -73,7 +73,7 @@ impl Vocabulary {
         let scan = Scan::new(
             rows,
             reading,
-            &Data {
+            &DataRules {
                 is_word: &is_word,
                 is_code: &is_code,
                 passages: &passages,
@@ -92,8 +92,10 @@ fn passages_of(scan: &Scan) -> Vec<Vec<String>> {
     of_words.map(|it| it.values.clone().map(|at| scan.text(at).into()).collect()).collect()
 }
 
-/// A word is wording if it is printed where it is no data. A wrong text is printed so too, and
-/// there the word must be common as well: in all runs, or in those with one of the reference's phrases.
+/// The student's wording: the words that are printed in runs where they are not data. The words of
+/// a wrong text result are printed so too. In runs with a text result, a word must therefore also
+/// be the reference's wording, or be common among the runs for which the reference has the same
+/// phrases.
 fn wording(lab: Lab, runs: &[(Expected, Vec<Row>)]) -> HashSet<String> {
     let (mut wording, mut seen) = (HashSet::new(), HashSet::new());
     let mut kinds = HashMap::<Vec<&String>, (usize, HashMap<String, usize>)>::new();

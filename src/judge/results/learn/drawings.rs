@@ -17,6 +17,7 @@ fn letters_of(row: &str) -> Option<BTreeSet<char>> {
     (repeats && different.iter().all(|c| c.is_alphabetic())).then_some(different)
 }
 
+/// `None` if the reference draws nothing but decoration.
 pub fn ink(runs: &[Shown], rows: &[Vec<Row>], is_fixed: bool) -> Option<Ink> {
     let mut ink = Ink::default();
     let drawn =

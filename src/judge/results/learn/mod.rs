@@ -18,7 +18,8 @@ use crate::judge::compare::Printout;
 use crate::judge::transcript::Transcript;
 use crate::text;
 
-/// More prompts than this differ by what was typed, and only the commonest are kept.
+/// Only this many of the commonest prompts are kept. A program has more only if its prompts quote
+/// what was typed.
 const MAX_PROMPTS: usize = 64;
 
 /// A run of the reference.
@@ -31,7 +32,7 @@ pub struct Shown {
 }
 
 /// A run of the reference, picked apart.
-struct Seen<'a> {
+struct ScannedRun<'a> {
     shown: &'a Shown,
     typed: Scan,
     scan: Scan,
@@ -57,8 +58,8 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
     wording::learn(&mut learned, runs, &rows, source, is_fixed);
     learned.labels = wording::labels(&learned, runs, &outputs);
 
-    let see = |(shown, output): (_, &Printout)| see(&learned, shown, &output.text);
-    let seen: Vec<Seen> = runs.iter().zip(&outputs).map(see).collect();
+    let scan_run = |(shown, output): (_, &Printout)| scan_run(&learned, shown, &output.text);
+    let seen: Vec<ScannedRun> = runs.iter().zip(&outputs).map(scan_run).collect();
     let values = values::learn(&seen, source, is_fixed);
     let verdicts = verdicts::learn(&seen, &values, learned.has_text);
     let mut shapes = values.shapes;
@@ -75,7 +76,7 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
     learned
 }
 
-fn see<'a>(learned: &Results, shown: &'a Shown, output: &str) -> Seen<'a> {
+fn scan_run<'a>(learned: &Results, shown: &'a Shown, output: &str) -> ScannedRun<'a> {
     let Expected { typed, scan, .. } = learned.expected(&shown.input, output);
     let (run, mut end) = (&shown.run, 0);
     let lines = run.output.split_inclusive(|&byte| byte == b'\n').filter(|_| run.typing_placed);
@@ -83,10 +84,10 @@ fn see<'a>(learned: &Results, shown: &'a Shown, output: &str) -> Seen<'a> {
         end += line.len();
         run.typed.partition_point(|it| it.at < end)
     });
-    Seen { shown, typed, scan, typed_by: typed_by.collect() }
+    ScannedRun { shown, typed, scan, typed_by: typed_by.collect() }
 }
 
-/// Masked, with the longest first.
+/// The reference's prompts, with `#` for each number. The longest come first.
 fn prompts(runs: &[Shown], outputs: &[Printout]) -> Vec<String> {
     let mut counts = std::collections::BTreeMap::<String, usize>::new();
     for (shown, Printout { text, prompts, .. }) in runs.iter().zip(outputs) {
@@ -103,6 +104,7 @@ fn prompts(runs: &[Shown], outputs: &[Printout]) -> Vec<String> {
                 line = &line[length..];
             }
         }
+        // The `|` keeps the prompt's trailing spaces from being trimmed, and is popped below.
         let plain = |prompt: &str| rows::masked(&rows::row(&format!("{prompt}|"), None).text);
         for mut prompt in own.into_iter().filter(|it| !it.trim().is_empty()).map(plain) {
             prompt.pop();
@@ -116,7 +118,7 @@ fn prompts(runs: &[Shown], outputs: &[Printout]) -> Vec<String> {
     prompts
 }
 
-impl Seen<'_> {
+impl ScannedRun<'_> {
     /// Whether more was typed after this row was printed.
     fn is_reply(&self, row: usize) -> bool {
         self.typed_by.get(row).is_some_and(|&typed| typed < self.shown.run.typed.len())

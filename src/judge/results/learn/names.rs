@@ -1,18 +1,18 @@
 //! Gives each result a name from the reference's own words, and a sample.
 
-use super::Seen;
+use super::ScannedRun;
 use crate::judge::results::drawing::Ink;
-use crate::judge::results::meaning::{content, is_filler, normal};
+use crate::judge::results::meaning::{content_words, is_filler, normal};
 use crate::judge::results::slot::values_of;
 use crate::judge::results::{Column, Form, Learned, Shape};
 use crate::text;
 
-const MAX_WORDS: usize = 3;
-/// Ids that a lab has already.
-const TAKEN: [&str; 4] = ["build", "wording", "names", "generated"];
+const MAX_NAME_WORDS: usize = 3;
+/// The ids of other checks that a lab may have.
+const RESERVED_IDS: [&str; 4] = ["build", "wording", "names", "generated"];
 
 /// The rows in which a run has the result.
-fn rows(shape: &Shape, run: &Seen, ink: Option<&Ink>) -> Vec<usize> {
+fn rows(shape: &Shape, run: &ScannedRun, ink: Option<&Ink>) -> Vec<usize> {
     let scan = &run.scan;
     let mut rows: Vec<usize> = match shape {
         Shape::Values { columns, .. } => values_of(columns.iter().flat_map(|it| &it.slots), scan)
@@ -35,7 +35,7 @@ fn rows(shape: &Shape, run: &Seen, ink: Option<&Ink>) -> Vec<usize> {
     rows
 }
 
-fn sample(shape: &Shape, runs: &[Seen], ink: Option<&Ink>) -> String {
+fn sample(shape: &Shape, runs: &[ScannedRun], ink: Option<&Ink>) -> String {
     if let Shape::Verdict { outcomes, .. } = shape {
         return text::clip(
             &outcomes.iter().map(|it| &*it.text).collect::<Vec<_>>().join(" | "),
@@ -43,8 +43,9 @@ fn sample(shape: &Shape, runs: &[Seen], ink: Option<&Ink>) -> String {
         );
     }
     // The smallest inputs, with their zeros and ones, show little.
-    let is_dull =
-        |run: &&Seen| run.typed.values.iter().any(|it| it.number.is_some_and(|it| it.abs() <= 1.0));
+    let is_dull = |run: &&ScannedRun| {
+        run.typed.values.iter().any(|it| it.number.is_some_and(|it| it.abs() <= 1.0))
+    };
     let shown = runs
         .iter()
         .filter(|it| !is_dull(it))
@@ -59,17 +60,18 @@ fn sample(shape: &Shape, runs: &[Seen], ink: Option<&Ink>) -> String {
     shown.join(" / ")
 }
 
-/// With `is_short`, "The volume of the cylinder" is just "volume".
-fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<String> {
+/// The words to name a result by. With `is_short`, "The volume of the cylinder" is just "volume".
+fn name_words(shape: &Shape, run: Option<(&ScannedRun, usize)>, is_short: bool) -> Vec<String> {
     let words = |key: &String| {
-        let all = key.split(' ').skip_while(|it| content(it).next().is_none());
+        let all = key.split(' ').skip_while(|it| content_words(it).next().is_none());
         all.take_while(|it| !is_short || !is_filler(it))
-            .flat_map(content)
+            .flat_map(content_words)
             .map(String::from)
             .collect::<Vec<_>>()
     };
-    let whole =
-        |key: &String| content(key).filter(|it| *it != "too").map(String::from).collect::<Vec<_>>();
+    let whole = |key: &String| {
+        content_words(key).filter(|it| *it != "too").map(String::from).collect::<Vec<_>>()
+    };
     // One label is no name for what is printed under several.
     let is_mixed = |it: &Column| {
         it.slots.len() > 1
@@ -141,10 +143,10 @@ fn keys(shape: &Shape, run: Option<(&Seen, usize)>, is_short: bool) -> Vec<Strin
 }
 
 /// In the order in which the reference prints them.
-pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Learned> {
+pub fn named(mut shapes: Vec<Shape>, runs: &[ScannedRun], ink: Option<&Ink>) -> Vec<Learned> {
     let first =
         |shape: &Shape| runs.iter().find_map(|run| Some((run, *rows(shape, run, ink).first()?)));
-    let has = |run: &Seen, is_verdict: bool| {
+    let has = |run: &ScannedRun, is_verdict: bool| {
         shapes
             .iter()
             .filter(|it| {
@@ -158,7 +160,7 @@ pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Le
         (matches!(shape, Shape::Verdict { repeats: true, .. }), row.unwrap_or(usize::MAX))
     });
     let mut results: Vec<Learned> = Vec::new();
-    let short: Vec<Vec<String>> = shapes.iter().map(|it| keys(it, first(it), true)).collect();
+    let short: Vec<Vec<String>> = shapes.iter().map(|it| name_words(it, first(it), true)).collect();
     for (shape, own) in shapes.into_iter().zip(&short) {
         let is_short = short.iter().filter(|it| *it == own).count() == 1;
         let (place, sample) = (first(&shape), sample(&shape, runs, ink));
@@ -170,8 +172,11 @@ pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Le
         let spelt = |key: String| {
             printed.clone().find(|word| normal(word) == key).unwrap_or(&key).to_lowercase()
         };
-        let words: Vec<String> =
-            keys(&shape, place, is_short).into_iter().take(MAX_WORDS).map(spelt).collect();
+        let words: Vec<String> = name_words(&shape, place, is_short)
+            .into_iter()
+            .take(MAX_NAME_WORDS)
+            .map(spelt)
+            .collect();
         let mut result =
             Learned { id: String::new(), name: words.join(" "), own_name: None, sample, shape };
         if result.name.is_empty() {
@@ -180,7 +185,7 @@ pub fn named(mut shapes: Vec<Shape>, runs: &[Seen], ink: Option<&Ink>) -> Vec<Le
         let id = result.name.replace(|c: char| !c.is_alphanumeric(), "-");
         let numbered = (1..).map(|nth| if nth == 1 { id.clone() } else { format!("{id}-{nth}") });
         let is_free =
-            |id: &String| !TAKEN.contains(&&**id) && results.iter().all(|it| it.id != *id);
+            |id: &String| !RESERVED_IDS.contains(&&**id) && results.iter().all(|it| it.id != *id);
         result.id = numbered.into_iter().find(is_free).unwrap_or_default();
         results.push(result);
     }

@@ -2,25 +2,25 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::Seen;
-use crate::judge::results::idle::{self, Held};
+use super::ScannedRun;
+use crate::judge::results::incidental::{self, SlotValues};
 use crate::judge::results::slot::{Pick, Slot, values_of};
 
 /// Up to this many values that always come together are results of their own. More are a list.
-const MAX_APART: usize = 4;
+const MAX_SEPARATE_RESULTS: usize = 4;
 const MAX_COLUMNS: usize = 8;
 const MAX_PLACES: usize = 500;
 
 pub struct Piece<'a> {
     pub slots: Vec<Slot>,
     /// One for each run.
-    pub held: Vec<Held<'a>>,
+    pub held: Vec<SlotValues<'a>>,
     pub is_grid: bool,
 }
 
 impl<'a> Piece<'a> {
-    pub fn new(slots: Vec<Slot>, runs: &'a [Seen]) -> Piece<'a> {
-        let held = |run: &'a Seen| Held {
+    pub fn new(slots: Vec<Slot>, runs: &'a [ScannedRun]) -> Piece<'a> {
+        let held = |run: &'a ScannedRun| SlotValues {
             typed: &run.typed,
             scan: &run.scan,
             values: values_of(&slots, &run.scan),
@@ -28,7 +28,7 @@ impl<'a> Piece<'a> {
         Piece { held: runs.iter().map(held).collect(), slots, is_grid: false }
     }
 
-    pub fn present(&self) -> impl Iterator<Item = &Held<'a>> {
+    pub fn present(&self) -> impl Iterator<Item = &SlotValues<'a>> {
         self.held.iter().filter(|run| !run.values.is_empty())
     }
 
@@ -46,9 +46,10 @@ impl<'a> Piece<'a> {
         self.held.iter().map(|run| run.values.len()).collect()
     }
 
-    /// Part of a typed line is a result, as its first word is, and so is one that is spaced anew.
+    /// Whether it only repeats the input. Part of a typed line, such as its first word, is no echo
+    /// but a result, and so is a line that is spaced anew.
     pub fn is_echo(&self) -> bool {
-        let is_whole_line = |run: &Held| {
+        let is_whole_line = |run: &SlotValues| {
             let series: BTreeSet<usize> =
                 run.values.iter().map(|&at| run.scan.values[at].series).collect();
             series.into_iter().map(|it| &run.scan.series[it]).all(|it| {
@@ -64,11 +65,11 @@ impl<'a> Piece<'a> {
                     || it.values.len() > 1 && run.typed.series.len() >= it.values.len()
             })
         };
-        idle::is_echo(&self.held) && (!self.is_text() || self.present().all(is_whole_line))
+        incidental::is_echo(&self.held) && (!self.is_text() || self.present().all(is_whole_line))
     }
 
     /// Whether it is the input in another order.
-    fn is_of_input(&self) -> bool {
+    fn is_reordered_input(&self) -> bool {
         self.present().all(|run| {
             let is_typed =
                 |nth| (0..run.typed.values.len()).any(|at| run.is_same(nth, (run.typed, at)));
@@ -76,7 +77,7 @@ impl<'a> Piece<'a> {
         })
     }
 
-    /// Whether some row has one of its values and one that is not.
+    /// Whether each of its values stands next to a value that is not its own, in the same row.
     pub fn shares_rows(&self) -> bool {
         self.present().all(|run| {
             run.values.iter().all(|&at| {
@@ -91,15 +92,16 @@ impl<'a> Piece<'a> {
     }
 }
 
-fn only(numbers: impl Iterator<Item = usize>) -> Option<usize> {
+/// The one count that all share, leaving zeros aside.
+fn common_count(numbers: impl Iterator<Item = usize>) -> Option<usize> {
     let all: HashSet<usize> = numbers.filter(|&it| it > 0).collect();
     all.iter().next().copied().filter(|_| all.len() == 1)
 }
 
 /// In the order in which they are first printed.
-pub fn pieces<'a>(runs: &'a [Seen]) -> Vec<Piece<'a>> {
+pub fn pieces<'a>(runs: &'a [ScannedRun]) -> Vec<Piece<'a>> {
     let (mut known, mut places) = (HashSet::new(), Vec::new());
-    for Seen { scan, .. } in runs {
+    for ScannedRun { scan, .. } in runs {
         let mut firsts: Vec<(usize, u64)> =
             scan.places.iter().map(|(hash, series)| (series[0], *hash)).collect();
         firsts.sort();
@@ -113,48 +115,51 @@ pub fn pieces<'a>(runs: &'a [Seen]) -> Vec<Piece<'a>> {
     places.iter().take(MAX_PLACES).flat_map(|place| of_place(Slot::whole(place), runs)).collect()
 }
 
-fn lengths<'a>(slot: &'a Slot, run: &'a Seen) -> impl Iterator<Item = usize> + 'a {
+fn lengths<'a>(slot: &'a Slot, run: &'a ScannedRun) -> impl Iterator<Item = usize> + 'a {
     slot.series(&run.scan).iter().map(|&it| run.scan.series[it].values.len())
 }
 
-fn columns<'a>(slot: &Slot, count: usize, runs: &'a [Seen]) -> Vec<Piece<'a>> {
+fn columns<'a>(slot: &Slot, count: usize, runs: &'a [ScannedRun]) -> Vec<Piece<'a>> {
     (0..count)
         .map(|nth| Piece::new(vec![Slot { column: Pick::Nth(nth), ..slot.clone() }], runs))
         .collect()
 }
 
-fn of_place<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
+/// Cuts a place into the columns of a table, or into its rows if it has a fixed few. Otherwise it
+/// is one list or grid.
+fn of_place<'a>(slot: Slot, runs: &'a [ScannedRun]) -> Vec<Piece<'a>> {
     let whole = Piece::new(vec![slot.clone()], runs);
-    let rows = only(runs.iter().map(|run| slot.series(&run.scan).len()));
-    let width = only(runs.iter().flat_map(|run| lengths(&slot, run)));
+    let rows = common_count(runs.iter().map(|run| slot.series(&run.scan).len()));
+    let width = common_count(runs.iter().flat_map(|run| lengths(&slot, run)));
     if rows == Some(1) {
         return of_row(slot, runs);
     } else if let Some(width @ 2..=MAX_COLUMNS) = width.filter(|_| !whole.is_text()) {
         // Rows that are numbered, or that start with what was typed, are a table and not a matrix.
         let columns = columns(&slot, width, runs);
         let first = &columns[0].held;
-        let is_typed = |run: &Held| {
+        let is_typed = |run: &SlotValues| {
             (0..run.values.len())
                 .all(|nth| (0..run.typed.values.len()).any(|at| run.is_same(nth, (run.typed, at))))
         };
-        let is_key = idle::is_counter(first)
-            || idle::is_constant(first)
+        let is_key = incidental::is_counter(first)
+            || incidental::is_constant(first)
             || (first.iter().all(is_typed) && !columns[1].held.iter().all(is_typed));
         if is_key || rises_evenly(first) {
             return columns;
         }
     }
-    let is_reply = |(run, held): (&Seen, &Held)| {
+    let is_reply = |(run, held): (&ScannedRun, &SlotValues)| {
         held.values.iter().any(|&at| run.is_reply(run.scan.row_of(at)))
     };
-    let is_list = whole.is_of_input() || runs.iter().zip(&whole.held).any(is_reply);
-    let Some(rows @ ..=MAX_APART) = rows.filter(|_| !is_list) else {
+    let is_list = whole.is_reordered_input() || runs.iter().zip(&whole.held).any(is_reply);
+    let Some(rows @ ..=MAX_SEPARATE_RESULTS) = rows.filter(|_| !is_list) else {
         return vec![Piece { is_grid: width != Some(1) && !whole.is_text(), ..whole }];
     };
     let mut rows: Vec<Slot> =
         (0..rows).map(|nth| Slot { series: Pick::Nth(nth), ..slot.clone() }).collect();
-    let is_square =
-        |run: &Seen| only(lengths(&slot, run)).is_some() || lengths(&slot, run).next().is_none();
+    let is_square = |run: &ScannedRun| {
+        common_count(lengths(&slot, run)).is_some() || lengths(&slot, run).next().is_none()
+    };
     let is_new = |row: &Slot| !Piece::new(vec![row.clone()], runs).is_echo();
     if width != Some(1)
         && runs.iter().all(is_square)
@@ -166,9 +171,9 @@ fn of_place<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
     rows.into_iter().flat_map(|row| of_row(row, runs)).collect()
 }
 
-/// As the first column of a table of conversions does.
-fn rises_evenly(column: &[Held]) -> bool {
-    column.iter().any(|run| run.values.len() > MAX_APART)
+/// Whether a column goes up or down in equal steps, as the first of a table of conversions does.
+fn rises_evenly(column: &[SlotValues]) -> bool {
+    column.iter().any(|run| run.values.len() > MAX_SEPARATE_RESULTS)
         && column.iter().all(|run| {
             let numbers: Vec<f64> =
                 run.values.iter().filter_map(|&at| run.scan.values[at].number).collect();
@@ -178,10 +183,13 @@ fn rises_evenly(column: &[Held]) -> bool {
         })
 }
 
-fn of_row<'a>(slot: Slot, runs: &'a [Seen]) -> Vec<Piece<'a>> {
+/// Cuts one series into a piece for each value, if it always has the same few numbers.
+fn of_row<'a>(slot: Slot, runs: &'a [ScannedRun]) -> Vec<Piece<'a>> {
     let whole = Piece::new(vec![slot.clone()], runs);
-    match only(runs.iter().flat_map(|run| lengths(&slot, run))) {
-        Some(width @ 2..=MAX_APART) if !whole.is_text() && !whole.is_of_input() => {
+    match common_count(runs.iter().flat_map(|run| lengths(&slot, run))) {
+        Some(width @ 2..=MAX_SEPARATE_RESULTS)
+            if !whole.is_text() && !whole.is_reordered_input() =>
+        {
             columns(&slot, width, runs)
         }
         _ => vec![whole],

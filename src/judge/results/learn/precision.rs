@@ -6,8 +6,8 @@ use super::pieces::Piece;
 use crate::judge::results::agree::{Precision, decimals};
 use crate::judge::results::scan::Scan;
 
-/// Nobody rounds to this many decimals, unless every number has just as many.
-const UNROUNDED: usize = 7;
+/// A reference that prints this many decimals has not rounded, unless every number has as many.
+const MIN_UNROUNDED_DECIMALS: usize = 7;
 
 pub fn precision(piece: &Piece, source: Option<&str>) -> Precision {
     let texts = piece.held.iter().flat_map(|run| run.values.iter().map(|&at| run.scan.text(at)));
@@ -68,7 +68,7 @@ fn rounding<'a>(numbers: impl Iterator<Item = &'a str>, source: &str) -> Option<
     let is_rounded = match most {
         _ if is_default => false,
         0..=2 => true,
-        3..UNROUNDED => full * 10 >= all.len() * 6,
+        3..MIN_UNROUNDED_DECIMALS => full * 10 >= all.len() * 6,
         _ => full == all.len() && full >= 10 && most <= 12,
     };
     is_rounded.then_some(most as u8)

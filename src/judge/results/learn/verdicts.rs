@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::Seen;
+use super::ScannedRun;
 use super::values::Values;
-use crate::judge::results::meaning::{content, is_negated, is_refusal, is_request};
+use crate::judge::results::meaning::{content_words, is_negated, is_refusal, is_request};
 use crate::judge::results::slot::values_of;
 use crate::judge::results::{Outcome, Shape};
 
@@ -14,7 +14,7 @@ pub struct Verdicts {
     pub phrases: BTreeSet<String>,
 }
 
-/// Phrases that always come together.
+/// A phrase of the reference, or several that always come together, and how the runs use it.
 #[derive(Clone)]
 struct Saying {
     outcome: Outcome,
@@ -23,10 +23,10 @@ struct Saying {
     /// The run and the phrase where it is first said.
     first: (usize, usize),
     labels_a_result: bool,
-    /// How often each run has it where it labels none.
-    bare: Vec<usize>,
-    /// It ends as a prompt or a heading does.
-    leads_on: bool,
+    /// How often each run has it other than as the label of a result.
+    non_label_counts: Vec<usize>,
+    /// A `:`, `?` or `>` follows it, as after a prompt or a heading.
+    ends_like_prompt: bool,
     /// The phrases that come next in its row, with `None` for a time that none does.
     next: BTreeSet<Option<String>>,
 }
@@ -36,33 +36,33 @@ impl Saying {
         (0..self.counts.len()).filter(|&run| self.counts[run] > 0)
     }
 
-    fn row(&self, runs: &[Seen]) -> (usize, usize) {
+    fn row(&self, runs: &[ScannedRun]) -> (usize, usize) {
         (self.first.0, runs[self.first.0].scan.phrases[self.first.1].row)
     }
 }
 
-pub fn learn(runs: &[Seen], values: &Values, has_text: bool) -> Verdicts {
+pub fn learn(runs: &[ScannedRun], values: &Values, has_text: bool) -> Verdicts {
     let mut sayings = sayings(runs, values);
     // A text result that happens to be a word of the wording is no phrase of its own.
     let is_chance = |it: &Saying| {
         let key = &it.outcome.phrases[0];
-        let is_slight = content(key).next().is_none() && !is_negated(key);
+        let is_slight = content_words(key).next().is_none() && !is_negated(key);
         has_text
             && ((it.runs().count() == 1 && runs.len() > 20)
                 || (is_slight && it.runs().count() * 4 < runs.len()))
     };
     sayings.retain(|it| !is_chance(it));
     let phrases = sayings.iter().map(|it| it.outcome.phrases[0].clone()).collect();
-    let is_request = |it: &Saying| it.leads_on && is_request(&it.outcome.phrases[0]);
+    let is_request = |it: &Saying| it.ends_like_prompt && is_request(&it.outcome.phrases[0]);
     sayings.retain(|it| it.counts.iter().any(|&count| count != it.counts[0]) && !is_request(it));
     let (many, once): (Vec<Saying>, Vec<Saying>) =
         sayings.into_iter().partition(|it| it.counts.iter().any(|&count| count > 1));
-    let mut shapes = alternatives(&once, runs, values);
-    shapes.extend(sequence(many, runs, values));
+    let mut shapes = single_verdicts(&once, runs, values);
+    shapes.extend(repeated_verdict(many, runs, values));
     Verdicts { shapes, phrases }
 }
 
-fn results_in(run: &Seen, values: &Values) -> Vec<Vec<usize>> {
+fn results_in(run: &ScannedRun, values: &Values) -> Vec<Vec<usize>> {
     let of = |shape: &Shape| match shape {
         Shape::Values { columns, .. } => {
             values_of(columns.iter().flat_map(|it| &it.slots), &run.scan)
@@ -73,7 +73,7 @@ fn results_in(run: &Seen, values: &Values) -> Vec<Vec<usize>> {
 }
 
 /// One for each phrase, in the order in which they are first said.
-fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
+fn sayings(runs: &[ScannedRun], values: &Values) -> Vec<Saying> {
     let (mut sayings, mut known) = (Vec::<Saying>::new(), HashMap::<&str, usize>::new());
     for (index, run) in runs.iter().enumerate() {
         let scan = &run.scan;
@@ -105,8 +105,8 @@ fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
                     counts: vec![0; runs.len()],
                     first: (index, at),
                     labels_a_result: true,
-                    bare: vec![0; runs.len()],
-                    leads_on: scan.rows[phrase.row].text[phrase.span.end..]
+                    non_label_counts: vec![0; runs.len()],
+                    ends_like_prompt: scan.rows[phrase.row].text[phrase.span.end..]
                         .starts_with([':', '?', '>']),
                     next: BTreeSet::new(),
                 });
@@ -116,19 +116,22 @@ fn sayings(runs: &[Seen], values: &Values) -> Vec<Saying> {
             sayings[nth].next.insert(next.map(|it| it.key.clone()));
             // In `1 2 Fizz 4 Buzz` the words are items of the list.
             let is_item = scan.phrases_in(phrase.row).len() > 1
-                && !sayings[nth].leads_on
+                && !sayings[nth].ends_like_prompt
                 && items.contains(&phrase.row);
             let is_label = labels.contains(&at) && !is_item;
-            sayings[nth].bare[index] += usize::from(!is_label);
-            sayings[nth].labels_a_result &=
-                is_label || (scan.phrases_in(phrase.row).len() == 1 && sayings[nth].leads_on);
+            sayings[nth].non_label_counts[index] += usize::from(!is_label);
+            sayings[nth].labels_a_result &= is_label
+                || (scan.phrases_in(phrase.row).len() == 1 && sayings[nth].ends_like_prompt);
         }
     }
     sayings
 }
 
-/// Joins those that always come together, and for which `is_near` holds.
-fn together(sayings: Vec<Saying>, is_near: impl Fn(&Saying, &Saying) -> bool) -> Vec<Saying> {
+/// Joins sayings that every run has equally often, and for which `is_near` holds.
+fn join_companions(
+    sayings: Vec<Saying>,
+    is_near: impl Fn(&Saying, &Saying) -> bool,
+) -> Vec<Saying> {
     let mut all: Vec<Saying> = Vec::new();
     for saying in sayings {
         match all.iter_mut().find(|it| it.counts == saying.counts && is_near(it, &saying)) {
@@ -144,10 +147,11 @@ fn together(sayings: Vec<Saying>, is_near: impl Fn(&Saying, &Saying) -> bool) ->
 }
 
 /// Whether the two differ by the same number in every run.
-fn keeps_step(a: &[usize], b: &[usize]) -> bool {
+fn has_constant_offset(a: &[usize], b: &[usize]) -> bool {
     a.iter().zip(b).all(|(&own, &other)| own + b[0] == other + a[0])
 }
 
+/// Whether `counts` is a linear function of `of`, which is not constant.
 fn is_linear(counts: &[usize], of: &[usize]) -> bool {
     let from_first = |all: &[usize], run: usize| all[run] as i64 - all[0] as i64;
     let Some(other) = (0..of.len()).find(|&run| of[run] != of[0]) else { return false };
@@ -158,9 +162,9 @@ fn is_linear(counts: &[usize], of: &[usize]) -> bool {
 }
 
 /// For each word or number that is typed, and each prompt: how often each run has it.
-fn typed_counts(runs: &[Seen]) -> Vec<Vec<usize>> {
+fn typed_counts(runs: &[ScannedRun]) -> Vec<Vec<usize>> {
     let mut counts = BTreeMap::<String, Vec<usize>>::new();
-    for (index, Seen { typed, shown, .. }) in runs.iter().enumerate() {
+    for (index, ScannedRun { typed, shown, .. }) in runs.iter().enumerate() {
         let (run, mut from) = (&shown.run, 0);
         let prompts = run.typed.iter().filter(|_| run.typing_placed).map(|it| {
             let piece = &run.output[std::mem::replace(&mut from, it.at)..it.at];
@@ -175,12 +179,17 @@ fn typed_counts(runs: &[Seen]) -> Vec<Vec<usize>> {
     counts.into_values().collect()
 }
 
-/// What is said again and again, unless it only keeps step with the input, as a menu does.
-fn sequence(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Option<Shape> {
+/// The verdict made of phrases that a run may say many times. A phrase whose count only follows the
+/// input, as a menu's does, is left out.
+fn repeated_verdict(
+    mut sayings: Vec<Saying>,
+    runs: &[ScannedRun],
+    values: &Values,
+) -> Option<Shape> {
     let (typed, sizes) =
         (typed_counts(runs), runs.iter().map(|it| it.typed.values.len()).collect::<Vec<_>>());
     let asking: Vec<Vec<usize>> =
-        sayings.iter().filter(|it| it.leads_on).map(|it| it.counts.clone()).collect();
+        sayings.iter().filter(|it| it.ends_like_prompt).map(|it| it.counts.clone()).collect();
     // An amount of 1 is typed just as the command 1 is, so a few runs may be out of step.
     let answers = |counts: &[usize], typed: &[usize]| {
         let is_short = |(count, typed): &(&usize, &usize)| count < typed;
@@ -192,18 +201,18 @@ fn sequence(mut sayings: Vec<Saying>, runs: &[Seen], values: &Values) -> Option<
         let mut steps = typed.iter().chain(&values.lengths).chain(&asking);
         let is_baseline =
             it.counts.iter().all(|&count| count > 0) && it.counts.iter().all(|&count| count <= 2);
-        let follows_input = is_linear(&it.bare, &sizes)
-            || steps.any(|step| keeps_step(&it.bare, step))
+        let follows_input = is_linear(&it.non_label_counts, &sizes)
+            || steps.any(|step| has_constant_offset(&it.non_label_counts, step))
             || typed.iter().any(|typed| answers(&it.counts, typed));
         !(it.labels_a_result || is_baseline || follows_input)
     });
     let outcomes: Vec<Outcome> =
-        together(sayings, |_, _| true).into_iter().map(|it| it.outcome).collect();
+        join_companions(sayings, |_, _| true).into_iter().map(|it| it.outcome).collect();
     (!outcomes.is_empty()).then_some(Shape::Verdict { outcomes, repeats: true })
 }
 
-/// Whether one typed value picks it, as a menu's choice picks the label "Sum".
-fn is_chosen(saying: &Saying, runs: &[Seen]) -> bool {
+/// Whether one typed value decides that a run has the saying, as a menu's choice does for "Sum".
+fn is_chosen(saying: &Saying, runs: &[ScannedRun]) -> bool {
     let typed = |run: usize, at: usize| {
         (at < runs[run].typed.values.len()).then(|| runs[run].typed.text(at))
     };
@@ -239,8 +248,10 @@ impl Group {
     }
 }
 
-/// Groups those that have as many others before them, or with `from_end` after them.
-fn grouped(sayings: &[Saying], runs: &[Seen], from_end: bool) -> Vec<Group> {
+/// Groups sayings that never share a run, and that have equally many sayings before them, or with
+/// `from_end` after them. Runs that print `B`, `Pass` and `F`, `Fail` give two groups: `B` with
+/// `F`, and `Pass` with `Fail`.
+fn grouped(sayings: &[Saying], runs: &[ScannedRun], from_end: bool) -> Vec<Group> {
     let rank = |saying: &Saying| {
         let (run, at) = saying.first;
         let (before, after) = runs[run].scan.phrases.split_at(at);
@@ -262,32 +273,34 @@ fn grouped(sayings: &[Saying], runs: &[Seen], from_end: bool) -> Vec<Group> {
     groups.into_iter().map(|(_, group)| group).collect()
 }
 
-/// As the "Grade" of `Grade: B` does: it comes just when one of several verdicts follows it.
+/// Whether a saying comes just when one of several verdicts follows it, as `Grade` in `Grade: B`.
 fn labels_a_verdict(label: &Saying, sayings: &[Saying]) -> bool {
     let is_under_it = |key: &Option<String>| {
         let next = sayings.iter().find(|it| key.as_ref() == Some(&it.outcome.phrases[0]));
         next.is_some_and(|it| it.runs().all(|run| label.counts[run] > 0))
     };
-    label.leads_on && label.next.len() > 1 && label.next.iter().all(is_under_it)
+    label.ends_like_prompt && label.next.len() > 1 && label.next.iter().all(is_under_it)
 }
 
-fn alternatives(all: &[Saying], runs: &[Seen], values: &Values) -> Vec<Shape> {
+/// The verdicts made of phrases that a run says at most once.
+fn single_verdicts(all: &[Saying], runs: &[ScannedRun], values: &Values) -> Vec<Shape> {
     let is_wording =
         |it: &Saying| (it.labels_a_result && is_chosen(it, runs)) || labels_a_verdict(it, all);
     let sayings = all.iter().filter(|it| !is_wording(it)).cloned().collect();
-    let mut sayings = together(sayings, |a, b| a.row(runs) == b.row(runs));
+    let mut sayings = join_companions(sayings, |a, b| a.row(runs) == b.row(runs));
     let mut groups: Vec<Group> = Vec::new();
-    // Remarks may come before a verdict or after it, so whole verdicts are looked for from both ends.
+    // Remarks may come before a verdict or after it, so whole groups, which have an outcome in
+    // every run, are looked for from both ends first.
     for (from_end, must_be_whole) in [(false, true), (true, true), (false, false)] {
         for group in grouped(&sayings, runs, from_end) {
             if !must_be_whole || (0..runs.len()).all(|run| group.outcome(run).is_some()) {
                 sayings.retain(|it| group.0.iter().all(|own| own.first != it.first));
-                add(group, &mut groups, runs.len());
+                merge_group(group, &mut groups, runs.len());
             }
         }
     }
     let printed =
-        |run: &Seen| results_in(run, values).iter().map(Vec::is_empty).collect::<Vec<_>>();
+        |run: &ScannedRun| results_in(run, values).iter().map(Vec::is_empty).collect::<Vec<_>>();
     let printed: Vec<Vec<bool>> = runs.iter().map(printed).collect();
     let mut shapes = Vec::new();
     for (index, group) in groups.iter().enumerate() {
@@ -315,7 +328,9 @@ fn alternatives(all: &[Saying], runs: &[Seen], values: &Values) -> Vec<Shape> {
     shapes
 }
 
-fn add(group: Group, groups: &mut Vec<Group>, runs: usize) {
+/// Merges a group into one that splits the runs alike, or else into one that shares no run with it.
+/// Failing both, it is added as it is.
+fn merge_group(group: Group, groups: &mut Vec<Group>, runs: usize) {
     let says_the_same = |it: &&mut Group| {
         it.0.len() == group.0.len() && it.decides(&group, runs) && group.decides(it, runs)
     };

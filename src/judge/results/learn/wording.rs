@@ -9,16 +9,18 @@ use super::Shown;
 use crate::judge::compare::Printout;
 use crate::judge::results::meaning::{is_filler, is_negated, normal};
 use crate::judge::results::scan::{Phrase, Row};
-use crate::judge::results::tokens::{Reading, is_mixed, last_mark, tokens};
+use crate::judge::results::tokens::{Reading, has_letters_and_digits, last_mark, tokens};
 use crate::judge::results::{Results, all_words, rows, scan_input, words_of};
 
-/// Words that languages print of themselves.
-const BUILT_IN: [&str; 7] = ["true", "false", "nan", "inf", "infinity", "none", "null"];
-/// Wording that changes in more ways than this is made of parts, as a number in words is.
+/// Words that a language prints though no string in the source has them.
+const BUILT_IN_WORDS: [&str; 7] = ["true", "false", "nan", "inf", "infinity", "none", "null"];
+/// With more differently worded rows than this, the words are parts of a text result, such as a
+/// number in words, and not verdicts.
 const MAX_VERDICT_ROWS: usize = 60;
-/// Units and ordinals come in fewer shapes than this.
+/// A code is a word of letters and digits, such as `2F`, and its shape is its groups of letters.
+/// Fewer shapes than this are taken for units and ordinals, such as `5cm` and `2nd`.
 const MIN_CODE_SHAPES: usize = 6;
-/// Fewer different marks at the ends of rows are punctuation.
+/// With this many different marks alone at the ends of rows, they are values and not punctuation.
 const MIN_MARKS: usize = 5;
 
 fn regex(pattern: &str) -> Regex {
@@ -31,7 +33,8 @@ pub static QUOTED: LazyLock<Regex> =
 static FORMAT_CODE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\\(?:033|x1[bB]|u001[bB])\[[0-9;]*m|\\.|%[-+ ,#0-9.]*l*[a-zA-Z]"));
 /// Digits and commas that cannot be one number with its thousands set apart.
-static TIGHT_LIST: LazyLock<Regex> = LazyLock::new(|| regex(r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})\b"));
+static UNSPACED_LIST: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"[0-9],(?:[0-9]{1,2}|[0-9]{4,})\b"));
 static EXPONENT: LazyLock<Regex> = LazyLock::new(|| regex("^[0-9]+[eE][0-9]*$"));
 
 /// The words that the source has between quotes, and its longer names, which an enum prints.
@@ -40,12 +43,12 @@ fn words_in(source: &str) -> HashSet<String> {
     let quoted: Vec<Row> = QUOTED.find_iter(source).map(|it| row(it.as_str())).collect();
     let mut words = all_words(&quoted, &|_| false);
     words.extend(all_words(&[row(source)], &|_| false).into_iter().filter(|it| it.len() > 3));
-    words.extend(BUILT_IN.map(String::from));
+    words.extend(BUILT_IN_WORDS.map(String::from));
     words
 }
 
-/// The words that start a string of the source as a label does. The "Done" of `"Done: "` is wording,
-/// though it is printed only when `done` is typed.
+/// The words that start a string of the source as a label does. The "Done" of `"Done: "` is
+/// wording, though it is printed only when `done` is typed.
 fn labels_in(source: &str) -> HashSet<String> {
     let label = |quoted: &str| Some(normal(quoted[1..].split_once(':')?.0));
     QUOTED.find_iter(source).filter_map(|it| label(it.as_str())).collect()
@@ -53,7 +56,8 @@ fn labels_in(source: &str) -> HashSet<String> {
 
 fn has_codes(rows: &[Vec<Row>], source: Option<&HashSet<String>>) -> bool {
     let runs = rows.iter().flatten().flat_map(|row| row.text.split(|c: char| !c.is_alphanumeric()));
-    let codes: Vec<&str> = runs.filter(|it| is_mixed(it) && !EXPONENT.is_match(it)).collect();
+    let codes: Vec<&str> =
+        runs.filter(|it| has_letters_and_digits(it) && !EXPONENT.is_match(it)).collect();
     let shape = |code: &&str| {
         code.split(|c: char| c.is_ascii_digit())
             .filter(|it| !it.is_empty())
@@ -75,6 +79,7 @@ struct Count {
     untyped: usize,
 }
 
+/// Sets the `reading`, `wording`, `has_codes`, `has_marks` and `has_text` of `learned`.
 pub fn learn(
     learned: &mut Results,
     runs: &[Shown],
@@ -84,7 +89,7 @@ pub fn learn(
 ) {
     let labels = source.map(labels_in).unwrap_or_default();
     let (source, ink) = (source.map(words_in), learned.ink.as_ref());
-    if rows.iter().flatten().any(|row| TIGHT_LIST.is_match(&row.text)) {
+    if rows.iter().flatten().any(|row| UNSPACED_LIST.is_match(&row.text)) {
         learned.reading = Reading::Commas;
     }
     learned.has_codes = has_codes(rows, source.as_ref());
@@ -116,6 +121,7 @@ pub fn learn(
         }
         None => count.untyped > 1.max(once / 8) || once <= 2.max(all / 20),
     };
+    // Some word is neither typed nor written in the source, so the program builds it.
     let is_made = counts.iter().any(|(word, count)| count.untyped > 0 && !is_written(word, count));
     let is_of_parts = !is_made && lines.len() > MAX_VERDICT_ROWS;
     let is_wording = |(word, count): &(&String, &Count)| {
@@ -139,8 +145,8 @@ pub fn learn(
     learned.has_text = learned.has_marks || learned.wording.len() < counts.len();
 }
 
-/// The reference's phrases, if some run is typed a word of one. "The" is then wording in "The
-/// answer is", and data anywhere else.
+/// The keys of the reference's phrases, if some run's input has a word of the wording, and
+/// otherwise none. "The" is then wording in "The answer is", and data anywhere else.
 pub fn labels(learned: &Results, runs: &[Shown], outputs: &[Printout]) -> BTreeSet<String> {
     let (mut labels, mut doubtful, mut clashes) =
         (BTreeSet::new(), BTreeMap::<String, usize>::new(), false);

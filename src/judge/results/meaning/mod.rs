@@ -14,8 +14,8 @@ const FILLERS: &str = "a an the is be been it its this that these those there he
     of in on at to for from by with as so then than also will would has do does did get got they \
     their them can value number result answer output given entered sorry congratulation any";
 const NEGATIONS: &str = "not no non never cannot neither nor none without false";
-/// Each is a negation with "nt" after it, as typed in haste.
-const CONTRACTED: &str = "is are was were do does dos dose did has have ca could wo";
+/// With "nt" after it, each is a negation that lacks its apostrophe. "dos" and "dose" are typos.
+const CONTRACTION_STEMS: &str = "is are was were do does dos dose did has have ca could wo";
 const REQUESTS: &str = "enter please type input choose select give press read insert";
 /// Words of a program that has no answer to give.
 const REFUSALS: &str = "error invalid unknown undefined null cannot can't";
@@ -23,11 +23,13 @@ const REFUSALS: &str = "error invalid unknown undefined null cannot can't";
 /// Words of a program that will not do as it was asked.
 const COMPLAINTS: &str =
     "sorry oops already duplicate must empty full limit exceed exceeded too refused";
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|it| it == word)
 }
 
-/// Each word's ideas, and whether it says the idea or its opposite.
+/// For each stem in `synonyms.txt`: its ideas, and whether it says the idea or its opposite. An
+/// idea is a line of that file, and is named by `=` and the line's index.
 static IDEAS: LazyLock<HashMap<String, Vec<(String, bool)>>> = LazyLock::new(|| {
     let mut ideas = HashMap::<_, Vec<_>>::new();
     for (index, line) in include_str!("../synonyms.txt").lines().enumerate().skip(1) {
@@ -71,11 +73,13 @@ fn stem(word: &str) -> String {
     ["ing", "ed", "e"].iter().find_map(cut).unwrap_or(word).into()
 }
 
+/// Whether a word can be the whole answer to a label, as in `Prime: no`.
 pub fn is_answer(key: &str) -> bool {
     is_in("yes no true false ok missing pass fail", key)
 }
 
-/// "Now enter a mark" is one, and "You did not enter a mark" is not.
+/// Whether a phrase asks for input, as "Now enter a mark" does and "You did not enter a mark" does
+/// not.
 pub fn is_request(key: &str) -> bool {
     key.split(' ').take(2).any(is_request_word)
 }
@@ -95,7 +99,7 @@ pub fn is_english(word: &str) -> bool {
 fn is_negation(word: &str) -> bool {
     is_in(NEGATIONS, word)
         || word.ends_with("n't")
-        || word.strip_suffix("nt").is_some_and(|it| is_in(CONTRACTED, it))
+        || word.strip_suffix("nt").is_some_and(|it| is_in(CONTRACTION_STEMS, it))
 }
 
 pub fn is_negated(key: &str) -> bool {
@@ -134,7 +138,7 @@ pub fn tone<'a>(keys: impl IntoIterator<Item = &'a str>) -> Option<Tone> {
 }
 
 /// The words of a phrase's key that carry its meaning.
-pub fn content(key: &str) -> impl Iterator<Item = &str> {
+pub fn content_words(key: &str) -> impl Iterator<Item = &str> {
     let words = key.split([' ', ':']).filter(|word| !word.is_empty());
     words.filter(|word| !is_filler(word) && !is_negation(word) && !is_in("yes true ok", word))
 }

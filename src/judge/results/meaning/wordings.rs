@@ -1,21 +1,28 @@
 //! Which of a few wordings a phrase is nearest to.
+//!
+//! A phrase becomes a set of terms, each said or denied: its words' stems, and their ideas from
+//! `synonyms.txt`. A term that two sets share scores for them, or against them if only one denies
+//! it. "You have not passed" denies the word "pass" and its idea. "Fail" denies that idea too, and
+//! "Pass" says both, so the phrase is nearest to "Fail".
 
 use std::collections::BTreeSet;
 
-use super::{IDEAS, content, is_filler, is_in, is_negated, is_negation, stem};
+use super::{IDEAS, content_words, is_filler, is_in, is_negated, is_negation, stem};
 
 /// The idea that a bare "yes" says, and that every negation denies.
 const YES: &str = "?";
 /// The idea that "too low" and "go higher" both say.
 const GO_UP: &str = "=up";
-/// Those that students also write out in full.
+/// Acronyms that students also write out in full.
 const ACRONYMS: &str = "gcd gcf hcf hcd lcm bmi";
+/// These words make a comparative a hint, as in "go higher".
 const ADVICE: &str = "go try guess aim think again";
-/// They deny what they are said of: an invalid triangle is not a triangle.
+/// These words deny what they are said of: an invalid triangle is not a triangle.
 const DENIALS: &str = "invalid illegal impossible missing";
-/// In a lab about pay. With a sales tax it is the other way round.
-const PAY: &str = "pay wage salary income";
-const WORDS_FOR_PAY: [(&str, &str); 6] = [
+/// [`PAY_IDIOMS`] apply only if the reference has one of these words. In a lab about a sales tax,
+/// "before tax" is the net price and not the gross.
+const PAY_TOPICS: &str = "pay wage salary income";
+const PAY_IDIOMS: [(&str, &str); 6] = [
     ("before tax", "gross"),
     ("pre tax", "gross"),
     ("before deduction", "gross"),
@@ -23,12 +30,13 @@ const WORDS_FOR_PAY: [(&str, &str); 6] = [
     ("after deduction", "net"),
     ("take home", "net"),
 ];
-/// Where the reference says what is lacking, each says "no", as does "must" with one of [`HAVING`].
+/// Where the reference says "No digit", each of these means "no", as in "needs a digit". So does
+/// "must" or "should" with one of [`VERBS_OF_HAVING`].
 const DEMANDS: &str = "need require lack";
-const HAVING: &str = "contain include has";
+const VERBS_OF_HAVING: &str = "contain include has";
 const AT_LEAST: &str = "least one";
 
-/// An idea weighs 1.
+/// What a shared word scores in [`Meaning::likeness`]. A shared idea scores 1.
 const WORD_WEIGHT: i32 = 2;
 
 /// Words and ideas, each either said or denied.
@@ -67,7 +75,7 @@ impl Meaning {
         }
     }
 
-    fn holds(&self, other: &Meaning) -> bool {
+    fn has_words_of(&self, other: &Meaning) -> bool {
         other.words().next().is_some() && other.words().all(|word| self.0.contains(word))
     }
 }
@@ -76,11 +84,11 @@ impl Meaning {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Claim {
     pub wording: usize,
-    /// By how much it is nearer to that one than to the next.
+    /// By how much the phrase scores higher for that wording than for the next best.
     pub margin: i32,
-    /// How near it is.
+    /// The phrase's score for that wording.
     pub strength: i32,
-    /// It rests on a word or a bare yes or no, and not just on holding a negation.
+    /// The claim rests on a word or a bare yes or no, and not just on a negation in the phrase.
     pub is_explicit: bool,
 }
 
@@ -96,18 +104,18 @@ pub struct Wordings {
     /// The stems of all the reference's words.
     known: BTreeSet<String>,
     /// There is one wording, and it says that something is lacking, as "No digit" does.
-    is_of_a_lack: bool,
+    states_a_lack: bool,
 }
 
 impl Wordings {
     /// Each wording is some phrases' keys. `topic` has the reference's other phrases.
     pub fn new<'a>(wordings: &[&[String]], topic: impl Iterator<Item = &'a String>) -> Wordings {
-        let stems = |key: &String| content(key).map(stem).collect::<Vec<_>>();
+        let stems = |key: &String| content_words(key).map(stem).collect::<Vec<_>>();
         let own = wordings.iter().copied().flatten().flat_map(stems);
         let known: BTreeSet<String> = own.chain(topic.flat_map(stems)).collect();
-        let is_of_a_lack = matches!(wordings, [[only]] if only.starts_with("no "))
+        let states_a_lack = matches!(wordings, [[only]] if only.starts_with("no "))
             && !DEMANDS.split(' ').any(|it| known.contains(&stem(it)));
-        let mut all = Wordings { meanings: Vec::new(), known, is_of_a_lack };
+        let mut all = Wordings { meanings: Vec::new(), known, states_a_lack };
         all.meanings =
             wordings.iter().map(|it| all.meaning(it.iter().map(String::as_str))).collect();
         let denial = (YES.to_string(), false);
@@ -121,7 +129,7 @@ impl Wordings {
         all
     }
 
-    /// The known word that this one is, with a slip of the hand or cut short.
+    /// The known stem that this word is, allowing for a typo or an abbreviation.
     fn recognise(&self, word: &str) -> Option<String> {
         let own = stem(word);
         if self.known.contains(&own) || IDEAS.contains_key(&own) {
@@ -150,8 +158,8 @@ impl Wordings {
     /// "body mass index" as "bmi".
     fn words(&self, phrase: &str) -> Vec<String> {
         let (mut words, mut phrase) = (Vec::<String>::new(), phrase.to_string());
-        if PAY.split(' ').any(|it| self.known.contains(&stem(it))) {
-            for (idiom, word) in WORDS_FOR_PAY.iter().filter(|it| self.known.contains(it.1)) {
+        if PAY_TOPICS.split(' ').any(|it| self.known.contains(&stem(it))) {
+            for (idiom, word) in PAY_IDIOMS.iter().filter(|it| self.known.contains(it.1)) {
                 phrase = phrase.replace(idiom, word);
             }
         }
@@ -159,14 +167,15 @@ impl Wordings {
         if phrase.starts_with("A ") && !self.known.contains("A") {
             phrase.replace_range(..1, "a");
         }
-        let is_of_having = phrase.split(' ').any(|it| is_in(HAVING, it));
+        let is_of_having = phrase.split(' ').any(|it| is_in(VERBS_OF_HAVING, it));
         let is_demand = |word: &str| {
-            self.is_of_a_lack
+            self.states_a_lack
                 && (is_in(DEMANDS, word) || (is_of_having && is_in("must should", word)))
         };
         let demands = phrase.split(' ').any(is_demand) && !is_negated(&phrase);
-        for word in
-            phrase.split(' ').filter(|it| !(demands && (is_in(HAVING, it) || is_in(AT_LEAST, it))))
+        for word in phrase
+            .split(' ')
+            .filter(|it| !(demands && (is_in(VERBS_OF_HAVING, it) || is_in(AT_LEAST, it))))
         {
             match words.last_mut().filter(|last| self.is_one_word(last, word)) {
                 Some(last) => *last += word,
@@ -216,12 +225,12 @@ impl Wordings {
             let (subject, answer) = key.rsplit_once(": ").unwrap_or((key, ""));
             let (is_denied, all) = (is_in("no false missing fail", answer), self.words(subject));
             // All of "upper-case letter" is what is lacking.
-            let is_lack = self.is_of_a_lack && all.iter().any(|it| it == "no");
+            let is_lack = self.states_a_lack && all.iter().any(|it| it == "no");
             // Any other negation denies the next word that says anything, or else the last.
             let (mut words, mut denies) = (Vec::<(&str, bool)>::new(), false);
             for word in &all {
                 denies ^= is_negation(word);
-                if content(word).next().is_some() {
+                if content_words(word).next().is_some() {
                     words.push((word, (std::mem::take(&mut denies) || is_lack) == is_denied));
                     denies = is_in(DENIALS, word) && Some(word) != all.last();
                 }
@@ -261,7 +270,7 @@ impl Wordings {
     pub fn nearest<'a>(&self, keys: impl IntoIterator<Item = &'a str>) -> Option<Claim> {
         let said = self.meaning(keys);
         // "Pass" is nearer to "Pass" than to "Pass with merit".
-        let score = |it: &Meaning| 2 * said.likeness(it) + i32::from(said.holds(it));
+        let score = |it: &Meaning| 2 * said.likeness(it) + i32::from(said.has_words_of(it));
         let mut scores: Vec<(i32, usize)> = self.meanings.iter().map(score).zip(0..).collect();
         scores.sort();
         let (best, wording) = scores.pop()?;
@@ -272,7 +281,7 @@ impl Wordings {
             return Some(Claim { wording, margin, strength: best.max(1), is_explicit: true });
         }
         let is_explicit = worded.0.is_empty()
-            || said.holds(&self.meanings[wording])
+            || said.has_words_of(&self.meanings[wording])
             || (scores.iter().all(|(_, other)| worded.likeness(&self.meanings[*other]) < own)
                 && (own > 0 || !scores.is_empty()));
         // "Not a vowel" is nearest to "consonant", though they share nothing. Only a denial can be.
@@ -280,7 +289,9 @@ impl Wordings {
         (margin > 0 && is_said).then_some(Claim { wording, margin, strength: best, is_explicit })
     }
 
-    /// As "No triangle" is of "These sides do not make a triangle": it denies another of the words.
+    /// Whether `said` and this wording are both denials, and use only words that the two wordings
+    /// share. So "No triangle" matches "They do not make a triangle", though it denies another
+    /// word.
     fn is_bare_denial(&self, said: &Meaning, wording: usize) -> bool {
         let (own, denial) = (&self.meanings[wording], (YES.to_string(), false));
         let has = |meaning: &Meaning, word: &String| meaning.words().any(|it| it.0 == *word);
@@ -296,12 +307,12 @@ impl Wordings {
 
     /// Whether all that the phrase says is part of this wording.
     pub fn is_part_of(&self, key: &str, wording: usize) -> bool {
-        self.meanings[wording].holds(&self.meaning([key]))
+        self.meanings[wording].has_words_of(&self.meaning([key]))
     }
 
     /// Whether the phrase has every word of this wording.
     pub fn has_all_of(&self, key: &str, wording: usize) -> bool {
-        self.meaning([key]).holds(&self.meanings[wording])
+        self.meaning([key]).has_words_of(&self.meanings[wording])
     }
 
     /// Whether the phrases say the opposite of this wording, as "loses" does of "wins".

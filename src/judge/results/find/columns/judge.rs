@@ -1,27 +1,27 @@
 //! Judges the values of one run, and says what is wrong in the student's own words.
 
-use super::{ColumnFit, Found, is_nothing, is_printed, layout};
+use super::{ColumnFit, ColumnFits, is_nothing, is_printed, layout};
 use crate::judge::results::Form;
 use crate::judge::results::agree::drops_zeros;
 use crate::judge::results::find::naming::Naming;
-use crate::judge::results::find::search::{Target, rough};
+use crate::judge::results::find::search::{Target, rough_key};
 use crate::judge::results::find::{Finding, Lab, Run, quoted};
-use crate::judge::results::meaning::{content, is_negated, is_refusal};
+use crate::judge::results::meaning::{content_words, is_negated, is_refusal};
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::values_of;
 use crate::judge::results::tokens::is_bar;
 use crate::result::Evidence;
 use crate::text;
 
-const WRONG: &str = "The result is wrong";
-const SECOND: &str = "There is more than one answer";
+const WRONG_RESULT: &str = "The result is wrong";
+const SECOND_ANSWER: &str = "There is more than one answer";
 /// How many items of a list are shown before the first wrong one, and in all.
-const SHOWN_BEFORE: usize = 8;
-const SHOWN: usize = 16;
+const MAX_ITEMS_BEFORE_WRONG: usize = 8;
+const MAX_SHOWN_ITEMS: usize = 16;
 
 pub struct Judge<'a> {
     lab: Lab<'a>,
-    found: &'a Found,
+    found: &'a ColumnFits,
     targets: &'a [(usize, Target<'a>)],
     run: &'a Run,
     /// For each column, the reference's values and the student's.
@@ -33,22 +33,22 @@ fn row(scan: &Scan, value: usize) -> &str {
 }
 
 fn items(scan: &Scan, values: &[usize], first_wrong: usize) -> String {
-    let from = first_wrong.saturating_sub(SHOWN_BEFORE);
+    let from = first_wrong.saturating_sub(MAX_ITEMS_BEFORE_WRONG);
     let mut shown: Vec<&str> = Vec::new();
-    for &at in values.iter().skip(from).take(SHOWN) {
+    for &at in values.iter().skip(from).take(MAX_SHOWN_ITEMS) {
         let starts_sentence = scan.values[at].number.is_none() && scan.gap(at).is_none();
         shown.extend((starts_sentence && !shown.is_empty()).then_some("/"));
         shown.push(scan.text(at));
     }
     shown.splice(..0, (from > 0).then_some("..."));
-    shown.extend((values.len() > from + SHOWN).then_some("..."));
+    shown.extend((values.len() > from + MAX_SHOWN_ITEMS).then_some("..."));
     text::clip(&shown.join(" "), 400)
 }
 
 impl<'a> Judge<'a> {
     pub fn new(
         lab: Lab<'a>,
-        found: &'a Found,
+        found: &'a ColumnFits,
         targets: &'a [(usize, Target)],
         run: &'a Run,
     ) -> Judge<'a> {
@@ -67,8 +67,12 @@ impl<'a> Judge<'a> {
     fn name(&self, column: usize) -> &str {
         let (result, target) = self.targets[column];
         let is_table = self.targets.iter().filter(|it| it.0 == result).count() > 1;
-        let own =
-            target.column.label.first().filter(|_| is_table).and_then(|key| content(key).next());
+        let own = target
+            .column
+            .label
+            .first()
+            .filter(|_| is_table)
+            .and_then(|key| content_words(key).next());
         own.unwrap_or(self.lab.results.results[result].name())
     }
 
@@ -77,7 +81,11 @@ impl<'a> Judge<'a> {
     }
 
     fn says(&self, value: usize) -> String {
-        format!("{}your program says {}", self.run.given(), quoted(row(&self.run.scan, value)))
+        format!(
+            "{}your program says {}",
+            self.run.message_prefix(),
+            quoted(row(&self.run.scan, value))
+        )
     }
 
     fn wordings(&self, want: usize, got: usize) -> Evidence {
@@ -105,7 +113,7 @@ impl<'a> Judge<'a> {
             );
             let want = wanted[got.binary_search(&at).unwrap_or(0)];
             Finding::wrong("The layout is wrong", message, self.line(at))
-                .with(self.wordings(want, at))
+                .with_evidence(self.wordings(want, at))
         });
         fault
             .or_else(|| self.second_answer(own))
@@ -116,6 +124,7 @@ impl<'a> Judge<'a> {
             .unwrap_or(Finding::Right)
     }
 
+    /// Judges a dialogue that is right but for the answers of its [`super::StatusLine`].
     fn unasked(&self, own: usize) -> Option<Finding> {
         let status = self.found.columns[own].status.as_ref()?;
         let got = status.first(self.targets[own].1, self.run, &self.values[own].1)?;
@@ -139,7 +148,7 @@ impl<'a> Judge<'a> {
             true => Finding::wrong("A result has another's label", message, self.line(got)),
             false => Finding::unsure(message),
         };
-        Some(finding.with(self.wordings(want, got)))
+        Some(finding.with_evidence(self.wordings(want, got)))
     }
 
     /// The minutes of `3:05` belong to the answer, though they may only repeat the input.
@@ -154,7 +163,7 @@ impl<'a> Judge<'a> {
         (!is_result && expected.text(want) != scan.text(got)).then(|| {
             let should_be = quoted(expected.text(want));
             let message = format!("{}; after the colon it should have {should_be}", self.says(got));
-            Finding::wrong(WRONG, message, self.line(got))
+            Finding::wrong(WRONG_RESULT, message, self.line(got))
         })
     }
 
@@ -171,7 +180,7 @@ impl<'a> Judge<'a> {
             self.says(got),
             quoted(expected.text(want))
         );
-        Some(Finding::unsure(question).with(self.wordings(want, got)))
+        Some(Finding::unsure(question).with_evidence(self.wordings(want, got)))
     }
 
     /// Whether the reference has this value for some other result.
@@ -180,13 +189,13 @@ impl<'a> Judge<'a> {
             self.values[other]
                 .0
                 .iter()
-                .take(SHOWN)
+                .take(MAX_SHOWN_ITEMS)
                 .any(|&want| self.targets[other].1.agree(self.run, want, got))
         };
         (0..self.values.len()).any(|other| other != own && has(other))
     }
 
-    /// The reference prints no such result on this input.
+    /// Judges a value that the program prints where the reference has no such result.
     fn unwanted(&self, own: usize, got: usize) -> Finding {
         let (target, run) = (self.targets[own].1, self.run);
         let is_single = target.form == Form::Single;
@@ -196,7 +205,7 @@ impl<'a> Judge<'a> {
             || self.is_of_another(own, got);
         let repeats = (0..self.values[own].1.len())
             .all(|nth| target.is_repeat(run, &self.values[own].1, nth));
-        if run.expected.is_strange
+        if run.expected.is_uncertain
             || target.column.precision.is_text
             || repeats
             || (is_single && is_harmless)
@@ -252,13 +261,13 @@ impl<'a> Judge<'a> {
                     text::list(got.iter().take(3).map(|&at| quoted(run.scan.text(at))), "and");
                 let message = format!(
                     "{}your program gives {both}; {should_be}, and nothing else",
-                    run.given()
+                    run.message_prefix()
                 );
-                return Finding::wrong(SECOND, message, self.line(got[1]));
+                return Finding::wrong(SECOND_ANSWER, message, self.line(got[1]));
             }
             _ if target.form == Form::Single || wanted.len().max(got.len()) == 1 => {
                 return Finding::wrong(
-                    WRONG,
+                    WRONG_RESULT,
                     format!("{}; {should_be}", self.says(got[0])),
                     self.line(got[0]),
                 );
@@ -267,28 +276,28 @@ impl<'a> Judge<'a> {
                 let (want, is) = (quoted(expected.text(want)), quoted(run.scan.text(got)));
                 let message = format!(
                     "{}your program has {is} in the {name}, where {want} should be",
-                    run.given()
+                    run.message_prefix()
                 );
-                Finding::wrong(WRONG, message, self.line(got))
+                Finding::wrong(WRONG_RESULT, message, self.line(got))
             }
             (None, Some(&got)) => {
                 let is = quoted(run.scan.text(got));
                 let message = format!(
                     "{}your program goes on with {is} after the end of the {name}",
-                    run.given()
+                    run.message_prefix()
                 );
-                Finding::wrong(WRONG, message, self.line(got))
+                Finding::wrong(WRONG_RESULT, message, self.line(got))
             }
             (want, None) => {
                 let want = quoted(want.map_or("", |&it| expected.text(it)));
                 Finding::missing(format!(
                     "{}your program leaves {want} out of the {name}",
-                    run.given()
+                    run.message_prefix()
                 ))
             }
         };
         let shown = |scan, values| Some(items(scan, values, right));
-        finding.with(Evidence::Difference {
+        finding.with_evidence(Evidence::Difference {
             expected: shown(expected, wanted),
             printed: shown(&run.scan, &got),
         })
@@ -304,7 +313,7 @@ impl<'a> Judge<'a> {
         if denies && is_nothing(run, want) && self.values[own].0.len() == 1 && !fit.slots.is_empty()
         {
             return Finding::Right;
-        } else if fit.is_worded {
+        } else if fit.is_given_in_words {
             let printed = run
                 .scan
                 .rows
@@ -312,15 +321,22 @@ impl<'a> Judge<'a> {
                 .rfind(|it| !it.text.is_empty())
                 .map(|it| text::clip(&it.text, 240));
             let expected = Some(text::clip(row(&run.expected.scan, want), 240));
-            let question =
-                format!("{}{should_be}, and your program seems to say that in words", run.given());
-            return Finding::unsure(question).with(Evidence::Difference { expected, printed });
+            let question = format!(
+                "{}{should_be}, and your program seems to say that in words",
+                run.message_prefix()
+            );
+            return Finding::unsure(question)
+                .with_evidence(Evidence::Difference { expected, printed });
         }
-        // That it is printed by chance, as part of an echo, would make a poor example.
+        // The value is in this output by chance, as part of an echo. Another run lacks it
+        // altogether, and makes a clearer example.
         if fit.is_ever_absent && is_printed(self.targets[own].1, run, want) {
             return Finding::Silent;
         }
-        Finding::missing(format!("{}{should_be}, and your program does not print it", run.given()))
+        Finding::missing(format!(
+            "{}{should_be}, and your program does not print it",
+            run.message_prefix()
+        ))
     }
 
     fn second_answer(&self, own: usize) -> Option<Finding> {
@@ -352,9 +368,9 @@ impl<'a> Judge<'a> {
         let also = quoted(run.scan.text(stray));
         let message = format!(
             "{}your program also gives {also}; the {name} should be {should_be}, and nothing else",
-            run.given()
+            run.message_prefix()
         );
-        Some(Finding::wrong(SECOND, message, self.line(stray)))
+        Some(Finding::wrong(SECOND_ANSWER, message, self.line(stray)))
     }
 
     fn misnamed(&self, own: usize) -> Option<Finding> {
@@ -389,11 +405,11 @@ impl<'a> Judge<'a> {
                     self.says(got[0]),
                     quoted(row(expected, wanted[0]))
                 );
-                return Some(Finding::wrong(WRONG, message, self.line(got[0])));
+                return Some(Finding::wrong(WRONG_RESULT, message, self.line(got[0])));
             }
         };
         let roughly =
-            |values: &[usize]| values.iter().map(|&at| rough(expected, at)).collect::<Vec<_>>();
+            |values: &[usize]| values.iter().map(|&at| rough_key(expected, at)).collect::<Vec<_>>();
         // Where the two have the same value, either label is true.
         if roughly(wanted) == roughly(&self.values[other].0) {
             return Some(Finding::Silent);
@@ -410,6 +426,6 @@ impl<'a> Judge<'a> {
         }
         let question =
             format!("{start}. labcheck cannot tell whether it is called that, or the {other}");
-        Some(Finding::unsure(question).with(self.wordings(wanted[0], got[0])))
+        Some(Finding::unsure(question).with_evidence(self.wordings(wanted[0], got[0])))
     }
 }

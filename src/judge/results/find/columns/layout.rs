@@ -5,20 +5,20 @@ use std::collections::HashSet;
 use crate::judge::results::Form;
 use crate::judge::results::drawing::indent;
 use crate::judge::results::find::Run;
-use crate::judge::results::find::search::{Target, rough};
-use crate::judge::results::idle::Held;
+use crate::judge::results::find::search::{Target, rough_key};
+use crate::judge::results::incidental::SlotValues;
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::{Pick, Slot, values_of};
 use crate::judge::results::tokens::is_bar;
 
 /// How far into the input an echo beside a result may start.
-const MAX_SKIPPED: usize = 8;
+const MAX_SKIPPED_VALUES: usize = 8;
 
 /// What the other values in a result's own place are, where it does not fill that place.
 #[derive(Default)]
 pub struct Neighbours {
     places: Vec<Slot>,
-    /// Those that every run has, in their [`rough`] form.
+    /// The [`rough_key`] of each such value that every run has.
     constant: HashSet<u64>,
     /// Which typed value the rest start from, if they are an echo.
     echo_from: Option<usize>,
@@ -41,21 +41,24 @@ impl Neighbours {
         for (run, taken) in runs.iter().zip(taken) {
             let mut values = values_of(&places, &run.scan);
             values.retain(|it| taken.binary_search(it).is_err());
-            held.push(Held { typed: &run.expected.typed, scan: &run.scan, values });
+            held.push(SlotValues { typed: &run.expected.typed, scan: &run.scan, values });
         }
-        let roughly =
-            |run: &Held| run.values.iter().map(|&at| rough(run.scan, at)).collect::<HashSet<_>>();
+        let roughly = |run: &SlotValues| {
+            run.values.iter().map(|&at| rough_key(run.scan, at)).collect::<HashSet<_>>()
+        };
         let constant = held.iter().map(roughly).reduce(|all, run| &all & &run).unwrap_or_default();
         held.iter_mut()
-            .for_each(|run| run.values.retain(|&at| !constant.contains(&rough(run.scan, at))));
+            .for_each(|run| run.values.retain(|&at| !constant.contains(&rough_key(run.scan, at))));
         // An echo comes with every answer, and a second answer only now and then.
         let answered =
             runs.iter().zip(&held).filter(|(run, _)| !values_of(slots, &run.scan).is_empty());
         let is_steady = answered.clone().filter(|(_, it)| it.values.is_empty()).count() * 10
             <= answered.count();
         let echoes = |&from: &usize| held.iter().filter(|run| run.echoes_from(from)).count();
-        let echo_from =
-            (0..MAX_SKIPPED).rev().max_by_key(echoes).filter(|_| is_steady || !constant.is_empty());
+        let echo_from = (0..MAX_SKIPPED_VALUES)
+            .rev()
+            .max_by_key(echoes)
+            .filter(|_| is_steady || !constant.is_empty());
         Neighbours { places, constant, echo_from }
     }
 
@@ -70,6 +73,7 @@ impl Neighbours {
         let scan = &run.scan;
         let mut rest = values_of(&self.places, scan);
         rest.retain(|it| taken.binary_search(it).is_err() && got.binary_search(it).is_err());
+        // How many of the result's own values are in this value's series.
         let share = |value: usize| {
             let series = &scan.series[scan.values[value].series].values;
             got.partition_point(|&it| it < series.end)
@@ -81,7 +85,8 @@ impl Neighbours {
             rest.retain(|it| step(it) != Some(0.0) || Some(it) > got.first());
             // One value of each row is a column of the student's table.
             rest.retain(|&it| share(it) != 1 || slots.iter().any(|slot| slot.trim != (0, 0)));
-            // An item too many is often a constant or the input itself, so these excuse nothing.
+            // A list's extra item is often a constant or the input itself, so being one is no
+            // excuse here.
             if rest.iter().any(|&it| share(it) > 0) || slots.iter().any(|slot| slot.trim != (0, 0))
             {
                 return rest;
@@ -103,10 +108,10 @@ impl Neighbours {
         if rest.iter().any(|&it| Some(&it) > got.last() && is_labelled(it)) {
             return rest;
         }
-        let mut held = Held { typed: &run.expected.typed, scan, values: rest };
-        let is_echo = |held: &Held| self.echo_from.is_some_and(|from| held.echoes_from(from));
+        let mut held = SlotValues { typed: &run.expected.typed, scan, values: rest };
+        let is_echo = |held: &SlotValues| self.echo_from.is_some_and(|from| held.echoes_from(from));
         if !is_echo(&held) {
-            held.values.retain(|&at| !self.constant.contains(&rough(scan, at)));
+            held.values.retain(|&at| !self.constant.contains(&rough_key(scan, at)));
         }
         if is_echo(&held) { Vec::new() } else { held.values }
     }

@@ -8,47 +8,49 @@ mod units;
 
 use std::collections::{HashMap, HashSet};
 
-use self::status::Status;
+use self::status::StatusLine;
 use self::swaps::Swaps;
 use self::units::Units;
 use super::naming::{
     Labelled, Naming, keys_of, naming, pair, read_in_turn, read_initials, row_says, says,
 };
-use super::search::{Place, Search, Target, held, is_idle, is_in_prompt, places, rough};
+use super::search::{Place, Search, Target, held, is_in_prompt, is_incidental, places, rough_key};
 use super::{Finding, Lab, Run};
-use crate::judge::results::meaning::{Wordings, content, is_negated};
+use crate::judge::results::meaning::{Wordings, content_words, is_negated};
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::{Slot, values_of};
-use crate::judge::results::{Form, Shape, idle};
+use crate::judge::results::{Form, Shape, incidental};
 
 /// A number with no more values than this may be a verdict in disguise, as 0 and 1 often are.
-const MAX_CODES: usize = 6;
-const MIN_RUNS_FOR_CODES: usize = 20;
+const MAX_VERDICT_VALUES: usize = 6;
+/// With fewer runs, any number may have few values by chance.
+const MIN_RUNS_FOR_VERDICT: usize = 20;
 
-/// One for each column of each result that is made of values.
-pub struct Found {
+/// Where a student's program prints each column of each result that is made of values.
+pub struct ColumnFits {
     columns: Vec<ColumnFit>,
-    /// Phrases that every run has.
+    /// The keys of the negated phrases that every run has. They cannot mean "there is none".
     constant: HashSet<String>,
 }
 
 #[derive(Default)]
 struct ColumnFit {
     slots: Vec<Slot>,
+    /// The slots hold the right values on every run. Otherwise they are the best guess.
     is_found: bool,
     naming: Naming,
-    /// Its label names it.
+    /// The student's label names this column.
     is_named: bool,
     units: Option<Units>,
     swaps: Swaps,
-    status: Option<Status>,
-    /// Other slots with its label.
+    status: Option<StatusLine>,
+    /// Other slots with the same label, whose values would be second answers.
     rivals: Vec<Slot>,
     neighbours: layout::Neighbours,
     /// It is wrong only now and then, and then by one in the last decimal.
     rounds_halves: bool,
     /// It is never printed, but the wording changes just as it does.
-    is_worded: bool,
+    is_given_in_words: bool,
     /// Some run does not have its first value anywhere.
     is_ever_absent: bool,
 }
@@ -68,8 +70,8 @@ fn targets<'a>(lab: Lab<'a>) -> Vec<(usize, Target<'a>)> {
     targets
 }
 
-impl Found {
-    pub fn of(lab: Lab, runs: &[Run], is_familiar: bool) -> Found {
+impl ColumnFits {
+    pub fn of(lab: Lab, runs: &[Run], is_familiar: bool) -> ColumnFits {
         let (targets, places) = (targets(lab), places(runs));
         let searches: Vec<Search> = targets.iter().map(|(_, it)| Search::new(*it, runs)).collect();
         let fit = |slots: Option<Vec<Slot>>| ColumnFit {
@@ -92,12 +94,12 @@ impl Found {
         for (own, (column, search)) in columns.iter_mut().zip(&searches).enumerate() {
             let target = targets[own].1;
             if !column.is_found {
-                column.slots = search.suspects(&places, &|slot| context.weigh(slot, own));
-                column.status = Status::of(target, &column.slots, &places, runs);
+                column.slots = search.likeliest_slots(&places, &|slot| context.weigh(slot, own));
+                column.status = StatusLine::of(target, &column.slots, &places, runs);
                 column.slots.extend(column.status.iter().map(|it| it.slot.clone()));
                 column.rounds_halves = rounds_halves(target, &column.slots, runs);
-                column.is_worded = is_worded(target, &column.slots, runs);
-                column.slots.retain(|_| !column.is_worded);
+                column.is_given_in_words = is_given_in_words(target, &column.slots, runs);
+                column.slots.retain(|_| !column.is_given_in_words);
                 column.is_ever_absent = runs.iter().any(|run| {
                     let is_absent =
                         |&want: &usize| !is_nothing(run, want) && !is_printed(target, run, want);
@@ -124,15 +126,15 @@ impl Found {
             runs.first().into_iter().flat_map(keys).filter(|it| is_negated(it)).collect();
         constant
             .retain(|key| runs.iter().all(|run| run.scan.phrases.iter().any(|it| it.key == *key)));
-        Found { columns, constant }
+        ColumnFits { columns, constant }
     }
 
     /// Whether a result seems to be given in words, and not as a number.
-    pub fn is_worded(&self, lab: Lab, result: usize) -> bool {
+    pub fn is_given_in_words(&self, lab: Lab, result: usize) -> bool {
         targets(lab)
             .iter()
             .zip(&self.columns)
-            .any(|((own, _), fit)| *own == result && fit.is_worded)
+            .any(|((own, _), fit)| *own == result && fit.is_given_in_words)
     }
 
     /// One finding for each result. Those that are not made of values are silent.
@@ -173,12 +175,16 @@ impl Context<'_> {
         self.runs.iter().zip(self.taken).any(shares)
     }
 
+    /// How far a slot's label speaks for the column `own`. `None` if the slot is another column's.
     fn weigh(&self, slot: &Slot, own: usize) -> Option<f64> {
         match says(&self.wordings, &keys_of(slot, self.runs, self.taken), own) {
             _ if self.is_taken(slot) => None,
             Some(named) if named != own => self.is_found[named].then_some(0.0),
             // A numbered prompt may well hold the result's name.
-            Some(_) if is_idle(self.runs, slot) && !idle::is_echo(&held(self.runs, slot)) => {
+            Some(_)
+                if is_incidental(self.runs, slot)
+                    && !incidental::is_echo(&held(self.runs, slot)) =>
+            {
                 Some(0.001)
             }
             Some(_) => Some(0.3),
@@ -243,12 +249,12 @@ impl Context<'_> {
                 !keys.iter().any(|key| self.wordings.has_all_of(key, own))
                     && self.runs.iter().any(|run| slot.series(&run.scan).len() > 1)
             };
-            keys.iter().flat_map(|key| content(key)).all(|word| known.knows(word))
+            keys.iter().flat_map(|key| content_words(key)).all(|word| known.knows(word))
                 && says(&self.wordings, &keys, own) == Some(own)
                 && !self.wordings.opposes(keys.iter().map(String::as_str), own)
                 && !is_table()
                 && !self.is_taken(slot)
-                && !is_idle(self.runs, slot)
+                && !is_incidental(self.runs, slot)
                 && !is_in_prompt(self.runs, slot)
         };
         let others = places.iter().filter(|place| slots.iter().all(|it| it.place != place.name));
@@ -263,7 +269,7 @@ fn is_in_iso_date(scan: &Scan, value: usize) -> bool {
         .any(|at| is_year(at) && (at + 1..=value).all(|it| scan.gap(it) == Some("-")))
 }
 
-/// A value that can be said in words: "no tax to pay" is 0, and "not found" is -1.
+/// Whether a wanted value can be said by a denial: "no tax to pay" is 0, and "not found" is -1.
 fn is_nothing(run: &Run, want: usize) -> bool {
     run.expected.scan.values[want].number.is_some_and(|it| it == 0.0 || it == -1.0)
 }
@@ -293,19 +299,19 @@ fn rounds_halves(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
         && target.rules.tolerance.or(target.rules.relative_tolerance).is_none()
 }
 
-fn is_worded(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
+fn is_given_in_words(target: Target, slots: &[Slot], runs: &[Run]) -> bool {
     let (mut codes, mut wordings) = (HashSet::new(), HashMap::new());
     let agrees = runs.iter().all(|run| {
         let code: Vec<u64> =
-            target.wanted(run).iter().map(|&at| rough(&run.expected.scan, at)).collect();
+            target.wanted(run).iter().map(|&at| rough_key(&run.expected.scan, at)).collect();
         let wording: Vec<&String> = run.scan.phrases.iter().map(|it| &it.key).collect();
         codes.insert(code.clone());
         *wordings.entry(wording).or_insert_with(|| code.clone()) == code
     });
     agrees
-        && slots.iter().all(|slot| is_idle(runs, slot))
+        && slots.iter().all(|slot| is_incidental(runs, slot))
         && target.form == Form::Single
-        && runs.len() >= MIN_RUNS_FOR_CODES
-        && (2..=MAX_CODES).contains(&codes.len())
-        && wordings.len() <= 2 * MAX_CODES
+        && runs.len() >= MIN_RUNS_FOR_VERDICT
+        && (2..=MAX_VERDICT_VALUES).contains(&codes.len())
+        && wordings.len() <= 2 * MAX_VERDICT_VALUES
 }

@@ -3,13 +3,13 @@
 
 use crate::judge::results::Form;
 use crate::judge::results::find::Run;
-use crate::judge::results::find::search::{Place, Target, rough};
+use crate::judge::results::find::search::{Place, Target, rough_key};
 use crate::judge::results::slot::{Slot, values_of};
 
-/// So often must a command bear out what was said unasked.
-const MIN_CONFIRMED: usize = 5;
+/// How many answers that were asked for must match the unasked ones, for those to be trusted.
+const MIN_CONFIRMATIONS: usize = 5;
 
-pub struct Status {
+pub struct StatusLine {
     pub slot: Slot,
     /// Whenever it is then asked for, the answer is the same.
     pub is_confirmed: bool,
@@ -32,26 +32,32 @@ fn unasked(target: Target, run: &Run, got: &[usize], status: &Slot) -> Option<Ve
     (wanted.peek().is_none() && own.len() <= run.expected.typed.rows.len()).then_some(unasked)
 }
 
-impl Status {
+impl StatusLine {
     /// `slots` hold the other answers, and may hold these too.
-    pub fn of(target: Target, slots: &[Slot], places: &[Place], runs: &[Run]) -> Option<Status> {
+    pub fn of(
+        target: Target,
+        slots: &[Slot],
+        places: &[Place],
+        runs: &[Run],
+    ) -> Option<StatusLine> {
         let status = |slot: &Slot| {
             let mut asked_again = Vec::new();
-            for run in runs.iter().filter(|run| !run.expected.is_strange) {
+            for run in runs.iter().filter(|run| !run.expected.is_uncertain) {
                 let unasked =
                     unasked(target, run, &values_of(slots.iter().chain([slot]), &run.scan), slot)?;
                 let own = slot.values(&run.scan);
                 let is_asked = |&nth: &usize| unasked.binary_search(&own[nth]).is_err();
                 let is_twice = |nth: usize| {
-                    let value = |nth: usize| own.get(nth).map(|&it| rough(&run.scan, it));
+                    let value = |nth: usize| own.get(nth).map(|&it| rough_key(&run.scan, it));
                     value(nth) == value(nth - 1) || value(nth) == value(nth + 1)
                 };
                 let later =
                     (1..own.len()).filter(|&nth| unasked.first().is_some_and(|&it| it < own[nth]));
                 asked_again.extend(later.filter(is_asked).map(is_twice));
             }
-            let is_confirmed = asked_again.len() >= MIN_CONFIRMED && !asked_again.contains(&false);
-            Some(Status { slot: slot.clone(), is_confirmed })
+            let is_confirmed =
+                asked_again.len() >= MIN_CONFIRMATIONS && !asked_again.contains(&false);
+            Some(StatusLine { slot: slot.clone(), is_confirmed })
         };
         let places = places.iter().filter(|_| target.form == Form::Dialogue);
         places.map(|it| Slot::whole(&it.name)).find_map(|it| status(&it))

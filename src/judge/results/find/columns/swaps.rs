@@ -11,7 +11,7 @@ use crate::judge::results::meaning::Wordings;
 use crate::judge::results::scan::Scan;
 use crate::judge::results::slot::{Slot, values_of};
 
-/// The keys of each label of the reference's and the student's that stands wrongly for it.
+/// Pairs of keys: a label of the reference's, and the student's that wrongly stands in its place.
 #[derive(Default)]
 pub struct Swaps(HashSet<(String, String)>);
 
@@ -33,7 +33,7 @@ impl Swaps {
         };
         let pairs: HashSet<(String, String)> = runs.iter().filter_map(of_run).collect();
         let labels = Vec::from_iter(pairs.iter().map(|it| it.0.clone()).collect::<BTreeSet<_>>());
-        // What is a verdict has a check of its own.
+        // Labels that are a verdict are judged by that verdict's check.
         if labels.iter().all(|it| lab.results.is_verdict(it)) {
             return Swaps::default();
         }

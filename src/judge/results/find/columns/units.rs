@@ -26,7 +26,7 @@ impl Units {
         let of = |run: &Run| Some(unit(&run.expected.scan, *target.wanted(run).first()?));
         let keys: BTreeSet<String> =
             runs.iter().filter_map(of).filter(|it| !it.is_empty()).collect();
-        // What is a verdict has a check of its own.
+        // Units that are a verdict are judged by that verdict's check.
         let is_verdict = keys.iter().any(|it| lab.results.is_verdict(it));
         let keys = Vec::from_iter(keys);
         let each: Vec<&[String]> = keys.chunks(1).collect();

@@ -1,6 +1,6 @@
 //! Says what is wrong with a verdict, in the student's own words.
 
-use super::{Example, VerdictFit, WRONG, typed_numbers};
+use super::{Example, VerdictFit, WRONG_VERDICT, typed_numbers};
 use crate::judge::results::Outcome;
 use crate::judge::results::find::{Finding, Run, quoted};
 use crate::judge::results::meaning::is_refusal;
@@ -8,16 +8,20 @@ use crate::result::Evidence;
 use crate::text;
 
 /// One run, whose right outcome is `outcome`.
-pub struct Tell<'a> {
+pub struct Explainer<'a> {
     pub fit: &'a VerdictFit,
     pub outcomes: &'a [Outcome],
     pub run: &'a Run,
     pub outcome: usize,
 }
 
-impl Tell<'_> {
+impl Explainer<'_> {
     fn says(&self, phrase: usize) -> String {
-        format!("{}your program says {}", self.run.given(), quoted(self.run.scan.words(phrase)))
+        format!(
+            "{}your program says {}",
+            self.run.message_prefix(),
+            quoted(self.run.scan.words(phrase))
+        )
     }
 
     fn line(&self, phrase: usize) -> Option<usize> {
@@ -30,7 +34,8 @@ impl Tell<'_> {
             && is_refusal(&self.run.scan.phrases[phrase].key)
     }
 
-    /// As "Valid time" does, where the time is then printed and the only other outcome is a refusal.
+    /// Whether the other results imply this outcome, as a printed time implies "Valid time" where
+    /// the only other outcome is a refusal.
     pub fn goes_without_saying(&self) -> bool {
         let is_implied = |(at, it): (usize, &Outcome)| {
             it.is_evident
@@ -67,7 +72,7 @@ impl Tell<'_> {
 
     pub fn wrong(&self, phrase: usize) -> Finding {
         Finding::wrong(
-            WRONG,
+            WRONG_VERDICT,
             format!("{}; {}", self.says(phrase), self.should_say()),
             self.line(phrase),
         )
@@ -104,7 +109,7 @@ impl Tell<'_> {
             "{} where the reference says {wanted}, and labcheck cannot tell whether they mean the same",
             self.says(phrase)
         );
-        Finding::unsure(question).with(self.wordings(phrase))
+        Finding::unsure(question).with_evidence(self.wordings(phrase))
     }
 
     pub fn repeated(&self, phrase: usize) -> Finding {
