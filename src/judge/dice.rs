@@ -1,6 +1,6 @@
 //! Seeded random numbers that never change between releases or machines.
 
-// It gives the numbers of `rand_chacha`, which takes seconds longer to compile in a starter.
+// `chacha20` gives the same numbers as `rand_chacha`, and compiles seconds sooner in a starter.
 use chacha20::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 

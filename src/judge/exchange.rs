@@ -17,13 +17,14 @@ pub trait Program: Send {
         Way::Plain
     }
 
-    /// Runs it that way from now on, and says whether it can be.
+    /// Runs the program this way from now on. False if it cannot be run this way.
     fn switch(&mut self, way: Way) -> bool {
         way == Way::Plain
     }
 
-    /// Asked before a point is taken. It is an error if the machine is unfit, and otherwise gives
-    /// any reason why this machine cannot run the program as its student would.
+    /// Asked before any points are taken off. Gives the reason, if there is one, why this machine
+    /// cannot run the program as the student's own would. It is an error if the machine is unfit to
+    /// mark at all, as when its disk is full.
     fn doubt(&mut self) -> Result<Option<String>> {
         Ok(None)
     }
@@ -38,7 +39,7 @@ pub struct Launch<'a> {
     pub files: &'a [(String, Vec<u8>)],
     /// The lab's data, which is put there too.
     pub data: &'a [(String, Vec<u8>)],
-    /// Collected from the scratch folder after it.
+    /// Collected from the scratch folder after the run.
     pub output_files: &'a [String],
 }
 
@@ -59,8 +60,8 @@ pub enum Event {
 
 /// One run of a program. Dropping it ends the run.
 pub trait Session {
-    /// Whether [`Event::Waiting`] comes by itself. If not, it comes only when `guess` is set,
-    /// after the program has been quiet for a while.
+    /// Whether the session can tell when the program is waiting for input. If not, `next` gives
+    /// [`Event::Waiting`] only when `guess` is set and the program has been quiet for a while.
     fn sees_waiting(&self) -> bool {
         true
     }
@@ -72,23 +73,26 @@ pub trait Session {
     fn remains(&mut self) -> Result<Remains>;
 }
 
+/// What a run leaves behind: its standard error, and the output files that were asked for.
 #[derive(Default)]
 pub struct Remains {
     pub errors: String,
     pub files: BTreeMap<String, Vec<u8>>,
 }
 
-/// What is kept of a run whose time ran out, since how much a loop prints by then depends on the
-/// machine's speed.
-const PREFIX_BYTES: usize = 64 << 10;
+/// The output of a run that timed out is cut to this length, since how much a loop prints by then
+/// depends on the machine's speed.
+const MAX_BYTES_AFTER_TIMEOUT: usize = 64 << 10;
 
 pub struct Exchange<'a> {
     session: Box<dyn Session + 'a>,
     transcript: Transcript,
     max_bytes: usize,
+    /// How many bytes of the output have been read.
     read: usize,
     waiting: bool,
     ended: bool,
+    /// [`Self::finish`] has been called. `ended` says only that the program is no longer running.
     finished: bool,
 }
 
@@ -111,7 +115,8 @@ impl<'a> Exchange<'a> {
         self.transcript
     }
 
-    /// How many lines of the screen have been read or typed, until the run is finished.
+    /// How many lines of the screen have been read or typed. `None` if there are none, or once the
+    /// run is finished.
     pub fn lines_seen(&self) -> Option<usize> {
         let Transcript { output, typed, typing_placed, .. } = &self.transcript;
         let asked = typed.last().filter(|_| *typing_placed).map_or(0, |typed| typed.at);
@@ -137,7 +142,7 @@ impl<'a> Exchange<'a> {
             Event::Ended(ending) => ending,
         };
         if matches!(ending, Ending::Limit(Limit::CpuTime | Limit::WallTime)) {
-            output.truncate(PREFIX_BYTES);
+            output.truncate(MAX_BYTES_AFTER_TIMEOUT);
         }
         self.read = self.read.min(output.len());
         self.transcript.ending = ending;
@@ -157,7 +162,7 @@ impl<'a> Exchange<'a> {
         self.send_exactly(format!("{text}\n").as_bytes())
     }
 
-    /// The same, with no line break added.
+    /// Like [`Self::send`], with no line break added.
     pub fn send_exactly(&mut self, bytes: &[u8]) -> Result<()> {
         if self.session.sees_waiting() {
             self.wait(false)?;
@@ -183,7 +188,7 @@ impl<'a> Exchange<'a> {
         Ok(self.read_whole_line()?.map(|line| line.trim_end().into()))
     }
 
-    /// The same, with any spaces at its end.
+    /// Like [`Self::read_line`], but keeps any spaces at the end of the line.
     pub fn read_whole_line(&mut self) -> Result<Option<String>> {
         let mut searched = self.read;
         loop {

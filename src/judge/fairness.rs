@@ -5,20 +5,27 @@ use std::collections::BTreeSet;
 
 use crate::text::{count, thousands};
 
-/// How many times likelier than in fair play each bet takes the event to be.
+/// The factor by which each bet takes the event's odds to differ from those of fair play.
 const BETS: [f64; 8] = [0.001, 0.1, 0.4, 0.7, 1.4, 2.5, 10.0, 1000.0];
 /// A fair program fails one check less than once in this many gradings.
-const ODDS: f64 = 1e7;
+const FALSE_ALARM_ODDS: f64 = 1e7;
 
-/// Bets on one event. In fair play each bet's wealth is a martingale, so by Ville's inequality it
-/// ever reaches `x` with probability at most `1/x`, however the draws depend on each other.
+/// A sequential test of one event's frequency, by betting on it.
+///
+/// Each of the `BETS` starts with a wealth of 1. At each chance, that is multiplied by the
+/// likelihood of the outcome under the bet, over its likelihood in fair play. For a six on a die
+/// and the bet 0.1, a miss multiplies it by 1 / 0.85 and a hit by 0.1 / 0.85, so it grows only if
+/// sixes are too rare.
+///
+/// In fair play the wealth is a martingale, so by Ville's inequality it ever reaches `x` with
+/// probability at most `1/x`, however the draws depend on each other.
 #[derive(Clone, Debug, Default)]
 pub struct EventTally {
     chances: u64,
     hits: u64,
     expected: f64,
     log_wealth: [f64; BETS.len()],
-    peak: f64,
+    peak_log_wealth: f64,
 }
 
 impl EventTally {
@@ -29,13 +36,14 @@ impl EventTally {
         for (wealth, bet) in self.log_wealth.iter_mut().zip(BETS) {
             let prize = if happened { bet } else { 1.0 };
             *wealth += (prize / (1.0 + (bet - 1.0) * probability)).ln();
-            self.peak = self.peak.max(*wealth);
+            self.peak_log_wealth = self.peak_log_wealth.max(*wealth);
         }
     }
 
-    /// How far past the alarm the best bet got, if it did. `events` share the check's bound.
+    /// How far the best bet's log wealth went past the alarm's threshold, if it reached it.
+    /// `events` is the number of events in the check, which share its chance of a false alarm.
     pub fn alarm(&self, events: usize) -> Option<f64> {
-        let excess = self.peak - (ODDS * (events * BETS.len()) as f64).ln();
+        let excess = self.peak_log_wealth - (FALSE_ALARM_ODDS * (events * BETS.len()) as f64).ln();
         (excess >= 0.0).then_some(excess)
     }
 
@@ -81,7 +89,7 @@ impl Variety {
 
     /// Hoeffding: fewer than `k` heads in `n` tosses has probability below `exp(-2 (n/2 - k)² / n)`.
     pub fn samples_needed(wanted: usize) -> u64 {
-        let enough = |n: f64| 2.0 * (n / 2.0 - wanted as f64).powi(2) / n >= ODDS.ln();
+        let enough = |n: f64| 2.0 * (n / 2.0 - wanted as f64).powi(2) / n >= FALSE_ALARM_ODDS.ln();
         (2 * wanted as u64..).find(|&n| enough(n as f64)).unwrap_or(u64::MAX)
     }
 }

@@ -54,6 +54,7 @@ pub trait Referee {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     pub(crate) check: String,
+    /// The check that [`Fault::or_charge`] named.
     pub(crate) payer: Option<String>,
     pub(crate) cause: String,
     pub(crate) message: String,
@@ -118,7 +119,7 @@ impl Fault {
     }
 }
 
-/// What was said of one run.
+/// What a referee or a comparison reported about one run.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Observations {
     pub faults: Vec<Fault>,
@@ -158,7 +159,7 @@ impl Observations {
     }
 }
 
-/// The way to a run: direct, or from a referee program through labcheck.
+/// A referee's connection to a run: in this process, or from a referee program through labcheck.
 pub(crate) trait Link {
     fn language(&mut self) -> Result<String>;
     fn send(&mut self, text: &str) -> Result<()>;
@@ -229,10 +230,11 @@ impl Link for Direct<'_> {
 
 /// One run of a student's program, in a referee's hands.
 pub struct Run<'a> {
-    exchange: Box<dyn Link + 'a>,
+    link: Box<dyn Link + 'a>,
     trial: &'a Trial,
     observations: Observations,
-    /// Kept from the referee, to which the program just seems to have ended.
+    /// labcheck's own first error, which `close` returns. To the referee, the program just seems to
+    /// have ended.
     error: Option<Error>,
 }
 
@@ -242,13 +244,13 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn over(link: impl Link + 'a, trial: &'a Trial) -> Run<'a> {
-        Run { exchange: Box::new(link), trial, observations: Observations::default(), error: None }
+        Run { link: Box::new(link), trial, observations: Observations::default(), error: None }
     }
 
     pub(crate) fn close(self) -> Result<(Transcript, Observations)> {
         match self.error {
             Some(error) => Err(error),
-            None => Ok((self.exchange.close()?, self.observations)),
+            None => Ok((self.link.close()?, self.observations)),
         }
     }
 
@@ -256,7 +258,7 @@ impl<'a> Run<'a> {
         if self.error.is_some() {
             return T::default();
         }
-        step(&mut *self.exchange).unwrap_or_else(|error| {
+        step(&mut *self.link).unwrap_or_else(|error| {
             self.error = Some(error);
             T::default()
         })
@@ -265,7 +267,7 @@ impl<'a> Run<'a> {
     /// The program's language as `lab.toml` names it, such as `java` or `cpp`, so that a message
     /// can use that language's words. A later release may have more names.
     pub fn language(&mut self) -> String {
-        self.attempt(|exchange| exchange.language())
+        self.attempt(|link| link.language())
     }
 
     /// The trial's script: from [`Referee::script`], from `[generate]`, or from a case.
@@ -281,39 +283,39 @@ impl<'a> Run<'a> {
 
     /// Types a line, once the program asks for one.
     pub fn send(&mut self, line: &str) {
-        self.attempt(|exchange| exchange.send(line));
+        self.attempt(|link| link.send(line));
     }
 
     /// What the program prints until it next waits for input, or ends.
     pub fn read(&mut self) -> String {
-        self.attempt(|exchange| exchange.read())
+        self.attempt(|link| link.read())
     }
 
     /// The next whole line, or `None` if the program waits for input or ends first.
     pub fn read_line(&mut self) -> Option<String> {
-        self.attempt(|exchange| exchange.read_line())
+        self.attempt(|link| link.read_line())
     }
 
     /// Whether the program is known to have ended.
     pub fn ended(&self) -> bool {
-        self.exchange.ended() || self.error.is_some()
+        self.link.ended() || self.error.is_some()
     }
 
     /// Ends the input, waits for the program to end, and gives all of its output.
     pub fn finish(&mut self) -> Vec<Line<'_>> {
-        self.attempt(|exchange| exchange.finish());
-        self.exchange.lines()
+        self.attempt(|link| link.finish());
+        self.link.lines()
     }
 
     /// Whether the program crashed or was stopped. labcheck charges that itself, so a referee
     /// should not also blame the program for output that is missing.
     pub fn cut_off(&self) -> bool {
-        self.exchange.cut_off()
+        self.link.cut_off()
     }
 
     /// Whether the program was stopped at a limit, such as time or output.
     pub fn hit_limit(&self) -> bool {
-        self.exchange.hit_limit()
+        self.link.hit_limit()
     }
 
     /// This run kept the check's rule. A check that no run keeps or breaks earns nothing.
@@ -323,9 +325,9 @@ impl<'a> Run<'a> {
 
     /// This run broke a rule.
     pub fn fault(&mut self, fault: Fault) {
-        // Counting the lines for each repeat of a fault would take time with the square of the run.
+        // `lines_seen` scans the output, so calling it for every repeat would take quadratic time.
         if self.observations.is_first(&fault) {
-            self.observations.fault(Fault { lines_seen: self.exchange.lines_seen(), ..fault });
+            self.observations.fault(Fault { lines_seen: self.link.lines_seen(), ..fault });
         }
     }
 

@@ -21,21 +21,23 @@ pub struct RustTests {
     text: String,
     /// What is not test code.
     program: Vec<Range<usize>>,
-    /// `mod NAME;` among the test code, whose file is taken by itself or not at all.
-    links: Vec<Range<usize>>,
+    /// Each `mod NAME;` in the test code. They are blanked, since such a file is read separately or
+    /// not at all.
+    file_modules: Vec<Range<usize>>,
     pub items: Vec<Item>,
 }
 
 impl RustTests {
-    /// `names` are those of the class and its module. With `whole`, all the file is test code.
-    pub fn read(text: &str, names: [&str; 2], whole: bool) -> Result<RustTests> {
+    /// `names` are those of the class and its module. `is_all_tests` is for a file that holds no
+    /// part of the program.
+    pub fn read(text: &str, names: [&str; 2], is_all_tests: bool) -> Result<RustTests> {
         let mut found =
-            RustTests { text: text.into(), program: vec![], links: vec![], items: vec![] };
+            RustTests { text: text.into(), program: vec![], file_modules: vec![], items: vec![] };
         let Some(syntax) = Syntax::parse(Language::Rust, text.into())? else { return Ok(found) };
         let breaks: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
         let line = |byte: usize| breaks.partition_point(|&at| at < byte) + 1;
         let mut test_code = Vec::new();
-        let mut open: Vec<_> = syntax.nodes().take(1).map(|root| (root, whole)).collect();
+        let mut open: Vec<_> = syntax.nodes().take(1).map(|root| (root, is_all_tests)).collect();
         while let Some((list, in_tests)) = open.pop() {
             for node in list.named_children().filter(|node| !node.kind().contains("attribute")) {
                 let attributes = || {
@@ -55,7 +57,7 @@ impl RustTests {
                 test_code.extend((!in_tests).then(|| bytes.clone()));
                 match node.field("body").filter(|_| is_module) {
                     Some(body) => open.push((body, true)),
-                    None if is_module => found.links.push(bytes),
+                    None if is_module => found.file_modules.push(bytes),
                     None => found.items.push(Item {
                         lines: line(bytes.start)..line(bytes.end) + 1,
                         test: has("#[test]").then(|| node.field_text("name").into()),
@@ -70,7 +72,7 @@ impl RustTests {
         let starts = [0].into_iter().chain(test_code.iter().map(|code| code.end));
         let ends = test_code.iter().map(|code| code.start).chain([text.len()]);
         found.program =
-            starts.zip(ends).map(|(start, end)| start..end).filter(|_| !whole).collect();
+            starts.zip(ends).map(|(start, end)| start..end).filter(|_| !is_all_tests).collect();
         Ok(found)
     }
 
@@ -83,12 +85,13 @@ impl RustTests {
         self.items.iter().position(|item| item.lines.contains(&line))
     }
 
-    /// The text, with `crate::MODULE` in place of wherever the class came from.
+    /// The text, with the class imported from `crate::MODULE`. The `items` whose indices are
+    /// `left_out` are blanked, and so is the program unless `with_program` is set.
     pub fn render(&self, module: &str, with_program: bool, left_out: &[usize]) -> String {
         let import = format!("use crate::{module}::*;");
         let program = self.program.iter().filter(|_| !with_program);
         let mut edits: Vec<(&Range<usize>, &str)> =
-            program.chain(&self.links).map(|bytes| (bytes, "")).collect();
+            program.chain(&self.file_modules).map(|bytes| (bytes, "")).collect();
         for (index, item) in self.items.iter().enumerate() {
             let is_at_top = self.program.iter().any(|before| before.end == item.bytes.start);
             if left_out.contains(&index) {

@@ -16,7 +16,7 @@ pub struct Transcript {
     pub input_ended_at: Option<usize>,
     pub errors: String,
     pub ending: Ending,
-    /// It ended with the status other than 0 that was expected, which is a normal ending.
+    /// The run exited with the non-zero status that was expected of it. Its `ending` is `Normal`.
     pub ended_with_status: bool,
     /// The files that the case asks for, as far as the run left them.
     pub files: BTreeMap<String, Vec<u8>>,
@@ -78,7 +78,8 @@ impl Transcript {
         Transcript { output: output.into(), ..Transcript::default() }
     }
 
-    /// A run that was stopped or crashed may have lost the end of its last line.
+    /// Whether the run ended in any way but normally. It may then have lost the end of its last
+    /// line.
     pub fn cut_off(&self) -> bool {
         self.ending != Ending::Normal
     }
@@ -89,7 +90,7 @@ impl Transcript {
 
     pub fn lacks_a_module(&self) -> bool {
         /// As Node, Ruby, Perl and R say it.
-        const SIGNS: [&str; 4] = [
+        const MESSAGES: [&str; 4] = [
             "Cannot find module",
             "cannot load such file",
             "in @INC",
@@ -97,7 +98,7 @@ impl Transcript {
         ];
         match &self.ending {
             Ending::Crash(crash) => crash.name == "ModuleNotFoundError",
-            Ending::Status(_) => SIGNS.iter().any(|sign| self.errors.contains(sign)),
+            Ending::Status(_) => MESSAGES.iter().any(|message| self.errors.contains(message)),
             _ => false,
         }
     }
@@ -176,21 +177,22 @@ impl Transcript {
         lines
     }
 
-    /// The lines around `faulty`, or else the last that a referee had `seen`, or else the last of
-    /// all. After a limit those are the first, since the last depend on when the run was stopped.
+    /// A few lines for a report. They end just after the `faulty` line, or else at the last line
+    /// that a referee had `seen`, or else at the end of the run. A run that hit a limit shows its
+    /// start instead of its end, which depends on when it was stopped.
     pub fn excerpt(&self, faulty: Option<usize>, seen: Option<usize>) -> Option<Evidence> {
-        const SHOWN: usize = 10;
+        const MAX_LINES_SHOWN: usize = 10;
         let lines = self.screen_lines();
         let (caption, last) = match (faulty, seen) {
             (Some(faulty), _) => ("The run", faulty + 1),
             (_, Some(seen)) if seen < lines.len() => ("The run, up to the fault", seen),
             _ if matches!(self.ending, Ending::Limit(_)) && seen.is_none() => {
-                ("The start of the run", SHOWN)
+                ("The start of the run", MAX_LINES_SHOWN)
             }
             _ => ("The end of the run", lines.len()),
         };
         let last = last.min(lines.len());
-        let shown = (last.saturating_sub(SHOWN)..last).map(|index| ShownLine {
+        let shown = (last.saturating_sub(MAX_LINES_SHOWN)..last).map(|index| ShownLine {
             faulty: faulty == Some(index + 1),
             ..shown_line(index, &lines[index])
         });
@@ -199,9 +201,10 @@ impl Transcript {
 
     /// The whole run, or the two ends of a long one.
     pub fn sample(&self, caption: String) -> Evidence {
-        const EACH_END: usize = 20;
+        const LINES_AT_EACH_END: usize = 20;
         let lines = self.screen_lines();
-        let is_shown = |&index: &usize| index < EACH_END || index + EACH_END >= lines.len();
+        let is_shown =
+            |&index: &usize| index < LINES_AT_EACH_END || index + LINES_AT_EACH_END >= lines.len();
         let shown = (0..lines.len()).filter(is_shown).map(|index| shown_line(index, &lines[index]));
         Evidence::Transcript { caption, lines: shown.collect() }
     }

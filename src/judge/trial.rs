@@ -16,7 +16,7 @@ pub struct Trial {
     pub version: Version,
 }
 
-/// What starts a token. It says how the program is pinned.
+/// A token's first part. It says which behaviour of the pinned clock and generators the run gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Version {
     /// Each reading of the clock is up to 4 ms after the last.
@@ -41,7 +41,7 @@ pub struct Stretch {
 pub enum Strategy {
     /// The same place in the range each time, from 0, the lowest answer, to 65535, the highest.
     Repeat(u16),
-    /// This place and its mirror image in turn.
+    /// This place, and the one as far from the other end of the range, in turn.
     Alternate(u16),
     /// From the bottom of the range to its top.
     Rise,
@@ -50,8 +50,9 @@ pub enum Strategy {
     CountDown(u16),
 }
 
-/// Answers from here up are counts; those below are places in the range.
-const COUNT: u32 = 1 << 16;
+/// An answer below this is a place in the call's range. `COUNT_BASE + n` stands for the count `n`,
+/// wrapped into the range.
+const COUNT_BASE: u32 = 1 << 16;
 /// No token dictates a call later than this.
 pub const MAX_CALLS: u32 = 20_000;
 
@@ -61,9 +62,9 @@ impl Stretch {
             Strategy::Repeat(place) => place.into(),
             Strategy::Alternate(place) if step.is_multiple_of(2) => place.into(),
             Strategy::Alternate(place) => (u16::MAX - place).into(),
-            Strategy::Rise => (2 * step + 1) * (COUNT / 2) / self.length,
-            Strategy::CountUp(first) => COUNT + u32::from(first) + step,
-            Strategy::CountDown(first) => COUNT + u32::from(first).saturating_sub(step),
+            Strategy::Rise => (2 * step + 1) * (COUNT_BASE / 2) / self.length,
+            Strategy::CountUp(first) => COUNT_BASE + u32::from(first) + step,
+            Strategy::CountDown(first) => COUNT_BASE + u32::from(first).saturating_sub(step),
         }
     }
 }

@@ -3,7 +3,8 @@
 use crate::result::Evidence;
 use crate::text;
 
-/// After this many tests have hung, the others are not run. On a faulty version one is enough.
+/// After this many tests have hung, the rest are not run. On one of the lab's faulty versions they
+/// stop at the first hang.
 pub const MAX_HANGS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,23 +14,23 @@ pub enum TestEnding {
     Asserted,
     /// An exception or a panic that the test did not ask for.
     Crashed,
-    /// Stopped at a limit. Which one comes first depends on the machine, so it is not said.
+    /// Stopped at a limit. Which limit it reaches first depends on the machine, so none is named.
     Hung,
     Exited,
     /// It needs a method, a field or a library that this version of the class does not come with.
     Outside,
     /// A course's test names something that the student lacks, or does not compile with their code.
     Missing,
-    /// The same, where the lack may well be the lab's or the machine's.
+    /// Like `Missing`, but it may well be the lab or the machine that lacks the thing.
     Unsure,
-    /// It gave up as it ran, which may depend on the student's code.
+    /// It skipped itself as it ran, which may depend on the student's code.
     Skipped,
     /// It is turned off in its file.
     Disabled,
 }
 
 impl TestEnding {
-    /// By a runner's word for it.
+    /// From the word that a test runner prints.
     pub fn named(word: &str) -> TestEnding {
         match word {
             "passed" => TestEnding::Passed,
@@ -49,11 +50,13 @@ impl TestEnding {
         !matches!(self, TestEnding::Passed | TestEnding::Skipped | TestEnding::Disabled)
     }
 
+    /// Whether the lab or the machine, and not the student, may be the cause.
     pub fn may_be_the_labs(self) -> bool {
         matches!(self, TestEnding::Missing | TestEnding::Unsure | TestEnding::Skipped)
     }
 
-    /// Of the endings of one test's cases, the first of the heaviest is the test's.
+    /// A test that runs several times takes the first ending of the greatest weight. From the
+    /// greatest down: any failure, skipped, passed, disabled.
     pub fn weight(self) -> (bool, bool, bool) {
         (self.is_failure(), self == TestEnding::Skipped, self == TestEnding::Passed)
     }
@@ -75,7 +78,7 @@ pub struct TestRun {
     pub library: String,
 }
 
-/// The same tests on each version of a class.
+/// How a student's tests ended on their own class, and on the lab's correct and faulty versions.
 #[derive(Debug, Default)]
 pub struct Tried {
     pub own: Vec<TestRun>,
@@ -109,7 +112,7 @@ impl TestRun {
         self.shown(files, &self.what_happened())
     }
 
-    /// The same for a course's test, where an exit is not the test's doing.
+    /// Like [`Self::evidence`], for a course's test, where an exit is the student's code's doing.
     pub fn evidence_of_suite(&self, files: &[(String, String)]) -> Evidence {
         match self.ending {
             TestEnding::Exited => self.shown(files, "is cut off: your code ends the whole program"),

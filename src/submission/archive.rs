@@ -2,12 +2,12 @@
 
 use std::io::{Cursor, Read};
 
-use super::aside::is_left_out;
+use super::aside::is_ignored;
 use super::files::{MAX_BYTES, Refusal, Submission};
 use crate::text;
 
 /// File systems allow 255 bytes, and a build adds to a name.
-const MAX_NAME_LENGTH: usize = 200;
+const MAX_NAME_BYTES: usize = 200;
 
 /// Whether the name is that of an archive that labcheck opens.
 pub fn is_archive(path: &str) -> bool {
@@ -28,7 +28,7 @@ pub(super) fn unpack(
     } else if name.ends_with(".tar") {
         archive.tar(bytes)
     } else {
-        // Entries that are left out must still be inflated to get past them, so they too are bounded.
+        // Ignored entries must still be inflated to get past them, so the whole stream is bounded.
         archive.tar(flate2::read::GzDecoder::new(bytes).take(8 * MAX_BYTES))
     }
 }
@@ -95,7 +95,7 @@ impl Unpacking<'_> {
         let inner = inner.split('/').map(shortened).collect::<Vec<_>>().join("/");
         let path = format!("{}/{inner}", self.path);
         match entry {
-            _ if is_left_out(&inner) => Ok(()),
+            _ if is_ignored(&inner) => Ok(()),
             Entry::Link => Err(refuse("is a link")),
             Entry::Folder => self.into.count_entry(&path),
             Entry::File { mode } => {
@@ -116,7 +116,7 @@ pub fn enclosed(name: &str) -> Option<String> {
 
 /// A name that a file system can hold, with its extension, and unlike that of any other entry.
 fn shortened(name: &str) -> String {
-    if name.len() <= MAX_NAME_LENGTH {
+    if name.len() <= MAX_NAME_BYTES {
         return name.into();
     }
     let (start, end) = (name.floor_char_boundary(150), name.ceil_char_boundary(name.len() - 16));

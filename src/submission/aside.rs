@@ -4,7 +4,7 @@ use super::Submission;
 use crate::text;
 
 /// Made by tools, under names that no student gives their own work. They are never read.
-const LEFT_OUT: [&str; 21] = [
+const IGNORED_NAMES: [&str; 21] = [
     "target",
     ".git",
     ".cargo",
@@ -29,25 +29,27 @@ const LEFT_OUT: [&str; 21] = [
 ];
 
 /// A folder that holds one of these is a virtual environment, whatever its name.
-pub(super) const ENVIRONMENT_SIGNS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+pub(super) const VIRTUAL_ENV_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 const BACKUP_WORDS: [&str; 9] =
     ["backup", "backups", "bak", "old", "older", "copy", "orig", "checkpoint", "autosave"];
-/// Students do keep source in these, so they are set aside as backups are, and not left out.
+/// Some students keep source in these, so they are not ignored. Like backups, they are searched
+/// only if there is no program elsewhere.
 const BUILD_FOLDERS: [&str; 7] = ["build", "bin", "out", "dist", "obj", "debug", "release"];
 
-pub(super) fn is_left_out(path: &str) -> bool {
-    path.split('/').any(|part| LEFT_OUT.contains(&part) || part.starts_with("._"))
+pub(super) fn is_ignored(path: &str) -> bool {
+    path.split('/').any(|part| IGNORED_NAMES.contains(&part) || part.starts_with("._"))
 }
 
-/// The virtual environments among these paths, each with its `/`. One that was made in the
-/// project's own folder is not counted, since the work is in it too.
+/// The folders among these paths that are Python virtual environments, each with its `/`. One that
+/// was made in the project's own folder is not counted, since the work is in it too.
 pub(super) fn environments<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Vec<String> {
     let of = |path: &'a str| {
-        let is_sign = |folder: &&str| {
-            ENVIRONMENT_SIGNS.contains(&path[folder.len()..].split('/').next().unwrap_or_default())
+        let has_marker = |folder: &&str| {
+            VIRTUAL_ENV_MARKERS
+                .contains(&path[folder.len()..].split('/').next().unwrap_or_default())
         };
-        text::folders_above(path).find(is_sign)
+        text::folders_above(path).find(has_marker)
     };
     let mut folders: Vec<&str> = paths.clone().filter_map(of).collect();
     folders.dedup();
@@ -56,13 +58,14 @@ pub(super) fn environments<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> 
     folders.into_iter().take(8).filter(|it| !holds_work(it)).map(String::from).collect()
 }
 
-/// The words of a name in small letters, without numbers: "Lab1 - Copy (2)" has "lab" and "copy".
+/// The words of a name in lower case, without numbers: "Lab1 - Copy (2)" has "lab" and "copy".
 fn words(name: &str) -> Vec<String> {
     let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     words.map(str::to_lowercase).collect()
 }
 
-/// "Old Maid" is a project, so a word counts at the end of a name, and only "backup" anywhere.
+/// "Old Maid" is a project, so a backup word counts only at the end of a name. "backup" itself
+/// counts anywhere.
 fn is_backup_folder(name: &str) -> bool {
     let name = if super::is_archive(name) { name.trim_end_matches(".gz") } else { name };
     let words = words(if super::is_archive(name) { text::file_stem(name) } else { name });

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::archive;
-use super::aside::{ENVIRONMENT_SIGNS, environments, is_left_out};
+use super::aside::{VIRTUAL_ENV_MARKERS, environments, is_ignored};
 use crate::error::{Doing, Error, Result};
 use crate::text;
 
@@ -37,12 +37,13 @@ pub struct Submission {
     entries: usize,
 }
 
-/// Why reading stopped. Both are the submission's fault, so neither is an [`Error`].
+/// Why reading stopped. Each is the submission's fault, so none is an [`Error`].
 pub(super) enum Refusal {
     /// One archive is unreadable; the files beside it are still good.
     Damaged(String),
-    /// One archive is whole, but labcheck cannot open it.
+    /// One archive is intact, but labcheck cannot open it.
     Unsupported(String),
+    /// The whole submission is refused, as for a limit or a path that escapes its archive.
     Whole(String),
 }
 
@@ -62,7 +63,8 @@ impl Submission {
         Ok(submission)
     }
 
-    /// Called once every file has been added.
+    /// Drops virtual environments, and restores the names of numbered files. Call it once every
+    /// file has been added.
     pub fn tidy(&mut self) {
         let environments = environments(self.files.keys().map(String::as_str));
         self.files.retain(|path, _| !environments.iter().any(|folder| path.starts_with(folder)));
@@ -96,7 +98,7 @@ impl Submission {
         executable: bool,
         archives_deep: usize,
     ) -> Result<(), Refusal> {
-        if is_left_out(path) {
+        if is_ignored(path) {
             return Ok(());
         }
         self.count_entry(path)?;
@@ -153,14 +155,14 @@ impl Submission {
         entries.sort_by_key(fs::DirEntry::file_name);
         // A virtual environment is left unread, so that it counts toward no limit.
         let names = || entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned());
-        if names().any(|name| ENVIRONMENT_SIGNS.contains(&&*name))
+        if names().any(|name| VIRTUAL_ENV_MARKERS.contains(&&*name))
             && !names().any(|name| name.ends_with(".py"))
         {
             return Ok(());
         }
         for entry in entries {
             let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
-            if self.refusal.is_some() || is_left_out(&path) {
+            if self.refusal.is_some() || is_ignored(&path) {
                 continue;
             }
             let found = entry.metadata().doing(format_args!("read {path}"))?;
@@ -175,7 +177,7 @@ impl Submission {
         Ok(())
     }
 
-    /// Adds one file from the disk as `path`. `found` is its metadata, which tells a link.
+    /// Adds one file from the disk as `path`. `found` is its metadata, which shows if it is a link.
     pub fn add_from_disk(
         &mut self,
         on_disk: &Path,
@@ -202,7 +204,8 @@ impl Submission {
         self.files = files.into_iter().map(|(path, file)| (shorten(path), file)).collect();
     }
 
-    /// Changes whenever a file of the work at `path` is saved, added or removed. It reads none.
+    /// A hash that changes whenever a file of the work at `path` is saved, added or removed. Only
+    /// metadata is read.
     pub fn stamp(path: &Path) -> u64 {
         let (mut stamp, mut paths) = (0u64, vec![path.to_path_buf()]);
         for _ in 0..MAX_ENTRIES {
@@ -217,7 +220,7 @@ impl Submission {
                 // An editor writes these by itself, between saves.
                 let is_editors = name.starts_with(['.', '#']) || name.ends_with('~');
                 let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-                !(is_left_out(&name) || is_editors || is_link || name.ends_with(".class"))
+                !(is_ignored(&name) || is_editors || is_link || name.ends_with(".class"))
             };
             paths.extend(entries.flatten().filter(is_work).map(|entry| entry.path()));
         }

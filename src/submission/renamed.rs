@@ -9,19 +9,19 @@ use super::source::{is_code, is_manifest};
 use crate::language::{Language, quoted_name};
 use crate::text;
 
-/// Each one costs a search of all the source.
-const MAX_RENAMED: usize = 100;
+/// Each numbered file costs a search of all the source.
+const MAX_RENAMED_FILES: usize = 100;
 
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(.+?)(?:-[0-9]{1,2}| ?\([0-9]{1,2}\))+(\.\w+)$").expect("a valid pattern")
 });
 
 impl Submission {
-    /// Only where the other files know it by the plain name, since `lab-1.c` may be a student's
-    /// own choice. Of several numbered copies the last is taken.
+    /// A file is renamed only if it is a manifest or other files refer to it by the plain name,
+    /// since `lab-1.c` may be a student's own choice. Of several numbered copies the last is taken.
     pub(super) fn restore_names(&mut self) {
         let numbered = self.files.keys().filter(|path| NUMBERED.is_match(text::file_name(path)));
-        let mut numbered: Vec<String> = numbered.take(MAX_RENAMED).cloned().collect();
+        let mut numbered: Vec<String> = numbered.take(MAX_RENAMED_FILES).cloned().collect();
         numbered.sort_by_key(String::len);
         for path in numbered.into_iter().rev() {
             let name = NUMBERED.replace(text::file_name(&path), "$1$2");
@@ -40,15 +40,15 @@ impl Submission {
         self.is_named(path, path)
     }
 
-    /// Whether a source file other than `but` imports, includes or opens a file of this name.
-    fn is_named(&self, path: &str, but: &str) -> bool {
+    /// Whether a source file other than `except` imports, includes or opens a file of this name.
+    fn is_named(&self, path: &str, except: &str) -> bool {
         let [name, stem] = [text::file_name(path), text::file_stem(path)].map(regex_lite::escape);
         let pattern = match Language::of_path(path) {
             Some(language) => language.profile().mention(&name, &stem),
             None => quoted_name(&name),
         };
         let Ok(pattern) = Regex::new(&pattern) else { return false };
-        let mut sources = self.files.iter().filter(|(other, _)| *other != but && is_code(other));
+        let mut sources = self.files.iter().filter(|(other, _)| *other != except && is_code(other));
         sources.any(|(_, file)| {
             let source = text::decode(&file.bytes);
             source.contains(text::file_stem(path)) && pattern.is_match(&source)

@@ -24,13 +24,13 @@ pub struct Source {
     pub rivals: Vec<String>,
     /// The folder that is built, with its `/`.
     pub root: String,
-    /// The submission, as far as a build or a run can be given it.
+    /// The submission's files for a build or a run: within limits, and without compilers' output.
     pub(super) handed_in: BTreeMap<String, Arc<[u8]>>,
 }
 
 /// Source, a header, or the manifest of a project.
 pub(super) fn is_code(path: &str) -> bool {
-    Language::of_path(path).is_some() || is_header(path) || is_manifest(path)
+    Language::is_source(path) || is_manifest(path)
 }
 
 pub(super) fn is_manifest(path: &str) -> bool {
@@ -46,14 +46,14 @@ impl Source {
         &self.files[0].0
     }
 
-    /// With the course's own source beside the main file, and without any copies of it.
+    /// Adds the course's support files beside the main file, in place of the student's copies.
     pub fn with_support(&self, exercise: &Exercise) -> Cow<'_, Source> {
         let (mut source, profile) = (Cow::Borrowed(self), self.language.profile());
-        let is_kin = |path: &&String| match exercise.spec.language_of(path) {
+        let is_same_language = |path: &&String| match exercise.spec.language_of(path) {
             Some(language) if language == self.language => true,
             other => profile.uses_headers() && other.is_none_or(|it| it.profile().uses_headers()),
         };
-        for path in exercise.spec.program.support.iter().filter(is_kin) {
+        for path in exercise.spec.program.support.iter().filter(is_same_language) {
             let (source, name) = (source.to_mut(), text::file_name(path));
             let is_kept = |path: &String| text::file_name(path) != name || path == self.main();
             source.files.retain(|(path, _)| is_kept(path));

@@ -17,7 +17,7 @@ pub struct Inventory {
     format: u32,
     /// Students may change these.
     free: Vec<String>,
-    /// Each with its fingerprint.
+    /// Students should not change these. Each has its fingerprint.
     fixed: BTreeMap<String, String>,
 }
 
@@ -30,8 +30,9 @@ impl Inventory {
     }
 }
 
-/// Stored in starters, so it must never change. What git and editors do to line ends is no edit,
-/// and neither is a formatter's work, which also sorts imports and adds commas and braces.
+/// A hash that shows whether a file was edited. It ignores line endings and, in source, what a
+/// formatter changes: spacing, the order of imports, commas and braces. Starters store it, so the
+/// algorithm must never change.
 fn fingerprint(path: &str, bytes: &[u8]) -> String {
     let mut kept = text::decode(bytes).replace('\r', "").trim_end().to_string();
     if Language::of_path(path).is_some() {

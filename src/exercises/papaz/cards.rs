@@ -1,9 +1,11 @@
 //! Cards without suits, and hands as multisets.
 
-/// `0` is no card of the game, but is read as one so that a deck that holds it can be refused.
+/// Each card's letter. `0` is not a card of the game. It is read as one so that a deck that holds
+/// it is reported as a wrong deck.
 const NAMES: &[u8; 14] = b"123456789TJQK0";
 pub const KING: Card = 12;
 
+/// A rank, as an index into `NAMES`.
 pub type Card = u8;
 
 /// The cards that a word spells, with `10` for `T` and `A` for `1`.
@@ -26,6 +28,7 @@ pub fn name(card: Card) -> char {
     NAMES[usize::from(card)] as char
 }
 
+/// Four of each rank, but only three Kings.
 pub fn deck() -> Vec<Card> {
     (0..51).map(|index| index / 4).collect()
 }
@@ -60,10 +63,10 @@ impl Hand {
     }
 
     pub fn without(self, card: Card) -> Hand {
-        self.less(&Hand::of(&[card]))
+        self.minus(&Hand::of(&[card]))
     }
 
-    pub fn less(self, other: &Hand) -> Hand {
+    pub fn minus(self, other: &Hand) -> Hand {
         Hand(std::array::from_fn(|rank| self.0[rank].saturating_sub(other.0[rank])))
     }
 

@@ -11,6 +11,7 @@ use crate::judge::{Fault, Run};
 /// worst, of removing one of at most 12 pairs.
 const ENDLESS_DRAWS: usize = 250;
 
+/// Advice for a program that goes on to draw when the deal has already decided the game.
 const LOOK_FIRST: &str = "A loop that tests at its end, as do-while does, always runs once: look for an empty hand before the first draw";
 
 type Hands = [Hand; 2];
@@ -23,27 +24,30 @@ struct Draw {
 
 enum Step {
     /// No card moved, though pairs may have gone.
-    Tidy,
+    NoDraw,
     Draw(Draw),
 }
 
 struct Follower<'a, 'b> {
     run: &'a mut Run<'b>,
-    /// The text names at least one draw.
+    /// The output describes at least one draw in words, besides showing hands.
     names_draws: bool,
     hands: Hands,
     /// Each hand in the order last shown.
     orders: [Vec<Card>; 2],
     dealt: Hands,
-    /// `None` after a deal so wrong that either player may start.
+    /// Who should draw next. `None` after a fault that leaves it open, such as two equal hands.
     turn: Option<usize>,
     draws: usize,
     /// The last draw, and whether the text has named its card yet.
-    last: Option<(Draw, bool)>,
+    last_draw: Option<(Draw, bool)>,
+    /// What the text has said of the next draw, with line numbers.
     claims: Vec<(usize, Claim)>,
-    /// The line on which hands with pairs were shown a second time.
-    kept_pairs: Option<usize>,
+    /// The line that showed the same hands a second time with their pairs still in them.
+    pairs_left_at: Option<usize>,
+    /// The line that names the winner, and the player.
     winner: Option<(usize, usize)>,
+    /// The checks whose rules some step kept. Each passes unless it is in `broken` too.
     kept: Vec<&'static str>,
     broken: Vec<&'static str>,
     /// The hands are no longer those of a legal game, so later faults may only be its effects.
@@ -65,7 +69,7 @@ pub fn follow(game: Game, run: &mut Run) {
     };
     let all = Hand::of(&[&one[..], &two].concat());
     let deck = Hand::of(&cards::deck());
-    if deck.less(&all).len() + all.less(&deck).len() > deck.len() / 2 {
+    if deck.minus(&all).len() + all.minus(&deck).len() > deck.len() / 2 {
         let message = format!(
             "these hands hold {} and {} cards, and are nothing like the 51-card deck, so the game cannot be followed",
             one.len(),
@@ -82,9 +86,9 @@ pub fn follow(game: Game, run: &mut Run) {
         turn: (one.len() != two.len()).then_some(usize::from(two.len() < one.len())),
         orders: [one, two],
         draws: 0,
-        last: None,
+        last_draw: None,
         claims: Vec::new(),
-        kept_pairs: None,
+        pairs_left_at: None,
         winner: None,
         kept: Vec::new(),
         broken: Vec::new(),
@@ -112,16 +116,16 @@ fn with_hands(fault: Fault, when: &str, hands: &Hands) -> Fault {
     })
 }
 
-/// What keeps these cards from being the 51-card deck.
-fn against_deck(cards: &Hand) -> Option<String> {
+/// The missing and extra cards, in words. `None` if these are exactly the 51-card deck.
+fn difference_from_deck(cards: &Hand) -> Option<String> {
     let deck = Hand::of(&cards::deck());
-    let sides = [("missing", deck.less(cards)), ("too many", cards.less(&deck))];
+    let sides = [("missing", deck.minus(cards)), ("too many", cards.minus(&deck))];
     let wrong = sides.iter().filter(|(_, cards)| cards.len() > 0);
     let wrong: Vec<String> = wrong.map(|(side, cards)| format!("{side}: {cards}")).collect();
     (!wrong.is_empty()).then(|| wrong.join("; "))
 }
 
-fn after(hands: &Hands, Draw { card, taker }: Draw) -> Hands {
+fn after_draw(hands: &Hands, Draw { card, taker }: Draw) -> Hands {
     let mut moved = *hands;
     moved[taker] = hands[taker].with(card);
     moved[1 - taker] = hands[1 - taker].without(card);
@@ -135,7 +139,8 @@ impl Claim {
             && (self.cards.is_empty() || self.cards.contains(&draw.card))
     }
 
-    fn whole(&self) -> Option<Draw> {
+    /// The draw, if the claim names the taker and exactly one card.
+    fn as_draw(&self) -> Option<Draw> {
         let [card] = self.cards[..] else { return None };
         Some(Draw { card, taker: self.taker? })
     }
@@ -159,27 +164,27 @@ impl Follower<'_, '_> {
         }
     }
 
-    fn tidied(&self) -> Hands {
+    fn without_pairs(&self) -> Hands {
         self.hands.map(Hand::without_pairs)
     }
 
-    fn over(&self) -> bool {
-        self.tidied().iter().any(|hand| hand.len() == 0)
+    fn is_over(&self) -> bool {
+        self.without_pairs().iter().any(|hand| hand.len() == 0)
     }
 
     fn deal(&mut self, line: usize, deck: Option<(usize, Vec<Card>)>) {
         let all = Hand::of(&self.orders.concat());
         let shown = deck.map(|(line, cards)| (line, Hand::of(&cards)));
-        match shown.and_then(|(line, deck)| Some((line, against_deck(&deck)?))) {
+        match shown.and_then(|(line, deck)| Some((line, difference_from_deck(&deck)?))) {
             Some((line, wrong)) => {
                 let message = format!("this is not four of each card and three Kings ({wrong})");
                 self.fault("deck", line, "The deck is not the 51 cards", message);
             }
-            None if shown.is_some() || against_deck(&all).is_none() => self.keep("deck"),
+            None if shown.is_some() || difference_from_deck(&all).is_none() => self.keep("deck"),
             None => {}
         }
         let [one, two] = self.dealt.map(|hand| hand.len());
-        match against_deck(&all) {
+        match difference_from_deck(&all) {
             // Dealing a wrong deck faithfully is not a second fault.
             Some(wrong) if shown.is_none_or(|(_, deck)| deck != all) => {
                 let message = format!("the two hands together are not the deck ({wrong})");
@@ -193,9 +198,9 @@ impl Follower<'_, '_> {
             }
             _ => self.keep("deal"),
         }
-        self.astray = against_deck(&all).is_some();
+        self.astray = difference_from_deck(&all).is_some();
         self.run.sample("varied-deals", self.hands[0].to_string());
-        if self.broken.is_empty() && self.over() {
+        if self.broken.is_empty() && self.is_over() {
             self.run.situation("empty-start");
         }
     }
@@ -207,23 +212,26 @@ impl Follower<'_, '_> {
         self.claims.iter().rev().find_map(named).or(self.turn).unwrap_or(0)
     }
 
-    /// The step from `base` that gives the hands shown. Once a drawn pair is gone, the hands no
-    /// longer tell who drew it, so the likely taker is tried first.
-    fn draw_from(&self, base: &Hands, shown: &[Option<Hand>; 2]) -> Option<Draw> {
+    /// The draw that turns `base` into the hands shown. Once a drawn pair is gone, the hands no
+    /// longer tell who drew, so the likely taker is tried first.
+    fn infer_draw(&self, base: &Hands, shown: &[Option<Hand>; 2]) -> Option<Draw> {
         let likely = self.likely_taker();
         [likely, 1 - likely].into_iter().find_map(|taker| {
             base[1 - taker].cards().map(|card| Draw { card, taker }).find(|&draw| {
-                let moved = after(base, draw);
+                let moved = after_draw(base, draw);
                 (0..2).all(|index| shown[index].is_none_or(|hand| hand.follows(&moved[index])))
             })
         })
     }
 
-    /// Without their pairs the hands differ by the odd King alone, so an exchange of hands looks
-    /// like a draw of it. It is none if it comes as pairs go, and the text that names the game's
-    /// draws says nothing of this one.
-    fn is_exchange(&self, draw: Draw, show: &Show, next: Option<&Event>) -> bool {
-        let [one, two] = self.tidied();
+    /// Whether what looks like a draw is really the two hands changing owners.
+    ///
+    /// Without their pairs the hands differ only by the odd King, so swapping `58K` and `58` looks
+    /// like a draw of the King. It is taken for a swap if it happens in the step that removes
+    /// pairs, the text names no such draw, and either the text names other draws or the game is
+    /// already over.
+    fn is_swap(&self, draw: Draw, show: &Show, next: Option<&Event>) -> bool {
+        let [one, two] = self.without_pairs();
         let shown = show.hands.each_ref().map(|cards| cards.as_deref().map(Hand::of));
         let is_named = !self.claims.is_empty()
             || matches!(next, Some(Event::Claim(claim)) if claim.allows(draw));
@@ -231,22 +239,24 @@ impl Follower<'_, '_> {
             && shown == [Some(two), Some(one)]
             && self.hands != [one, two]
             && !is_named
-            && (self.names_draws || self.over())
+            && (self.names_draws || self.is_over())
     }
 
+    /// Works out what happened between the hands last shown and these.
     fn show(&mut self, line: usize, show: Show, next: Option<&Event>) {
         let shown = show.hands.each_ref().map(|cards| cards.as_deref().map(Hand::of));
-        let tidy = (0..2).all(|at| shown[at].is_none_or(|hand| hand.follows(&self.hands[at])));
-        let step = match tidy {
-            true => Some(Step::Tidy),
-            false => self.draw_from(&self.tidied(), &shown).map(Step::Draw),
+        let no_card_moved =
+            (0..2).all(|at| shown[at].is_none_or(|hand| hand.follows(&self.hands[at])));
+        let step = match no_card_moved {
+            true => Some(Step::NoDraw),
+            false => self.infer_draw(&self.without_pairs(), &shown).map(Step::Draw),
         };
         let before = self.hands;
         match step {
-            Some(Step::Tidy) => {}
+            Some(Step::NoDraw) => {}
             // A lone King with no label could be read as moving to the empty hand.
-            Some(Step::Draw(_)) if !show.certain && self.over() => return,
-            Some(Step::Draw(draw)) if self.is_exchange(draw, &show, next) => {
+            Some(Step::Draw(_)) if !show.certain && self.is_over() => return,
+            Some(Step::Draw(draw)) if self.is_swap(draw, &show, next) => {
                 self.wrong_hands(line, &shown)
             }
             Some(Step::Draw(draw)) => self.draw(line, draw),
@@ -258,29 +268,30 @@ impl Follower<'_, '_> {
                 (self.hands[index], self.orders[index]) = (Hand::of(&cards), cards);
             }
         }
-        let has_pairs = self.hands != self.tidied();
+        let has_pairs = self.hands != self.without_pairs();
         let again = self.hands == before && show.certain && shown.iter().all(Option::is_some);
-        self.kept_pairs = (has_pairs && again).then_some(line);
-        if tidy && !has_pairs && self.hands != before {
+        self.pairs_left_at = (has_pairs && again).then_some(line);
+        if no_card_moved && !has_pairs && self.hands != before {
             self.keep("pairs");
         }
     }
 
+    /// Charges hands that no legal step gives, to the rule that was most likely broken.
     fn wrong_hands(&mut self, line: usize, shown: &[Option<Hand>; 2]) {
         let now = std::array::from_fn(|index| shown[index].unwrap_or(self.hands[index]));
-        let has_pairs = self.hands != self.tidied();
+        let has_pairs = self.hands != self.without_pairs();
         let announced = self.claims.iter().any(|(_, claim)| !claim.cards.is_empty());
-        let is_exchange = [self.hands, self.tidied()].contains(&[now[1], now[0]]);
-        let (check, cause, message) = if is_exchange {
+        let is_swap = [self.hands, self.without_pairs()].contains(&[now[1], now[0]]);
+        let (check, cause, message) = if is_swap {
             ("draws", "The hands change owners", "each player now has the other's hand")
-        } else if has_pairs && self.draw_from(&self.hands, shown).is_some() {
+        } else if has_pairs && self.infer_draw(&self.hands, shown).is_some() {
             ("pairs", "Pairs are left in a hand", "a card was drawn while a hand still held a pair")
         } else if has_pairs && !announced {
             let message =
                 "these are not the hands without their pairs; of three of a kind, one stays";
             ("pairs", "Pairs are removed wrongly", message)
         } else if announced
-            || self.last.is_none()
+            || self.last_draw.is_none()
             || now.iter().map(Hand::len).sum::<usize>() >= self.hands.iter().map(Hand::len).sum()
         {
             let message =
@@ -322,11 +333,11 @@ impl Follower<'_, '_> {
     }
 
     fn draw(&mut self, line: usize, draw: Draw) {
-        if let Some(line) = self.kept_pairs.take() {
+        if let Some(line) = self.pairs_left_at.take() {
             let message = "a hand still holds a pair here".to_string();
             self.fault("pairs", line, "Pairs are left in a hand", message);
         }
-        if self.over() {
+        if self.is_over() {
             let mut message = "a card was drawn although a hand was already empty".to_string();
             message.extend((self.draws == 0).then(|| format!(". {LOOK_FIRST}")));
             self.fault("game-over", line, "The game goes on after a hand is empty", message);
@@ -347,16 +358,17 @@ impl Follower<'_, '_> {
             self.fault("draws", *line, "The text names another card or player", message);
         }
         self.keep("draws");
-        let moved = after(&self.tidied(), draw);
+        let moved = after_draw(&self.without_pairs(), draw);
         if self.broken.is_empty() {
             self.report_chances(draw);
         }
-        self.last = Some((draw, claims.iter().any(|(_, claim)| !claim.cards.is_empty())));
+        self.last_draw = Some((draw, claims.iter().any(|(_, claim)| !claim.cards.is_empty())));
         self.hands = moved;
     }
 
+    /// Tells the fairness test the drawn card's position in the hand, and whether it was the King.
     fn report_chances(&mut self, draw: Draw) {
-        let hand = self.tidied()[1 - draw.taker];
+        let hand = self.without_pairs()[1 - draw.taker];
         let (size, order) = (hand.len(), &self.orders[1 - draw.taker]);
         let mut events = Vec::with_capacity(6);
         if size >= 2 && Hand::of(order) == hand {
@@ -370,9 +382,10 @@ impl Follower<'_, '_> {
         }
         if size >= 2 && hand.has(KING) {
             events.push(("king", KING));
-            // This one sees through sorted printing, which hides where a card really sits.
+            // A hand that is printed sorted hides where a card really is. A bias towards the card
+            // added last still shows, as the King that has just arrived being drawn straight back.
             events.extend(
-                self.last.filter(|(last, _)| last.card == KING).map(|_| ("new-king", KING)),
+                self.last_draw.filter(|(last, _)| last.card == KING).map(|_| ("new-king", KING)),
             );
         }
         for (event, card) in events {
@@ -382,14 +395,14 @@ impl Follower<'_, '_> {
 
     fn claim(&mut self, line: usize, claim: Claim) {
         // Some programs show the hands first and name the draw afterwards.
-        if let Some((last, named @ false)) = &mut self.last
+        if let Some((last, named @ false)) = &mut self.last_draw
             && self.claims.is_empty()
             && claim.allows(*last)
         {
             *named = !claim.cards.is_empty();
             return;
         }
-        let taker = claim.whole().map(|draw| draw.taker);
+        let taker = claim.as_draw().map(|draw| draw.taker);
         if taker.is_some() && self.named_draw().is_some_and(|(_, draw)| Some(draw.taker) != taker) {
             self.play_named_draw();
         }
@@ -397,13 +410,13 @@ impl Follower<'_, '_> {
     }
 
     fn named_draw(&self) -> Option<(usize, Draw)> {
-        self.claims.iter().rev().find_map(|(line, claim)| Some((*line, claim.whole()?)))
+        self.claims.iter().rev().find_map(|(line, claim)| Some((*line, claim.as_draw()?)))
     }
 
     /// Plays a draw that the text named in full but no hands showed.
     fn play_named_draw(&mut self) {
         let Some((line, draw)) = self.named_draw() else { return };
-        if self.tidied()[1 - draw.taker].has(draw.card) {
+        if self.without_pairs()[1 - draw.taker].has(draw.card) {
             self.draw(line, draw);
         } else {
             let (giver, card) = (player(1 - draw.taker), cards::name(draw.card));
@@ -424,11 +437,11 @@ impl Follower<'_, '_> {
     }
 
     fn end(mut self) {
-        let hands = self.tidied();
-        if self.over() && self.draws == 0 && self.winner.is_none() {
+        let hands = self.without_pairs();
+        if self.is_over() && self.draws == 0 && self.winner.is_none() {
             self.run.advise_on_ending(LOOK_FIRST);
         }
-        if self.over() || self.turn.is_some_and(|taker| hands[1 - taker].len() < 2) {
+        if self.is_over() || self.turn.is_some_and(|taker| hands[1 - taker].len() < 2) {
             self.run.ending_hid_no_chance();
         }
         if self.astray && self.draws == 0 && !self.kept.contains(&"pairs") {
@@ -445,7 +458,7 @@ impl Follower<'_, '_> {
                 );
                 self.run.fault(Fault::new("fair-draws", "The game never ends", message));
             }
-        } else if self.over() {
+        } else if self.is_over() {
             self.keep("game-over");
             match self.winner {
                 Some((_, winner)) if hands[winner].len() == 0 => self.keep("winner"),
@@ -473,7 +486,8 @@ impl Follower<'_, '_> {
             self.charge("game-over", with_hands(fault, "at the end", &self.hands));
         }
         if self.kept.contains(&"draws") {
-            // Hands that are shown only once per round show the pairs going by their absence.
+            // A program that shows the hands once per round never shows pairs being removed. Its
+            // draws could be followed only because it does remove them.
             self.keep("pairs");
         }
         for check in self.kept.iter().filter(|check| !self.broken.contains(check)) {

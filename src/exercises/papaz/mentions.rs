@@ -17,8 +17,10 @@ pub struct Mention {
     pub tokens: Range<usize>,
     pub player: Option<usize>,
     pub cards: Vec<Card>,
-    /// A hash of the text between the label and the cards. The two hands of a state share it.
+    /// A hash of the words between the label and the cards. Two hands that are shown together
+    /// usually have the same one.
     pub phrase: u64,
+    /// A word for "hand" is in that phrase, or just before the label.
     pub says_hand: bool,
     pub has_colon: bool,
     /// Nothing else is on its line.
@@ -29,9 +31,10 @@ pub struct Mention {
 
 pub fn mentions(lines: &[TokenLine]) -> Vec<Mention> {
     let mut found: Vec<Mention> = Vec::with_capacity(lines.len());
-    // Where the dealt hands are two words on a line, the hands of `K | 9` are two as well.
-    let packed =
-        lines.iter().any(|line| line.tokens.iter().filter(|token| is_long(token)).count() == 2);
+    // If the deal shows both hands as two words on one line, then `K | 9` is two hands too, and not
+    // one hand of two cards.
+    let hands_share_a_line =
+        lines.iter().any(|line| line.tokens.iter().filter(|token| is_long_run(token)).count() == 2);
     for (index, line) in lines.iter().enumerate() {
         let tokens = line.tokens;
         let mut labels = tokens.iter().enumerate().filter_map(|(at, token)| match token {
@@ -40,7 +43,7 @@ pub fn mentions(lines: &[TokenLine]) -> Vec<Mention> {
         });
         let mut label = labels.next();
         if label.is_none() {
-            add_unlabelled(index, tokens, packed, &mut found);
+            add_unlabelled(index, tokens, hands_share_a_line, &mut found);
         }
         while let Some((start, player)) = label {
             label = labels.next();
@@ -71,11 +74,11 @@ fn labelled(line: usize, all: &[Token], range: Range<usize>, player: usize) -> M
     }
     let phrase = &tokens[..colon.or(start).unwrap_or(tokens.len())];
     let lead = &all[range.start.saturating_sub(3)..range.start];
-    let cards = start.map_or(Vec::new(), |start| run(tokens, start).0);
+    let cards = start.map_or(Vec::new(), |start| card_run(tokens, start).0);
     Mention {
         line,
         player: Some(player),
-        phrase: hash(phrase) ^ u64::from(colon.is_some()),
+        phrase: phrase_hash(phrase) ^ u64::from(colon.is_some()),
         says_hand: phrase.iter().chain(lead).any(|token| token.means(Meaning::Hand)),
         has_colon: colon.is_some(),
         alone: false,
@@ -85,16 +88,22 @@ fn labelled(line: usize, all: &[Token], range: Range<usize>, player: usize) -> M
     }
 }
 
-/// Adds the cards that end a line with no label, to the label before them if that has none.
-fn add_unlabelled(line: usize, tokens: &[Token], packed: bool, found: &mut Vec<Mention>) {
+/// Adds the cards that end a line with no label. They go to a label on the line above if that has a
+/// colon and no cards, and are otherwise a mention of their own.
+fn add_unlabelled(
+    line: usize,
+    tokens: &[Token],
+    hands_share_a_line: bool,
+    found: &mut Vec<Mention>,
+) {
     let text_ends = tokens.iter().rposition(|token| matches!(token, Token::Word(..)));
     let alone = text_ends.is_none();
     let mut from = text_ends.map_or(0, |last| last + 1);
     // A count such as "(51 cards)" may follow the cards, so a long run is taken wherever it is.
-
-    from = tokens.iter().position(is_long).map_or(from, |at| at.min(from));
+    from = tokens.iter().position(is_long_run).map_or(from, |at| at.min(from));
     while let Some(start) = (from..tokens.len()).find(|&at| is_cards(tokens, at)) {
-        let (cards, end) = run(if packed { &tokens[..=start] } else { tokens }, start);
+        let (cards, end) =
+            card_run(if hands_share_a_line { &tokens[..=start] } else { tokens }, start);
         from = end;
         let numeric = is_numeric(&cards);
         match found.last_mut() {
@@ -118,7 +127,8 @@ fn add_unlabelled(line: usize, tokens: &[Token], packed: bool, found: &mut Vec<M
     }
 }
 
-fn is_long(token: &Token) -> bool {
+/// Whether the token has so many cards that it must be a dealt hand or the deck.
+fn is_long_run(token: &Token) -> bool {
     matches!(token, Token::Cards(word) if word.len() > 15)
 }
 
@@ -141,7 +151,7 @@ fn in_parentheses(tokens: &[Token], at: usize) -> bool {
 }
 
 /// The cards from `start` on, over whatever separates them, and the index after them.
-fn run(tokens: &[Token], start: usize) -> (Vec<Card>, usize) {
+fn card_run(tokens: &[Token], start: usize) -> (Vec<Card>, usize) {
     let opener = start.checked_sub(1).map(|before| tokens[before]);
     let mut cards = Vec::new();
     let mut end = start;
@@ -171,8 +181,8 @@ fn is_numeric(cards: &[Card]) -> bool {
     (1..=2).contains(&cards.len()) && cards.iter().all(|&card| !(10..13).contains(&card))
 }
 
-/// Of the words alone, so that case, punctuation and counts make no difference.
-fn hash(phrase: &[Token]) -> u64 {
+/// Hashes the words alone, so that case, punctuation and counts make no difference.
+fn phrase_hash(phrase: &[Token]) -> u64 {
     let words = phrase.iter().filter_map(|token| match token {
         Token::Word(word, meaning) if *meaning != Meaning::Unit => Some(word.bytes()),
         _ => None,

@@ -7,6 +7,7 @@ use crate::judge::Line;
 
 #[derive(Default)]
 pub struct Game {
+    /// The deck, if it is shown before the deal. It and each event come with their line number.
     pub deck: Option<(usize, Vec<Card>)>,
     /// The deal comes first. Without one there are no events.
     pub events: Vec<(usize, Event)>,
@@ -21,7 +22,8 @@ pub enum Event {
 /// One hand or both, each in the order shown.
 pub struct Show {
     pub hands: [Option<Vec<Card>>; 2],
-    /// Text that only may be hands counts if it fits the game, and is otherwise passed over.
+    /// False for text that might not be hands at all. Such text counts if it fits the game, and is
+    /// otherwise ignored.
     pub certain: bool,
 }
 
@@ -29,29 +31,32 @@ pub struct Show {
 pub struct Claim {
     pub taker: Option<usize>,
     pub giver: Option<usize>,
-    /// One of these is the card, if there are any.
+    /// The candidates for the drawn card. Empty if the text names none.
     pub cards: Vec<Card>,
     /// A digit after a colon is a card. Elsewhere it could be a position.
     after_colon: bool,
 }
 
-/// Two mentions, player one's first, or a single one.
+/// Hands that are shown together, as indices of mentions: player one's and then player two's, or a
+/// single one.
 struct Group(usize, Option<usize>);
 
-const DEALT: usize = 30;
+/// Two hands that hold this many cards between them are known for the deal by their size alone.
+const MIN_DEALT_CARDS: usize = 30;
 
 pub fn read(lines: &[Line], vocabulary: &Vocabulary) -> Game {
     let mut tokens = Vec::with_capacity(lines.len() * 6);
     let mut ends = vec![0];
     for line in lines {
-        vocabulary.cut(&line.text, &mut tokens);
+        vocabulary.tokenize(&line.text, &mut tokens);
         ends.push(tokens.len());
     }
-    // Every game shows a King. Where one is a capital, a lone "q" or "2k" is only text.
+    // Every game shows a King, so output with no capital `K` has its cards in lower case.
+    // In any other output, a lone "q" or "2k" is only text.
     let has_king = |token: &Token| matches!(token, Token::Cards(word) if word.contains('K'));
-    if !vocabulary.small_cards && !tokens.iter().any(has_king) {
+    if !vocabulary.lowercase_cards && !tokens.iter().any(has_king) {
         let mut wider = vocabulary.clone();
-        wider.small_cards = true;
+        wider.lowercase_cards = true;
         return read(lines, &wider);
     }
     let token_lines = lines.iter().zip(ends.windows(2));
@@ -138,10 +143,10 @@ fn events(lines: &[TokenLine], mentions: &[Mention]) -> Game {
     let size = |group: &Group| {
         group.1.map_or(0, |two| mentions[group.0].cards.len() + mentions[two].cards.len())
     };
-    // Hands may be shown as they grow, so the deal is the first state that is not outgrown.
+    // Hands may be shown as they grow, so the deal is the first group of the largest size.
     let largest = groups.iter().take(150).map(size).max().unwrap_or(0).min(51);
     let is_deal = |group: &Group| match largest {
-        DEALT.. => size(group) >= largest,
+        MIN_DEALT_CARDS.. => size(group) >= largest,
         _ => size(group) > 0 && mentions[group.0].says_hand,
     };
     let deal = groups.iter().position(is_deal);
@@ -150,7 +155,8 @@ fn events(lines: &[TokenLine], mentions: &[Mention]) -> Game {
     let deck = deck.map(|deck| (lines[deck.line].number, deck.cards.clone()));
     let Some(deal) = deal else { return Game { deck, events: Vec::new() } };
 
-    // The words of the deal, and of the first labelled state with a King in it, show hands.
+    // A mention is known to be a hand if it is worded like the deal, or like the first labelled
+    // pair of hands that holds a King.
     let dealt = &mentions[groups[deal].0];
     let has_king = |group: &&Group| {
         let holds = |at: usize| mentions[at].player.is_some() && mentions[at].cards.contains(&KING);
@@ -212,6 +218,8 @@ fn events(lines: &[TokenLine], mentions: &[Mention]) -> Game {
     }
     placed.sort_by_key(|(place, _)| *place);
 
+    // A digit in a claim may be a position in the hand. It is taken for a card only after a colon,
+    // or if some claim names T, J, Q or K, which shows that this program names cards.
     let names_letters = placed.iter().any(|(_, event)| {
         matches!(event, Event::Claim(claim) if claim.cards.iter().any(|&card| card >= 9))
     });
@@ -245,7 +253,6 @@ fn claim(tokens: &[Token]) -> Option<Claim> {
     if names_players || tokens.iter().any(|token| token.means(Meaning::Unit)) {
         for at in (verb..tokens.len()).filter(|&at| is_cards(tokens, at)) {
             let colon = tokens[at - 1] == Token::Mark(':');
-
             let Token::Cards(word) = tokens[at] else { continue };
             if cards::spelled(word).count() == 1 {
                 claim.cards.extend(cards::spelled(word));

@@ -1,14 +1,15 @@
-//! Cuts a line into player labels, cards, words and marks.
+//! Cuts a line into player labels, cards, words and punctuation.
 
 use serde::Deserialize;
 
 use super::cards::is_card_letter;
 
-/// The lab's words, in small letters. The reader knows no phrases of its own.
+/// The lab's words, in lower case. The reader knows no phrases of its own.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Words {
-    /// With 1 or 2 after it, or a word for them before or after it, a player's label.
+    /// Words for "player". A label is one of them followed by 1 or 2, or beside a word from `one`
+    /// or `two`.
     player: Vec<String>,
     one: Vec<String>,
     two: Vec<String>,
@@ -54,6 +55,7 @@ pub enum Token<'a> {
     Label(usize),
     Cards(&'a str),
     Word(&'a str, Meaning),
+    /// Punctuation: any character that is not a letter, a digit or white space.
     Mark(char),
 }
 
@@ -68,7 +70,7 @@ pub struct Vocabulary {
     /// By their length in bytes, which makes a look-up a few comparisons.
     words: Vec<Vec<(String, Meaning)>>,
     /// `t`, `j`, `q` and `k` are cards too.
-    pub small_cards: bool,
+    pub lowercase_cards: bool,
 }
 
 impl Vocabulary {
@@ -106,8 +108,8 @@ impl Vocabulary {
     }
 
     /// Appends the line's tokens.
-    pub fn cut<'a>(&self, line: &'a str, tokens: &mut Vec<Token<'a>>) {
-        let first = tokens.len();
+    pub fn tokenize<'a>(&self, line: &'a str, tokens: &mut Vec<Token<'a>>) {
+        let line_start = tokens.len();
         let mut rest = line;
         while let Some(letter) = rest.chars().next() {
             if let Some((_, after)) =
@@ -116,8 +118,8 @@ impl Vocabulary {
                 rest = after;
                 continue;
             }
-            if self.small_cards
-                && let Some(cards) = self.small_cards_at(line, line.len() - rest.len())
+            if self.lowercase_cards
+                && let Some(cards) = self.lowercase_cards_at(line, line.len() - rest.len())
             {
                 tokens.push(Token::Cards(cards));
                 rest = &rest[cards.len()..];
@@ -127,19 +129,21 @@ impl Vocabulary {
             let (word, after) = rest.split_at(length.max(letter.len_utf8()));
             rest = after;
             if length > 0 {
-                self.add_word(word, tokens, first);
+                self.add_word(word, tokens, line_start);
             } else if !letter.is_whitespace() {
                 tokens.push(Token::Mark(letter));
             }
         }
     }
 
-    /// Cards in small letters, alone or run into the next line. The `t` of "don't" is none.
-    fn small_cards_at<'a>(&self, line: &'a str, start: usize) -> Option<&'a str> {
+    /// The cards in lower case at `start`. They may run into the next label, as in "9kplayer". The
+    /// `t` of "don't" is not a card.
+    fn lowercase_cards_at<'a>(&self, line: &'a str, start: usize) -> Option<&'a str> {
         let (before, text) = line.split_at(start);
         let is_small = |letter| "tjqk".contains(letter);
         let is_card = |&letter: &char| is_small(letter) || letter.is_ascii_digit();
-        // A run that is refused is tried again from each digit, so its length has a bound.
+        // A run that is refused is tried again from each digit, so an unbounded one would take
+        // quadratic time.
         let (cards, after) = text.split_at(text.chars().take(128).take_while(is_card).count());
         let next = &after[..word_length(after)];
         let ends = !next.starts_with(char::is_lowercase) || self.meaning(next) == Meaning::Player;
@@ -147,7 +151,9 @@ impl Vocabulary {
         (cards.contains(is_small) && ends && !stem.ends_with(char::is_alphabetic)).then_some(cards)
     }
 
-    fn add_word<'a>(&self, word: &'a str, tokens: &mut Vec<Token<'a>>, first: usize) {
+    /// Appends a word, split if it is two run together. If it completes a label, as the "1" of
+    /// "Player-1" does, the label replaces its parts.
+    fn add_word<'a>(&self, word: &'a str, tokens: &mut Vec<Token<'a>>, line_start: usize) {
         let token = if word.bytes().all(is_card_letter) {
             Token::Cards(word)
         } else {
@@ -162,8 +168,8 @@ impl Vocabulary {
             && !cards.is_empty()
             && (starts_word || self.meaning(next) == Meaning::Player)
         {
-            self.add_word(cards, tokens, first);
-            return self.add_word(next, tokens, first);
+            self.add_word(cards, tokens, line_start);
+            return self.add_word(next, tokens, line_start);
         }
         let digit = |letter: char| letter.is_ascii_digit();
         if token.means(Meaning::Other)
@@ -171,11 +177,11 @@ impl Vocabulary {
         {
             // "PLAYER1" is two words, and so is "1hand". The bound keeps the recursion shallow.
             if word.len() < 64 {
-                self.add_word(&word[..change], tokens, first);
-                return self.add_word(&word[change..], tokens, first);
+                self.add_word(&word[..change], tokens, line_start);
+                return self.add_word(&word[change..], tokens, line_start);
             }
         }
-        let line = &tokens[first..];
+        let line = &tokens[line_start..];
         let gap = usize::from(matches!(line.last(), Some(Token::Mark('-' | '_' | '#' | '.'))));
         let before = line.len().checked_sub(gap + 1).map(|at| line[at]);
         let player = match (before, token) {
@@ -198,7 +204,7 @@ impl Vocabulary {
     }
 }
 
-/// A word also ends where small letters give way to digits or capitals, as in "hand25K".
+/// A word also ends where lower-case letters give way to digits or capitals, as in "hand25K".
 fn word_length(text: &str) -> usize {
     let mut small = false;
     let ends = |letter: char| {

@@ -9,14 +9,14 @@ mod scripts;
 
 use std::collections::BTreeMap;
 
-use self::scripts::{Call, Method, SHALLOW};
+use self::scripts::{Call, MAX_SHALLOW_ITEMS, Method};
 use super::driver::Reply;
 use crate::judge::{Dice, Referee, RefereeError, Run};
 
 pub struct StackReferee;
 
 /// Longer scripts are sent all at once, which is quicker but reads less well in a transcript.
-const ONE_AT_A_TIME: usize = 200;
+const MAX_CALLS_SENT_SINGLY: usize = 200;
 
 impl Referee for StackReferee {
     fn script(
@@ -29,7 +29,7 @@ impl Referee for StackReferee {
 
     fn judge(&mut self, run: &mut Run) -> Result<(), RefereeError> {
         let calls = scripts::calls(run.script())?;
-        let at_once = calls.len() > ONE_AT_A_TIME;
+        let at_once = calls.len() > MAX_CALLS_SENT_SINGLY;
         if at_once {
             run.send(&calls.iter().map(Call::request).collect::<Vec<_>>().join("\n"));
         }
@@ -51,7 +51,7 @@ impl Referee for StackReferee {
                 run.pass(check);
                 continue;
             }
-            // The item was pushed all the same, so the calls after it can still be judged.
+            // A push that returns the wrong value has still pushed, so later calls can be judged.
             let goes_on = call.method == Method::Push && matches!(reply, Reply::Value(_));
             let check = if goes_on { "push" } else { check };
             let is_rust = run.language() == "rust";
@@ -76,6 +76,7 @@ impl Referee for StackReferee {
 struct Model {
     stacks: BTreeMap<char, Vec<i32>>,
     deepest: usize,
+    /// A stack has been emptied since one was thousands of items deep.
     drained: bool,
 }
 
@@ -109,7 +110,7 @@ impl Model {
     fn check(&self, method: Method, previous: Option<Method>) -> &'static str {
         match method {
             _ if self.stacks.len() > 1 => "separate",
-            _ if self.deepest > SHALLOW => "deep",
+            _ if self.deepest > MAX_SHALLOW_ITEMS => "deep",
             _ if previous == Some(Method::Peek) => "peek",
             Method::Peek => "peek",
             Method::Empty => "empty",

@@ -40,7 +40,7 @@ impl<E> Stack<E> {
     }
 }
 
-/// Dropping the top node would recurse once per item.
+/// The default drop would recurse once per item, and overflow on a deep stack.
 impl<E> Drop for Stack<E> {
     fn drop(&mut self) {
         while self.pop().is_some() {}

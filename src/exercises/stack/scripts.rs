@@ -3,7 +3,7 @@
 use crate::judge::Dice;
 
 /// Up to this many items, a stack is not yet deep.
-pub const SHALLOW: usize = 8;
+pub const MAX_SHALLOW_ITEMS: usize = 8;
 const MAX_CALLS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +41,7 @@ impl Call {
     }
 }
 
-/// Each stack is made just before its first call.
+/// Parses a script, and adds a constructor call before the first call on each stack.
 pub fn calls(script: &[String]) -> Result<Vec<Call>, String> {
     let mut calls: Vec<Call> = Vec::new();
     for line in script {
@@ -70,12 +70,12 @@ pub fn calls(script: &[String]) -> Result<Vec<Call>, String> {
 
 pub fn generate(index: usize, dice: &mut Dice) -> Vec<String> {
     // Half of the scripts only push and pop, so a faulty peek() or empty() hides nothing else.
-    let looks = dice.below(2) == 0 || index.is_multiple_of(10);
-    let mut script = Script { lines: Vec::new(), depths: [0; 2], looks, dice };
+    let uses_peek_and_empty = dice.below(2) == 0 || index.is_multiple_of(10);
+    let mut script = Script { lines: Vec::new(), depths: [0; 2], uses_peek_and_empty, dice };
     script.add("empty a/push a 1/empty a/push a 2/peek a/peek a/pop a/peek a/pop a/empty a");
     match index % 10 {
-        0..4 => script.wander(1, 60, SHALLOW),
-        4 => script.wander(1, 150, 70),
+        0..4 => script.add_random(1, 60, MAX_SHALLOW_ITEMS),
+        4 => script.add_random(1, 150, 70),
         5 | 6 => {
             let tallest = if index % 20 == 5 { 5000 } else { 300 };
             for _ in 0..2 {
@@ -83,11 +83,11 @@ pub fn generate(index: usize, dice: &mut Dice) -> Vec<String> {
                 let taken = script.dice.pick(&[items, items, items * 3 / 4, items / 2]);
                 script.add(&format!("fill a {items}/peek a/drain a {taken}/empty a"));
                 script.depths[0] += items - taken;
-                script.wander(1, 10, usize::MAX);
+                script.add_random(1, 10, usize::MAX);
             }
             script.add(&format!("drain a {}/empty a", script.depths[0]));
         }
-        7 | 8 => script.wander(2, 40, SHALLOW),
+        7 | 8 => script.add_random(2, 40, MAX_SHALLOW_ITEMS),
         _ => {
             if script.dice.below(2) == 0 {
                 script.lines.clear();
@@ -103,19 +103,21 @@ pub fn generate(index: usize, dice: &mut Dice) -> Vec<String> {
 struct Script<'a> {
     lines: Vec<String>,
     depths: [usize; 2],
-    looks: bool,
+    uses_peek_and_empty: bool,
     dice: &'a mut Dice,
 }
 
 impl Script<'_> {
+    /// Adds calls that are separated by `/`, without `peek` and `empty` if this script uses none.
     fn add(&mut self, calls: &str) {
-        let wanted =
-            |call: &&str| self.looks || !call.starts_with("peek") && !call.starts_with('e');
+        let wanted = |call: &&str| {
+            self.uses_peek_and_empty || !call.starts_with("peek") && !call.starts_with('e')
+        };
         self.lines.extend(calls.split('/').filter(wanted).map(String::from));
     }
 
     /// Random calls that never take from an empty stack.
-    fn wander(&mut self, stacks: usize, calls: usize, deepest: usize) {
+    fn add_random(&mut self, stacks: usize, calls: usize, deepest: usize) {
         for _ in 0..calls {
             let which = self.dice.below(stacks);
             let (name, depth) = (['a', 'b'][which], self.depths[which]);

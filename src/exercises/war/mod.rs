@@ -3,6 +3,7 @@
 //! A script is a list of steps. `cards 5C KH` gives each player one more card, below those that
 //! they have; `deal` deals the cards given so far; `play` deals them and plays up to any short
 //! war, and `play-short` through it. `top 5C`, `bottom KH` and `combine` try `combineStacks`.
+//! A short war is one in which a player has too few cards to go on.
 
 mod cards;
 #[cfg(feature = "cli")]
@@ -32,7 +33,7 @@ impl Referee for WarReferee {
     fn judge(&mut self, run: &mut Run) -> Result<(), RefereeError> {
         let mut table = Table { run, deals: 0, calls: Vec::new(), faultless: true };
         let mut given = Stacks::default();
-        let mut following = table.open();
+        let mut following = table.construct();
         for line in table.run.script() {
             let words: Vec<&str> = line.split_whitespace().collect();
             match words[..] {
@@ -91,7 +92,7 @@ impl Table<'_, '_> {
         None
     }
 
-    fn open(&mut self) -> Option<()> {
+    fn construct(&mut self) -> Option<()> {
         self.calls.push("new GameOfWar()".into());
         self.run.send("new");
         match Reply::read(self.run) {

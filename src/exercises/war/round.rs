@@ -13,7 +13,8 @@ pub struct Battle {
     pub winner: Option<usize>,
 }
 
-type Broken = (&'static str, &'static str, String);
+/// The check, the cause and the message.
+type BrokenRule = (&'static str, &'static str, String);
 
 impl Battle {
     /// `None` when the game is over.
@@ -40,7 +41,8 @@ impl Battle {
         named.into_iter().filter(|(reached, _)| *reached).map(|(_, name)| name)
     }
 
-    /// Whether the right player lost a war, and the right cards with it, whatever became of those.
+    /// Whether, in a war, the player who should lose gave up exactly the cards that they played.
+    /// The winner's stack is not looked at.
     pub fn has_right_loser(&self, before: &Stacks, after: &Stacks) -> bool {
         let is_right = |winner: usize| after[1 - winner] == before[1 - winner][self.cards..];
         self.cards > 1 && self.winner.is_some_and(is_right)
@@ -65,8 +67,8 @@ impl Battle {
             Some(("conserved", "Cards appear in a round", "cards were copied or made".into()))
         } else {
             match self.winner {
-                Some(winner) => self.moved(before, after, [self.cards; 2], winner),
-                None => self.short_war(before, after, usize::from(short(1))),
+                Some(winner) => self.wrong_transfer(before, after, [self.cards; 2], winner),
+                None => self.wrong_short_war(before, after, usize::from(short(1))),
             }
         };
         let wrong_answer = || {
@@ -85,7 +87,7 @@ impl Battle {
         let message = format!("{message} (each stack is shown from its top card)");
         let mut fault =
             show(show(Fault::new(check, cause, message), "before", before), "after", after);
-        // In a war, the wrong cards can be turned up, which looks like either of these.
+        // A war that turns up the wrong cards looks like a fault of `higher-card` or `bottom`.
         if self.cards > 1 && ["higher-card", "bottom"].contains(&check) {
             fault = fault.or_charge("war");
         }
@@ -98,13 +100,13 @@ impl Battle {
     }
 
     /// What is wrong, if `winner` should have taken the cards that the players `played`.
-    fn moved(
+    fn wrong_transfer(
         &self,
         before: &Stacks,
         after: &Stacks,
         played: [usize; 2],
         winner: usize,
-    ) -> Option<Broken> {
+    ) -> Option<BrokenRule> {
         let kept = |player: usize| &before[player][played[player]..];
         // Cards are conserved, so what the loser holds settles what the winner holds.
         let holds_kept = |player: usize| {
@@ -138,8 +140,9 @@ impl Battle {
         }
     }
 
-    /// Either usual rule is right: the short player loses, or turns their last card up.
-    fn short_war(&self, before: &Stacks, after: &Stacks, short: usize) -> Option<Broken> {
+    /// What is wrong with a war in which player `short` ran out of cards. Both usual rules are
+    /// accepted: that player loses, or turns their last card up.
+    fn wrong_short_war(&self, before: &Stacks, after: &Stacks, short: usize) -> Option<BrokenRule> {
         if after[short].is_empty() {
             return None;
         }
@@ -153,7 +156,7 @@ impl Battle {
                 std::cmp::Ordering::Greater => short,
                 _ => 1 - short,
             };
-            let broken = self.moved(before, after, played, winner)?;
+            let broken = self.wrong_transfer(before, after, played, winner)?;
             nearest = nearest.or((broken.0 == "bottom").then_some(broken));
         }
         nearest.or_else(|| {

@@ -92,6 +92,7 @@ impl Dealer<'_> {
         self.give(|cards| cards[winner].rank > cards[1 - winner].rank);
     }
 
+    /// For each war, a tie and then the pair of cards that goes face down.
     fn wars(&mut self, wars: usize) {
         for _ in 0..wars {
             self.tie();

@@ -6,10 +6,10 @@ use super::report::{Access, Undefined};
 use super::{Diagnosis, MemoryFault, Place, Report, Variable, names};
 use crate::text;
 
-/// No valid address is below this, so one that is comes from a null pointer.
-const FIRST_PAGE: u64 = 4096;
-const HERE: &str = "it happened here";
-const ALLOCATED: &str = "the memory was allocated here";
+/// No valid address is below this, so an access below it went through a null pointer.
+const NULL_PAGE_END: u64 = 4096;
+const HAPPENED_HERE: &str = "it happened here";
+const ALLOCATED_HERE: &str = "the memory was allocated here";
 const FILE_FUNCTIONS: &str = "f(?:scanf|printf|get[cs]|put[cs]|read|write|close|eof|seek)(?:_s)?";
 const SHARED_BY_COPIES: &str = "If the object was copied, as when it is passed by value, both share that \
     memory: pass it by reference, or write a copy constructor and an assignment operator.";
@@ -27,7 +27,8 @@ fn quoted(name: Option<String>, otherwise: &str) -> String {
 }
 
 impl Explainer<'_> {
-    fn own(&self, (name, line): Place) -> Option<Place> {
+    /// The place with the student's own path for its file. `None` if it is not in their files.
+    fn student_place(&self, (name, line): Place) -> Option<Place> {
         let mut files = self.files.iter();
         let (path, source) =
             files.find(|(path, _)| text::file_name(path) == text::file_name(&name))?;
@@ -36,7 +37,7 @@ impl Explainer<'_> {
 
     /// The innermost of these calls that is on a line of the student's.
     fn place(&self, frames: &[u64]) -> Option<Place> {
-        (self.places)(frames).into_iter().find_map(|place| self.own(place))
+        (self.places)(frames).into_iter().find_map(|place| self.student_place(place))
     }
 
     fn line(&self, place: &Option<Place>) -> &str {
@@ -61,8 +62,9 @@ impl Explainer<'_> {
             .map_or("the program".into(), |(path, line)| format!("in {path}, line {line}"))
     }
 
-    /// As in "line 12 of main.c". The file is left out where it is that of `after`.
-    fn named(&self, place: &Option<Place>, after: &Option<Place>) -> String {
+    /// As in "line 12 of main.c". The file is left out if it is that of `after`, which the sentence
+    /// has already named.
+    fn line_phrase(&self, place: &Option<Place>, after: &Option<Place>) -> String {
         match place {
             Some((path, line)) if after.as_ref().is_some_and(|it| it.0 == *path) => {
                 format!("line {line}")
@@ -76,12 +78,12 @@ impl Explainer<'_> {
     fn block(&self, allocated: &Option<Place>, after: &Option<Place>) -> String {
         format!(
             "the memory that {} allocated{}",
-            self.named(allocated, after),
+            self.line_phrase(allocated, after),
             self.owner(allocated)
         )
     }
 
-    /// As in " for `a`", if the line says.
+    /// As in " for `a`". Empty if the allocating line does not show the variable.
     fn owner(&self, allocated: &Option<Place>) -> String {
         let owner = names::assigned(self.line(allocated));
         owner.map_or(String::new(), |name| format!(" for {}", quoted(Some(name), "")))
@@ -101,7 +103,8 @@ impl Explainer<'_> {
         Diagnosis { fault, message: text::sentence(message.trim()), lines: known }
     }
 
-    /// Every fault of one run but unset values, in the order in which they came.
+    /// The faults of one run, in the order in which they came. Unset values are not among them,
+    /// since finding those takes two runs.
     pub fn faults(&self, report: &Report) -> Vec<Diagnosis> {
         let mut faults: Vec<_> =
             report.undefined.iter().filter_map(|it| self.undefined(it)).collect();
@@ -141,10 +144,11 @@ impl Explainer<'_> {
             Self::subject(&place),
             self.owner(&place)
         );
-        Self::diagnosis(MemoryFault::Leak, &message, vec![(place, ALLOCATED)])
+        Self::diagnosis(MemoryFault::Leak, &message, vec![(place, ALLOCATED_HERE)])
     }
 
-    /// Where a run that was filled with rubbish first showed it, if that is known.
+    /// Where an unset value was first used: the first comparison or crash that the run filled with
+    /// rubbish has, and the run filled with zeros has not.
     pub fn first_use(&self, zeroed: &Report, filled: &Report) -> Option<Place> {
         let mut compared = filled.uses.iter().filter(|at| !zeroed.uses.contains(at));
         let crash = || filled.access.as_ref().filter(|_| zeroed.access.is_none());
@@ -154,7 +158,7 @@ impl Explainer<'_> {
     pub fn unset_variable(&self, variable: &Variable, used: Option<Place>) -> Diagnosis {
         let (declared, name) =
             (Some(variable.place.clone()), quoted(Some(variable.name.clone()), ""));
-        let (declares, uses) = (Self::subject(&declared), self.named(&used, &declared));
+        let (declares, uses) = (Self::subject(&declared), self.line_phrase(&used, &declared));
         let message = match variable {
             Variable { is_text: true, .. } => format!(
                 "{declares} declares {name} with no value, and {uses} reads a part of it that is still \
@@ -177,7 +181,7 @@ impl Explainer<'_> {
         )
     }
 
-    /// `allocator` is the address of the call that allocated it.
+    /// For unset memory on the heap. `allocator` is the address of the call that allocated it.
     pub fn unset_block(&self, allocator: u64, used: Option<Place>) -> Option<Diagnosis> {
         let allocated = self.place(&[allocator]);
         let is_text = names::mentions(self.line(&allocated), "char|strlen");
@@ -186,19 +190,19 @@ impl Explainer<'_> {
              value. New memory may hold anything. {}",
             Self::subject(&allocated),
             self.owner(&allocated),
-            self.named(&used, &allocated),
+            self.line_phrase(&used, &allocated),
             if is_text {
                 format!("If it holds a string, that string is not terminated. {CLOSING_ZERO}")
             } else {
                 String::new()
             }
         );
-        let lines = vec![(allocated, ALLOCATED), (used, "it is used here")];
+        let lines = vec![(allocated, ALLOCATED_HERE), (used, "it is used here")];
         Some(Self::diagnosis(MemoryFault::Unset, &message, lines)).filter(|it| !it.lines.is_empty())
     }
 
     fn undefined(&self, Undefined { place, column, words }: &Undefined) -> Option<Diagnosis> {
-        let place = Some(self.own(place.clone())?);
+        let place = Some(self.student_place(place.clone())?);
         let here = Self::subject(&place);
         let parts = |pattern: &str| Regex::new(pattern).expect("it is valid").captures(words);
         let (fault, message) = if let Some(index) =
@@ -236,14 +240,14 @@ impl Explainer<'_> {
                 format!("{here} has no defined result: {}", text::clip(words, 200)),
             )
         };
-        Some(Self::diagnosis(fault, &message, vec![(place, HERE)]))
+        Some(Self::diagnosis(fault, &message, vec![(place, HAPPENED_HERE)]))
     }
 
     fn access(&self, access: &Access, assertion: Option<&str>) -> Option<Diagnosis> {
         let [place, freed, allocated] =
             [&access.frames, &access.freed, &access.allocated].map(|it| self.place(it));
         let (here, line) = (Self::subject(&place), self.line(&place));
-        let (block, freer) = (self.block(&allocated, &place), self.named(&freed, &place));
+        let (block, freer) = (self.block(&allocated, &place), self.line_phrase(&freed, &place));
         let does = if access.is_write { "writes" } else { "reads" };
         let through = |name: Option<String>| {
             name.map_or(String::new(), |it| format!(", through {}", quoted(Some(it), "")))
@@ -257,7 +261,7 @@ impl Explainer<'_> {
                         "When memory or a container grows, it may move, and old pointers into it are no good."
                     }
                 };
-                let through = through(names::followed(line));
+                let through = through(names::dereferenced(line));
                 (
                     MemoryFault::UseAfterFree,
                     format!(
@@ -331,7 +335,7 @@ impl Explainer<'_> {
                 } else {
                     quoted(known, "an array")
                 };
-                self.outside(access, &place, &what)
+                self.out_of_bounds(access, &place, &what)
             }
             "SEGV" | "BUS" => (MemoryFault::BadPointer, self.bad_pointer(access, &place)),
             "ABRT" => {
@@ -354,14 +358,23 @@ impl Explainer<'_> {
             _ => return None,
         };
         place.as_ref().or(allocated.as_ref())?;
-        let lines =
-            vec![(place, HERE), (freed, "the memory was freed here"), (allocated, ALLOCATED)];
+        let lines = vec![
+            (place, HAPPENED_HERE),
+            (freed, "the memory was freed here"),
+            (allocated, ALLOCATED_HERE),
+        ];
         Some(Self::diagnosis(fault, &message, lines))
     }
 
-    fn outside(&self, access: &Access, place: &Option<Place>, what: &str) -> (MemoryFault, String) {
+    fn out_of_bounds(
+        &self,
+        access: &Access,
+        place: &Option<Place>,
+        what: &str,
+    ) -> (MemoryFault, String) {
         let (here, line) = (Self::subject(place), self.line(place));
-        // The sanitizer's own stand-ins for the library's functions are not in the program's file.
+        // The sanitizer's wrappers of library functions are outside the program's binary, so their
+        // frames have no place.
         let is_in_library = (self.places)(&access.frames[..access.frames.len().min(1)]).is_empty();
         let has_text_format = Regex::new(r"%[0-9.*-]*[s\[]").expect("it is valid").is_match(line);
         let is_of_text = is_in_library
@@ -395,11 +408,11 @@ impl Explainer<'_> {
 
     fn bad_pointer(&self, access: &Access, place: &Option<Place>) -> String {
         let (here, line) = (Self::subject(place), self.line(place));
-        let pointer = quoted(names::followed(line), "a pointer");
-        // The address of a pointer that no memory could have is not reported.
+        let pointer = quoted(names::dereferenced(line), "a pointer");
+        // For a pointer that is not a possible address at all, the report gives no true address.
         let address = access.address.filter(|_| access.heading.contains("unknown address 0x"));
         match address {
-            Some(..FIRST_PAGE) if !access.is_write && names::mentions(line, FILE_FUNCTIONS) => {
+            Some(..NULL_PAGE_END) if !access.is_write && names::mentions(line, FILE_FUNCTIONS) => {
                 format!(
                     "{here} uses a file that is not open. `fopen` gives NULL when it fails, so check for that first"
                 )
@@ -407,10 +420,10 @@ impl Explainer<'_> {
             _ if names::mentions(line, r"f?scanf(?:_s)?") => format!(
                 "{here} gives `scanf` something that is not an address. A number needs `&` before its name"
             ),
-            Some(..FIRST_PAGE) => {
+            Some(..NULL_PAGE_END) => {
                 format!("{here} follows {pointer} while it is NULL, and points to nothing")
             }
-            Some(FIRST_PAGE..0x100_0000) if access.is_write => format!(
+            Some(NULL_PAGE_END..0x100_0000) if access.is_write => format!(
                 "{here} writes through {pointer} to memory that cannot be changed, such as a string in quotes. Copy it to an array first"
             ),
             _ => format!(

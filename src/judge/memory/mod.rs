@@ -1,4 +1,4 @@
-//! Memory faults in C and C++: reads what a sanitized run reported, and says it in a beginner's words.
+//! Memory faults in C and C++: reads a sanitized run's report, and puts it in a beginner's words.
 
 mod explain;
 mod names;

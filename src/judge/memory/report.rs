@@ -20,17 +20,17 @@ use super::Place;
 
 #[derive(Debug, Default)]
 pub struct Report {
-    /// `None` if the run was killed, or took standard error away.
+    /// `None` if the run was killed, or closed or redirected its standard error.
     pub summary: Option<Summary>,
-    /// What ended the run.
+    /// The bad access, or other error, at which AddressSanitizer ended the run.
     pub access: Option<Access>,
     /// What UndefinedBehaviorSanitizer said, in order.
     pub undefined: Vec<Undefined>,
     /// The C++ library's own check of an index failed, on this condition.
     pub assertion: Option<String>,
-    /// The places that called an allocator.
+    /// The addresses of the calls to an allocator.
     pub allocators: Vec<u64>,
-    /// The comparisons that saw a value like the fill.
+    /// The addresses of the comparisons that saw a value like the rubbish in unset memory.
     pub uses: Vec<u64>,
     /// For each block that is lost, the calls that made it, the innermost first.
     pub leaks: Vec<Vec<u64>>,
@@ -38,10 +38,11 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
-    /// It was not cut off at its budget, and no sanitizer stopped it.
+    /// The run reached its end: neither its budget of steps nor a sanitizer stopped it.
     pub is_whole: bool,
     /// How many branches and comparisons there were.
     pub steps: u64,
+    /// A hash of those branches and comparisons, which is the same if two runs took the same path.
     pub digest: u64,
     pub had_threads: bool,
 }
@@ -54,9 +55,9 @@ pub struct Access {
     pub is_write: bool,
     pub is_before_start: bool,
     pub address: Option<u64>,
-    /// The variable that it is in or beside.
+    /// The variable that the address is in or beside.
     pub variable: Option<String>,
-    /// Stacks, the innermost call first.
+    /// The call stacks of the access, the `free` and the allocation, each with its innermost first.
     pub frames: Vec<u64>,
     pub freed: Vec<u64>,
     pub allocated: Vec<u64>,

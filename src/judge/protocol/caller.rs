@@ -30,7 +30,7 @@ const COMMANDS: [&str; 21] = [
     "done",
 ];
 
-/// The way to a referee program.
+/// The connection to a referee program.
 pub trait Wire {
     /// Called before each job. Says whether a new process was started for it.
     fn open(&mut self) -> Result<bool, RefereeError>;
@@ -65,7 +65,8 @@ impl<W: Wire> Caller<W> {
         Ok(())
     }
 
-    /// A student's stray carriage return must not become a line of the protocol.
+    /// Sends a heading and then the lines, made printable so that a student's stray carriage return
+    /// cannot start a line of the protocol.
     fn say(&mut self, word: &str, numbers: &str, lines: &[String]) -> Result<(), RefereeError> {
         let lines: Vec<&str> = lines.iter().flat_map(|line| line.split('\n')).collect();
         let mut message = format!("{word} {}{numbers}", lines.len());
@@ -146,8 +147,8 @@ fn number<T: FromStr>(word: &str) -> Result<T, RefereeError> {
     word.trim().parse().map_err(|_| format!("`{word}` is not a number of the kind needed").into())
 }
 
-/// Adds to a fault, and says whether the command was one that does.
-fn detail(fault: &mut Fault, command: &str, rest: &str) -> Result<bool, RefereeError> {
+/// Applies a command that adds to a fault. False if the command is of another kind.
+fn add_detail(fault: &mut Fault, command: &str, rest: &str) -> Result<bool, RefereeError> {
     match command {
         "message" => fault.message = rest.into(),
         "or-charge" => fault.payer = Some(rest.trim().into()),
@@ -201,7 +202,7 @@ impl<W: Wire> Referee for Caller<W> {
             let (command, rest) = split(&line);
             let at_line = |why| format!("it said `{}`, but {why}", text::clip(&line, 120));
             if let Some(fault) = &mut fault
-                && detail(fault, command, rest).map_err(at_line)?
+                && add_detail(fault, command, rest).map_err(at_line)?
             {
                 continue;
             }

@@ -13,7 +13,7 @@ pub use server::serve;
 /// A referee's first line. It may be followed by ` scripts`.
 const GREETING: &str = "referee 1";
 
-/// How a program stands, as the first word of a reply.
+/// The state of the student's program, as the first word of a reply.
 const RUNNING: &str = "running";
 const ENDED: &str = "ended";
 const CRASHED: &str = "crashed";

@@ -55,7 +55,8 @@ pub fn serve(
     Ok(())
 }
 
-/// What was said of a run, as commands. Each fault keeps its place among the situations.
+/// The referee's observations as commands. Faults and situations stay in the order in which they
+/// came, since that decides which check a fault is charged to.
 fn report(said: Observations) -> Vec<String> {
     let mut commands: Vec<String> = said.passed.iter().map(|id| format!("pass {id}")).collect();
     for named in 0..=said.situations.len() {
@@ -122,7 +123,7 @@ impl Peer<'_> {
     }
 }
 
-/// A run that labcheck holds.
+/// A run in labcheck's process, as the referee program sees it.
 struct Remote<'a> {
     peer: Peer<'a>,
     state: String,
@@ -131,7 +132,7 @@ struct Remote<'a> {
 }
 
 impl Remote<'_> {
-    /// For a command whose reply says how the program stands.
+    /// For a command whose reply starts with the state of the student's program.
     fn ask(&mut self, command: String) -> Result<Vec<String>> {
         let Message { word, lines, .. } = self.peer.ask(command)?;
         self.state = word;

@@ -35,6 +35,7 @@ pub struct Import {
     pub place: usize,
 }
 
+/// What an import brings into scope.
 #[derive(PartialEq)]
 pub enum Brings {
     /// The path, under this name.
@@ -55,7 +56,7 @@ pub struct Class {
 pub struct Function {
     pub name: String,
     pub class: Option<String>,
-    /// Known only where it tells overloads apart.
+    /// How many it takes. `None` unless the count tells overloads apart.
     pub parameters: Option<usize>,
     pub bytes: Range<usize>,
 }

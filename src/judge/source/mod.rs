@@ -1,7 +1,7 @@
 //! Rules about how a program is written, judged on its syntax tree.
 //!
 //! `syntax` parses a file, each language reads its tree into the same `facts`, and `verdict`
-//! holds the facts against the [`Rules`]. Only the rules themselves exist without the `cli`
+//! checks the facts against the [`Rules`]. Only the rules themselves exist without the `cli`
 //! feature, so that a lab can always be loaded.
 
 mod rules;

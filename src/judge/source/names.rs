@@ -8,7 +8,8 @@ use crate::language::{BareCalls, Language, Naming};
 /// The name by which a rule means a language's whole collection library.
 pub const COLLECTIONS: &str = "collections";
 
-/// Whether a rule's `pattern` names `full`: all of it, its last parts, or a package around it.
+/// Whether a rule's `pattern` names `full`. `java.util.List` is named by itself, by `List`, and by
+/// `java.util.*`.
 pub fn matches(language: Language, pattern: &str, full: &str) -> bool {
     if pattern == COLLECTIONS {
         return language.profile().is_collection(full);

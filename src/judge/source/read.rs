@@ -21,7 +21,7 @@ fn construct(node: Node) -> Option<Construct> {
     match node.kind() {
         "break_statement" | "break_expression" => {
             let labelled = node.named_children().next().is_some();
-            // Python's and Rust's `match` are left by no `break`.
+            // In Python and Rust a `break` never ends a `match`, so only `switch` is looked for.
             let ends_case = || {
                 let switches = |n: &Node| n.kind().starts_with("switch_");
                 let left = node.ancestors().find(|n| switches(n) || kind_of_loop(*n).is_some());

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use super::facts::{Call, Facts, Function, Receiver, last_part};
 use crate::language::{BareCalls, Language};
 
+/// How calls are followed: only where the target is certain, or to every possible target.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Calls {
     Certain,

@@ -10,12 +10,12 @@ use crate::language::Language;
 use crate::submission::{Source, Submission};
 use crate::text;
 
-/// What a program is given of the files that are not its source, the nearest first. Each of the
-/// plain way's runs gets a new copy.
+/// Limits on the files that go with a program's main file, which are taken nearest first. They are
+/// copied anew for each run in the plain way.
 const MAX_GIVEN_BYTES: usize = 32 << 20;
 const MAX_GIVEN_FILES: usize = 1000;
 /// What compilers make. An old one must never stand in for the source.
-const BUILT: [&str; 5] = [".class", ".o", ".obj", ".exe", ".pyc"];
+const BUILT_EXTENSIONS: [&str; 5] = [".class", ".o", ".obj", ".exe", ".pyc"];
 
 pub fn gather(
     main: &Scanned,
@@ -26,7 +26,7 @@ pub fn gather(
     gather_all(vec![main], all, submission, exercise)
 }
 
-/// The same from several files, of which the first is taken for the main one.
+/// Like [`gather`], from several files, of which the first is taken for the main one.
 pub fn gather_all<'a>(
     mut files: Vec<&'a Scanned>,
     all: &'a [Scanned],
@@ -40,12 +40,12 @@ pub fn gather_all<'a>(
         [&driver.main].into_iter().chain(&driver.support).chain(&driver.helpers)
     });
     let supplied: Vec<&str> = supplied.map(|name| text::file_name(name)).collect();
-    let kin = all.iter().filter(|file| {
+    let same_language = all.iter().filter(|file| {
         file.language == main.language
             || (file.profile().uses_headers() && main.profile().uses_headers())
     });
     let (copies, mut others): (Vec<&Scanned>, Vec<&Scanned>) =
-        kin.partition(|file| supplied.contains(&text::file_name(&file.path)));
+        same_language.partition(|file| supplied.contains(&text::file_name(&file.path)));
     // Of two files that would do, the one nearer the main file is taken.
     others.sort_by_key(|file| distance(&main.path, &file.path));
 
@@ -83,7 +83,7 @@ pub fn gather_all<'a>(
 
 /// The files that go with the program whose main file this is.
 pub fn handed_in(main: &str, submission: &Submission) -> BTreeMap<String, Arc<[u8]>> {
-    let is_built = |path: &str| BUILT.iter().any(|end| path.ends_with(end));
+    let is_built = |path: &str| BUILT_EXTENSIONS.iter().any(|end| path.ends_with(end));
     let files = submission.files.iter().filter(|(path, _)| *path != main && !is_built(path));
     let mut files: Vec<_> = files.collect();
     files.sort_by_key(|(path, file)| (distance(main, path), file.bytes.len()));

@@ -1,21 +1,21 @@
 //! Finds an exercise's program among whatever was handed in.
 
+mod by_declarations;
 mod gather;
 mod scan;
-mod whole;
 
 use std::collections::BTreeSet;
 
 pub use self::gather::gather;
 use self::gather::handed_in;
 pub use self::scan::{Scanned, has_assertion};
-use super::{Source, Submission, is_header};
+use super::{Source, Submission};
 use crate::lab::{Exercise, squeezed};
 use crate::language::{Language, notebook};
 use crate::text;
 
 const MAX_SOURCE_BYTES: usize = 1 << 20;
-/// More programs than this that fit equally well are not told apart.
+/// Of the programs that fit equally well, only this many are taken.
 const MAX_RIVALS: usize = 6;
 
 /// How well a file fits an exercise. The first field that differs decides.
@@ -23,8 +23,9 @@ const MAX_RIVALS: usize = 6;
 struct Fit {
     exact_name: bool,
     declares_class: bool,
-    /// But for capitals, marks, leading zeros and the extension.
+    /// It has the name asked for, apart from capitals, punctuation, zeros and the extension.
     like_name: bool,
+    /// Its name holds one of the `words` in the lab's `[program]`.
     word_in_name: bool,
     word_in_text: bool,
     named_as_reference: bool,
@@ -50,7 +51,7 @@ pub fn find(
     }
 }
 
-/// A backup whose name is the one that was asked for, while that of the program is not.
+/// A backup that has the file name asked for, if `main`, which was marked instead, does not.
 pub fn passed_over<'a>(
     submission: &'a Submission,
     exercise: &Exercise,
@@ -69,11 +70,11 @@ fn find_among(
     let mut all = scan(submission);
     for (path, file) in submission.files.iter().filter(|(_, it)| it.bytes.len() <= MAX_SOURCE_BYTES)
     {
-        let other = exercise.spec.language_of(path).filter(|_| !is_source(path));
+        let other = exercise.spec.language_of(path).filter(|_| !Language::is_source(path));
         all.extend(other.map(|language| Scanned::of_other(path, &file.bytes, language)));
     }
     if !exercise.needs_program() {
-        let found = whole::find(&all, submission, exercise, siblings);
+        let found = by_declarations::find(&all, submission, exercise, siblings);
         return found.map(|source| vec![source]).ok_or_else(|| nothing_found(submission, exercise));
     }
     let languages = exercise.languages();
@@ -125,10 +126,9 @@ fn find_among(
 
 /// Every source file and header that is small enough to read.
 pub fn scan(submission: &Submission) -> Vec<Scanned> {
-    let sources = submission
-        .files
-        .iter()
-        .filter(|(path, file)| is_source(path) && unreadable(path, &file.bytes).is_none());
+    let sources = submission.files.iter().filter(|(path, file)| {
+        Language::is_source(path) && unreadable(path, &file.bytes).is_none()
+    });
     sources.map(|(path, file)| Scanned::new(path, &file.bytes)).collect()
 }
 
@@ -152,10 +152,6 @@ fn is_blank(file: &Scanned) -> bool {
     let code = || file.text.lines().filter(|line| !notebook::has_cells(line));
     let is_just = |text: &str| code().flat_map(str::split_whitespace).eq(text.split_whitespace());
     is_just("") || is_just(&blank)
-}
-
-fn is_source(path: &str) -> bool {
-    Language::of_path(path).is_some() || is_header(path)
 }
 
 fn is_in_reference(exercise: &Exercise, path: &str) -> bool {
@@ -187,7 +183,7 @@ fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
 
 /// The reference's files, apart from any whose name could be that of any program.
 fn reference_files(exercise: &Exercise) -> impl Iterator<Item = &str> {
-    let is_telling = |path: &&str| {
+    let is_distinctive = |path: &&str| {
         !["main", "solution", "reference"].contains(&&*text::file_stem(path).to_lowercase())
     };
     exercise
@@ -195,7 +191,7 @@ fn reference_files(exercise: &Exercise) -> impl Iterator<Item = &str> {
         .keys()
         .map(String::as_str)
         .filter(|path| is_in_reference(exercise, path))
-        .filter(is_telling)
+        .filter(is_distinctive)
 }
 
 fn could_start(file: &Scanned, all: &[Scanned], exercise: &Exercise) -> bool {
@@ -206,7 +202,8 @@ fn could_start(file: &Scanned, all: &[Scanned], exercise: &Exercise) -> bool {
     is_alone || file.profile().could_start(file, all)
 }
 
-/// Sources always come first, so that a stale build beside them is never what gets marked.
+/// The built programs that this system can run. They are tried only if no source fits, so that a
+/// stale build beside the source is never what gets marked.
 fn executables(submission: &Submission, exercise: &Exercise) -> Option<Vec<Source>> {
     let starts: [&[u8]; 5] =
         [b"\x7fELF", b"#!", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02"];

@@ -13,7 +13,7 @@ pub struct Scanned {
     pub text: String,
     /// `None` for a header.
     pub language: Option<Language>,
-    /// Words and single marks, without comments and strings.
+    /// Words and single punctuation characters, without comments and strings.
     pub tokens: Vec<String>,
     pub mentions: BTreeSet<String>,
 }

@@ -27,7 +27,8 @@ pub fn calls(program: &Program, caller: &Routine) -> Vec<Call> {
         nodes.iter().filter(is_name).partition(is_last_part);
     calls.extend(qualified.into_iter().filter_map(|&node| qualified_mention(node)));
 
-    // A variable may share a function's name. It is then bound somewhere, which is not a reading.
+    // A variable may share a function's name. A name is taken for a variable's if it appears
+    // anywhere in the caller without being read, as it does where it is declared or assigned.
     let variables: HashSet<&str> =
         bare.iter().filter(|node| !is_read(***node)).map(|node| node.text()).collect();
     let has_bare_fields =
@@ -50,7 +51,7 @@ fn call(receiver: Receiver, name: &str, at: Node) -> Call {
     Call { receiver, name: name.into(), arguments: None, place: at.start() }
 }
 
-/// Whether the name's value is used here. Any doubt makes it a binding.
+/// Whether the name's value is used here. If in doubt it is not, so the name counts as a variable.
 fn is_read(name: Node) -> bool {
     let role = name.role();
     matches!(role, "value" | "right" | "function" | "argument" | "object")

@@ -12,9 +12,9 @@ use crate::text::{file_name, file_stem, folder_of};
 /// Where a call can go, as indices of routines.
 #[derive(Default)]
 struct Callees {
-    /// What the name means where it is written. Several are overloads that syntax cannot tell apart.
+    /// What the name means at the call. There are several if syntax cannot tell overloads apart.
     named: Vec<usize>,
-    /// What it reaches only if a value has the right type.
+    /// What the call reaches only if a value has the right type, such as an override.
     perhaps: Vec<usize>,
 }
 
@@ -30,15 +30,15 @@ impl Program<'_> {
 
     fn look_up(&self, caller: &Routine, call: &Call) -> Callees {
         let own_class = caller.class.as_deref().unwrap_or_default();
-        let fitting = || self.fitting(&call.name, caller, call);
+        let candidates = || self.candidates(&call.name, caller, call);
         match &call.receiver {
-            Receiver::This => self.in_class(own_class, &fitting()),
+            Receiver::This => self.in_class(own_class, &candidates()),
             Receiver::Base => {
-                let named = self.inherited(&fitting(), self.bases(own_class));
+                let named = self.inherited(&candidates(), self.bases(own_class));
                 Callees { named, ..Callees::default() }
             }
             Receiver::Unknown => {
-                let perhaps = self.those(&fitting(), |it| it.class.is_some());
+                let perhaps = self.filtered(&candidates(), |it| it.class.is_some());
                 Callees { perhaps, ..Callees::default() }
             }
             Receiver::Path(path) => self.by_path(caller, &format!("{path}.{}", call.name), call),
@@ -54,25 +54,25 @@ impl Program<'_> {
             return Callees::default();
         }
         let name = last_part(&full);
-        let fitting = self.fitting(name, caller, call);
+        let candidates = self.candidates(name, caller, call);
         let mut callees = match full.rsplit_once('.') {
-            Some((owner, _)) => self.in_owner(last_part(owner), &fitting),
-            None => self.in_scope(caller, call, &fitting),
+            Some((owner, _)) => self.in_owner(last_part(owner), &candidates),
+            None => self.in_scope(caller, call, &candidates),
         };
         if callees.named.is_empty() {
-            callees.named = self.inherited(&self.fitting(CONSTRUCTOR, caller, call), [name]);
+            callees.named = self.inherited(&self.candidates(CONSTRUCTOR, caller, call), [name]);
         }
         callees
     }
 
     /// For a call with nothing before its name.
-    fn in_scope(&self, caller: &Routine, call: &Call, fitting: &[usize]) -> Callees {
+    fn in_scope(&self, caller: &Routine, call: &Call, candidates: &[usize]) -> Callees {
         let bare_calls = self.naming.bare_calls;
-        let local = self.those(fitting, |it| it.class.is_none() && it.scope.is_some());
+        let local = self.filtered(candidates, |it| it.class.is_none() && it.scope.is_some());
         if local.is_empty()
             && bare_calls != BareCalls::NoMethod
             && let Some(class) = &caller.class
-            && let own = self.in_class(class, fitting)
+            && let own = self.in_class(class, candidates)
             && !own.named.is_empty()
         {
             return own;
@@ -92,23 +92,23 @@ impl Program<'_> {
                 }
             }
         };
-        let seen = self.those(fitting, is_seen);
-        let nearest = [local, self.those(&seen, |it| it.file == caller.file), seen];
+        let seen = self.filtered(candidates, is_seen);
+        let nearest = [local, self.filtered(&seen, |it| it.file == caller.file), seen];
         let named = nearest.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
         Callees { named, ..Callees::default() }
     }
 
     /// For a call through the name of a class, a module or a namespace.
-    fn in_owner(&self, owner: &str, fitting: &[usize]) -> Callees {
-        let mut callees = self.in_class(owner, fitting);
-        let functions = self.those(fitting, |it| it.class.is_none() && it.scope.is_none());
+    fn in_owner(&self, owner: &str, candidates: &[usize]) -> Callees {
+        let mut callees = self.in_class(owner, candidates);
+        let functions = self.filtered(candidates, |it| it.class.is_none() && it.scope.is_none());
         if callees.named.is_empty() {
-            callees.named = self.those(&functions, |it| self.is_in(it, owner));
+            callees.named = self.filtered(&functions, |it| self.is_in(it, owner));
         }
         if callees.named.is_empty() {
             // A crate's library goes by the package's name, which is in no source file.
             let is_library = |it: &Routine| file_name(self.files[it.file].path) == "lib.rs";
-            callees.perhaps.extend(self.those(&functions, is_library));
+            callees.perhaps.extend(self.filtered(&functions, is_library));
         }
         callees
     }
@@ -128,14 +128,17 @@ impl Program<'_> {
     }
 
     /// The class's own or inherited method, and perhaps a subclass's.
-    fn in_class(&self, class: &str, fitting: &[usize]) -> Callees {
+    fn in_class(&self, class: &str, candidates: &[usize]) -> Callees {
         let overrides = |it: &Routine| {
             let Some(own) = it.class.as_deref().filter(|_| it.name != CONSTRUCTOR) else {
                 return false;
             };
             self.generations(self.bases(own)).any(|bases| bases.contains(&class))
         };
-        Callees { named: self.inherited(fitting, [class]), perhaps: self.those(fitting, overrides) }
+        Callees {
+            named: self.inherited(candidates, [class]),
+            perhaps: self.filtered(candidates, overrides),
+        }
     }
 
     /// Those of the `routines` that are in these classes, or else in their nearest bases.
@@ -145,12 +148,15 @@ impl Program<'_> {
         classes: impl IntoIterator<Item = &'a str>,
     ) -> Vec<usize> {
         let of = |classes: Vec<&str>| {
-            self.those(routines, |it| it.class.as_deref().is_some_and(|it| classes.contains(&it)))
+            self.filtered(routines, |it| {
+                it.class.as_deref().is_some_and(|it| classes.contains(&it))
+            })
         };
         self.generations(classes).map(of).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
-    /// These classes, then their bases, and so on. Code that does not compile may go in a circle.
+    /// These classes, then their bases, and so on. In code that does not compile, inheritance may
+    /// form a cycle, so no base is given twice.
     fn generations<'a>(
         &'a self,
         classes: impl IntoIterator<Item = &'a str>,
@@ -169,8 +175,8 @@ impl Program<'_> {
     }
 
     /// The routines of this name that could take the call's arguments, and be seen from it.
-    fn fitting(&self, name: &str, caller: &Routine, call: &Call) -> Vec<usize> {
-        self.those(self.by_name.get(name).map_or(&[], Vec::as_slice), |it| {
+    fn candidates(&self, name: &str, caller: &Routine, call: &Call) -> Vec<usize> {
+        self.filtered(self.by_name.get(name).map_or(&[], Vec::as_slice), |it| {
             call.arguments.zip(it.parameters).is_none_or(|(given, taken)| given == taken)
                 && it
                     .scope
@@ -179,7 +185,11 @@ impl Program<'_> {
         })
     }
 
-    pub(super) fn those(&self, routines: &[usize], fits: impl Fn(&Routine) -> bool) -> Vec<usize> {
+    pub(super) fn filtered(
+        &self,
+        routines: &[usize],
+        fits: impl Fn(&Routine) -> bool,
+    ) -> Vec<usize> {
         routines.iter().copied().filter(|&it| fits(&self.routines[it])).collect()
     }
 }

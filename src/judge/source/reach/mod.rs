@@ -27,7 +27,7 @@ pub struct Program<'a> {
 struct File<'a> {
     path: &'a str,
     facts: &'a Facts,
-    /// Both are in the order of their places.
+    /// `nodes` and `calls` are sorted by byte offset.
     nodes: Vec<Node<'a>>,
     calls: Vec<&'a Call>,
 }
@@ -55,7 +55,8 @@ impl<'a> Program<'a> {
     /// Every overload of `name` or `Class.name`, among those that are `eligible`.
     ///
     /// A name that differs only in capitals and underscores will do, so that such a slip costs
-    /// only the check on names. A nearer miss could be another method, as `getY` is to `getX`.
+    /// only the check on names. Any other difference could mean another method, as with `getX` and
+    /// `getY`.
     pub fn find(&self, wanted: &str, eligible: impl Fn(&Routine) -> bool) -> Vec<usize> {
         let path = wanted.replace("::", ".");
         let (class, name) = path.rsplit_once('.').map_or((None, &*path), |(a, b)| (Some(a), b));
@@ -65,7 +66,7 @@ impl<'a> Program<'a> {
                 (0..self.routines.len()).filter(|&it| fits(&self.routines[it])).collect();
             let all = class.map_or(all.clone(), |class| self.inherited(&all, [class]));
             // Another function's local helper may happen to have the name too.
-            let outer = self.those(&all, |it| it.scope.is_none());
+            let outer = self.filtered(&all, |it| it.scope.is_none());
             if outer.is_empty() { all } else { outer }
         };
         let plain = |name: &str| name.replace('_', "").to_lowercase();

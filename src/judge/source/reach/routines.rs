@@ -20,7 +20,7 @@ pub struct Routine {
     pub(super) name: String,
     pub(super) class: Option<String>,
     pub(super) parameters: Option<usize>,
-    /// For a function inside another: the bytes of that one, outside which it has no name.
+    /// For a nested function: the bytes of the enclosing one, outside which it cannot be called.
     pub(super) scope: Option<Range<usize>>,
 }
 

@@ -1,4 +1,5 @@
-//! The rules about use, where `only_in_method` limits them to some methods and their helpers.
+//! The bans and requirements of `uses`, when `only_in_method` limits them to some methods and
+//! their helpers.
 
 use super::{Fault, File, declarations, uses};
 use crate::error::Result;
@@ -28,6 +29,7 @@ pub fn judge(rules: &Rules, language: Language, files: &[File]) -> Result<Found>
             faults_in(rules, language, files, name, reached.split_at(methods.len()))
         };
         let (certain, possible) = (faults(Calls::Certain)?, faults(Calls::Possible)?);
+        // A rule is broken only if it is broken whichever way the uncertain calls go.
         let is_in = |all: &[Fault], fault: &Fault| all.iter().any(|it| it.cause == fault.cause);
         let (in_both, unmet): (Vec<_>, Vec<_>) =
             certain.into_iter().partition(|fault| is_in(&possible, fault));

@@ -1,4 +1,4 @@
-//! Holds a program's facts against the rules, and words the result for a student.
+//! Checks a program's facts against the rules, and words the result for a student.
 
 mod declarations;
 mod methods;
@@ -17,7 +17,7 @@ use crate::text::{clip, count, file_stem, list, thousands};
 /// How many places are shown for each broken rule.
 const MAX_PLACES: usize = 3;
 /// How much of a line is shown on each side of a place, in characters.
-const MAX_CONTEXT: usize = 120;
+const MAX_CONTEXT_CHARS: usize = 120;
 
 struct File<'a> {
     path: &'a str,
@@ -47,11 +47,10 @@ pub fn judge(rules: &Rules, language: Language, files: &[(String, String)]) -> R
         return Ok(verdict(faults, &[]));
     }
     if !language.has_source() {
-        let why = match language {
-            Language::Other(_) => {
-                "labcheck does not read this language, so a person must check this rule."
-            }
-            _ => "A built program has no source code to read, so a person must check this rule.",
+        let why = if language == Language::Executable {
+            "A built program has no source code to read, so a person must check this rule."
+        } else {
+            "labcheck does not read this language, so a person must check this rule."
         };
         return Ok(Verdict::new(Status::Pending, why));
     }
@@ -103,7 +102,7 @@ fn doubtful(doubts: Vec<Fault>, program: &[File]) -> Verdict {
         "The source does not show which method a call goes to, so a person must check whether \
          this is so: {message}"
     );
-    // The terminal shows no evidence for a check that waits.
+    // The terminal shows no evidence for a pending check, so the message names the line.
     if let Some(Evidence::Source { file, line, .. }) = evidence.first() {
         why += &format!(" See {file}:{line}.");
     }
@@ -164,10 +163,10 @@ impl File<'_> {
     fn show(&self, place: Place) -> Evidence {
         let (line, bytes) = self.syntax.line_at(place.byte);
         let mut before = self.syntax.text[bytes.start..place.byte].to_string();
-        if let Some((cut, _)) = before.char_indices().nth_back(MAX_CONTEXT) {
+        if let Some((cut, _)) = before.char_indices().nth_back(MAX_CONTEXT_CHARS) {
             before.replace_range(..cut, "...");
         }
-        let after = clip(&self.syntax.text[place.byte..bytes.end], MAX_CONTEXT);
+        let after = clip(&self.syntax.text[place.byte..bytes.end], MAX_CONTEXT_CHARS);
         let column = before.chars().count() + 1;
         let file = self.path.to_string();
         Evidence::Source { file, line, column, text: before + &after, note: place.note }

@@ -13,7 +13,7 @@ use crate::text::file_stem;
 /// The part of the program that the rules are about.
 pub struct Part<'a> {
     pub method: Option<&'a str>,
-    /// Whether it has this byte of the file with this index.
+    /// Given a file's index and a byte offset, whether that byte is in the part.
     pub judges: &'a dyn Fn(usize, usize) -> bool,
 }
 

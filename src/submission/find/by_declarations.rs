@@ -1,7 +1,7 @@
 //! Finds a student's classes and functions, for an exercise in which nothing runs their `main`.
 //!
 //! A file is known by what it declares, whatever its name. The one that declares most of what the
-//! lab wants leads, and each file joins it that declares something that is still wanted.
+//! lab wants is the leader. Each other file joins it if it declares something still missing.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -9,24 +9,25 @@ use std::collections::BTreeSet;
 use super::gather::{distance, gather_all};
 use super::{Fit, Scanned, fit, is_in_reference, squeezed};
 use crate::lab::Exercise;
-use crate::language::Declared;
+use crate::language::{Declared, Language};
 use crate::submission::{Source, Submission};
 use crate::text;
 
-/// A file whose class has another name is known by this many of the reference's methods.
-const TELLING_MEMBERS: usize = 2;
+/// A file whose class has another name is recognised if it has this many of the reference's
+/// methods.
+const MIN_MATCHING_MEMBERS: usize = 2;
 
-/// What the reference declares. A starter has none, so there it is what is recorded of its
-/// signatures, and what the suites mention.
+/// What the reference declares. A starter has no reference, so there the names come from the
+/// recorded signatures and from what the suites mention.
 #[derive(Default)]
 struct Wanted {
     names: Declared,
-    /// Of the reference's files, squeezed.
+    /// The names of the reference's files, as [`squeezed`] gives them.
     stems: BTreeSet<String>,
     packages: BTreeSet<String>,
-    /// The lab's test files, by their last names.
+    /// The names of the lab's test files, without their folders.
     suites: BTreeSet<String>,
-    /// All that those mention, if there are any.
+    /// Every word in those test files. `None` if the lab has none.
     tested: Option<BTreeSet<String>>,
 }
 
@@ -36,8 +37,8 @@ struct Candidate<'a> {
     rank: Rank,
 }
 
-/// How fit a file is to lead. The first field that differs decides. Its name goes before the
-/// counts, or an old draft would lead for having one function more.
+/// How well a file would do as the leader. The first field that differs decides. The file's name
+/// goes before the counts, or an old draft would lead for having one function more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
     exact_name: bool,
@@ -50,11 +51,11 @@ struct Rank {
 }
 
 impl Wanted {
-    fn by(exercise: &Exercise) -> Wanted {
+    fn of(exercise: &Exercise) -> Wanted {
         let mut wanted = Wanted::default();
         let scanned = |path: &String| Scanned::new(path, &exercise.files[path]);
         let suites = exercise.spec.check.iter().flat_map(|check| &check.suite);
-        let is_source = |it: &&String| super::is_source(it) && exercise.files.contains_key(*it);
+        let is_source = |it: &&String| Language::is_source(it) && exercise.files.contains_key(*it);
         let suites = suites.flat_map(|suite| suite.files()).filter(is_source);
         let suites: Vec<Scanned> =
             suites.collect::<BTreeSet<_>>().into_iter().map(scanned).collect();
@@ -64,7 +65,7 @@ impl Wanted {
         wanted.packages.extend(suites.iter().map(Scanned::package));
         let paths = exercise.files.keys().filter(|path| is_in_reference(exercise, path));
         let reference: Vec<Scanned> =
-            paths.filter(|it| super::is_source(it)).map(scanned).collect();
+            paths.filter(|it| Language::is_source(it)).map(scanned).collect();
         for file in
             reference.iter().filter(|file| !wanted.suites.contains(text::file_name(&file.path)))
         {
@@ -93,9 +94,9 @@ impl Wanted {
         wanted
     }
 
-    fn weigh<'a>(&self, file: &'a Scanned, exercise: &Exercise) -> Candidate<'a> {
+    fn candidate<'a>(&self, file: &'a Scanned, exercise: &Exercise) -> Candidate<'a> {
         let (fit, declared, package) = (fit(file, exercise), file.declared(), file.package());
-        let (top, members) = self.share(&declared);
+        let (top, members) = self.overlap(&declared);
         let is_asked = exercise.spec.program.package.as_ref() == Some(&package);
         let rank = Rank {
             exact_name: fit.exact_name,
@@ -110,7 +111,7 @@ impl Wanted {
     }
 
     /// How many wanted classes and functions a file declares, and then how many of their members.
-    fn share(&self, declared: &Declared) -> (usize, usize) {
+    fn overlap(&self, declared: &Declared) -> (usize, usize) {
         let Declared { top, members } = &self.names;
         (declared.top.intersection(top).count(), declared.members.intersection(members).count())
     }
@@ -120,9 +121,9 @@ impl Wanted {
             || self.names.top.contains(text::file_stem(&file.path))
     }
 
-    fn knows(&self, candidate: &Candidate) -> bool {
-        let (top, members) = self.share(&candidate.declared);
-        top > 0 || members >= TELLING_MEMBERS || self.has_name_of(candidate.file)
+    fn recognises(&self, candidate: &Candidate) -> bool {
+        let (top, members) = self.overlap(&candidate.declared);
+        top > 0 || members >= MIN_MATCHING_MEMBERS || self.has_name_of(candidate.file)
     }
 
     /// Whether two files are different versions of the same work, with nothing to choose by.
@@ -149,17 +150,17 @@ pub fn find(
     exercise: &Exercise,
     siblings: &[Exercise],
 ) -> Option<Source> {
-    let (wanted, languages) = (Wanted::by(exercise), exercise.languages());
+    let (wanted, languages) = (Wanted::of(exercise), exercise.languages());
     let is_candidate = |file: &&Scanned| {
         file.language.is_some_and(|language| languages.contains(&language))
             && !wanted.suites.contains(text::file_name(&file.path))
     };
     let mut candidates: Vec<Candidate> =
-        all.iter().filter(is_candidate).map(|file| wanted.weigh(file, exercise)).collect();
+        all.iter().filter(is_candidate).map(|file| wanted.candidate(file, exercise)).collect();
     candidates.sort_by_key(|it| (Reverse(it.rank), it.file.path.matches('/').count()));
     let (leader, rest) = candidates.split_first()?;
     // Among several exercises, a file that shows no sign of being this one's is another's.
-    if siblings.len() > 1 && !wanted.knows(leader) && leader.rank.fit == Fit::default() {
+    if siblings.len() > 1 && !wanted.recognises(leader) && leader.rank.fit == Fit::default() {
         return None;
     }
     let mut rest: Vec<&Candidate> =
@@ -169,12 +170,12 @@ pub fn find(
     let rivals = rivals.map(|it| it.file.path.clone()).collect();
     Some(Source {
         rivals,
-        ..gather_all(together(leader, &rest, wanted), all, submission, exercise)
+        ..gather_all(files_with_leader(leader, &rest, wanted), all, submission, exercise)
     })
 }
 
 /// The leader, and each of the `rest` that has something that is still `lacking`.
-fn together<'a>(
+fn files_with_leader<'a>(
     leader: &Candidate<'a>,
     rest: &[&Candidate<'a>],
     mut lacking: Wanted,
@@ -191,7 +192,7 @@ fn together<'a>(
     // Files with a wanted class go first, so that a stray one cannot join by its methods' names.
     rest.sort_by_key(|it| !it.rank.has_wanted);
     for candidate in rest {
-        if !lacking.names.top.is_empty() && lacking.knows(candidate) {
+        if !lacking.names.top.is_empty() && lacking.recognises(candidate) {
             lacking.remove(candidate);
             files.push(candidate.file);
         }
