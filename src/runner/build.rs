@@ -45,7 +45,8 @@ pub struct Built {
 pub enum Purpose {
     /// The program whose output is marked. Its build shows no warnings.
     Marking,
-    /// Only to hear the compiler under the lab's own flags, which may make errors of warnings.
+    /// Only to collect the compiler's warnings under the lab's flags, which may make errors of
+    /// them.
     Warnings,
     /// The sanitized program, which explains memory faults.
     Diagnosis,
@@ -57,11 +58,12 @@ pub struct Unbuilt {
     pub message: String,
     /// What the compiler printed.
     pub printed: String,
-    /// Which kind of error came first, where the build knows more of it than `printed` shows.
+    /// The kind of the first error, such as javac's diagnostic code, where the build knows more
+    /// about it than `printed` shows.
     pub code: Option<String>,
     /// The file that does not compile, where that is known.
     pub file: Option<String>,
-    /// The program may well be right, but this machine's tools cannot tell.
+    /// A person must decide: the program may well be right, but this machine's tools cannot tell.
     pub asks_person: bool,
 }
 
@@ -71,6 +73,7 @@ impl Unbuilt {
     }
 }
 
+/// One attempt to build one program, in a private folder of its own.
 pub struct Job<'a> {
     pub machine: &'a Machine,
     pub source: &'a Source,
@@ -80,7 +83,8 @@ pub struct Job<'a> {
     /// The plain way tries all of the student's files, and shares no compiler with other builds.
     pub way: Way,
     pub purpose: Purpose,
-    /// What the build has found of [`Built::files`], [`Built::libraries`] and [`Built::notes`].
+    /// The build fills in these three, which become [`Built::files`], [`Built::libraries`] and
+    /// [`Built::notes`].
     pub used: Vec<(String, String)>,
     pub libraries: Vec<String>,
     pub notes: Vec<String>,
@@ -141,8 +145,9 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// Where compilers run: in the folder, from which they can read nothing else but `readable`.
-    pub fn workshop(&self, readable: &[PathBuf]) -> Workshop {
+    /// A sandbox for compilers. Besides the system's files, they can read only the build's folder
+    /// and `readable`.
+    pub fn build_sandbox(&self, readable: &[PathBuf]) -> BuildSandbox {
         let policy = Policy {
             readable: readable.into(),
             building: Some(self.folder().into()),
@@ -150,7 +155,7 @@ impl<'a> Job<'a> {
             is_the_labs: self.is_the_labs,
             ..Policy::default()
         };
-        Workshop {
+        BuildSandbox {
             confinement: self.machine.confinement,
             policy,
             sandbox: None,
@@ -164,7 +169,7 @@ impl<'a> Job<'a> {
         command: Command,
         readable: &[PathBuf],
     ) -> Result<Result<String, Unbuilt>> {
-        self.workshop(readable).run(command)
+        self.build_sandbox(readable).run(command)
     }
 
     /// Where the built program runs. It can read its own folder and `readable`.
@@ -174,7 +179,8 @@ impl<'a> Job<'a> {
         Ok(self.stage_in(Sandbox::new(self.machine.confinement, policy)?))
     }
 
-    /// The policy of its stage, but for reading the build's folder.
+    /// The policy under which the built program runs. The caller adds the build's folder to what it
+    /// may read.
     pub fn policy(&self, readable: &[PathBuf], mut limits: Limits) -> Policy {
         let own = self.own_files();
         // The student's own files and the lab's data take none of the room that the lab gives.
@@ -191,7 +197,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// Takes another folder in place of its own, in which nothing has been written yet.
+    /// Replaces the build's folder. Nothing may have been written in the old one yet.
     pub fn move_to(&mut self, folder: TempDir) {
         self.folder = folder;
     }
@@ -199,7 +205,7 @@ impl<'a> Job<'a> {
     pub fn stage_in(&self, sandbox: Sandbox) -> Stage {
         let user = (sandbox.confinement == Confinement::User)
             .then(|| super::portable::unused_user_id(self.is_the_labs));
-        scratch::hand_over(self.folder(), user);
+        scratch::give_to_user(self.folder(), user);
         let files = self.used.iter().map(|(path, _)| path.clone()).collect();
         Stage::new(sandbox, files, self.own_files(), self.folder())
     }
@@ -227,7 +233,9 @@ impl<'a> Job<'a> {
         fast: Option<Box<dyn Starter>>,
         plain: impl Starter + 'static,
     ) -> Result<Result<Built, Unbuilt>> {
-        // Nothing confirms the lab's own runs, so no guess is made at the data that they read.
+        // The fast way gives a run only the data files that its source seems to name. A student's
+        // failure is confirmed the plain way, but nothing confirms the lab's own runs, so a lab's
+        // program that has data always runs the plain way.
         let has_data = self.is_the_labs && !self.source.data().is_empty();
         let fast = fast.filter(|_| !self.machine.plain && !has_data);
         stage.way = if fast.is_some() { Way::Fast } else { Way::Plain };
@@ -243,7 +251,7 @@ impl<'a> Job<'a> {
     }
 }
 
-/// It has its exercise's name.
+/// Stands in where there is no program to start. It holds the exercise's name, for the error.
 struct NoProgram(String);
 
 impl Program for NoProgram {
@@ -254,15 +262,15 @@ impl Program for NoProgram {
 }
 
 /// A build's sandbox, which starts when it is first needed.
-pub struct Workshop {
+pub struct BuildSandbox {
     confinement: Confinement,
     policy: Policy,
     sandbox: Option<Sandbox>,
-    /// Whether a compiler that ends with this status has found a mistake, and has not failed itself.
+    /// Whether this exit status means a mistake in the source, and not a failure of the compiler.
     pub is_mistake: fn(i32) -> bool,
 }
 
-impl Workshop {
+impl BuildSandbox {
     /// Gives what the tool printed on standard output.
     pub fn run(&mut self, command: Command) -> Result<Result<String, Unbuilt>> {
         let sandbox = match &mut self.sandbox {

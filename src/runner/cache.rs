@@ -43,7 +43,8 @@ impl Cache {
         self.root.join(format!("{name}-{}", &hash[..16]))
     }
 
-    /// For a caller whose making needs another folder, which `folder` would wait for without end.
+    /// The folder, if it has been made. This is for a caller that needs another cached folder to
+    /// make its own: `folder`'s lock is not re-entrant, so that work cannot be done in `make`.
     pub fn existing(&self, name: &str, key: &[&str]) -> Option<PathBuf> {
         Some(self.path(name, key)).filter(|folder| folder.is_dir())
     }

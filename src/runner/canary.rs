@@ -23,7 +23,7 @@ pub fn require_working_tools(
         return Ok(());
     }
     scratch::require_room(BUILD_MB)?;
-    if scratch::largest_file() < u64::from(BUILD_MB) << 20 {
+    if scratch::max_file_bytes() < u64::from(BUILD_MB) << 20 {
         return Err(Error::Machine(format!("`ulimit -f` allows no file of {BUILD_MB} MB")));
     }
     let (known, mut bare) = (self::source(source, exercise)?, bare(exercise));

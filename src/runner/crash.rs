@@ -50,7 +50,7 @@ pub fn ending_of(status: ExitStatus) -> Ending {
     }
 }
 
-/// Those of every language, since an executable may be written in any.
+/// The crash signs of every language, since an executable may be written in any.
 fn signs() -> impl Iterator<Item = CrashSigns> {
     Language::ALL.into_iter().map(|language| language.profile().crash_signs())
 }
@@ -78,7 +78,8 @@ pub fn tidy(errors: &str) -> String {
     NOISE.replace_all(errors, "$1").into_owned()
 }
 
-/// `files` are the student's own.
+/// Reads standard error to give a failed run its crash's name, advice and line, or to find that it
+/// ran out of memory. `files` are the student's own, in which the line is looked for.
 pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
     let mut crash = match &ending {
         Ending::Normal | Ending::Limit(_) => return ending,

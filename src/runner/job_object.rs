@@ -31,8 +31,8 @@ use super::sandbox::Policy;
 /// How often the use of memory is looked at.
 const TICK: Duration = Duration::from_millis(25);
 /// How long the processes of an ended job get to close their files.
-const LAST_WAIT: Duration = Duration::from_secs(5);
-const MAX_LISTED: usize = 1024;
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_LISTED_PROCESSES: usize = 1024;
 
 // The standard library does not give a new process's thread, and the documented way to find it
 // lists every thread of the machine, for each run.
@@ -61,13 +61,13 @@ impl Child {
         let ((_watched, ended), watched) = (mpsc::channel(), job.clone());
         thread::spawn(move || {
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                watched.look();
+                watched.check_memory();
             }
         });
         Ok(Child { process, job, _watched })
     }
 
-    /// Whether the run went over its limit on memory, at a look or between two of them.
+    /// Whether the run went over its limit on memory, at a check or between two checks.
     pub fn was_too_large(&self) -> bool {
         let used = memory_of(&self.process);
         self.job.is_too_large.load(Ordering::SeqCst)
@@ -99,7 +99,7 @@ pub fn kill(child: &mut Child) {
     loop {
         let members = child.job.members();
         child.job.terminate();
-        let left = || LAST_WAIT.saturating_sub(since.elapsed());
+        let left = || EXIT_TIMEOUT.saturating_sub(since.elapsed());
         if members.is_empty() || left().is_zero() {
             return;
         }
@@ -121,12 +121,13 @@ impl Job {
         // SAFETY: both arguments may be null, and the result is a new handle.
         let handle = unsafe { owned(CreateJobObjectW(ptr::null(), ptr::null())) }?;
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-        // Without the second, a crash can wait for someone to close its dialog.
+        // Without `DIE_ON_UNHANDLED_EXCEPTION`, a crash can wait for someone to close its dialog.
         limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
             | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
             | JOB_OBJECT_LIMIT_JOB_MEMORY;
-        // This stops what outruns the next look. It cannot be the lab's limit: it counts pages that
-        // were never touched, and only makes an allocation fail. Wine accepts it and ignores it.
+        // A backstop for memory that grows faster than `check_memory` runs. It cannot be the lab's
+        // limit: it counts pages that were never touched, and only makes an allocation fail. Wine
+        // accepts it and ignores it.
         limits.JobMemoryLimit = policy.address_bytes().min(isize::MAX as u64) as usize;
         // SAFETY: the struct is the one that this class reads, and has this size.
         succeeded(unsafe {
@@ -154,8 +155,9 @@ impl Job {
     }
 
     /// Ends the job if it is over its limit.
-    fn look(&self) {
-        // The first has the libraries that processes share in it, and the second has untouched pages.
+    fn check_memory(&self) {
+        // Both figures are too high: the working set counts shared libraries, and the page file
+        // usage counts untouched pages.
         let in_use = |used: PROCESS_MEMORY_COUNTERS| used.WorkingSetSize.min(used.PagefileUsage);
         let bytes: u64 = self.members().iter().map(|it| in_use(memory_of(it)) as u64).sum();
         if bytes > self.max_bytes {
@@ -176,9 +178,9 @@ impl Job {
         struct List {
             assigned: u32,
             listed: u32,
-            ids: [usize; MAX_LISTED],
+            ids: [usize; MAX_LISTED_PROCESSES],
         }
-        let mut list = List { assigned: 0, listed: 0, ids: [0; MAX_LISTED] };
+        let mut list = List { assigned: 0, listed: 0, ids: [0; MAX_LISTED_PROCESSES] };
         // SAFETY: the struct has this size. If more are in the job, it fails and lists those that fit.
         unsafe {
             QueryInformationJobObject(

@@ -104,7 +104,7 @@ impl Machine {
         }
     }
 
-    /// A missing one is an error that says how to install it.
+    /// A missing linter is an error that says how to install it.
     pub fn linter_version(&self, style: &Style) -> Result<String> {
         match style.linter.as_str() {
             CHECKSTYLE => Ok(self.library(Library::Checkstyle)?.version.clone()),
@@ -125,7 +125,7 @@ impl Machine {
         )
     }
 
-    /// The first of that name that runs confined. A version manager's stand-in does not, so the
+    /// The first program of that name that runs confined. A version manager's shim does not, so the
     /// toolchains' own folders are tried too.
     fn find_linter(&self, name: &str) -> Option<Toolchain> {
         let toolchains = Language::WITH_LINTERS.map(|l| self.toolchain(l).ok());

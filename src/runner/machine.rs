@@ -32,7 +32,7 @@ pub struct Machine {
     /// More submissions will follow, so it pays to have a host ready for the next.
     pub expects_more: bool,
     pub(super) plain: bool,
-    /// Before the cache, whose files they may be reading.
+    /// Declared before `cache`, and so dropped first: these JVMs may be reading its files.
     pub(super) spares: java::Spares,
     pub(super) cache: Cache,
     pub(super) compilers: java::Compilers,
@@ -55,7 +55,7 @@ impl Machine {
         let mut shortfalls = Vec::new();
         let allowed = |mode: &Confinement| options.confinement.is_none_or(|most| *mode <= most);
         let works = |mode: &Confinement| {
-            let tried = try_out(*mode).map_err(|why| format!("{}: {why}", mode.name()));
+            let tried = probe_confinement(*mode).map_err(|why| format!("{}: {why}", mode.name()));
             tried.map_err(|why| shortfalls.push(why)).is_ok()
         };
         let modes = [Confinement::Namespaces, Confinement::Landlock, Confinement::User];
@@ -108,7 +108,7 @@ impl Machine {
         enforced
     }
 
-    /// A missing one is an error that says how to install it.
+    /// A missing toolchain is an error that says how to install it.
     pub fn toolchain(&self, language: Language) -> Result<&Toolchain> {
         let tools = self.toolchains.get(&language);
         let found =
@@ -122,7 +122,8 @@ impl Machine {
         Ok(*known.fills_variables.get_or_init(|| native::can_fill_variables(compiler)))
     }
 
-    /// Where those of C or C++ are. Missing ones are an error that says how to install them.
+    /// Says where the sanitizers of C or C++ are. If they are missing, the error says how to
+    /// install them.
     pub fn sanitizers(&self, language: Language) -> Result<String> {
         let find = || native::find_sanitizers(self, language);
         let known =
@@ -130,7 +131,7 @@ impl Machine {
         known.cloned().flatten().map_or_else(find, Ok)
     }
 
-    /// A missing one is an error that says how to install it.
+    /// A missing library is an error that says how to install it.
     pub fn library(&self, library: Library) -> Result<&Jars> {
         let found = self.libraries[library as usize].get_or_init(|| library.find());
         found.as_ref().ok_or_else(|| library.missing())
@@ -195,8 +196,8 @@ impl Machine {
         )
     }
 
-    /// A program that does not build is the student's fault, and so is the inner error. That is
-    /// said only after the plain way has failed too, with tools that are seen to work.
+    /// The inner error is for a program that does not build, which is the student's fault. It is
+    /// given only after the plain way has failed too, and the tools have built the canary.
     pub fn build(&self, source: &Source, exercise: &Exercise) -> Result<Result<Built, Unbuilt>> {
         self.build_confirmed(source, exercise, false)
     }
@@ -280,7 +281,7 @@ impl Machine {
 }
 
 #[cfg(target_os = "linux")]
-fn try_out(mode: Confinement) -> Result<(), String> {
+fn probe_confinement(mode: Confinement) -> Result<(), String> {
     match mode {
         Confinement::User if !rustix::process::geteuid().is_root() => {
             Err("only root can change user".into())
@@ -295,6 +296,6 @@ fn try_out(mode: Confinement) -> Result<(), String> {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn try_out(_: Confinement) -> Result<(), String> {
+fn probe_confinement(_: Confinement) -> Result<(), String> {
     Err("it needs Linux".into())
 }

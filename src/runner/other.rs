@@ -19,8 +19,8 @@ const STARTUP_SECONDS: f64 = 1.0;
 /// What a shell or the loader ends with when it cannot start a program.
 const CANNOT_START: [i32; 2] = [126, 127];
 
-const SETTINGS: &str = "/etc";
-const NAME_IT: &str = "If it must read a file, name that in the language's `readable`.";
+const SETTINGS_FOLDER: &str = "/etc";
+const READABLE_HINT: &str = "If it must read a file, name that in the language's `readable`.";
 
 /// The program that a command starts, unless the build makes it.
 fn tool(language: &LanguageSpec, command: &[String]) -> Result<Option<PathBuf>> {
@@ -50,7 +50,7 @@ fn settings<'a>(names: impl Iterator<Item = &'a str>) -> Vec<PathBuf> {
         first.to_lowercase().trim_end_matches("script").to_string()
     };
     let words: Vec<String> = names.chain(["java"]).map(word).filter(|it| !it.is_empty()).collect();
-    let entries = std::fs::read_dir(SETTINGS).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(SETTINGS_FOLDER).into_iter().flatten().flatten();
     let own = entries.filter(|it| words.contains(&word(&it.file_name().to_string_lossy())));
     own.map(|it| it.path()).collect()
 }
@@ -114,7 +114,7 @@ impl Starter for InCopy {
         folder: &str,
     ) -> Result<Box<dyn Session + '_>> {
         sandbox.scratch.let_files_run();
-        // A path from the top stays as it is.
+        // `join` leaves an absolute path as it is.
         let program = sandbox.scratch.inside().join(folder).join(&self.0.program);
         start_in(sandbox, Command { program, ..self.0.clone() }, launch, folder)
     }
@@ -136,20 +136,20 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
     let extension = language.extensions().next().unwrap_or_default();
     let mut made = Vec::new();
     if !language.build.is_empty() {
-        let mut workshop = job.workshop(&tools.readable);
-        workshop.is_mistake = |status| !CANNOT_START.contains(&status);
+        let mut build_sandbox = job.build_sandbox(&tools.readable);
+        build_sandbox.is_mistake = |status| !CANNOT_START.contains(&status);
         let command = tools.command(&tools.build, &language.build, &files);
-        if let Err(unbuilt) = workshop.run(command.clone())? {
+        if let Err(unbuilt) = build_sandbox.run(command.clone())? {
             // A compiler that says the same of an empty file has not read the student's.
             let is_unread =
                 !job.source.files[0].1.trim().is_empty() && !unbuilt.printed.contains(&files[0]);
             job.write(&files[0], "")?;
             if is_unread
-                && workshop.run(command)?.is_err_and(|empty| empty.printed == unbuilt.printed)
+                && build_sandbox.run(command)?.is_err_and(|empty| empty.printed == unbuilt.printed)
             {
                 let said = text::clip(unbuilt.printed.trim(), 300);
                 let message = format!(
-                    "The build of {name} fails here even for an empty file, with: {said}\n{NAME_IT}"
+                    "The build of {name} fails here even for an empty file, with: {said}\n{READABLE_HINT}"
                 );
                 return Ok(Err(Unbuilt { message, asks_person: true, ..unbuilt }));
             }
@@ -167,15 +167,17 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
             stage.try_empty_program(tools.command(&tools.run, &language.run, &empty), &empty[0])
         };
         let (output, errors) = try_in(&mut stage)?;
-        // What it prints would be taken for the program's. No student's code runs with this freedom.
-        let freer = [&tools.readable[..], &[SETTINGS.into()]].concat();
+        // Anything that the interpreter prints for an empty file would be taken for a student's
+        // output. If that changes once it can read all of `/etc`, the confinement is the cause. No
+        // student's code runs with that wider access.
+        let freer = [&tools.readable[..], &[SETTINGS_FOLDER.into()]].concat();
         if !output.is_empty() && try_in(&mut job.stage(&freer, limits)?)?.0 != output {
             let said = text::clip(text::decode(&output).trim(), 300);
             return Err(Error::Lab(format!(
-                "{name} does not run confined. It says: {said}\n{NAME_IT}"
+                "{name} does not run confined. It says: {said}\n{READABLE_HINT}"
             )));
         }
-        stage.amend = Some(Box::new(move |own, _| {
+        stage.rewrite_errors = Some(Box::new(move |own, _| {
             own.drain(..if own.starts_with(&errors) { errors.len() } else { 0 });
         }));
     }

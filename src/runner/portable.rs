@@ -21,17 +21,21 @@ use crate::judge::exchange::{Event, Remains, Session};
 use crate::judge::transcript::{Ending, Limit};
 
 const TICK: Duration = Duration::from_millis(5);
-/// A program is taken to wait for input once it has been quiet this long after printing, or after
-/// printing nothing.
-const QUIET: [Duration; 2] = [Duration::from_millis(40), Duration::from_millis(1000)];
+/// A program that has printed since its last input is taken to want more after this long a silence.
+const QUIET_AFTER_OUTPUT: Duration = Duration::from_millis(40);
+/// The same, for a program that has printed nothing since its last input.
+const QUIET_WITHOUT_OUTPUT: Duration = Duration::from_millis(1000);
+/// How long to wait on the pipes of a program that has ended.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(1000);
 
-/// Above every range that distributions give to people, and two per labcheck process: under the
-/// student's id, a program could read the reference's source in the folder where it is built.
+/// A user id above every range that distributions give to people. Each labcheck process has two,
+/// one for students' programs and one for the lab's: with a single id, a student's program could
+/// read the reference's source in the folder where it is built.
 pub fn unused_user_id(is_the_labs: bool) -> u32 {
     2_000_000_000 + 2 * std::process::id() + u32::from(is_the_labs)
 }
 
-/// Python itself, since a version manager's stand-in needs the user's environment.
+/// The real interpreter's path, since a version manager's shim needs the user's environment.
 pub fn installed_python() -> Option<&'static Path> {
     static FOUND: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         let script = "import sys; assert sys.version_info >= (3, 9); print(sys.executable)";
@@ -129,18 +133,20 @@ impl Session for Running {
             let exited = self.status.is_some() || system::has_exited(&mut self.child);
             if exited || timed_out {
                 let status = self.stop()?;
-                let _ = (0..64).all(|_| self.pipes.receive(output, QUIET[1]) == Received::Output);
+                let _ =
+                    (0..64).all(|_| self.pipes.receive(output, DRAIN_TIMEOUT) == Received::Output);
                 return Ok(Event::Ended(match exited {
                     #[cfg(windows)]
                     _ if self.child.was_too_large() => Ending::Limit(Limit::Memory),
                     false => Ending::Limit(Limit::WallTime),
                     true if !crash::is_killed(status) => crash::ending_of(status),
-                    // The kernel kills a program that ignores the warning at its limit.
+                    // The kernel kills a program that ignores `SIGXCPU` at its limit.
                     true if self.used > self.cpu_time => Ending::Limit(Limit::CpuTime),
                     true => return Err(crash::killed()),
                 }));
             }
-            if guess && since.elapsed() > QUIET[usize::from(!self.printed)] {
+            let quiet = if self.printed { QUIET_AFTER_OUTPUT } else { QUIET_WITHOUT_OUTPUT };
+            if guess && since.elapsed() > quiet {
                 return Ok(Event::Waiting);
             }
         }
@@ -159,7 +165,7 @@ impl Session for Running {
 
     fn remains(&mut self) -> Result<Remains> {
         self.stop()?;
-        Ok(Remains { errors: self.pipes.errors(QUIET[1]), ..Remains::default() })
+        Ok(Remains { errors: self.pipes.errors(DRAIN_TIMEOUT), ..Remains::default() })
     }
 }
 
@@ -219,8 +225,8 @@ mod system {
             (resource, Rlimit { current: Some(soft), maximum: Some(hard) })
         };
         let bounds: Vec<(Resource, Rlimit)> = bounds.into_iter().map(limit).collect();
-        // Code that runs in the child needs a copy of this whole process, which takes longer than
-        // most runs. These limits do as well a moment after the start.
+        // `pre_exec` forces a `fork` of this whole process, which takes longer than most runs.
+        // These limits work as well when they are set just after the start.
         #[cfg(target_os = "linux")]
         if user.is_none() && stack.is_none() {
             let child = command.spawn()?;

@@ -12,8 +12,8 @@ use crate::judge::{RefereeError, Trial};
 use crate::lab::Limits;
 use crate::text;
 
-/// They hold for a process's whole life. So it is replaced between two runs once it has used a
-/// little of them, and each run has nearly all.
+/// These limits hold for the whole life of a referee's process. So the process is replaced between
+/// two runs once it has used a little of them, which leaves each run nearly all.
 pub const REFEREE_LIMITS: Limits = Limits {
     cpu_seconds: 12.0,
     wall_seconds: Some(12.0),
@@ -23,8 +23,8 @@ pub const REFEREE_LIMITS: Limits = Limits {
     scratch_mb: 64,
     stack_mb: None,
 };
-const WORN_TIME: Duration = Duration::from_secs(2);
-const WORN_BYTES: usize = 8 << 20;
+const RESTART_AFTER_TIME: Duration = Duration::from_secs(2);
+const RESTART_AFTER_BYTES: usize = 8 << 20;
 
 self_cell!(
     struct Process {
@@ -62,7 +62,9 @@ impl RefereeProcess {
 
 impl Wire for RefereeProcess {
     fn open(&mut self) -> Result<bool, RefereeError> {
-        let worn = self.process.take_if(|_| self.time > WORN_TIME || self.bytes > WORN_BYTES);
+        let worn = self
+            .process
+            .take_if(|_| self.time > RESTART_AFTER_TIME || self.bytes > RESTART_AFTER_BYTES);
         let worn = worn.map(|process| process.into_owner().into_inner());
         let Some(program) = worn.or(self.idle.take()) else { return Ok(false) };
         (self.time, self.bytes) = (Duration::ZERO, 0);
@@ -81,7 +83,7 @@ impl Wire for RefereeProcess {
     fn hear(&mut self) -> Result<String, RefereeError> {
         let heard = self.with(|exchange| match exchange.read_whole_line()? {
             Some(line) => Ok(Ok(line)),
-            None => silence(exchange).map(Err),
+            None => explain_silence(exchange).map(Err),
         })??;
         self.bytes += heard.len() + 1;
         Ok(heard)
@@ -89,7 +91,7 @@ impl Wire for RefereeProcess {
 }
 
 /// Why no line came.
-fn silence(exchange: &mut Exchange) -> Result<String> {
+fn explain_silence(exchange: &mut Exchange) -> Result<String> {
     if !exchange.ended() {
         return Ok("it waits for input when it should speak. A referee starts with `referee 1`, \
                    ends each line with a line break, and ends each job with `done`"

@@ -100,9 +100,10 @@ impl Command {
 
 /// A running process with all that it has started. Dropping it ends them.
 pub trait Process: Session + Send {
-    /// Gives a host its full time again, for its next run.
+    /// Gives a host (a process that serves many runs) its full time again, for its next run.
     fn restart_clock(&mut self);
-    /// Whether a process that it started is known to be still there, and so to outlive a host's run.
+    /// Whether a child of this process is known to be still there, and so would outlive a host's
+    /// run.
     fn has_others(&self) -> bool {
         false
     }
@@ -200,18 +201,18 @@ pub struct Errors {
 }
 
 impl Errors {
-    const KEPT: usize = 16 << 10;
+    const KEPT_BYTES: usize = 16 << 10;
 
     pub fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(Self::KEPT - self.head.len()));
+        let (head, tail) = bytes.split_at(bytes.len().min(Self::KEPT_BYTES - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
-        self.tail.drain(..self.tail.len().saturating_sub(Self::KEPT));
+        self.tail.drain(..self.tail.len().saturating_sub(Self::KEPT_BYTES));
     }
 
     pub fn take(&mut self) -> String {
         let Errors { head, tail } = std::mem::take(self);
-        let gap = if tail.len() == Self::KEPT { &b"\n...\n"[..] } else { b"" };
+        let gap = if tail.len() == Self::KEPT_BYTES { &b"\n...\n"[..] } else { b"" };
         crate::text::decode(&[&head, gap, &tail].concat()).into_owned()
     }
 }

@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use super::tool_path::for_tools;
 use crate::error::{Doing, Error, Result};
 
-/// Each entry counts as at least this much, which bounds their number too.
-pub const ENTRY_BYTES: u64 = 4096;
+/// Each file or folder counts as at least this large, so the limit on size bounds their number too.
+pub const MIN_ENTRY_BYTES: u64 = 4096;
 
 pub struct Scratch {
     /// Where programs see it.
@@ -63,9 +63,10 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// The room that files of these sizes take, rounded down.
 pub fn megabytes(sizes: impl Iterator<Item = usize>) -> u32 {
-    (sizes.map(|size| size as u64 + 2 * ENTRY_BYTES).sum::<u64>() >> 20) as u32
+    (sizes.map(|size| size as u64 + 2 * MIN_ENTRY_BYTES).sum::<u64>() >> 20) as u32
 }
 
+/// Whether a file could not be made because of its path, and not because of the disk.
 pub fn is_about_the_name(error: &io::Error) -> bool {
     use io::ErrorKind::{
         AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory,
@@ -76,8 +77,8 @@ pub fn is_about_the_name(error: &io::Error) -> bool {
     )
 }
 
-/// What `ulimit -f` allows labcheck, and so every program that it starts.
-pub fn largest_file() -> u64 {
+/// The largest file that `ulimit -f` allows labcheck, and so every program that it starts.
+pub fn max_file_bytes() -> u64 {
     #[cfg(unix)]
     return rustix::process::getrlimit(rustix::process::Resource::Fsize)
         .current
@@ -89,7 +90,7 @@ pub fn largest_file() -> u64 {
 /// Fails unless this much can be written in the temporary folder. It is really written, since
 /// the free space that the system reports leaves out quotas.
 pub fn require_room(megabytes: u32) -> Result<()> {
-    let (bytes, each) = (u64::from(megabytes) << 20, largest_file().max(ENTRY_BYTES));
+    let (bytes, each) = (u64::from(megabytes) << 20, max_file_bytes().max(MIN_ENTRY_BYTES));
     let fill = |_| {
         let mut file = tempfile::tempfile()?;
         io::copy(&mut io::repeat(0).take(each.min(bytes)), &mut file).map(|_| file)
@@ -103,7 +104,7 @@ pub fn require_room(megabytes: u32) -> Result<()> {
 }
 
 /// Lets the owner read, write and execute.
-pub fn open_up(path: &Path) {
+pub fn give_owner_access(path: &Path) {
     #[cfg(unix)]
     let _ = fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700));
     #[cfg(not(unix))]
@@ -111,7 +112,7 @@ pub fn open_up(path: &Path) {
 }
 
 /// Makes a folder and all in it the user's, if programs run as another user.
-pub fn hand_over(folder: &Path, user: Option<u32>) {
+pub fn give_to_user(folder: &Path, user: Option<u32>) {
     #[cfg(unix)]
     if user.is_some() {
         let give = |path: &Path| std::os::unix::fs::lchown(path, user, user).is_ok();
@@ -127,7 +128,7 @@ impl Scratch {
             Some(folder) => (folder, None),
             None => private_folder().map(|made| (made.path().to_path_buf(), Some(made)))?,
         };
-        hand_over(&inside, user);
+        give_to_user(&inside, user);
         let max_bytes = u64::from(max_mb) << 20;
         Ok(Scratch { outside: inside.clone(), inside, max_bytes, user, _temporary })
     }
@@ -141,16 +142,16 @@ impl Scratch {
         !walk(&self.outside, &mut |path, found| {
             // A folder that cannot be listed would hide what it holds.
             if found.is_dir() {
-                open_up(path);
+                give_owner_access(path);
             }
-            bytes += found.len().max(ENTRY_BYTES);
+            bytes += found.len().max(MIN_ENTRY_BYTES);
             bytes < self.max_bytes
         })
     }
 
     /// Fails if a file has met a limit on its size that is the machine's, and not the lab's.
     pub fn require_no_outer_limit(&self) -> Result<()> {
-        let most = largest_file();
+        let most = max_file_bytes();
         if most < self.max_bytes
             && !walk(&self.outside, &mut |_, found| !found.is_file() || found.len() < most)
         {
@@ -166,7 +167,7 @@ impl Scratch {
     pub fn clear(&self) -> Result<()> {
         walk(&self.outside, &mut |path, found| {
             if found.is_dir() {
-                open_up(path);
+                give_owner_access(path);
             }
             true
         });
@@ -185,7 +186,7 @@ impl Scratch {
                 .doing(format_args!("put {name} in the scratch folder"))?;
         }
         if !files.is_empty() {
-            hand_over(&self.outside, self.user);
+            give_to_user(&self.outside, self.user);
         }
         Ok(())
     }
@@ -193,12 +194,12 @@ impl Scratch {
     /// Lets every file in it be started as a program.
     pub fn let_files_run(&self) {
         walk(&self.outside, &mut |path, _| {
-            open_up(path);
+            give_owner_access(path);
             true
         });
     }
 
-    /// A link is not followed: it could point at the expected answer.
+    /// Reads the named output files. A link is not followed: it could point at the expected answer.
     pub fn collect(&self, folder: &str, names: &[String]) -> BTreeMap<String, Vec<u8>> {
         let read = |name: &String| {
             let mut above = Path::new(folder).ancestors();

@@ -15,14 +15,14 @@ use crate::judge::transcript::{Ending, Limit};
 use crate::lab::Limits;
 use crate::result::Way;
 
-/// What labcheck's own Java and Python write to standard error before the program starts. A run
-/// that fails without it has not reached any of the student's code.
+/// What labcheck's own Java, Python and `watch.c` write to standard error before the program
+/// starts. A run that fails without it has not reached any of the student's code.
 const STARTED: &str = "\u{1}labcheck started\n";
-/// The most room that is asked of a disk, whatever the lab's limit.
+/// The most that is written to test the disk for room, whatever the lab's limit.
 const MAX_PROBED_MB: u32 = 64;
 
 /// Rewrites standard error, for what only one language needs.
-pub type Amend = Box<dyn Fn(&mut String, Way) + Send>;
+pub type ErrorRewriter = Box<dyn Fn(&mut String, Way) + Send>;
 
 /// One way to start a program.
 pub trait Starter: Send {
@@ -51,17 +51,18 @@ pub struct OwnFiles {
 
 /// A built program.
 pub struct Staged {
-    /// Before the sandbox, so that a host is ended first.
+    /// Declared before `stage`, so that a host is dropped before its sandbox.
     pub fast: Option<Box<dyn Starter>>,
     pub plain: Box<dyn Starter>,
     pub stage: Stage,
 }
 
+/// A program's sandbox, with what is needed to prepare each run in it and to explain its ending.
 pub struct Stage {
     pub sandbox: Sandbox,
-    pub amend: Option<Amend>,
+    pub rewrite_errors: Option<ErrorRewriter>,
     /// The plain way writes [`STARTED`].
-    pub announces: bool,
+    pub announces_start: bool,
     /// Why this machine cannot run the program as its student would.
     pub doubt: Option<String>,
     pub way: Way,
@@ -72,22 +73,23 @@ pub struct Stage {
     own: OwnFiles,
     /// Where the program was built, which is left out of messages since it is new each time.
     folder: String,
+    /// The scratch folder may hold files, and must be cleared before the next run.
     dirty: bool,
     /// What an empty program wrote to standard error, if it failed.
-    failed_start: Option<String>,
+    empty_program_errors: Option<String>,
 }
 
 impl Stage {
     pub fn new(sandbox: Sandbox, files: Vec<String>, own: OwnFiles, folder: &Path) -> Stage {
         Stage {
             folder: format!("{}{MAIN_SEPARATOR}", folder.display()),
-            amend: None,
-            announces: false,
+            rewrite_errors: None,
+            announces_start: false,
             doubt: None,
             way: Way::Plain,
             built_in: None,
             dirty: false,
-            failed_start: None,
+            empty_program_errors: None,
             sandbox,
             files,
             own,
@@ -106,7 +108,8 @@ impl Stage {
         self.dirty = true;
         let run = self.sandbox.run(command)?;
         let has_failed = matches!(run.ending, Ending::Status(_) | Ending::Crash(_));
-        self.failed_start = (has_failed && !run.errors.is_empty()).then(|| run.errors.clone());
+        self.empty_program_errors =
+            (has_failed && !run.errors.is_empty()).then(|| run.errors.clone());
         Ok((run.output, run.errors))
     }
 
@@ -137,7 +140,7 @@ impl Program for Staged {
         let starter = fast.as_mut().filter(|_| stage.way == Way::Fast).unwrap_or(plain);
         let session = starter.start(&stage.sandbox, launch, stage.working_folder())?;
         let output_files = launch.output_files.to_vec();
-        Ok(Box::new(Attended { session, stage, output_files, remains: None }))
+        Ok(Box::new(StagedSession { session, stage, output_files, remains: None }))
     }
 
     fn way(&self) -> Way {
@@ -159,7 +162,8 @@ impl Program for Staged {
 
     fn doubt(&mut self) -> Result<Option<String>> {
         let sandbox = &self.stage.sandbox;
-        // In namespaces the scratch folder is memory of its own.
+        // In namespaces the scratch folder is a tmpfs of its own, which a full disk does not
+        // affect.
         if sandbox.confinement != Confinement::Namespaces {
             sandbox.scratch.clear()?;
             scratch::require_room(sandbox.limits.scratch_mb.min(MAX_PROBED_MB))?;
@@ -168,14 +172,15 @@ impl Program for Staged {
     }
 }
 
-struct Attended<'a> {
+/// A run that, when it ends, tidies its errors, explains its ending and collects its output files.
+struct StagedSession<'a> {
     session: Box<dyn Session + 'a>,
     stage: &'a mut Stage,
     output_files: Vec<String>,
     remains: Option<Remains>,
 }
 
-impl Attended<'_> {
+impl StagedSession<'_> {
     fn close(&mut self, mut ending: Ending) -> Result<Ending> {
         let (mut errors, stage) = (self.session.remains()?.errors, &*self.stage);
         if cfg!(windows) {
@@ -183,11 +188,12 @@ impl Attended<'_> {
         }
         let (scratch, folder) = (&stage.sandbox.scratch, stage.working_folder());
         let has_failed = matches!(ending, Ending::Status(_) | Ending::Crash(_));
-        let is_unannounced = stage.announces && stage.way != Way::Fast && !errors.contains(STARTED);
-        if has_failed && (is_unannounced || stage.failed_start.as_ref() == Some(&errors)) {
+        let is_unannounced =
+            stage.announces_start && stage.way != Way::Fast && !errors.contains(STARTED);
+        if has_failed && (is_unannounced || stage.empty_program_errors.as_ref() == Some(&errors)) {
             return Err(Error::Machine(format!("a program could not be started:\n{errors}")));
         }
-        stage.amend.iter().for_each(|amend| amend(&mut errors, stage.way));
+        stage.rewrite_errors.iter().for_each(|rewrite| rewrite(&mut errors, stage.way));
         if !errors.is_empty() {
             let inside = format!("{}{MAIN_SEPARATOR}", scratch.inside().display());
             let hidden = [STARTED, &stage.folder, &format!("{inside}{folder}"), &inside];
@@ -205,7 +211,7 @@ impl Attended<'_> {
     }
 }
 
-impl Session for Attended<'_> {
+impl Session for StagedSession<'_> {
     fn sees_waiting(&self) -> bool {
         self.session.sees_waiting()
     }

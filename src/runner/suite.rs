@@ -61,7 +61,8 @@ impl SuiteJob<'_> {
         all.chain(near).collect()
     }
 
-    /// The way from the test file to each file of data: how many folders up, and the path from there.
+    /// Each data file as the test file would reach it: how many folders up, the path down from
+    /// there, and the bytes.
     pub fn data_from_suite(&self) -> Vec<(usize, String, Arc<[u8]>)> {
         let way = |path: &String| {
             let mut folders = text::folders_above(&self.suite.file).enumerate();
@@ -85,7 +86,7 @@ impl SuiteJob<'_> {
     }
 }
 
-/// Whether a file that was handed in is a copy of one of these, which are [`SuiteJob::files`].
+/// Whether a file that was handed in is a copy of one of `labs`, the [`SuiteJob::files`].
 pub fn is_copy(path: &str, labs: &[(String, String)]) -> bool {
     labs.iter().any(|(name, _)| format!("/{path}").ends_with(&format!("/{name}")))
 }
@@ -117,22 +118,23 @@ pub fn read_reply(service: &mut Service, runs: &mut Vec<TestRun>) -> Result<End>
     }
 }
 
-/// Which tests are run again after one has hung.
+/// Who wrote the tests, which decides which of them are run again after one has hung.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Whose {
-    /// None that has a result, and after this many hangs none at all.
+pub enum WhoseTests {
+    /// A test that has a result is not run again. After this many hangs, no more tests are run.
     Students(usize),
-    /// All that have passed so far, since their cases may be interleaved with the one that hung.
+    /// The tests that have passed so far are run again, since their cases may be interleaved with
+    /// those of the test that hung.
     Courses,
 }
 
 /// Each test's run, by name. `ask` runs all but the tests that it is given, up to one that hangs.
 pub fn run_all(
-    whose: Whose,
+    whose: WhoseTests,
     mut ask: impl FnMut(&[&str]) -> Result<Vec<TestRun>>,
 ) -> Result<Vec<TestRun>> {
-    let is_settled = |run: &&TestRun| whose != Whose::Courses || run.ending.is_failure();
-    let max_hangs = if let Whose::Students(most) = whose { most } else { usize::MAX };
+    let is_settled = |run: &&TestRun| whose != WhoseTests::Courses || run.ending.is_failure();
+    let max_hangs = if let WhoseTests::Students(most) = whose { most } else { usize::MAX };
     let mut runs: Vec<TestRun> = Vec::new();
     for _ in 0..max_hangs {
         let settled: Vec<&str> = runs.iter().filter(is_settled).map(|run| &*run.name).collect();

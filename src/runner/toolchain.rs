@@ -10,7 +10,7 @@ use crate::text;
 
 #[derive(Clone, Debug)]
 pub struct Toolchain {
-    /// `java`, `python3`, `cc`, `c++` or `rustc` itself, and not a version manager's stand-in.
+    /// `java`, `python3`, `cc`, `c++` or `rustc` itself, and not a version manager's shim.
     pub program: PathBuf,
     pub version: String,
     pub readable: Vec<PathBuf>,
@@ -63,6 +63,7 @@ pub fn run_trusted(command: &mut std::process::Command) -> Result<String> {
     }
 }
 
+/// What a trusted tool prints, or `None` if it is missing or fails.
 pub fn ask(program: impl AsRef<OsStr>, args: &[&str]) -> Option<String> {
     run_trusted(std::process::Command::new(which::which(program).ok()?).args(args)).ok()
 }

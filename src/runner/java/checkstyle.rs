@@ -15,7 +15,7 @@ const TOOL: Tool =
     Tool { library: Library::Checkstyle, class: "Style", source: include_str!("tools/Style.java") };
 const FIRST_YEAR: &[u8] = include_bytes!("tools/first-year.xml");
 
-/// The ones that no worker is using now.
+/// The Checkstyle JVMs that no worker is using now.
 #[derive(Default)]
 pub struct Checkstyles(Mutex<Vec<Service>>);
 

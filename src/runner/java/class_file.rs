@@ -17,7 +17,8 @@ pub enum Constant {
     Class(u16),
     /// A tag and two indexes: a field, a method, or a name and type.
     Pair(u8, u16, u16),
-    /// With its tag. It is empty for index 0, and for the second half of a long or a double.
+    /// Any other constant's bytes, tag included. They are empty for index 0, and for the second
+    /// half of a long or a double.
     Other(Vec<u8>),
 }
 
@@ -218,7 +219,7 @@ impl ClassFile {
         self.add(Constant::Pair(METHOD, class, signature))
     }
 
-    /// With `relaxed`, as from Java 25, it need not be public or static, or take arguments.
+    /// With `relaxed`, as from Java 25, `main` need not be public or static, or take arguments.
     pub fn has_main(&self, relaxed: bool) -> bool {
         const PUBLIC_STATIC: u16 = 0x9;
         const PRIVATE: u16 = 0x2;

@@ -1,23 +1,21 @@
 //! Warm Java compilers. `labcheck/Compiler.java` has the protocol.
 
-use std::io::Write;
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::runtime::Runtime;
-use crate::error::{Doing, Error, Result};
+use super::runtime::{Runtime, archive_classes};
+use crate::error::{Error, Result};
 use crate::judge::exchange::Event;
 use crate::judge::transcript::Ending;
 use crate::runner::build::{BUILD_LIMITS, Job, Purpose, Unbuilt};
 use crate::runner::machine::Machine;
-use crate::runner::sandbox::{Command, Policy, Process, Sandbox, needed_on_windows};
+use crate::runner::sandbox::{Command, Policy, Process, Sandbox};
 use crate::text;
 
-/// Compiled once, to learn which of the compiler's classes to keep ready.
+/// Compiled once, to learn which of the compiler's classes go in its class-data sharing archive.
 const SAMPLE: &str = "import java.util.*; public class Sample<E> { enum Kind { A } int[] a = {1}; \
     public static void main(String[] args) { Scanner in = new Scanner(System.in); Random r = new Random(); \
     List<String> all = new ArrayList<>(); for (String s : all) { switch (s) { case \"a\": break; } } \
@@ -38,7 +36,7 @@ struct Compiler {
     _sandbox: Sandbox,
 }
 
-/// The ones that no worker is using now.
+/// The compilers that no worker is using now.
 #[derive(Default)]
 pub struct Compilers(Mutex<Vec<Compiler>>);
 
@@ -54,7 +52,8 @@ impl Compilers {
         self.ask(machine, runtime, jars, &request(files))
     }
 
-    /// The same with the lab's flags. Those that ask for warnings count only if the job is for them.
+    /// Like `compile`, with the lab's flags. Flags that ask for warnings are passed only when the
+    /// job's purpose is [`Purpose::Warnings`].
     pub fn compile_for(
         &self,
         job: &Job,
@@ -71,7 +70,8 @@ impl Compilers {
         self.ask(job.machine, runtime, jars, &format!("{first}{flags}{}", request(files)))
     }
 
-    /// The same, but a failure has every error, and not only the few that a student can take in.
+    /// Like `compile`, but a failure has every error, and not only the few that a student can take
+    /// in.
     pub fn compile_fully(
         &self,
         machine: &Machine,
@@ -157,22 +157,14 @@ impl Compiler {
         // The archive holds the jar's path and time, and halves the compiler's start.
         let jar = runtime.jar.to_string_lossy();
         let shared = machine.cache.folder("javac", &[&jar, SAMPLE], |folder| {
-            let Command { program, args, .. } =
-                command("-XX:ArchiveClassesAtExit=classes.jsa".into());
-            let mut java = std::process::Command::new(program);
-            java.args(args).env_clear().envs(needed_on_windows(folder)).current_dir(folder);
-            java.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            let mut java = java.spawn().doing("start java")?;
-            let sample = request(&[("Sample.java".into(), SAMPLE.into())]);
-            // Without the archive the compiler is only slower.
-            let _ = java.stdin.take().map(|mut input| input.write_all(sample.as_bytes()));
-            java.wait().map(drop).doing("wait for java")
+            let command = command("-XX:ArchiveClassesAtExit=classes.jsa".into());
+            archive_classes(command, &request(&[("Sample.java".into(), SAMPLE.into())]), folder)
         })?;
         let command =
             command(format!("-XX:SharedArchiveFile={}", shared.join("classes.jsa").display()));
         let command = jars.iter().fold(command, |command, jar| command.path(jar));
         let readable = [&runtime.readable, jars, &[shared]].concat();
-        // It compiles the reference too.
+        // It counts as the lab's, since it compiles the reference too.
         let policy =
             Policy { readable, limits: BUILD_LIMITS, is_the_labs: true, ..Policy::default() };
         let sandbox = Sandbox::new(machine.confinement, policy)?;

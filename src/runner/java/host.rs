@@ -22,12 +22,14 @@ use crate::text;
 
 /// A program that has found the mark could otherwise send one line without end.
 const MAX_LINE_BYTES: usize = 1 << 20;
-const FLOOD_BYTES: isize = 1 << 20;
+/// How far past its limit on output a run is read, while labcheck waits for the host to end it.
+const MAX_EXCESS_BYTES: isize = 1 << 20;
 
-/// `Classes.java` calls it by this name.
+/// The name that a kept class's static initialiser is given, by which `Classes.java` calls it.
 const INITIALISER: &str = "labcheck$clinit";
 
-/// How a host is started, and perhaps one that has been, and has no classes yet.
+/// The command that starts a host, and perhaps a host that is running already and has no classes
+/// yet.
 pub struct Host {
     started: Option<Box<dyn Process>>,
     command: Command,
@@ -60,7 +62,7 @@ impl Host {
 }
 
 pub struct Warm {
-    /// Between runs, if it is fit for another.
+    /// The host between runs, if it is fit for another.
     idle: Option<Box<dyn Process>>,
     host: Host,
     /// The line that gives a host the program.
@@ -203,8 +205,9 @@ impl Session for Running<'_> {
     }
 
     fn remains(&mut self) -> Result<Remains> {
-        // Output that went round `System.out` is not counted there, so the wait has its own bound.
-        while (-FLOOD_BYTES..0).contains(&self.room) && self.process.is_some() {
+        // The host ends a run that prints too much, and can then serve another. But it does not
+        // count output that bypasses `System.out`, so this wait has a bound of its own.
+        while (-MAX_EXCESS_BYTES..0).contains(&self.room) && self.process.is_some() {
             if let Event::Ended(_) | Event::Waiting = self.next(&mut Vec::new(), false)? {
                 break;
             }

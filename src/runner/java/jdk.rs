@@ -14,7 +14,7 @@ pub fn find_jdk() -> Option<Toolchain> {
     let of_javac = javac
         .as_ref()
         .and_then(|javac| Some(javac.canonicalize().ok()?.parent()?.parent()?.into()));
-    // macOS and version managers put a stand-in on the path, which has to be asked.
+    // macOS and version managers put a shim on the path, so `java` is asked where its home is.
     let asked = || {
         let settings = ask(
             javac.as_ref()?.with_file_name("java"),

@@ -24,7 +24,7 @@ use crate::runner::build::{Job, Unbuilt};
 use crate::runner::machine::Machine;
 use crate::runner::scratch::megabytes;
 use crate::runner::service::{self, Service};
-use crate::runner::suite::{End, SuiteJob, Whose, read_reply, run_all};
+use crate::runner::suite::{End, SuiteJob, WhoseTests, read_reply, run_all};
 use crate::submission::Source;
 use crate::text;
 
@@ -35,7 +35,7 @@ const SAMPLE: &str = "public class Sample { \
     @org.junit.jupiter.api.BeforeEach void first() {} \
     @org.junit.jupiter.api.Test void now() { org.junit.jupiter.api.Assertions.assertEquals(1, 2); } }";
 
-/// By each class's name.
+/// Each class file's bytes, by the class's name.
 type Classes = BTreeMap<String, Vec<u8>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +45,7 @@ enum Clock {
     Slowing,
 }
 
-/// It starts when it is first needed.
+/// Runs JUnit in a JVM that starts when it is first needed.
 pub struct Junit<'a> {
     pub(super) machine: &'a Machine,
     jvm: Option<Service>,
@@ -131,7 +131,7 @@ impl<'a> Junit<'a> {
         }
     }
 
-    /// The classes of one of the lab's versions, which are the same for a whole class.
+    /// The classes of one of the lab's versions. They are cached, being the same for all students.
     fn version(&self, version: &str, package: &str, exercise: &Exercise) -> Result<Classes> {
         let (machine, runtime) = (self.machine, Runtime::of(self.machine)?);
         let driver = &exercise.spec.driver[&Language::Java];
@@ -171,7 +171,7 @@ impl<'a> Junit<'a> {
     ) -> Result<Vec<TestRun>> {
         let classes: Classes =
             compiled.classes.clone().into_iter().chain(instead.clone()).collect();
-        let whose = Whose::Students(max_hangs);
+        let whose = WhoseTests::Students(max_hangs);
         let mut runs = run_all(whose, |done| {
             let done: Vec<&str> =
                 left_out.iter().map(String::as_str).chain(done.to_vec()).collect();
@@ -194,9 +194,12 @@ impl<'a> Junit<'a> {
         self.data = [SuiteJars::to_run(job), job.data(), job.source.data()].concat();
         let limits = job.exercise.spec.limits;
         let mut run = |left_out: &[&str], clock| {
-            run_all(Whose::Courses, |done| {
+            run_all(WhoseTests::Courses, |done| {
                 let done = [left_out, done].concat();
-                self.ask(&request(Whose::Courses, selected, &done, clock, limits, classes), limits)
+                self.ask(
+                    &request(WhoseTests::Courses, selected, &done, clock, limits, classes),
+                    limits,
+                )
             })
         };
         let (mut runs, mut clock) = (run(&[], Clock::Usual)?, Clock::Usual);
@@ -246,7 +249,14 @@ impl<'a> Junit<'a> {
         let (runtime, jars) = (Runtime::of(machine)?, machine.library(TOOL.library)?);
         let compiled = machine.compilers.compile(machine, &runtime, &jars.paths, &files)?;
         let classes = pinned(&compiled.unwrap_or_default())?;
-        Ok(request(Whose::Students(1), "Sample", &[], Clock::Usual, Limits::default(), &classes))
+        Ok(request(
+            WhoseTests::Students(1),
+            "Sample",
+            &[],
+            Clock::Usual,
+            Limits::default(),
+            &classes,
+        ))
     }
 }
 
@@ -266,7 +276,7 @@ fn is_late(run: &TestRun) -> bool {
 }
 
 fn request(
-    whose: Whose,
+    whose: WhoseTests,
     test_class: &str,
     left_out: &[&str],
     clock: Clock,
@@ -279,13 +289,14 @@ fn request(
         waiting,
         test_class.into(),
         left_out.join(" "),
-        (whose == Whose::Courses).to_string(),
+        (whose == WhoseTests::Courses).to_string(),
         (clock == Clock::Slowing).to_string(),
     ];
     let classes = classes.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
     service::request(head.iter().map(String::as_bytes).chain(classes))
 }
 
+/// The classes, patched to call labcheck's clock and generators.
 pub(super) fn pinned(classes: &[Class]) -> Result<Classes> {
     let parsed: Option<Vec<_>> = classes.iter().map(|c| ClassFile::parse(&c.bytes)).collect();
     let mut parsed = parsed.ok_or_else(super::unreadable)?;

@@ -47,7 +47,8 @@ impl Library {
         }
     }
 
-    /// Names its jars or their folders, and then nowhere else is searched.
+    /// The environment variable that names its jars or their folders. If it is set, nowhere else is
+    /// searched.
     fn variable(self) -> String {
         format!("LABCHECK_{}", self.name().to_uppercase())
     }
@@ -88,7 +89,8 @@ impl Library {
     }
 }
 
-/// conda's, Homebrew's and the system's. Debian's Checkstyle is old, so it comes last.
+/// The installation prefixes of conda, Homebrew and the system. Debian's Checkstyle is old, so
+/// `/usr` comes last.
 fn prefixes() -> Vec<PathBuf> {
     let on_path = which::which_all("checkstyle").into_iter().flatten();
     let on_path = on_path.filter_map(|program| Some(program.parent()?.parent()?.into()));
@@ -112,7 +114,8 @@ fn jars_in(places: &[PathBuf]) -> Vec<PathBuf> {
     places.iter().flat_map(listed).filter(is_jar).collect()
 }
 
-/// `NAME.jar` or `NAME-VERSION.jar`. A link is followed, since the sandbox would not allow that.
+/// Finds `NAME.jar` or `NAME-VERSION.jar`. A link is resolved here, since the sandbox would not let
+/// the JVM follow it.
 fn named(jars: &[PathBuf], name: &str) -> Option<PathBuf> {
     let is_it = |jar: &&PathBuf| {
         let stem = jar.file_stem().unwrap_or_default().to_string_lossy();

@@ -54,11 +54,11 @@ const STARTUP_SECONDS: f64 = 0.5;
 
 /// Identity hashes are otherwise a source of randomness that no seed decides, and a crash that has
 /// happened often loses its message and its line.
-const REPEATABLE: [&str; 3] =
+const REPEATABLE_OPTIONS: [&str; 3] =
     ["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2", "-XX:-OmitStackTraceInFastThrow"];
 
 /// A run may load its classes anew, so a class made to speed up reflection would never pay its way.
-const REFLECTION: [&str; 2] =
+const REFLECTION_OPTIONS: [&str; 2] =
     ["-Dsun.reflect.inflationThreshold=2147483647", "-Djdk.reflect.useNativeAccessorOnly=true"];
 
 pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
@@ -67,7 +67,8 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let (Compiled { main, classes }, jars) = match compile(&job, &runtime)? {
         Ok(_) if job.purpose == Purpose::Warnings => return job.done_without_program(),
         Ok(compiled) => compiled,
-        // A mistake was found before, and a suite may have let it stand.
+        // Only warnings count here. An error was found by the build for marking, which may have let
+        // it stand because a suite's tests could still run.
         Err(unbuilt)
             if job.purpose == Purpose::Warnings && unbuilt.printed.contains("warning: ") =>
         {
@@ -124,7 +125,7 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
             (stage, host)
         }
     };
-    stage.announces = true;
+    stage.announces_start = true;
     let class_path = [vec![runtime.jar.clone(), job.folder().join(CLASSES)], jars].concat();
     let options = options(limits, &stage.sandbox, !is_listed);
     let plain = runtime.plain(options, &class_path, "Plain").args([main_class]);
@@ -133,7 +134,8 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     job.done(stage, fast, Command { startup_seconds: STARTUP_SECONDS, ..plain })
 }
 
-/// It starts while the program compiles, unless it was started before.
+/// Orders a host for the fast way. It starts while the program compiles, unless a spare one has
+/// been started already.
 fn order_spare<'a>(job: &Job<'a>, runtime: &Runtime) -> Option<Ordered<'a>> {
     let (machine, limits) = (job.machine, job.exercise.spec.limits);
     let will_run = job.purpose == Purpose::Marking && job.exercise.needs_program();
@@ -158,7 +160,10 @@ fn options(limits: Limits, sandbox: &Sandbox, may_wait: bool) -> Vec<String> {
         format!("-Dlabcheck.mayWait={may_wait}"),
         format!("-Dlabcheck.supervised={}", sandbox.confinement >= Confinement::Landlock),
     ];
-    options.into_iter().chain(REPEATABLE.into_iter().chain(REFLECTION).map(String::from)).collect()
+    options
+        .into_iter()
+        .chain(REPEATABLE_OPTIONS.into_iter().chain(REFLECTION_OPTIONS).map(String::from))
+        .collect()
 }
 
 /// Also gives the jars that were handed in, if it compiles only with them.

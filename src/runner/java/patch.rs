@@ -8,7 +8,7 @@ const DATES: &str = "labcheck/Dates";
 const THREAD: &str = "java/lang/Thread";
 
 /// The class, name and descriptor of each static method that `Pins` has under the same name.
-const STATIC: [[&str; 3]; 12] = [
+const STATIC_METHODS: [[&str; 3]; 12] = [
     ["java/lang/Math", "random", "()D"],
     ["java/lang/StrictMath", "random", "()D"],
     ["java/util/Collections", "shuffle", "(Ljava/util/List;)V"],
@@ -23,7 +23,8 @@ const STATIC: [[&str; 3]; 12] = [
     [THREAD, "sleep", "(Ljava/time/Duration;)V"],
 ];
 
-const VIRTUAL: [[&str; 3]; 3] = [
+/// The same for instance methods. Each one's stand-in in `Pins` takes the object first.
+const VIRTUAL_METHODS: [[&str; 3]; 3] = [
     ["java/lang/Runtime", "exit", "(I)V"],
     ["java/lang/Runtime", "halt", "(I)V"],
     ["java/util/concurrent/TimeUnit", "sleep", "(J)V"],
@@ -46,7 +47,7 @@ const RENAMED: [(&str, &str); 4] = [
 const SECURE_RANDOM: &str = "java/security/SecureRandom";
 
 /// Those of `SecureRandom`'s methods that the stand-in has, besides each `next`.
-const STOOD_IN: [&str; 8] = [
+const SECURE_RANDOM_METHODS: [&str; 8] = [
     "<init>",
     "getInstance",
     "getInstanceStrong",
@@ -58,9 +59,10 @@ const STOOD_IN: [&str; 8] = [
 ];
 
 pub fn pin(classes: &mut [ClassFile]) -> Option<()> {
-    // Cryptography needs the real thing. Such a program is reported as one that cannot be replayed.
+    // Cryptography needs the real `SecureRandom`. Such a program is reported as one that cannot be
+    // replayed.
     let needs_real = |[owner, name, descriptor]: [&str; 3]| match owner {
-        SECURE_RANDOM => !name.starts_with("next") && !STOOD_IN.contains(&name),
+        SECURE_RANDOM => !name.starts_with("next") && !SECURE_RANDOM_METHODS.contains(&name),
         _ => owner.starts_with("java") && descriptor.contains(SECURE_RANDOM),
     };
     let keeps_secure =
@@ -82,7 +84,7 @@ pub fn pin(classes: &mut [ClassFile]) -> Option<()> {
 
 /// The program's subclasses of `Thread`. In them a bare `sleep` is compiled as their own method.
 fn inheriting_sleep(classes: &[ClassFile]) -> Vec<String> {
-    let sleeps = STATIC.iter().filter(|[owner, ..]| *owner == THREAD);
+    let sleeps = STATIC_METHODS.iter().filter(|[owner, ..]| *owner == THREAD);
     let inherits =
         |class: &&ClassFile| !sleeps.clone().any(|[_, name, it]| class.declares(name, it));
     let mut threads = vec![THREAD.to_string()];
@@ -110,7 +112,7 @@ fn stand_in(member: [&str; 3], threads: &[String]) -> Option<(&'static str, Stri
         {
             Some((DATES, name.into()))
         }
-        _ => STATIC.contains(&[owner, name, descriptor]).then(|| (PINS, name.into())),
+        _ => STATIC_METHODS.contains(&[owner, name, descriptor]).then(|| (PINS, name.into())),
     }
 }
 
@@ -156,7 +158,7 @@ fn redirect_calls(class: &mut ClassFile, threads: &[String]) -> Option<()> {
             .then(|| class.member(operand(class, at + 1)))
             .flatten();
         if let Some([owner, name, descriptor]) =
-            VIRTUAL.iter().find(|method| called == Some(**method))
+            VIRTUAL_METHODS.iter().find(|method| called == Some(**method))
         {
             let [high, low] = class
                 .add_method([PINS, name, &format!("(L{owner};{}", &descriptor[1..])])?
@@ -167,6 +169,8 @@ fn redirect_calls(class: &mut ClassFile, threads: &[String]) -> Option<()> {
     Some(())
 }
 
+/// Makes `new library(..)` and `extends library` use `ours`. A class that calls a constructor which
+/// `ours` lacks is left as it is.
 fn subclass(class: &mut ClassFile, library: &str, ours: &str, constructors: &[&str]) -> Option<()> {
     const NEW: u8 = 0xbb;
     const SUPERCLASS_AT: usize = 4;

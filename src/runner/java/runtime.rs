@@ -3,11 +3,12 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use crate::error::{Doing, Error, Result};
 use crate::language::Language;
 use crate::runner::machine::Machine;
-use crate::runner::sandbox::Command;
+use crate::runner::sandbox::{Command, needed_on_windows};
 use crate::runner::toolchain::{self, Toolchain, run_trusted};
 
 static SOURCES: include_dir::Dir =
@@ -76,7 +77,7 @@ impl Runtime {
         self.plain(QUICK_JIT.map(String::from).into_iter().chain(options), jars, class)
     }
 
-    /// With the ordinary JIT.
+    /// Like `java_with`, but with the ordinary JIT, for the plain way.
     pub fn plain(
         &self,
         options: impl IntoIterator<Item = String>,
@@ -126,4 +127,20 @@ pub fn pack(folder: &Path) -> Result<()> {
         Ok(jar.finish().map(drop)?)
     };
     pack().doing("write to the cache")
+}
+
+/// Runs a tool once in `folder`, unconfined, on a `sample` request. The command must ask the JVM to
+/// write a class-data sharing archive at its exit, from which later JVMs start sooner.
+pub fn archive_classes(
+    Command { program, args, .. }: Command,
+    sample: &str,
+    folder: &Path,
+) -> Result<()> {
+    let mut java = std::process::Command::new(program);
+    java.args(args).env_clear().envs(needed_on_windows(folder)).current_dir(folder);
+    java.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut java = java.spawn().doing("start java")?;
+    // Without the archive the tool is only slower.
+    let _ = java.stdin.take().map(|mut input| input.write_all(sample.as_bytes()));
+    java.wait().map(drop).doing("wait for java")
 }

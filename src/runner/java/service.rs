@@ -1,9 +1,7 @@
 //! A confined JVM that runs one of the classes in `tools/`, which need a library's jars.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use super::library::{Jars, Library};
 use super::runtime::{self, Runtime};
@@ -11,7 +9,6 @@ use crate::error::{Doing, Error, Result};
 use crate::lab::Limits;
 use crate::language::Language;
 use crate::runner::machine::Machine;
-use crate::runner::sandbox::{Command, needed_on_windows};
 use crate::runner::service::Service;
 use crate::runner::toolchain::run_trusted;
 
@@ -22,7 +19,8 @@ pub struct Tool {
 }
 
 impl Service {
-    /// `sample` is a request of labcheck's own, from which the JVM learns what to keep ready.
+    /// `sample` gives a request of labcheck's own, which is run once to make the JVM's class-data
+    /// sharing archive.
     pub fn start(
         machine: &Machine,
         tool: &Tool,
@@ -40,13 +38,14 @@ impl Service {
             let fixed = [format!("-Xmx{}m", limits.memory_mb), "-ea".into()];
             let options = fixed
                 .into_iter()
-                .chain(super::REPEATABLE.map(String::from))
+                .chain(super::REPEATABLE_OPTIONS.map(String::from))
                 .chain(options.to_vec());
             runtime.java_with(options, &class_path, tool.class)
         };
         let sample = sample()?;
         let shared = machine.cache.folder("shared", &[&key], |folder| {
-            train(java(&["-XX:ArchiveClassesAtExit=classes.jsa".into()]), &sample, folder)
+            let command = java(&["-XX:ArchiveClassesAtExit=classes.jsa".into()]);
+            runtime::archive_classes(command, &sample, folder)
         })?;
 
         let archive = format!("-XX:SharedArchiveFile={}", shared.join("classes.jsa").display());
@@ -79,14 +78,4 @@ fn compile(
         }
         compiled => compiled.and_then(|_| runtime::pack(folder)),
     }
-}
-
-fn train(Command { program, args, .. }: Command, sample: &str, folder: &Path) -> Result<()> {
-    let mut java = std::process::Command::new(program);
-    java.args(args).env_clear().envs(needed_on_windows(folder)).current_dir(folder);
-    java.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut java = java.spawn().doing("start java")?;
-    // Without the archive the tool is only slower.
-    let _ = java.stdin.take().map(|mut input| input.write_all(sample.as_bytes()));
-    java.wait().map(drop).doing("wait for java")
 }

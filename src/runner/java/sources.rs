@@ -16,7 +16,7 @@ use crate::text;
 
 /// Each attempt leaves out the files in which the last one found mistakes.
 const MAX_ATTEMPTS: usize = 8;
-const MAX_OTHERS: usize = 200;
+const MAX_OTHER_FILES: usize = 200;
 
 type Files = [(String, String)];
 
@@ -78,7 +78,7 @@ impl Javac<'_> {
             declared.extend(types.into_iter().filter(|_| is_new));
             is_new || path == source.main()
         };
-        let all = source.files.iter().chain(source.others.iter().take(MAX_OTHERS));
+        let all = source.files.iter().chain(source.others.iter().take(MAX_OTHER_FILES));
         let mut files: Vec<(String, String)> = all.filter(is_new).cloned().collect();
         let mut compiled = self.compile(&files)?;
         for _ in 1..MAX_ATTEMPTS {

@@ -21,28 +21,30 @@ pub struct Order {
     pub confinement: Confinement,
     /// Without the build's folder.
     pub policy: Policy,
-    /// The lab's own.
+    /// The lab's own limits, without the JVM's extra room.
     pub limits: Limits,
     pub runtime: Runtime,
 }
 
 pub struct Spare {
-    /// Before the sandbox, so that it is ended first.
+    /// Declared before `sandbox`, so that it is dropped first.
     pub host: Host,
     pub sandbox: Sandbox,
     pub folder: TempDir,
 }
 
-/// More than this many are of labs or limits that are no longer asked for.
+/// Past this many, the oldest is dropped: it is likely for a lab or limits that are no longer in
+/// use.
 const MAX_SPARES: usize = 64;
 
-/// A confined JVM asks labcheck before it starts a thread, so a thread here attends its start.
+/// The spares, each by its order. A confined JVM waits for labcheck's leave to start a thread, so
+/// each is started by a thread of labcheck's that answers it.
 #[derive(Default)]
 pub struct Spares(Mutex<Vec<(String, JoinHandle<Result<Spare>>)>>);
 
 impl Spares {
-    /// Takes one that may still be starting, or else starts one. With `replace`, another is started
-    /// for the next program.
+    /// Takes a spare, which may still be starting, or else starts one. With `replace`, another is
+    /// started for the next program once this one is taken.
     pub fn order(&self, order: &Order, replace: bool) -> Ordered<'_> {
         let key = format!("{order:?}");
         let kept = self.pool().extract_if(.., |(other, _)| *other == key).next();
@@ -69,7 +71,7 @@ impl Drop for Spares {
     }
 }
 
-/// If it is dropped, the spare is kept for another program.
+/// A spare that is reserved for one program. If it is dropped untaken, it goes back to the pool.
 pub struct Ordered<'a> {
     spares: &'a Spares,
     key: String,

@@ -26,10 +26,10 @@ type Files = Vec<(String, String)>;
 struct Work {
     /// With the lab's support files.
     files: Files,
-    /// They are taken only when the compiler misses one of their classes, so that a student's
-    /// scratch `Test.java` cannot hide JUnit's `Test`.
+    /// The student's other files. One is taken only when the compiler misses one of its classes, so
+    /// that a student's scratch `Test.java` cannot hide JUnit's `Test`.
     others: Vec<Scanned>,
-    /// Those that were taken and do not compile, with the reason.
+    /// The files that were taken and do not compile, each with the reason.
     broken: Vec<(Scanned, String)>,
     /// How many of `files` are known to compile.
     sound: usize,
@@ -60,8 +60,8 @@ impl Junit<'_> {
     }
 }
 
-/// For work that does not compile by itself, the files that do with the suites' helpers and
-/// libraries. There are none unless that is all of them, or enough for a test to run.
+/// For work that does not compile by itself: the student's files that do compile together with a
+/// suite's helpers and libraries. `None` unless they all do, or enough of them for a test to run.
 pub fn testable(job: &Job, unbuilt: &Unbuilt) -> Result<Option<Files>> {
     let &Job { machine, source, exercise, .. } = job;
     let has_only_suites = !exercise.needs_program() && exercise.contract.is_none();
@@ -82,7 +82,8 @@ pub fn testable(job: &Job, unbuilt: &Unbuilt) -> Result<Option<Files>> {
     Ok(None)
 }
 
-/// Each turn takes a file of the student's, gives one up, or shortens the suite, so it ends.
+/// Each turn of the loop adds a file of the student's, drops one that is broken, or cuts tests from
+/// the suite, so the loop ends.
 fn compile(
     machine: &Machine,
     job: SuiteJob,
@@ -165,7 +166,8 @@ impl Work {
         self.broken.len() > before
     }
 
-    /// A class that does not compile is not one that was never written.
+    /// Where a class is missing because its file does not compile, gives the error that as its
+    /// cause.
     fn explain(&self, error: &mut CompileError) {
         let name = error.missing_name();
         let declares = |file: &Scanned| file.top_types().any(|declared| Some(declared) == name);

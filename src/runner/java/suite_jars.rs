@@ -57,7 +57,7 @@ impl SuiteJars {
     }
 }
 
-/// By the paths that they would have in a jar.
+/// The reference's classes, by the paths that they would have in a jar.
 fn reference_classes(exercise: &Exercise) -> BTreeSet<String> {
     let Some(name) = &exercise.spec.reference else { return BTreeSet::new() };
     let folder = format!("{}/", name.trim_end_matches('/'));

@@ -5,7 +5,8 @@ use std::ffi::{CString, NulError};
 /// The arguments and the environment are padded to a multiple of this.
 const PADDED_BYTES: usize = 4096;
 
-/// For the programs that this thread starts from now on. Docker's default filter refuses it.
+/// Turns off address randomisation for the programs that this thread starts from now on, and says
+/// whether it could. Docker's default seccomp filter refuses the call.
 pub fn fix_addresses() -> bool {
     const ASK: libc::c_ulong = 0xffff_ffff;
     // SAFETY: the call takes a number and touches no memory.
@@ -20,7 +21,7 @@ pub fn keep_for_root() {
     );
 }
 
-/// It is tried on a thread of its own, which then ends.
+/// Tries [`fix_addresses`] on a thread of its own, so that no other thread is affected.
 pub fn can_fix_addresses() -> bool {
     std::thread::spawn(fix_addresses).join().unwrap_or(false)
 }

@@ -12,9 +12,9 @@ use rustix::net::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-const MAX_BYTES: usize = 192 << 10;
+const MAX_MESSAGE_BYTES: usize = 192 << 10;
 
-thread_local!(static BUFFER: std::cell::RefCell<Vec<u8>> = vec![0; MAX_BYTES].into());
+thread_local!(static BUFFER: std::cell::RefCell<Vec<u8>> = vec![0; MAX_MESSAGE_BYTES].into());
 
 pub struct Channel(pub OwnedFd);
 

@@ -57,7 +57,8 @@ pub fn allow_own_map(ruleset: &OwnedFd) {
     for path in [c"/proc/self/maps", c"/proc/self/cmdline", c"/proc/self/environ"] {
         // SAFETY: both pointers are to live values of the types that the calls read.
         unsafe {
-            // It stays open, or the kernel could drop the file that the rule is for, and make another.
+            // The file is left open. Otherwise the kernel could drop the inode that the rule is
+            // for, and make another.
             let rule = Rule(AccessFs::ReadFile as u64, libc::open(path.as_ptr(), libc::O_PATH));
             let ruleset = ruleset.as_raw_fd();
             libc::syscall(libc::SYS_landlock_add_rule, ruleset, PATH_BENEATH, &raw const rule, 0);

@@ -49,7 +49,7 @@ mod machine {
     pub const FORKS: &[c_long] = &[SYS_fork, SYS_vfork];
     pub const TIMERS: &[c_long] = &[SYS_setitimer, SYS_timerfd_settime, SYS_alarm];
     pub const CHMODS: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_chmod];
-    /// Each with the place of its flags.
+    /// Each call that opens a file, with the index of its `flags` argument.
     pub const OPENS: &[(c_long, u32)] = &[(SYS_openat, 2), (SYS_open, 1)];
 }
 
@@ -86,6 +86,8 @@ fn instruction(code: u32, k: u32, if_true: usize, if_false: usize) -> sock_filte
     sock_filter { code: code as u16, jt: if_true as u8, jf: if_false as u8, k }
 }
 
+/// Loads 32 bits of `seccomp_data`, which has the call's number at 0, the architecture at 4, and
+/// eight bytes for each argument from 16.
 fn load(offset: u32) -> sock_filter {
     instruction(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0)
 }
@@ -117,6 +119,7 @@ fn program(cookie: u64, is_build: bool) -> Vec<sock_filter> {
     let terminal = [FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int);
     const F_SETOWN_EX: c_int = 15;
 
+    // Each rule is a call, tests of its arguments, and the action if no test has decided.
     let mut rules = vec![
         (SYS_read, when(0, ALL, &[0], ASK), ALLOW),
         (SYS_readv, when(0, ALL, &[0], ASK), ALLOW),

@@ -21,7 +21,7 @@ pub struct Usage {
 }
 
 impl Members {
-    /// `None` unless the task is one of them.
+    /// `None` unless the task is in this sandbox.
     pub fn usage_of(self, task: u32) -> Option<Usage> {
         let stat = fs::read(format!("/proc/{task}/stat")).ok()?;
         // The name comes first, in brackets, and the program chooses it.

@@ -7,16 +7,16 @@ use crate::judge::transcript::Limit;
 use crate::lab::Limits;
 
 /// A program whose calls cannot be seen is taken to want input after it has slept for this long.
-const ASLEEP: Duration = Duration::from_millis(200);
+const ASSUME_INPUT_AFTER: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub struct Meter {
     /// The CPU time at the last look. A host's earlier runs are in it, so only its growth counts.
     seen: Option<Duration>,
     cpu: Duration,
-    /// Without the time spent in the queue for a busy processor.
+    /// Wall time, without the time spent in the queue for a busy processor.
     pub wall: Duration,
-    /// Since it last ran, printed or was sent something.
+    /// The time since the program last ran, printed or was sent something.
     pub asleep: Duration,
 }
 
@@ -48,6 +48,6 @@ impl Meter {
 
     /// Whether it waits in a way that could be for input, though not in a `read` that shows it.
     pub fn may_want_input(&self, threads: &[Thread]) -> bool {
-        self.asleep >= ASLEEP && threads.iter().any(|it| it.wait != Wait::Long)
+        self.asleep >= ASSUME_INPUT_AFTER && threads.iter().any(|it| it.wait != Wait::Long)
     }
 }

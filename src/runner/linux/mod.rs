@@ -55,7 +55,7 @@ struct Setup {
 enum Request {
     /// Comes with standard input, output and error.
     Start(Command),
-    /// Lets the run flush its output before it is killed.
+    /// Sends `SIGXCPU`, so that the run can flush its output before it is killed.
     Warn,
     Kill,
 }
@@ -111,7 +111,7 @@ impl Supervisor {
                 return Err(Error::Internal(format!("confinement could not be set up: {why}")));
             }
         };
-        questions::hurry(&listener);
+        questions::enable_sync_wake_up(&listener);
         scratch.outside = format!("/proc/self/fd/{}", _scratch_folder.as_raw_fd()).into();
         Ok(Arc::new(Supervisor {
             members: Members { supervisor: child.id(), namespaces },

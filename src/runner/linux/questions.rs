@@ -19,7 +19,8 @@ pub enum Call {
     Timer,
     /// A process of a build ends by itself.
     Exit,
-    /// This thread wants to skip a sleep, and may if all the others wait. That is told by `ESRCH`.
+    /// The thread with this id wants to skip a sleep, which it may if all the others are waiting.
+    /// The answer for yes is `ESRCH`.
     OthersWait(u32),
     /// How many lines have been typed? Each takes time on the pinned clock.
     LinesTyped,
@@ -38,7 +39,7 @@ pub struct Question {
 }
 
 /// Asks the kernel to switch straight between the program and labcheck. Older ones cannot.
-pub fn hurry(listener: &OwnedFd) {
+pub fn enable_sync_wake_up(listener: &OwnedFd) {
     const SYNC_WAKE_UP: u64 = 1;
     // SAFETY: this request takes its argument by value.
     unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };

@@ -22,16 +22,17 @@ use crate::error::{Doing, Result};
 use crate::judge::exchange::{Event, Remains, Session};
 use crate::judge::transcript::{Ending, Limit};
 use crate::lab::Limits;
+use crate::runner::crash;
 use crate::runner::sandbox::{Command, Errors, Process};
-use crate::runner::{crash, scratch};
 
 /// How often a run's use of time, memory and disk is looked at. Most runs end before the first look.
 const TICK: Duration = Duration::from_millis(50);
+/// The longest poll while the output is left to pile up, or a thread that reads input is watched.
 const NAP: Duration = Duration::from_millis(1);
-/// Of its own time, which a program gets to flush its output after it has run out of time.
+/// How long a program gets, on its meter, to flush its output after it has run out of time.
 const GRACE: Duration = Duration::from_millis(150);
 /// A thread may skip a sleep if no other would wake by itself within this time.
-const SKIPPABLE: Duration = Duration::from_secs(8);
+const LONG_TIMEOUT: Duration = Duration::from_secs(8);
 const PIPE_BYTES: usize = 64 << 10;
 
 pub struct Running {
@@ -54,16 +55,17 @@ pub struct Running {
     input_id: u64,
     /// A thread that has read its input through another file, such as `/dev/stdin`.
     reader: Option<u32>,
-    /// As they were at the last look.
+    /// Its threads, as they were at the last look.
     threads: Vec<Thread>,
     lines_typed: i64,
-    /// Never fewer than the tasks that there are.
+    /// An upper bound on its processes and threads. They are counted only when it reaches the
+    /// limit.
     tasks: u64,
     forks: u32,
     exits: u32,
     has_timer: bool,
     has_signalled: bool,
-    hit: Option<Limit>,
+    limit_hit: Option<Limit>,
     /// When it is killed, on its meter, if it has not ended after being told to.
     grace_ends: Duration,
     ended: bool,
@@ -108,7 +110,7 @@ impl Running {
             exits: 0,
             has_timer: false,
             has_signalled: false,
-            hit: None,
+            limit_hit: None,
             grace_ends: Duration::ZERO,
             ended: false,
         })
@@ -165,9 +167,9 @@ impl Running {
                 self.forks += u32::from(!is_thread);
                 self.tasks = if self.tasks < most { self.tasks } else { members.usage().tasks } + 1;
                 if self.tasks > most {
-                    self.hit = Some(Limit::Processes);
+                    self.limit_hit = Some(Limit::Processes);
                 }
-                if self.hit.is_some() { Answer::Fail(libc::EAGAIN) } else { Answer::Allow }
+                if self.limit_hit.is_some() { Answer::Fail(libc::EAGAIN) } else { Answer::Allow }
             }
             // In its own namespace, a program has no number for any process outside.
             Call::Signal(target) if members.namespaces || target == 0 => Answer::Allow,
@@ -179,10 +181,7 @@ impl Running {
             Call::Signal(_) => Answer::Fail(libc::EPERM),
             // Landlock does not govern modes, so none is changed. A linker needs its output to run.
             Call::Chmod if policy.building.is_some() => {
-                scratch::walk(&scratch.outside, &mut |path, _| {
-                    scratch::open_up(path);
-                    true
-                });
+                scratch.let_files_run();
                 Answer::Pretend(0)
             }
             Call::Chmod => Answer::Pretend(0),
@@ -195,12 +194,12 @@ impl Running {
         waiting
     }
 
-    fn watch(&self, far_off: Duration) -> Watch {
-        Watch { members: self.supervisor.members, input: self.input_id, far_off }
+    fn watch(&self, long_timeout: Duration) -> Watch {
+        Watch { members: self.supervisor.members, input: self.input_id, long_timeout }
     }
 
     fn others_wait(&self, asker: u32) -> bool {
-        let watch = self.watch(SKIPPABLE);
+        let watch = self.watch(LONG_TIMEOUT);
         !self.has_timer && (self.tasks == 1 || watch.others_wait(asker))
     }
 
@@ -221,19 +220,21 @@ impl Running {
         let is_stuck = !self.has_timer && is_still && threads.iter().all(is_for_good);
         self.threads = threads;
         let is_full = self.supervisor.scratch.is_full().then_some(Limit::Scratch);
-        self.hit = self.hit.or(is_full).or(over).or(is_stuck.then_some(Limit::WallTime));
+        self.limit_hit =
+            self.limit_hit.or(is_full).or(over).or(is_stuck.then_some(Limit::WallTime));
         waiting
     }
 
-    /// Whether the thread that reads input through another file is at it again.
+    /// Whether the thread that reads input through another file is waiting for input again.
     fn reader_waits(&self) -> bool {
         let reader = self.reader.filter(|_| self.has_read_all());
         let thread = reader.and_then(|id| self.watch(Duration::MAX).thread(id));
         thread.is_some_and(|thread| thread.wait == Wait::Input)
     }
 
-    /// Whether something outside the run killed it, as the kernel does when memory is short.
-    /// A compiler reports a killed helper as it does a mistake, so there the endings are counted.
+    /// Whether something outside the run killed it, as the kernel does when memory is short. A
+    /// compiler whose child was killed ends as it does for a mistake in the source. So in a build
+    /// the calls of `exit_group` are counted: there should be one more than there were forks.
     fn was_killed(&self, status: ExitStatus) -> bool {
         let is_build = self.supervisor.policy.building.is_some();
         (crash::is_killed(status) && !self.has_signalled)
@@ -282,15 +283,17 @@ impl Running {
 
     fn end(&mut self, exit: Exit, output: &mut Vec<u8>) -> Result<Event> {
         self.ended = true;
-        // The server's own fork is one. Any other that is still there is in the server's group.
-        if (self.forks > 1 && self.supervisor.is_busy() && self.has_others()) || self.hit.is_some()
+        // One fork is the fork server's, of the run itself. A process from any other fork that is
+        // still there is in the server's process group, so the server must be stopped with it.
+        if (self.forks > 1 && self.supervisor.is_busy() && self.has_others())
+            || self.limit_hit.is_some()
         {
             self.supervisor.stop()?;
         }
         self.drain(0, output);
         self.drain(1, output);
         let (limits, status) = (self.limits, ExitStatus::from_raw(exit.status));
-        Ok(Event::Ended(match self.hit {
+        Ok(Event::Ended(match self.limit_hit {
             // A file that is no program is the student's fault, as a shell would report it.
             _ if exit.errno == libc::ENOEXEC => Ending::Status(127),
             _ if exit.errno != 0 => {
@@ -329,7 +332,7 @@ impl Session for Running {
             if complained {
                 self.drain(1, output);
             }
-            let was_hit = self.hit.is_some();
+            let was_hit = self.limit_hit.is_some();
             let mut waiting = (asked && self.answer()) || self.reader_waits();
             if self.since_tick >= TICK {
                 waiting |= self.tick();
@@ -337,8 +340,8 @@ impl Session for Running {
             if was_hit && self.meter.wall > self.grace_ends {
                 return self.end(Exit::default(), output);
             }
-            if self.hit.is_some() && !was_hit {
-                let timed_out = matches!(self.hit, Some(Limit::CpuTime | Limit::WallTime));
+            if self.limit_hit.is_some() && !was_hit {
+                let timed_out = matches!(self.limit_hit, Some(Limit::CpuTime | Limit::WallTime));
                 if self.host || !timed_out {
                     return self.end(Exit::default(), output);
                 }

@@ -30,13 +30,14 @@ pub fn supervise() -> ExitCode {
         Ok(mut supervising) => while supervising.serve(&control).is_ok() {},
         Err(why) => drop(control.send(&Err::<(), _>(why.to_string()), &[])),
     }
-    // A build's filter would hold the usual way out until labcheck answered.
+    // A build's filter would hold `exit_group` until labcheck answered, so `exit` is called.
     // SAFETY: this process has one thread, and nothing left to do.
     unsafe { libc::syscall(libc::SYS_exit, 0) };
     ExitCode::SUCCESS
 }
 
 struct Supervising {
+    /// The secret argument by which the filter knows the supervisor's own calls.
     cookie: u64,
     ruleset: OwnedFd,
     policy: Policy,
@@ -134,7 +135,8 @@ impl Supervising {
         let pointers = |texts: &[CString]| {
             texts.iter().map(|text| text.as_ptr()).chain([ptr::null()]).collect()
         };
-        // labcheck enforces the lab's limits and names them. These stop what outruns its next look.
+        // labcheck enforces the lab's limits and names them. These are backstops, for a program
+        // that goes far past a limit between two of labcheck's looks.
         let seconds = self.policy.limits.cpu_seconds as u64 + if command.host { 3600 } else { 3 };
         let bounds = [
             (Resource::Cpu, seconds),
@@ -238,7 +240,8 @@ fn close_inherited_files_on_exec() {
     }
 }
 
-/// Returns in a new process, the first of its namespace, whose end is the end of all in there.
+/// Returns in a new process, which is PID 1 of its namespace: when it ends, the kernel kills every
+/// other process in there.
 fn enter_namespaces(setup: &Setup) -> Result<(), Failure> {
     use UnshareFlags as New;
     let (user, group) = (process::geteuid().as_raw(), process::getegid().as_raw());

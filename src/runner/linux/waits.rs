@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use super::members::Members;
 
-/// How the names of a JVM's own threads start. They wake on timers, and no other waits for that.
-/// The "VM Thread" is not one: all others wait for its naps, in a collection and at the exit.
+/// How the names of a JVM's own threads start. They wake on timers, but no other thread waits for
+/// them, so they are ignored while they sleep. The "VM Thread" is not listed: all other threads
+/// wait while it naps, in a collection and at the exit.
 const RUNTIME_THREADS: [&str; 8] = [
     "VM Periodic",
     "C1 Compiler",
@@ -25,7 +26,7 @@ const RUNTIME_THREADS: [&str; 8] = [
 /// An event loop's timeout from this length up is taken for the runtime's own, such as Node's for
 /// collecting garbage, and not for something that the program will do before it reads.
 const HOUSEKEEPING_MS: libc::c_int = 3000;
-const MAX_POLLED: u64 = 16;
+const MAX_POLLED_FILES: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wait {
@@ -57,7 +58,7 @@ pub struct Watch {
     /// The inode of the pipe that is standard input.
     pub input: u64,
     /// A timeout from this length up is [`Wait::Long`].
-    pub far_off: Duration,
+    pub long_timeout: Duration,
 }
 
 impl Watch {
@@ -154,7 +155,7 @@ impl Watch {
             let file = u32::from_ne_bytes(peek(id, address.checked_add(8 * index)?)?);
             self.is_input(id, file.into())
         };
-        Some((0..count.min(MAX_POLLED)).any(|index| is_input(index) == Some(true)))
+        Some((0..count.min(MAX_POLLED_FILES)).any(|index| is_input(index) == Some(true)))
     }
 
     /// `address` is that of a `timespec`: a length, or a time on the `clock`.
@@ -168,9 +169,9 @@ impl Watch {
         if clock.is_some_and(|clock| unsafe { libc::clock_gettime(clock, &mut now) } != 0) {
             return None;
         }
-        // Only whole seconds are compared, so one is taken off for the parts.
+        // Only whole seconds are compared, so one is taken off to allow for the fractions.
         let left = i64::from_ne_bytes(seconds).saturating_sub(now.tv_sec + 1);
-        Some(if left as f64 >= self.far_off.as_secs_f64() { Wait::Long } else { Wait::Short })
+        Some(if left as f64 >= self.long_timeout.as_secs_f64() { Wait::Long } else { Wait::Short })
     }
 }
 

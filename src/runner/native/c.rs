@@ -10,19 +10,19 @@ use super::units::{self, Objects};
 use crate::error::{Error, Result};
 use crate::judge::exchange::{Launch, Session};
 use crate::result::Way;
-use crate::runner::build::{Built, Job, Purpose, Unbuilt, Workshop};
+use crate::runner::build::{BuildSandbox, Built, Job, Purpose, Unbuilt};
 use crate::runner::sandbox::{Command, Sandbox};
 use crate::runner::stage::Starter;
 
 /// A program that calls one of these needs its real process id, and not only a seed.
-const NEED_REAL_ID: [&str; 5] = ["fork", "vfork", "kill", "getppid", "sigqueue"];
+const NEED_REAL_PID: [&str; 5] = ["fork", "vfork", "kill", "getppid", "sigqueue"];
 /// A static link takes longer, and pays for itself only over more runs than this.
 const FEW_RUNS: usize = 40;
-pub const ZEROED: &str = "-ftrivial-auto-var-init=zero";
+pub const ZERO_VARIABLES_FLAG: &str = "-ftrivial-auto-var-init=zero";
 
 /// Most programs are never run the plain way, so that one is linked when it is first needed.
 struct Plain {
-    link: Option<(Workshop, Command)>,
+    link: Option<(BuildSandbox, Command)>,
     run: Command,
 }
 
@@ -33,10 +33,10 @@ impl Starter for Plain {
         launch: &Launch,
         folder: &str,
     ) -> Result<Box<dyn Session + '_>> {
-        if let Some((mut workshop, command)) = self.link.take() {
+        if let Some((mut build_sandbox, command)) = self.link.take() {
             let failed =
                 |why: Unbuilt| Error::Machine(format!("the linker failed:\n{}", why.printed));
-            workshop.run(command)?.map_err(failed)?;
+            build_sandbox.run(command)?.map_err(failed)?;
         }
         self.run.start(sandbox, launch, folder)
     }
@@ -49,16 +49,17 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
     let may_be_fast = cfg!(target_os = "linux") && !job.machine.plain && !has_few_runs(&job);
     let wrapped = may_be_fast.then(|| helper("wrapped.o", &["-c", "-DWRAPPED"])).transpose()?;
     let readable = compiler.readable.iter().chain(&pins).chain(&wrapped).cloned();
-    let mut workshop = job.workshop(&readable.collect::<Vec<_>>());
+    let mut build_sandbox = job.build_sandbox(&readable.collect::<Vec<_>>());
     job.write_source()?;
     if job.purpose == Purpose::Warnings {
-        return match units::warn(&job, &mut workshop)? {
+        return match units::warn(&job, &mut build_sandbox)? {
             Ok(()) => job.done_without_program(),
             Err(unbuilt) => Ok(Err(unbuilt)),
         };
     }
-    let zeroed = job.machine.can_fill_variables(job.source.language)?.then(|| ZEROED.into());
-    let mut objects = match units::compile(&job, &mut workshop, Vec::from_iter(zeroed))? {
+    let zeroed =
+        job.machine.can_fill_variables(job.source.language)?.then(|| ZERO_VARIABLES_FLAG.into());
+    let mut objects = match units::compile(&job, &mut build_sandbox, Vec::from_iter(zeroed))? {
         Ok(objects) => objects,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
@@ -69,45 +70,46 @@ pub fn build(mut job: Job) -> Result<Result<Built, Unbuilt>> {
         && let Some(options) = static_options(&objects.symbols, &wrapped)?
     {
         // Not every system has the static libraries.
-        is_fast = workshop.run(link(&job, &objects, &[wrapped], &fast)?.args(options))?.is_ok();
+        is_fast =
+            build_sandbox.run(link(&job, &objects, &[wrapped], &fast)?.args(options))?.is_ok();
     }
     if !is_fast {
-        let mut linked = workshop.run(link(&job, &objects, &pins, &plain)?)?;
+        let mut linked = build_sandbox.run(link(&job, &objects, &pins, &plain)?)?;
         if linked.is_err() && !std::mem::take(&mut objects.uncalled).is_empty() {
-            linked = workshop.run(link(&job, &objects, &pins, &plain)?)?;
+            linked = build_sandbox.run(link(&job, &objects, &pins, &plain)?)?;
         }
         if let Err(unbuilt) = linked {
             let code = objects.symbols.link_error(&unbuilt.printed).map(String::from);
             return Ok(Err(objects.blame(Unbuilt { code, ..unbuilt })));
         }
     }
-    workshop.close();
+    build_sandbox.close();
     let all = job.source.files.iter().chain(&job.source.others);
     job.used = all.filter(|(path, _)| objects.paths.contains(path)).cloned().collect();
     job.notes.extend(objects.note());
 
     let link_plain = link(&job, &objects, &pins, &plain)?;
     let starter = Plain {
-        link: is_fast.then_some((workshop, link_plain)),
+        link: is_fast.then_some((build_sandbox, link_plain)),
         run: run(&job, &objects, &plain, Way::Plain),
     };
     let fast_starter = is_fast.then(|| Box::new(run(&job, &objects, &fast, Way::Fast)) as _);
     let mut stage = job.stage(&compiler.readable, job.exercise.spec.limits)?;
     let lines = [fast, plain].map(|program| Lines::new(program, job.machine.confinement));
-    stage.amend = Some(Box::new(move |errors, way| {
+    stage.rewrite_errors = Some(Box::new(move |errors, way| {
         lines[usize::from(way != Way::Fast)].replace_frames(errors)
     }));
     job.done(stage, fast_starter, starter)
 }
 
-/// A driver of calls has no cases, and many runs.
+/// An exercise with no cases, such as one of calls, has many runs.
 fn has_few_runs(job: &Job) -> bool {
     let (spec, cases) = (&job.exercise.spec, job.exercise.cases.len());
     spec.generate.is_none() && spec.referee.is_none() && (1..=FEW_RUNS).contains(&cases)
 }
 
 pub fn link(job: &Job, objects: &Objects, helpers: &[PathBuf], program: &Path) -> Result<Command> {
-    // It saves loading the linker's plugin. A lab's own `-flto` comes later, and wins.
+    // `-fno-lto` saves loading the linker's plugin. A lab's own `-flto` comes later, and wins.
     let command = units::compiler(job)?.args(["-fno-lto", "-o"]).path(program);
     let command = command.args(objects.names.iter().chain(&objects.uncalled));
     let command = helpers.iter().fold(command, |command, helper| command.path(helper));
@@ -119,7 +121,7 @@ pub fn link(job: &Job, objects: &Objects, helpers: &[PathBuf], program: &Path) -
 
 pub fn run(job: &Job, objects: &Objects, program: &Path, way: Way) -> Command {
     let command = super::command(job, program.into(), way);
-    let keeps_id = NEED_REAL_ID.iter().any(|call| objects.symbols.needed.contains(*call));
+    let keeps_id = NEED_REAL_PID.iter().any(|call| objects.symbols.needed.contains(*call));
     if keeps_id { command } else { command.env("LABCHECK_PIN_PID", "1") }
 }
 

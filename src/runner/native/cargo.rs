@@ -126,7 +126,8 @@ impl Project {
             let vendor = Value::from(crates.join("vendor").to_string_lossy().into_owned());
             cargo = cargo.args(["--config", "source.crates-io.replace-with='fetched'", "--config"]);
             cargo = cargo.args([format!("source.fetched.directory={vendor}")]);
-            // Where that fails, the plain way's build follows, with the real rand and its messages.
+            // If the build fails with the stand-in, the plain way's build follows, with the real
+            // rand and its messages.
             if job.way == Way::Fast && job.purpose == Purpose::Marking {
                 readable.extend(self.stand_in_for_rand(job, &crates)?);
             }
@@ -188,7 +189,7 @@ impl Project {
     }
 
     /// `cargo rustc` gives the lab's flags to one of the student's own targets, and to no crate that
-    /// it uses. Of two `--cap-lints`, rustc takes the first, which is this one.
+    /// it uses. Of two `--cap-lints` rustc takes the first, so this `forbid` wins over `RUSTFLAGS`.
     fn with_flags(&self, job: &Job, mut cargo: Command) -> Vec<Command> {
         if job.flags().is_empty() {
             return vec![cargo];
@@ -229,7 +230,7 @@ impl Project {
         Project { dependencies, ..self.stub() }
     }
 
-    /// From the registry itself: Cargo's own cache would lack versions that do exist.
+    /// Asks the registry itself: Cargo's own cache would lack versions that do exist.
     fn can_be_fetched(&self, job: &Job) -> Result<bool> {
         let folder = scratch::private_folder()?;
         Ok(toolchain::run_trusted(&mut self.vendor(job, folder.path())?).is_ok())

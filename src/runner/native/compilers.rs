@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::runner::toolchain::{Toolchain, ask, installed_under};
 
 pub fn find_compiler(name: &str) -> Option<Toolchain> {
-    // ccache stands in for compilers, and would need a folder of its own to write to.
+    // ccache goes by the compilers' names, and would need a folder of its own to write to.
     let is_real = |path: &PathBuf| path.canonicalize().is_ok_and(|real| !real.ends_with("ccache"));
     let program = which::which_all(name).ok()?.find(is_real)?;
     let version = ask(&program, &["--version"])?.lines().next()?.into();
@@ -15,7 +15,8 @@ pub fn find_compiler(name: &str) -> Option<Toolchain> {
 
 /// Whether the compiler can give a value to variables that have none, as GCC can from version 12.
 pub fn can_fill_variables(compiler: &Toolchain) -> bool {
-    ask(&compiler.program, &[super::c::ZEROED, "-fsyntax-only", "-x", "c", "-"]).is_some()
+    ask(&compiler.program, &[super::c::ZERO_VARIABLES_FLAG, "-fsyntax-only", "-x", "c", "-"])
+        .is_some()
 }
 
 pub fn find_rustc() -> Option<Toolchain> {

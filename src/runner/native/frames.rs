@@ -33,9 +33,9 @@ impl Lines {
         }
     }
 
-    /// Nothing without addr2line.
+    /// The source lines of the addresses that are in the program. There are none without addr2line.
     pub fn of(&self, addresses: &[u64]) -> Vec<Place> {
-        // Libraries are loaded high up.
+        // The program is linked at a fixed low address, and libraries are loaded above 4 GB.
         let in_program = addresses.iter().copied().filter(|address| *address < 1 << 32);
         let mut known = self.known.borrow_mut();
         let places = known.entry(in_program.take(MAX_FRAMES).collect());

@@ -74,7 +74,7 @@ fn preloaded(job: &Job, program: PathBuf) -> Result<(Stage, Command)> {
 }
 
 fn command(job: &Job, program: PathBuf, way: Way) -> Command {
-    scratch::open_up(&program);
+    scratch::give_owner_access(&program);
     // A ready-made program may choose what it does by its name.
     let name = job.source.language.has_source().then(|| job.exercise.command_name());
     let command = Command { name, ..Command::new(program) };

@@ -129,7 +129,7 @@ impl Harness<'_> {
         self.job.write(&path, root).map(|_| path)
     }
 
-    /// No program, if the tests need more than they can be given here.
+    /// Gives `None` if the tests cannot be made to compile by leaving items out.
     fn compile(&mut self, edition: &str) -> Result<Result<Option<PathBuf>, Unbuilt>> {
         let error = Regex::new(r"(?m)^(.+?\.rs):(\d+):\d+: (error.*)$").expect("a valid pattern");
         let rustc = Rustc::of(self.job.machine)?;
@@ -234,7 +234,7 @@ impl Harness<'_> {
         Ok(tried)
     }
 
-    /// Nothing, for a test that is ignored.
+    /// One test's result, from its run. `None` for a test that is ignored.
     fn read(&self, name: &str, full: &str, run: &Transcript) -> Option<TestRun> {
         let printed = text::decode(&run.output);
         let file = full.split("::").find_map(|part| part.strip_prefix("labcheck_f")?.parse().ok());

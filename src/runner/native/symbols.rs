@@ -15,8 +15,8 @@ const FAST_CALLS: &str = include_str!("fast-calls.txt");
 pub struct Symbols {
     pub defined: BTreeSet<String>,
     pub needed: BTreeSet<String>,
-    /// Those of `defined` that no other file may define too.
-    sole: BTreeSet<String>,
+    /// The symbols in `defined` that are neither weak nor common, so no other file may define them.
+    strong: BTreeSet<String>,
     has_clash: bool,
 }
 
@@ -35,7 +35,7 @@ impl Symbols {
                 symbols.needed.insert(name);
             } else {
                 if !symbol.is_weak() && !symbol.is_common() {
-                    symbols.sole.insert(name.clone());
+                    symbols.strong.insert(name.clone());
                 }
                 symbols.defined.insert(name);
             }
@@ -44,15 +44,15 @@ impl Symbols {
     }
 
     pub fn add(&mut self, other: &Symbols) {
-        self.has_clash |= !self.sole.is_disjoint(&other.sole);
-        self.sole.extend(other.sole.iter().cloned());
+        self.has_clash |= !self.strong.is_disjoint(&other.strong);
+        self.strong.extend(other.strong.iter().cloned());
         self.defined.extend(other.defined.iter().cloned());
         self.needed.extend(other.needed.iter().cloned());
         self.needed.retain(|name| !self.defined.contains(name));
     }
 
-    /// A code for why these do not link. The libraries define most of what is needed, so a symbol
-    /// counts only if the linker quotes it.
+    /// A code for why the object files do not link. The libraries define most of what is needed, so
+    /// a symbol counts only if the linker quotes it.
     pub fn link_error(&self, printed: &str) -> Option<&'static str> {
         let quoted = Regex::new(r#"(?:[`'"‘„«»] ?|: )(?:\w+::)*~?(\w+)"#).expect("a valid pattern");
         let is_needed = |name: &str| {

@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::symbols::Symbols;
-use super::windows::{self, Habits};
+use super::windows::{self, WindowsUse};
 use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::result::Way;
-use crate::runner::build::{Job, Purpose, Unbuilt, Workshop};
+use crate::runner::build::{BuildSandbox, Job, Purpose, Unbuilt};
 use crate::runner::sandbox::Command;
 use crate::submission::{Scanned, enclosed, is_header};
 use crate::text;
 
 /// Of the files that the program seems not to use, this many are tried.
-const MAX_OTHERS: usize = 40;
+const MAX_OTHER_FILES: usize = 40;
 /// Holds a header for each `#include` that only Windows would find.
 pub const ALIASES: &str = "labcheck-headers";
 /// `void main` leaves whatever was in a register as its exit status, so it is called from this.
@@ -33,7 +33,7 @@ pub struct Objects {
     pub uncalled: Vec<String>,
     /// Why a file that it seems to use is not among them.
     broken: Option<Unbuilt>,
-    habits: Habits,
+    windows_use: WindowsUse,
 }
 
 struct Unit {
@@ -43,11 +43,11 @@ struct Unit {
 }
 
 struct Compiler<'a> {
-    workshop: &'a mut Workshop,
+    build_sandbox: &'a mut BuildSandbox,
     job: &'a Job<'a>,
     /// With the lab's flags, and what finds the program's headers.
     command: Command,
-    /// labcheck's own, which come last.
+    /// labcheck's own options, which come last.
     options: Vec<String>,
 }
 
@@ -72,27 +72,28 @@ fn is_unit(file: &Scanned, files: &[Scanned]) -> bool {
 /// The compiler as the course would start it, and what the program uses of Windows.
 fn prepare(
     job: &Job,
-    workshop: &mut Workshop,
+    build_sandbox: &mut BuildSandbox,
     (files, others): (&[Scanned], &[Scanned]),
-) -> Result<Result<(Command, Habits), Unbuilt>> {
+) -> Result<Result<(Command, WindowsUse), Unbuilt>> {
     let command = compiler(job)?.args(header_options(job, files, others)?).args(job.flags());
-    let mut habits = Habits::find(job, workshop, &command, files)?;
-    if job.source.language == Language::Cpp && has_void_main(workshop, &command, &files[0], "c++")?
+    let mut windows_use = WindowsUse::find(job, build_sandbox, &command, files)?;
+    if job.source.language == Language::Cpp
+        && has_void_main(build_sandbox, &command, &files[0], "c++")?
     {
-        habits.mend_main(job, &files[0])?;
+        windows_use.mend_main(job, &files[0])?;
     }
-    if job.exercise.spec.program.allow_windows == Some(false) && !habits.used.is_empty() {
+    if job.exercise.spec.program.allow_windows == Some(false) && !windows_use.used.is_empty() {
         return Ok(Err(Unbuilt::because(format!(
             "The program uses {}, which only Windows has, and this lab asks for a portable program. \
              Use the standard library instead, such as `scanf` and `getchar`.",
-            habits.listed()
+            windows_use.listed()
         ))));
     }
-    Ok(Ok((command.args(habits.options()), habits)))
+    Ok(Ok((command.args(windows_use.options()), windows_use)))
 }
 
 fn has_void_main(
-    workshop: &mut Workshop,
+    build_sandbox: &mut BuildSandbox,
     compiler: &Command,
     file: &Scanned,
     dialect: &str,
@@ -103,41 +104,43 @@ fn has_void_main(
     }
     // It may stand under an `#if` that does not hold.
     let command = compiler.clone().args(["-E", "-x", dialect, &format!("./{}", file.path)]);
-    let expanded = workshop.run(command)?.unwrap_or_default();
+    let expanded = build_sandbox.run(command)?.unwrap_or_default();
     Ok(has_it(&Scanned::new("expanded.c", expanded.as_bytes())))
 }
 
 /// Compiles the student's files with the lab's flags alone, so that the warnings are the course's.
-pub fn warn(job: &Job, workshop: &mut Workshop) -> Result<Result<(), Unbuilt>> {
+pub fn warn(job: &Job, build_sandbox: &mut BuildSandbox) -> Result<Result<(), Unbuilt>> {
     let (files, others) = (scan(&job.source.files), scan(&job.source.others));
-    let command = match prepare(job, workshop, (&files, &others))? {
+    let command = match prepare(job, build_sandbox, (&files, &others))? {
         Ok((command, _)) => command.args(["-c", "-o", "labcheck-warnings.o"]),
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
     for file in files.iter().filter(|it| is_unit(it, &files) && !job.is_supplied(&it.path)) {
         let dialect = if file.language == Some(Language::C) { "c" } else { "c++" };
         let command = command.clone().args(["-x", dialect, &format!("./{}", file.path)]);
-        if let Err(unbuilt) = workshop.run(command)? {
+        if let Err(unbuilt) = build_sandbox.run(command)? {
             return Ok(Err(Unbuilt { file: Some(file.path.clone()), ..unbuilt }));
         }
     }
     Ok(Ok(()))
 }
 
+/// Compiles the main file and the candidates beside it. Then, as a linker does with a library, it
+/// keeps adding any object that defines a symbol which the program still needs.
 pub fn compile(
     job: &Job,
-    workshop: &mut Workshop,
+    build_sandbox: &mut BuildSandbox,
     options: Vec<String>,
 ) -> Result<Result<Objects, Unbuilt>> {
     let (files, others) = (scan(&job.source.files), scan(&job.source.others));
-    let (command, habits) = match prepare(job, workshop, (&files, &others))? {
+    let (command, windows_use) = match prepare(job, build_sandbox, (&files, &others))? {
         Ok(prepared) => prepared,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
     let options = [options, steering_options(job)?].concat();
-    let mut compiler = Compiler { workshop, job, command, options };
-    let mut objects = Objects { habits, ..Objects::default() };
-    if objects.habits.has_functions() {
+    let mut compiler = Compiler { build_sandbox, job, command, options };
+    let mut objects = Objects { windows_use, ..Objects::default() };
+    if objects.windows_use.has_functions() {
         objects.add(&compiler.own_unit(windows::SOURCE.0)?);
     }
     match compiler.main(&files[0])? {
@@ -154,7 +157,7 @@ pub fn compile(
     };
     let more = others.iter().filter(is_unit).filter(|file| job.way != Way::Fast || belongs(file));
     let (mut units, mut broken) = (Vec::new(), Vec::new());
-    for file in files[1..].iter().filter(is_unit).chain(more.take(MAX_OTHERS)) {
+    for file in files[1..].iter().filter(is_unit).chain(more.take(MAX_OTHER_FILES)) {
         // `g++ *.cpp *.c` compiles a C file as C++, and a project in an IDE compiles it as C.
         let own = file.language.filter(|&own| own != job.source.language);
         let languages = [job.source.language].into_iter().chain(own);
@@ -195,7 +198,7 @@ impl Objects {
     /// Why the program does not build, given what the compiler or the linker said last.
     pub fn blame(self, last: Unbuilt) -> Unbuilt {
         let unbuilt = self.broken.unwrap_or(last);
-        match self.habits.may_lack(&unbuilt.printed) {
+        match self.windows_use.may_lack(&unbuilt.printed) {
             true => Unbuilt {
                 message: "It may use a part of Windows that labcheck cannot stand in for.".into(),
                 asks_person: true,
@@ -206,11 +209,11 @@ impl Objects {
     }
 
     pub fn note(&self) -> Option<String> {
-        (!self.habits.used.is_empty()).then(|| {
+        (!self.windows_use.used.is_empty()).then(|| {
             format!(
                 "The program is not portable: only Windows has {}. labcheck stood in for that, at \
                  no cost.",
-                self.habits.listed()
+                self.windows_use.listed()
             )
         })
     }
@@ -225,7 +228,8 @@ impl Objects {
 impl Compiler<'_> {
     fn main(&mut self, file: &Scanned) -> Result<Result<Vec<Unit>, Unbuilt>> {
         let language = self.job.source.language;
-        if language != Language::C || !has_void_main(self.workshop, &self.command, file, "c")? {
+        if language != Language::C || !has_void_main(self.build_sandbox, &self.command, file, "c")?
+        {
             return Ok(self.unit(&file.path, language, &[])?.map(|unit| vec![unit]));
         }
         self.job.write(RETURNS_ZERO.0, RETURNS_ZERO.1)?;
@@ -240,7 +244,7 @@ impl Compiler<'_> {
         let command = compiler(self.job)?.args(["-c", "-w", "-o", &object, "-x", "c", path]);
         let failed =
             |why: Unbuilt| Error::Machine(format!("{path} does not compile:\n{}", why.printed));
-        self.workshop.run(command)?.map_err(failed)?;
+        self.build_sandbox.run(command)?.map_err(failed)?;
         let symbols = Symbols::read(&self.job.folder().join(&object))?;
         Ok(Unit { path: path.into(), object, symbols })
     }
@@ -254,18 +258,18 @@ impl Compiler<'_> {
         // A file named `Main.C` is C to its author, and C++ to the compiler.
         let dialect = if language == Language::C { "c" } else { "c++" };
         let object = format!("./{path}.{}.o", dialect.replace('+', "p"));
-        // Unoptimised unless the lab says otherwise, as students build, so that a slip such as a missing
-        // return acts as it did for them. Before version 10, GCC let a header define a variable for
-        // several files. Warnings are `warn`'s job.
+        // Unoptimised unless the lab says otherwise, as students build, so that a slip such as a
+        // missing return acts as it did for them. `-fcommon` lets a header define a variable for
+        // several files, as GCC did before version 10. Warnings are `warn`'s job.
         let command =
             self.command.clone().args(["-c", "-pipe", "-g1", "-w", "-fcommon", "-o", &object]);
         let command = command.args(&self.options).args(options.to_vec());
         let command = command.args(["-x", dialect, &format!("./{path}")]);
-        let mut compiled = self.workshop.run(command.clone())?;
+        let mut compiled = self.build_sandbox.run(command.clone())?;
         let has_standard =
             self.job.flags().iter().any(|it| it.starts_with("-std=") || it == "-ansi");
         if compiled.is_err() && language == Language::Cpp && !has_standard {
-            compiled = self.workshop.run(command.args(["-std=gnu++20"]))?.or(compiled);
+            compiled = self.build_sandbox.run(command.args(["-std=gnu++20"]))?.or(compiled);
         }
         if let Err(unbuilt) = compiled {
             return Ok(Err(Unbuilt { file: Some(path.into()), ..unbuilt }));
@@ -286,7 +290,8 @@ fn steering_options(job: &Job) -> Result<Vec<String>> {
     Ok(vec!["-isystem".into(), "./labcheck-random".into()])
 }
 
-/// Every folder with a header is searched, but for `<time.h>` only after the system's folders.
+/// Every folder with a header is searched. For `<time.h>`, as against `"time.h"`, the system's
+/// folders come first.
 fn header_options(job: &Job, files: &[Scanned], others: &[Scanned]) -> Result<Vec<String>> {
     let all = || files.iter().chain(others);
     for written in all().flat_map(Scanned::included_paths).collect::<BTreeSet<_>>() {
@@ -303,7 +308,7 @@ fn header_options(job: &Job, files: &[Scanned], others: &[Scanned]) -> Result<Ve
     for file in files.iter().chain(others.iter().filter(|file| is_header(&file.path))) {
         folders.extend(Some(file.folder()).filter(|folder| !folders.contains(folder)));
     }
-    let folders = folders.into_iter().take(MAX_OTHERS).chain([ALIASES]);
+    let folders = folders.into_iter().take(MAX_OTHER_FILES).chain([ALIASES]);
     let options = |folder| ["-iquote", "-idirafter"].map(|option| format!("{option}./{folder}"));
     Ok(folders.flat_map(options).collect())
 }

@@ -24,7 +24,7 @@ pub struct Pipes {
     /// Typed, but not in the pipe yet.
     unsent: VecDeque<u8>,
     closing: bool,
-    /// Until they close.
+    /// Each of these two is `None` once it has closed.
     stdout: Option<OwnedFd>,
     stderr: Option<OwnedFd>,
     errors: Errors,
@@ -66,7 +66,7 @@ impl Pipes {
 
     pub fn receive(&mut self, output: &mut Vec<u8>, timeout: Duration) -> Received {
         let started = Instant::now();
-        // A full pipe has kept the program waiting already.
+        // No nap after a large read: the pipe may have been full, and kept the program waiting.
         if self.input.is_none() && self.stdout.is_some() && self.buffer.len() < PIPE_BYTES / 2 {
             self.wait(PollFlags::HUP, NAP);
         }
@@ -101,7 +101,7 @@ impl Pipes {
         self.errors.push(read(&mut self.stderr, &mut self.buffer));
     }
 
-    /// Until standard output is as `wanted`, or one of the other pipes needs attention.
+    /// Waits for the `wanted` event on standard output, or until another pipe needs attention.
     fn wait(&self, wanted: PollFlags, timeout: Duration) {
         let input = self.input.as_ref().filter(|_| !self.unsent.is_empty());
         let watched = [

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use crate::runner::toolchain::{Toolchain, ask, installed_under};
 
-/// A virtual environment does not use the packages of its user's own.
-const QUESTION: &str = "import os, site, sys
+/// Prints the interpreter's version, folders and packages, one on each line. The user's own
+/// packages are left out for a virtual environment, which does not use them.
+const PROBE_SCRIPT: &str = "import os, site, sys
 assert sys.version_info >= (3, 9)
 own = site.getusersitepackages()
 own = own if sys.prefix == sys.base_prefix and os.path.isdir(own) else ''
@@ -14,8 +15,9 @@ packages = [sorted(os.listdir(folder)) for folder in folders]
 print(sys.version.split()[0], sys.executable, sys.prefix, sys.base_prefix, own, site.getuserbase(), packages, sep='\\n')";
 
 pub fn find_interpreter(name: &str) -> Option<Toolchain> {
-    // On Windows it would answer in a code page that may lack a letter of its own path.
-    let answer = ask(name, &["-I", "-X", "utf8", "-c", &format!("exec({QUESTION:?})")])?;
+    // Without `-X utf8`, on Windows it would answer in a code page that may lack a letter of its
+    // own path.
+    let answer = ask(name, &["-I", "-X", "utf8", "-c", &format!("exec({PROBE_SCRIPT:?})")])?;
     let [version, program, prefix, base, own, user_base, packages, ..] =
         answer.lines().collect::<Vec<_>>()[..]
     else {

@@ -78,8 +78,8 @@ pub fn build(job: Job) -> Result<Result<Built, Unbuilt>> {
 
     let mut stage = job.stage(&readable, job.exercise.spec.limits)?;
     let own_file = format!("  File \"{}", folder.display());
-    stage.amend = Some(Box::new(move |errors, _| drop_frames(errors, &own_file)));
-    stage.announces = true;
+    stage.rewrite_errors = Some(Box::new(move |errors, _| drop_frames(errors, &own_file)));
+    stage.announces_start = true;
     if needs("processes") && !can_have_processes(job.machine.confinement, &python.version) {
         stage.doubt =
             Some("It uses `multiprocessing`, which cannot work confined on this machine.".into());

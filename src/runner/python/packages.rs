@@ -11,11 +11,12 @@ use crate::runner::toolchain::{Toolchain, run_trusted};
 use crate::submission::Source;
 use crate::text;
 
-/// A program that mentions the first has the second loaded for it, once for all of its fast runs.
+/// A package, and the module that is loaded ahead for a program that imports it, once for all of
+/// the program's fast runs.
 const PRELOADED: [(&str, &str); 3] =
     [("numpy", "numpy"), ("pandas", "pandas"), ("matplotlib", "matplotlib.pyplot")];
 /// Importing one of these takes much of a lab's usual limit. Each is beside its name in Debian.
-const LARGE: [(&str, &str); 8] = [
+const LARGE_PACKAGES: [(&str, &str); 8] = [
     ("numpy", "python3-numpy"),
     ("pandas", "python3-pandas"),
     ("matplotlib", "python3-matplotlib"),
@@ -26,7 +27,8 @@ const LARGE: [(&str, &str); 8] = [
     ("sympy", "python3-sympy"),
 ];
 const IMPORT_SECONDS: f64 = 6.0;
-/// Each would start a thread for each core, with memory of its own, and add numbers in any order.
+/// These variables are set to 1. Otherwise each library would start a thread for each core, with
+/// memory of its own, and add numbers in any order.
 const THREAD_POOLS: [&str; 3] = ["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"];
 
 fn imports(source: &Source, package: &str) -> bool {
@@ -41,17 +43,18 @@ fn is_imported(package: &str, code: &str) -> bool {
         .any(|line| !line.trim_start().starts_with('#') && line.contains("import ") && names(line))
 }
 
-/// Those that the lab's own files import, each with its name in Debian.
+/// The large packages that the lab's own files import, each with its name in Debian.
 pub fn packages_of(exercise: &Exercise) -> Vec<(&'static str, &'static str)> {
     let own =
         exercise.files.iter().filter(|(it, _)| Language::of_path(it) == Some(Language::Python));
     let code: Vec<_> =
         own.filter_map(|(path, bytes)| Language::code_in(path, bytes).ok()).collect();
     let is_used = |package| code.iter().any(|code| is_imported(package, code));
-    LARGE.into_iter().filter(|(package, _)| is_used(package)).collect()
+    LARGE_PACKAGES.into_iter().filter(|(package, _)| is_used(package)).collect()
 }
 
-/// `module` is one that a program imports in vain. If the lab uses it too, the machine should have it.
+/// `module` is one that a program imports and the machine lacks. That is an error if it is a large
+/// package that the lab uses too.
 pub fn require(module: &str, python: &Toolchain, exercise: &Exercise) -> Result<()> {
     match packages_of(exercise).into_iter().find(|(package, _)| *package == module) {
         Some((_, in_debian)) => Err(missing_package(python, in_debian)),
@@ -93,7 +96,7 @@ pub fn prepare(
     if source.files.iter().any(|(_, code)| notebook::has_cells(code)) {
         interpreter = interpreter.env("LABCHECK_NOTEBOOK", "1");
     }
-    if !LARGE.iter().any(|(package, _)| imports(source, package)) {
+    if !LARGE_PACKAGES.iter().any(|(package, _)| imports(source, package)) {
         return Ok((interpreter, Vec::new()));
     }
     interpreter.startup_seconds += IMPORT_SECONDS;

@@ -13,15 +13,15 @@ use crate::runner::native::search_path;
 use crate::runner::sandbox::Command;
 use crate::runner::service::{self, Service};
 use crate::runner::stage::for_trial;
-use crate::runner::suite::{End, SuiteJob, SuiteRuns, Whose, is_copy, read_reply, run_all};
+use crate::runner::suite::{End, SuiteJob, SuiteRuns, WhoseTests, is_copy, read_reply, run_all};
 use crate::runner::toolchain::Toolchain;
 use crate::text;
 
-/// What pytest needs for itself, in a step and in all.
+/// The time and memory that pytest needs for itself, on top of the lab's limits.
 const LIBRARY_SECONDS: f64 = 1.0;
 const LIBRARY_MB: u32 = 64;
-/// How often a start that is merely slow is tried.
-const MAX_STARTS: usize = 2;
+/// How often a process that ends before its first test is started again. It may have been slow.
+const MAX_RESTARTS: usize = 2;
 
 pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     let Installed { python, interpreter, folder: own, readable } = installed(machine, job.source)?;
@@ -58,8 +58,8 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     let modules: String = modules.map(|(path, _)| format!("{up}{path}\n")).collect();
     let helpers: String = helpers.iter().map(|(name, _)| format!("{name}\n")).collect();
 
-    let (mut refusal, mut starts) = (None, 0);
-    let mut runs = run_all(Whose::Courses, |left_out| {
+    let (mut refusal, mut restarts) = (None, 0);
+    let mut runs = run_all(WhoseTests::Courses, |left_out| {
         loop {
             let sandbox = machine.sandbox(readable.clone(), limits)?;
             sandbox.scratch.put("", &files)?;
@@ -77,8 +77,8 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
                     return Err(Error::Internal(words[1..].concat()));
                 }
                 End::Said(_) | End::InTest => {}
-                End::Early(_) if starts < MAX_STARTS => {
-                    starts += 1;
+                End::Early(_) if restarts < MAX_RESTARTS => {
+                    restarts += 1;
                     continue;
                 }
                 End::Early(ending) => return Err(service.failure("The Python suite", &ending)),
@@ -91,7 +91,7 @@ pub fn run_suite(machine: &Machine, job: SuiteJob) -> Result<SuiteRuns> {
     Ok(refusal.map_or(Ok(runs), Err))
 }
 
-/// Its version, or else how to install it.
+/// pytest's version, or else an error that says how to install it.
 pub fn find_pytest(machine: &Machine) -> Result<String> {
     let python = machine.toolchain(Language::Python)?;
     let version = pytest_version(python).ok_or_else(|| no_pytest(python))?;

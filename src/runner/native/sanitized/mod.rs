@@ -24,7 +24,7 @@ const SANITIZERS: [&str; 2] = [
     "-fsanitize=address,bounds,return,signed-integer-overflow,integer-divide-by-zero,shift,float-cast-overflow",
     "-fno-sanitize-recover=bounds",
 ];
-const COMPILING: [&str; 7] = [
+const COMPILE_OPTIONS: [&str; 7] = [
     "-O0",
     "-fno-omit-frame-pointer",
     "-fsanitize-coverage=trace-pc,trace-cmp",
@@ -33,16 +33,16 @@ const COMPILING: [&str; 7] = [
     "-include",
     HEADER,
 ];
-const LINKING: &str = "-Wl,--wrap=main,--wrap=malloc,--wrap=realloc,--wrap=_Znwm,--wrap=_Znam,\
+const LINK_OPTIONS: &str = "-Wl,--wrap=main,--wrap=malloc,--wrap=realloc,--wrap=_Znwm,--wrap=_Znam,\
     --wrap=fopen,--wrap=fclose";
 /// Deleting an object through its base class, with no virtual destructor, is no bad access.
 const ASAN_OPTIONS: &str = "detect_leaks=0:symbolize=0:print_legend=0:handle_abort=1:\
     detect_stack_use_after_return=1:allocator_may_return_null=1:detect_odr_violation=0:\
     new_delete_type_mismatch=0:quarantine_size_mb=64";
 const UBSAN_OPTIONS: &str = "symbolize=0:abort_on_error=1";
-/// How much more of the lab's time and memory a sanitized run may use.
-const SLOWER: f64 = 15.0;
-const LARGER: u32 = 4;
+/// A sanitized run gets the lab's limits on time and memory, multiplied by these.
+const TIME_FACTOR: f64 = 15.0;
+const MEMORY_FACTOR: u32 = 4;
 
 /// What `watch.c` is told before a run.
 #[derive(Clone, Copy, Default)]
@@ -85,14 +85,16 @@ impl Starter for Controlled {
         folder: &str,
     ) -> Result<Box<dyn Session + '_>> {
         let Setting { fill_up_to, budget } = *self.1.lock().unwrap_or_else(PoisonError::into_inner);
-        // Always of one length, so that the stack is in one place.
+        // The values always have the same length, so that the stack has the same address in every
+        // run.
         let command = self.0.clone().env("LABCHECK_FILL_UP_TO", format!("{fill_up_to:016x}"));
         let command = command.env("LABCHECK_BUDGET", format!("{budget:016x}"));
         crate::runner::stage::start_in(sandbox, command, launch, folder)
     }
 }
 
-/// The error says how to install them. This asks the compiler, and builds nothing.
+/// Says where the sanitizers are, or else how to install them. It asks the compiler, and builds
+/// nothing.
 pub fn find_sanitizers(machine: &Machine, language: Language) -> Result<String> {
     let compiler = machine.toolchain(language)?;
     let found = |option: &&str| {
@@ -128,7 +130,8 @@ pub fn build(
 ) -> Result<Result<Sanitized, Unbuilt>> {
     machine.sanitizers(source.language)?;
     let source = &*source.with_support(exercise);
-    // Only so are global arrays watched. A header that defines a variable needs the other way.
+    // AddressSanitizer watches global arrays only under `-fno-common`. A program whose header
+    // defines a variable links only under `-fcommon`.
     let unbuilt = match attempt(Job::new(machine, source, exercise)?, "-fno-common")? {
         Err(unbuilt) if unbuilt.printed.contains("multiple definition") => {
             return attempt(Job::new(machine, source, exercise)?, "-fcommon");
@@ -152,35 +155,35 @@ fn attempt(mut job: Job, common: &str) -> Result<Result<Sanitized, Unbuilt>> {
         super::helper(machine, PINS, "sanitized-pins.o", &["-c", "-DSANITIZED"])?,
         super::helper(machine, include_str!("watch.c"), "watch.o", &keeps_frames)?,
     ];
-    let mut workshop = job.workshop(&[&compiler.readable[..], &helpers].concat());
+    let mut build_sandbox = job.build_sandbox(&[&compiler.readable[..], &helpers].concat());
     job.write_source()?;
     job.write(HEADER, include_str!("watch.h"))?;
     // `watch.c` knows the members that a constructor has left alone by the compiler's pattern.
     let fill = if language == Language::Cpp { "pattern" } else { "zero" };
     let fill =
         machine.can_fill_variables(language)?.then(|| format!("-ftrivial-auto-var-init={fill}"));
-    let options = SANITIZERS.into_iter().chain(COMPILING).chain([common]).map(String::from);
-    let objects = match units::compile(&job, &mut workshop, options.chain(fill).collect())? {
+    let options = SANITIZERS.into_iter().chain(COMPILE_OPTIONS).chain([common]).map(String::from);
+    let objects = match units::compile(&job, &mut build_sandbox, options.chain(fill).collect())? {
         Ok(objects) => objects,
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
     let program = job.folder().join("labcheck-program");
     let link = super::c::link(&job, &objects, &helpers, &program)?;
-    if let Err(unbuilt) = workshop.run(link.args(SANITIZERS).args([LINKING]))? {
+    if let Err(unbuilt) = build_sandbox.run(link.args(SANITIZERS).args([LINK_OPTIONS]))? {
         return Ok(Err(unbuilt));
     }
-    workshop.close();
+    build_sandbox.close();
 
     let own = job.exercise.spec.limits;
     let limits = Limits {
-        cpu_seconds: own.cpu_seconds * SLOWER,
-        wall_seconds: Some(own.wall_time().as_secs_f64() + own.cpu_seconds * SLOWER),
-        memory_mb: own.memory_mb * LARGER + 256,
-        stack_mb: Some(own.stack_mb() * LARGER),
+        cpu_seconds: own.cpu_seconds * TIME_FACTOR,
+        wall_seconds: Some(own.wall_time().as_secs_f64() + own.cpu_seconds * TIME_FACTOR),
+        memory_mb: own.memory_mb * MEMORY_FACTOR + 256,
+        stack_mb: Some(own.stack_mb() * MEMORY_FACTOR),
         ..own
     };
     let mut stage = job.stage(&compiler.readable, limits)?;
-    stage.announces = true;
+    stage.announces_start = true;
     let command = super::c::run(&job, &objects, &program, Way::Plain);
     let command = command.env("ASAN_OPTIONS", ASAN_OPTIONS).env("UBSAN_OPTIONS", UBSAN_OPTIONS);
     let frees_all = job.exercise.spec.check.iter().any(|check| check.free_all);

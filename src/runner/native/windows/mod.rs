@@ -13,7 +13,7 @@ use crate::calls::reading::edited;
 use crate::error::{Doing, Result};
 use crate::judge::source::syntax::Syntax;
 use crate::language::Language;
-use crate::runner::build::{Job, Workshop};
+use crate::runner::build::{BuildSandbox, Job};
 use crate::runner::sandbox::Command;
 use crate::submission::Scanned;
 use crate::text;
@@ -29,7 +29,7 @@ inline void labcheck_start(void (*start)(int, char **), int count, char **words)
 int main(int count, char **words) { labcheck_start(labcheck_main, count, words); }
 ";
 
-/// Each with what programs rely on it for, besides the functions.
+/// Each header of Windows, with the text of its stand-in. `names.txt` has the functions.
 const HEADERS: [(&str, &str); 6] = [
     ("conio.h", ""),
     ("process.h", "#include <stdlib.h>\n"),
@@ -47,7 +47,7 @@ const HEADERS: [(&str, &str); 6] = [
     ),
 ];
 
-/// The commands that `pins.c` passes over.
+/// The calls of `system` that `pins.c` turns into no-ops.
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?i)\bsystem\s*\(\s*"\s*(cls|pause|color|title|mode|chcp)\b"#)
         .expect("it is valid")
@@ -62,7 +62,7 @@ static UNKNOWN_NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What a program uses of Windows.
 #[derive(Default)]
-pub struct Habits {
+pub struct WindowsUse {
     /// Headers, functions and commands, as a student would write them.
     pub used: BTreeSet<String>,
     macros: String,
@@ -79,15 +79,15 @@ fn header_of(written: &str) -> Option<(&'static str, &'static str)> {
     HEADERS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(written))
 }
 
-impl Habits {
+impl WindowsUse {
     /// `compiler` can find the headers of `files`, which are those that the program seems to use.
     pub fn find(
         job: &Job,
-        workshop: &mut Workshop,
+        build_sandbox: &mut BuildSandbox,
         compiler: &Command,
         files: &[Scanned],
-    ) -> Result<Habits> {
-        let mut habits = Habits::default();
+    ) -> Result<WindowsUse> {
+        let mut windows_use = WindowsUse::default();
         let is_suspect = |file: &Scanned| {
             file.included_paths().any(|it| header_of(it).is_some())
                 || functions().any(|(name, _)| file.text.contains(name))
@@ -95,7 +95,7 @@ impl Habits {
                 || file.mentions.contains(WIDE_INTEGER)
         };
         if cfg!(windows) || !files.iter().any(is_suspect) {
-            return Ok(habits);
+            return Ok(windows_use);
         }
         for written in files.iter().flat_map(Scanned::included_paths) {
             if let Some((_, text)) = header_of(written) {
@@ -106,34 +106,35 @@ impl Habits {
         for file in files.iter().filter(|file| file.language.is_some()) {
             let dialect = if job.source.language == Language::C { "c" } else { "c++" };
             let command = compiler.clone().args(["-E", "-x", dialect, &format!("./{}", file.path)]);
-            code += &habits.own_code(&workshop.run(command)?.unwrap_or_default());
+            code += &windows_use.own_code(&build_sandbox.run(command)?.unwrap_or_default());
         }
         let code = Scanned::new("program.c", code.as_bytes());
         let has_curses = files.iter().flat_map(Scanned::includes).any(|it| it.contains("curses"));
         for (name, stand_in) in functions().filter(|(name, _)| !(has_curses && *name == "getch")) {
             if is_called(name, &code) && !is_declared(name, &code) {
-                habits.used.insert(name.into());
-                habits.macros += &format!("#define {name}{stand_in}\n");
+                windows_use.used.insert(name.into());
+                windows_use.macros += &format!("#define {name}{stand_in}\n");
             }
         }
         if code.mentions.contains(WIDE_INTEGER) && !code.has(&[WIDE_INTEGER, ";"]) {
-            habits.used.insert(WIDE_INTEGER.into());
-            habits.macros += &format!("#define {WIDE_INTEGER} long long\n");
+            windows_use.used.insert(WIDE_INTEGER.into());
+            windows_use.macros += &format!("#define {WIDE_INTEGER} long long\n");
         }
         let commands = COMMAND.captures_iter(&code.text);
-        habits.used.extend(commands.map(|it| format!("system(\"{}\")", it[1].to_lowercase())));
-        if !habits.macros.is_empty() {
+        windows_use.used.extend(commands.map(|it| format!("system(\"{}\")", it[1].to_lowercase())));
+        if !windows_use.macros.is_empty() {
             let enter = Regex::new(r"'\\r'|[=!]=\s*13\b|\bcase\s+13\b").expect("it is valid");
             let looks = u8::from(enter.is_match(&code.text));
-            habits.macros += &format!("#define LABCHECK_LOOKS_FOR_ENTER {looks}\n");
-            job.write(HEADER, format!("{}{}", include_str!("windows.h"), habits.macros))?;
+            windows_use.macros += &format!("#define LABCHECK_LOOKS_FOR_ENTER {looks}\n");
+            job.write(HEADER, format!("{}{}", include_str!("windows.h"), windows_use.macros))?;
             job.write(SOURCE.0, SOURCE.1)?;
-            files.iter().try_for_each(|file| habits.drop_pauses(job, file))?;
+            files.iter().try_for_each(|file| windows_use.drop_pauses(job, file))?;
         }
-        Ok(habits)
+        Ok(windows_use)
     }
 
-    /// What the preprocessor printed, without the system's headers. It notes the stand-in ones.
+    /// What the preprocessor printed, without the system's headers. Any header of Windows that was
+    /// really included is added to `used`.
     fn own_code(&mut self, expanded: &str) -> String {
         let (mut code, mut is_own) = (String::new(), true);
         for line in expanded.lines() {
