@@ -133,7 +133,7 @@ int PIN(gettimeofday)(struct timeval *restrict out, void *restrict zone) {
 
 clock_t PIN(clock)(void) { return (clock_t)(read_clock(1) / (SECOND / CLOCKS_PER_SEC)); }
 
-/* A generator with a fixed seed keeps its true sequence: no other could really happen. */
+/* A generator with a fixed seed is not steered: no other sequence could really happen. */
 void PIN(srand)(unsigned seed) {
     steerable = read_the_world;
     REAL(srand)(seed);
@@ -144,8 +144,9 @@ void PIN(srandom)(unsigned seed) {
     REAL(srandom)(seed);
 }
 
-/* An answer below 65536 is a place in the range, and one above is a count, for `rand() % n`. With
- * -1 the call is left alone. */
+/* The next steering answer, or -1 to leave the call alone. One below 65536 is a position in the
+ * range, in 65536ths: 32768 makes `rand()` give about RAND_MAX / 2. From there up it is 65536 plus
+ * a count, for `rand() % n`: 65536 + 13 makes `rand()` give 13. */
 static long next_answer(void) {
     if (!*answers) return -1;
     char *end = (char *)answers;

@@ -32,7 +32,7 @@ template <class Engine> typename Engine::result_type steer(typename Engine::resu
                                 : Engine::min() + (parts - 1 - top_down) * part + part / 2;
 }
 
-// With a fixed seed it keeps its true sequence: no other could really happen.
+// A generator with a fixed seed is not steered: no other sequence could really happen.
 template <class Engine> class Steered : public Engine {
     bool steerable = false;
 

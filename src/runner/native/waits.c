@@ -60,14 +60,15 @@ static uint64_t real_time(clockid_t clock_id) {
     return nanoseconds(&now);
 }
 
-/* Where labcheck cannot be asked, only a program that is alone is sure. */
+/* Whether all other threads and processes are waiting. Where labcheck cannot be asked, the answer
+ * is yes only for a program that has started none. */
 static int others_wait(void) {
     return lseek(-1, OTHERS_WAIT, SEEK_SET) < 0 && (errno == ESRCH || !has_company);
 }
 
-/* Sleeps for as long as another thread or process has anything to do, and skips the rest. So
- * sleepers wake in their true order. Only the first naps: the others' waits have no timeout, which
- * tells labcheck that they can be skipped. It fails if a signal ends the sleep. */
+/* Really sleeps only while another thread or process has work to do, and skips the rest. So
+ * sleepers wake in their true order. Only the sleeper that is due first polls. The others wait with
+ * no timeout, so labcheck sees them as idle. It fails if a signal ends the sleep. */
 static int take_turn(uint64_t length) {
     int saved = errno, result = 0, cancel;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel);
@@ -102,7 +103,7 @@ static int take_turn(uint64_t length) {
 }
 #endif
 
-/* Its name is its own, since a student's function may be called `nanosleep`. */
+/* The pins call this and not `nanosleep`, since a student may have a function of that name. */
 static int pause_for(const struct timespec *length, struct timespec *left) {
     uint64_t until = pass(0) + nanoseconds(length);
     int is_real = length->tv_sec < 0 || length->tv_sec >= LONG_SLEEP;

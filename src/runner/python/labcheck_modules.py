@@ -29,7 +29,7 @@ LAZY_ANNOTATIONS = importlib.import_module("__future__").annotations.compiler_fl
 class MissingName(BaseException):
     """Not an `Exception`, which a test might be expecting."""
 
-    # A module, if it is not known whether the student or the machine should have had it.
+    # The missing module's name, if either the student or the machine could be at fault.
     library = ""
 
 
@@ -145,9 +145,9 @@ class Modules(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.labs = [os.path.abspath(path) for path in labs]
         self.trees, self.may_start = trees, may_start
         self.folder, self.is_collecting = os.getcwd(), True
-        # Why a name of the student's, or all of a file, did not come to be.
+        # Why a name of the student's was never defined, or why a whole file did not run.
         self.troubles: dict[str, str] = {}
-        # Why a name of the test file's did not.
+        # Why a name of the test file's was never defined.
         self.lost: dict[str, MissingName] = {}
         self.wanted: dict[str, set[str]] = {}
         self.required: set[str] = set()

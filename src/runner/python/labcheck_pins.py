@@ -20,11 +20,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 else:
-    # `signal` is this with enums, whose import would be a fifth of a plain run.
+    # `signal` only adds enums to `_signal`, and importing them would be a fifth of a plain run.
     import _signal as signal
 
 SECOND = 10**9
-# An answer below this is a place in the range, and one from here up is a count.
+# A steering answer below this is a position in the range, in 65536ths: 32768 makes randrange(10)
+# give 5. From here up it is this plus a count, which wraps round the range: 65536 + 13 gives 3.
 COUNT = 65536
 # docs/marking.md describes the clock, which is the same in each language.
 FINE_READINGS = 2000
@@ -55,7 +56,7 @@ class Sleepers:
         try:
             os.lseek(-1, OTHERS_WAIT, os.SEEK_SET)
         except OSError as answer:
-            # Where labcheck cannot be asked, only a thread that is alone is sure.
+            # Where labcheck cannot be asked, the answer is yes only if there is no other thread.
             return answer.errno == errno.ESRCH or _thread._count() == 0
         return False
 
@@ -152,7 +153,7 @@ world = World()
 
 
 def pinned_seed(self: Any, a: Any = None, version: int = 2) -> None:
-    # A generator with a fixed seed keeps its true sequence: no other could really happen.
+    # A generator with a fixed seed is not steered: no other sequence could really happen.
     self._steerable = a is None or world.was_read
     true_seed(self, world.dice.getrandbits(64) if a is None else a, version)
 

@@ -31,8 +31,8 @@ import javax.tools.ToolProvider;
  * <p>A request is a line of Base64 words: each file's name, then its text. The reply is a line too:
  * "failed", the messages and the first one's code, or "compiled" and each class's name, source file
  * and bytes. "later" is a failure over a feature of a later Java. The arguments are the jars to
- * compile against. First may come
- * words of other kinds: "*" asks for every error, "!" for warnings, and "-" starts a flag in Base64.
+ * compile against. A request may start with words of other kinds: "*" asks for every error, "!" for
+ * warnings, and "-" starts a flag in Base64.
  */
 public final class Compiler {
   private static final List<String> OPTIONS =

@@ -73,7 +73,9 @@ final class Launcher {
     return frame.getModuleName() == null && !name.startsWith("labcheck.") && !name.startsWith("jdk.");
   }
 
-  /** The first line, in the file, of those that the recursion goes through. */
+  /**
+   * Of the program's frames that the recursion goes through, the one with the lowest line number.
+   */
   private static StackTraceElement[] mostRepeated(StackTraceElement[] frames) {
     StackTraceElement first = null;
     for (int i = frames.length / 2; i < frames.length; i++) {

@@ -5,10 +5,13 @@ import java.util.Random;
 /** Stands in for every Random that a program makes. */
 public class PinnedRandom extends Random {
   private static final long serialVersionUID = 1;
-  /** An answer below this is a place in the range, and one from here up is a count. */
+  /**
+   * A steering answer below this is a position in the range, in 65536ths: 32768 makes nextInt(10)
+   * give 5. From here up it is this plus a count, which wraps round the range: 65536 + 13 gives 3.
+   */
   private static final int COUNT = 65536;
 
-  /** A generator with a fixed seed keeps its true sequence: no other could really happen. */
+  /** A generator with a fixed seed is not steered: no other sequence could really happen. */
   private boolean steerable;
   /** The library builds one call from others, and only the outermost takes an answer. */
   private boolean inside;

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
-/** The library's methods that patch.rs sends here. One on an object takes that object first. */
+/**
+ * The library's methods that patch.rs sends here. The stand-in for an instance method takes the
+ * object as its first argument.
+ */
 public final class Pins {
   private Pins() {}
 
@@ -36,7 +39,7 @@ public final class Pins {
 
   public static void sleep(long milliseconds, int nanoseconds) throws InterruptedException {
     if (milliseconds < 0 || nanoseconds < 0 || nanoseconds > 999_999) {
-      // It throws what it always does.
+      // The real method throws the usual exception for these arguments.
       Thread.sleep(milliseconds, nanoseconds);
     }
     Sleeps.sleep(Math.min(milliseconds, Long.MAX_VALUE >> 22) * 1_000_000 + nanoseconds);

@@ -42,7 +42,7 @@ final class Screen extends PrintStream {
     sink.close();
   }
 
-  /** PrintStream's own goes through three buffers, which costs more than most games do. */
+  /** PrintStream's own print goes through three buffers, which takes longer than most programs. */
   @Override
   public void print(String text) {
     byte[] bytes = String.valueOf(text).getBytes(StandardCharsets.UTF_8);

@@ -39,8 +39,8 @@ final class Sleeps {
   }
 
   /**
-   * Sleeps for as long as another thread has anything to do. Only the first to wake naps. The
-   * others' waits have no timeout, which tells labcheck that they can be skipped.
+   * Really sleeps only while another thread has work to do, and skips the rest. Only the sleeper
+   * that is due first polls. The others wait with no timeout, so labcheck sees them as idle.
    */
   private static void takeTurn(long nanoseconds) throws InterruptedException {
     long wakes;
@@ -85,7 +85,8 @@ final class Sleeps {
         return !(answer instanceof java.io.FileNotFoundException);
       }
     }
-    // Where labcheck cannot be asked, it is sure only if the others are idle helpers of streams.
+    // Where labcheck cannot be asked, the answer is yes only if all other threads are idle workers
+    // of parallel streams.
     Thread[] threads = new Thread[Thread.activeCount() + 1];
     for (int i = Thread.enumerate(threads) - 1; i >= 0; i--) {
       if (threads[i] != Thread.currentThread() && !(threads[i] instanceof ForkJoinWorkerThread)) {

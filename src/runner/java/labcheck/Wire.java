@@ -25,7 +25,7 @@ final class Wire {
     return readLine(Integer.MAX_VALUE);
   }
 
-  /** The same, or as many bytes of it as are to come. */
+  /** The same, but it stops after {@code most} bytes. */
   static byte[] readLine(int most) throws IOException {
     ByteArrayOutputStream line = new ByteArrayOutputStream();
     for (int next = IN.read(); next >= 0; next = IN.read()) {

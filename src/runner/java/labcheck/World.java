@@ -33,7 +33,7 @@ final class World {
     shared = new LocalRandom(this);
   }
 
-  /** SplitMix64's finish. Java's generator gives nearly the same numbers for nearby seeds. */
+  /** SplitMix64's finaliser. Java's generator gives nearly the same numbers for nearby seeds. */
   static long mix(long z) {
     z = (z ^ (z >>> 30)) * 0xbf58476d1ce4e5b9L;
     z = (z ^ (z >>> 27)) * 0x94d049bb133111ebL;
@@ -74,7 +74,7 @@ final class World {
     now += readings > 0 && !isT1 ? TYPING_TIME : 0;
   }
 
-  /** Whether a seed given now could come from the clock, and so be any other on another day. */
+  /** Whether the clock has been read, so that a seed given now could differ from run to run. */
   synchronized boolean wasRead() {
     return readings > 0;
   }
