@@ -17,7 +17,8 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// Names it on the page, whatever other choices have come since.
+    /// The id by which the marking page refers to this choice. Unlike a position in the list, it
+    /// stays the same when other choices are added.
     pub fn handle(&self) -> String {
         format!("{:x}", text::hash(format!("{:?}{:?}", self.by.is_some(), self.value).bytes()))
     }
@@ -46,7 +47,7 @@ impl Conflict {
         (choices.len() > 1).then(|| Conflict { subject: subject.clone(), is_of_class, choices })
     }
 
-    /// Among the decisions for the whole class, in which the sheet has no say.
+    /// A conflict among the decisions for the whole class. The sheet has no cell for those.
     pub fn of_class(subject: &Subject, decisions: &Decisions) -> Option<Conflict> {
         Conflict::among(subject, &decisions.current(None, subject), None)
     }

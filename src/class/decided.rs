@@ -19,7 +19,7 @@ pub struct Note {
     #[serde(skip)]
     pub subject: Subject,
     pub text: String,
-    /// A remark that stands on several lines has its points on the first.
+    /// If one remark is on several lines, only its first note has the points.
     pub points: Offset,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check: Option<String>,
@@ -32,7 +32,7 @@ pub struct Note {
 pub struct Decided {
     /// The points that a person gave this student for a check.
     pub given: BTreeMap<String, Points>,
-    /// The points of each check that people have a say in, rulings included, before its remarks.
+    /// By check: the points from `given` or else from a ruling, before remarks are added.
     pub checks: BTreeMap<String, Points>,
     /// The remarks' points for each check, and under "" for the total.
     pub(super) offsets: BTreeMap<String, Offset>,
@@ -44,15 +44,16 @@ pub struct Decided {
     /// The checks that a forgiven failure kept from being judged, and that nobody has marked.
     pub unjudged: Vec<String>,
     pub is_reviewed: bool,
+    /// A marker has confirmed that the student's row of the sheet holds for the current work.
     pub keeps_sheet_row: bool,
     /// The flags that have been settled for this student alone.
     pub settled: BTreeSet<Subject>,
-    /// What was decided for other work than the student has now.
+    /// The subjects that were decided for an earlier version of the student's work.
     pub older: Vec<Subject>,
     pub conflicts: Vec<Conflict>,
     /// Sentences on the cells of the sheet that a marker saw, and chose not to use.
     pub overruled: Vec<String>,
-    /// The subjects of the class that bear on this student.
+    /// The class-wide subjects (remarks, failures, wordings, flags) that apply to this student.
     pub shared: BTreeSet<Subject>,
 }
 
@@ -60,7 +61,7 @@ pub struct Decided {
 pub struct Inputs<'a> {
     pub ledgers: &'a Ledgers,
     pub scheme: &'a Scheme,
-    /// The code of the student's work.
+    /// The work code: a short digest of what the student handed in.
     pub work: &'a str,
     pub findings: &'a Findings,
     pub sources: &'a BTreeMap<String, String>,
@@ -99,9 +100,10 @@ impl Place {
         text::clip(line.trim(), 200)
     }
 
-    /// The nearest line that holds the same code, or line 0. If the file is gone it may have been
-    /// renamed, as Canvas does to a second upload, so the one with the most similar name is searched.
-    fn within(&self, sources: &BTreeMap<String, String>) -> Place {
+    /// This place in newer work: the nearest line that holds the same code, or line 0 if none does.
+    /// The file may have been renamed, as Canvas does to a second upload, so the search is in the
+    /// file with the most similar name.
+    fn relocated_in(&self, sources: &BTreeMap<String, String>) -> Place {
         let likeness = |path: &String| strsim::jaro_winkler(path, &self.file);
         let file = sources.iter().max_by(|a, b| likeness(a.0).total_cmp(&likeness(b.0)));
         let Some((file, text)) = file else { return Place { line: 0, ..self.clone() } };
@@ -136,7 +138,8 @@ impl Decided {
     fn add_own(&mut self, subject: &Subject, inputs: &Inputs) {
         let mut current = inputs.ledgers.current(inputs.decisions, subject);
         let is_of_this_work = |it: &Current| it.edit.work == inputs.work;
-        // Having looked at older work says nothing of the new, and needs no confirming.
+        // These only record that a marker looked at one version of the work. For newer work they
+        // are dropped, whereas marks and comments are kept and listed in `older`.
         if matches!(subject, Subject::Flag { .. } | Subject::Reviewed | Subject::SheetRow) {
             current.retain(is_of_this_work);
         }
@@ -158,7 +161,7 @@ impl Decided {
         }
         self.conflicts.extend(Conflict::among(subject, &current, cell.as_ref()));
         let Some(value) = value else { return };
-        let place = |place: &Place| place.within(inputs.sources);
+        let place = |place: &Place| place.relocated_in(inputs.sources);
         match (subject, value) {
             (Subject::Mark { check }, Value::Points(points)) => {
                 self.given.insert(check.clone(), points);
@@ -235,7 +238,8 @@ impl Decided {
         self.checks.extend(self.given.clone());
     }
 
-    /// Gives the percentage that the ruling on this subject earns, if there is one.
+    /// Applies the class's ruling on this subject. Returns the percentage of the check's points
+    /// that it gives, or `None` if there is no ruling or it changes no points.
     fn add_ruling(
         &mut self,
         subject: Subject,
@@ -247,8 +251,8 @@ impl Decided {
         let Ruling { percent, explanation } = ruling?;
         self.explanations
             .extend((!explanation.is_empty()).then(|| (id.clone(), explanation.clone())));
-        // A ruling never takes away what a failed check has earned already, and any share of no
-        // points would count as a pass.
+        // A ruling never takes away what a failed check has earned already. A check worth no points
+        // takes only 100%, since any share of 0 is full marks and would count as a pass.
         let percent = percent.filter(|&it| {
             (verdict.status != Status::Failed || it > verdict.percent.unwrap_or(0))
                 && (it == 100 || check.points > Points::ZERO)
@@ -257,8 +261,8 @@ impl Decided {
         Some(percent)
     }
 
-    /// A remark counts once, however many lines it is on, and so do two that are word for word the
-    /// same, as two markers may each have made.
+    /// A remark counts once, however many lines it is on. Two remarks with the same text, points
+    /// and check also count once, since two markers may each have made one.
     fn add_up_remarks(&mut self, scheme: &Scheme) {
         self.notes.sort_by(|a, b| a.place.cmp(&b.place));
         let mut counted = Vec::new();

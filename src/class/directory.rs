@@ -10,7 +10,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::Student;
 use crate::text;
 
-/// Places in a list, by the keys that lead to them.
+/// Maps a key to the indices, in some list, of the items that have that key.
 #[derive(Default)]
 pub struct Index(HashMap<String, BTreeSet<usize>>);
 
@@ -28,31 +28,35 @@ impl Index {
 
 pub struct Directory<'a> {
     students: &'a [Student],
-    exact: Index,
-    loose: Index,
-    names: Index,
+    by_exact_id: Index,
+    by_id_key: Index,
+    by_name: Index,
 }
 
 impl<'a> Directory<'a> {
     pub fn of(students: &'a [Student]) -> Directory<'a> {
-        let (mut exact, mut loose, mut names) = <(Index, Index, Index)>::default();
+        let (mut by_exact_id, mut by_id_key, mut by_name) = <(Index, Index, Index)>::default();
         for (place, student) in students.iter().enumerate() {
-            exact.add([student.id.clone()], place);
-            loose.add(student.aliases.iter().chain([&student.id]).map(|id| id_key(id)), place);
-            names.add(name_keys(&student.name), place);
+            by_exact_id.add([student.id.clone()], place);
+            by_id_key.add(student.aliases.iter().chain([&student.id]).map(|id| id_key(id)), place);
+            by_name.add(name_keys(&student.name), place);
         }
-        Directory { students, exact, loose, names }
+        Directory { students, by_exact_id, by_id_key, by_name }
     }
 
     fn matches(&self, cell: &str) -> [Vec<usize>; 3] {
-        [self.exact.get(cell), self.loose.get(&id_key(cell)), self.names.get(&words(cell).concat())]
+        [
+            self.by_exact_id.get(cell),
+            self.by_id_key.get(&id_key(cell)),
+            self.by_name.get(&words(cell).concat()),
+        ]
     }
 
     pub fn lacks(&self, cell: &str) -> bool {
         self.matches(cell).iter().all(Vec::is_empty)
     }
 
-    /// The student's place in the class, or why there is not exactly one.
+    /// The student's index in the class, or why there is not exactly one.
     pub fn find(&self, cell: &str) -> Result<usize, String> {
         match self.matches(cell).iter().find(|places| !places.is_empty()).map(Vec::as_slice) {
             Some([place]) => Ok(*place),
@@ -106,15 +110,16 @@ pub fn id_key(id: &str) -> String {
 pub fn words(name: &str) -> Vec<String> {
     let letters = |word: &str| -> String {
         let kept = |c: &char| c.is_alphanumeric() && !is_combining_mark(*c) && *c != 'ʻ';
-        // By way of capitals, so that "YILMAZ" is "Yılmaz" and "STRAUSS" is "Strauß".
+        // Upper case first and then lower, so that "YILMAZ" is "Yılmaz" and "STRAUSS" is "Strauß".
         word.nfkd().filter(kept).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
     };
     let between = |c: char| c.is_whitespace() || ",_".contains(c);
     name.split(between).map(letters).filter(|word| !word.is_empty()).collect()
 }
 
-/// The name run together from each of its words, so that "Kahale, Leilani", "Leilani Kahale" and
-/// Canvas's "kahaleleilani" share a key.
+/// Each rotation of the name's words, joined without spaces. "Kahale, Leilani" gives
+/// `kahaleleilani` and `leilanikahale`, so it shares a key with "Leilani Kahale" and with Canvas's
+/// "kahaleleilani".
 pub fn name_keys(name: &str) -> Vec<String> {
     let words = words(name);
     let from = |start: usize| words[start..].concat() + &words[..start].concat();

@@ -45,9 +45,9 @@ impl Class {
         }
     }
 
-    /// Canvas files a group's work under one member's id. For each student, this gives the key of
-    /// that member's group. Where two members of any group have work, it was not done in groups,
-    /// and every key is empty.
+    /// Canvas files a group's work under the id of the member who sent it. For each student in the
+    /// download, this returns the key of their group in the roster. If two members of any group
+    /// both have work, the assignment was not done in groups, and every key is empty.
     fn groups_of_senders(&self, people: &[Person]) -> Vec<String> {
         let mut ids = Index::default();
         for (place, person) in people.iter().enumerate().filter(|_| self.layout == Layout::Canvas) {

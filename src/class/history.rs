@@ -15,8 +15,7 @@ use crate::result::{FORMAT, Points, Status};
 use crate::text;
 
 pub const FILE: &str = "history.json";
-/// For each student.
-const MAX_CHANGES: usize = 20;
+const MAX_CHANGES_PER_STUDENT: usize = 20;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -26,10 +25,11 @@ pub struct History {
     /// The name of everyone who has been in the class, marked or not, by id.
     #[serde(default)]
     pub names: BTreeMap<String, String>,
-    /// By id, the oldest first.
+    /// Each student's changes of mark, by id, oldest first.
     #[serde(default)]
     pub changes: BTreeMap<String, Vec<Change>>,
-    /// By id, a hash of every value that the sheet has held, so that a merge brings none of them back.
+    /// By id, a hash of every value that the student's row of the sheet has held. A merge uses them
+    /// so as not to bring back a value that has since been changed or cleared.
     #[serde(default)]
     pub past_cells: BTreeMap<String, BTreeSet<u64>>,
 }
@@ -38,7 +38,7 @@ pub struct History {
 pub struct Record {
     pub score: Points,
     pub max_score: Points,
-    /// What lateness would cost, before the mark's own size limits it.
+    /// The late penalty in full, even where the mark was too small to lose all of it.
     pub penalty: Points,
     pub basis: Basis,
     pub checks: BTreeMap<String, (Status, Points)>,
@@ -60,7 +60,7 @@ pub struct Record {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
     pub at: Timestamp,
-    /// Each a mark and its full mark. A late arrival comes from none.
+    /// `from` and `to` are each a mark and its full mark. `from` is `None` for a new student.
     pub from: Option<(Points, Points)>,
     pub to: (Points, Points),
     pub why: String,
@@ -96,41 +96,48 @@ impl History {
             || self.names.values().any(|known| name_keys(known).contains(&name))
     }
 
-    /// Takes in a student's new record, and gives the change if there is one to tell of.
-    pub fn update(&mut self, id: &str, record: Record, tells_of_arrivals: bool) -> Option<Change> {
+    /// Stores a student's new record, and returns the change if there is one to report.
+    pub fn update(
+        &mut self,
+        id: &str,
+        record: Record,
+        reports_new_students: bool,
+    ) -> Option<Change> {
         let old = self.students.get(id);
         let why = match old {
             Some(old) => record.why_changed(old),
-            None => tells_of_arrivals.then(|| "the work is new".into()),
+            None => reports_new_students.then(|| "the work is new".into()),
         };
         let (from, to) = (old.map(|it| (it.score, it.max_score)), (record.score, record.max_score));
         self.students.insert(id.into(), record);
         let change = Change { at: Timestamp::now(), from, to, why: why? };
         let changes = self.changes.entry(id.into()).or_default();
-        changes.drain(..changes.len().saturating_sub(MAX_CHANGES - 1));
+        changes.drain(..changes.len().saturating_sub(MAX_CHANGES_PER_STUDENT - 1));
         changes.push(change.clone());
         Some(change)
     }
 }
 
 impl Record {
-    fn has_work_of(&self, old: &Record) -> bool {
+    fn has_same_work_as(&self, old: &Record) -> bool {
         self.basis.work == old.basis.work && (old.work.is_none() || self.work == old.work)
     }
+
     /// `None` if nothing changed, or only what was decided on the marking page, which has its own log.
     fn why_changed(&self, old: &Record) -> Option<String> {
         let turned = |status: Status| {
             let has_turned = |(id, check): &(&String, &(Status, Points))| {
                 let is_by_hand = self.by_hand.contains_key(*id) || old.by_hand.contains_key(*id);
                 let was = old.checks.get(*id).map(|check| check.0);
-                // A check that is new and passes, as another language's may, is no news.
+                // A check that is new and passes is not reported. Work in another language can have
+                // such checks.
                 check.0 == status && was.unwrap_or(Status::Passed) != status && !is_by_hand
             };
             text::list(self.checks.iter().filter(has_turned).map(|(id, _)| id), "and")
         };
         let (passed, failed) = (turned(Status::Passed), turned(Status::Failed));
         let is_same_mark = (self.score, self.max_score) == (old.score, old.max_score);
-        if is_same_mark && self.has_work_of(old) && passed.is_empty() && failed.is_empty() {
+        if is_same_mark && self.has_same_work_as(old) && passed.is_empty() && failed.is_empty() {
             return None;
         }
         let is_decided = (&self.by_hand, &self.decided) != (&old.by_hand, &old.decided);
@@ -147,7 +154,8 @@ impl Record {
 
     fn causes(&self, old: &Record) -> impl Iterator<Item = &'static str> {
         let (now, then) = (&self.basis, &old.basis);
-        let (is_same_build, is_same_work) = (now.labcheck == then.labcheck, self.has_work_of(old));
+        let (is_same_build, is_same_work) =
+            (now.labcheck == then.labcheck, self.has_same_work_as(old));
         // Work in another language has other checks, though the lab is the same.
         let has_other_points = self.checks.iter().any(|(id, check)| match old.checks.get(id) {
             Some(was) => was.1 != check.1,

@@ -9,7 +9,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::directory::Directory;
-use super::moment::Written;
+use super::moment::PartialDateTime;
 use super::sheet::{self, Row, Sheet};
 use super::{Class, Student};
 use crate::error::{Error, Result};
@@ -30,9 +30,9 @@ impl FromStr for Deadline {
 
 impl Deadline {
     /// A deadline lasts to the end of the day or the minute that it names.
-    fn parse(text: &str, usual_zone: Option<&TimeZone>) -> Result<Deadline, String> {
-        let written = Written::parse(text)?;
-        let zone = written.zone.as_ref().or(usual_zone).ok_or_else(|| {
+    fn parse(text: &str, default_zone: Option<&TimeZone>) -> Result<Deadline, String> {
+        let written = PartialDateTime::parse(text)?;
+        let zone = written.zone.as_ref().or(default_zone).ok_or_else(|| {
             format!("`{text}` has no time zone; add one, as in \"{text} Europe/Istanbul\"")
         })?;
         let time = match written.time {
@@ -99,6 +99,7 @@ impl FromStr for Share {
 }
 
 impl Share {
+    /// This share of `full`, taken `times` times.
     fn of(self, full: Points, times: u64) -> Points {
         match self {
             Share::Points(points) => points.share(times, 1),
@@ -123,6 +124,7 @@ enum Period {
 pub struct Penalty {
     share: Share,
     period: Period,
+    /// The cap on the whole penalty.
     most: Option<Share>,
 }
 
@@ -203,7 +205,7 @@ const HOURS: &[&str] = &["hours", "extra hours"];
 fn read_extensions(
     sheet: &Sheet,
     students: &[Student],
-    usual: &Deadline,
+    class_deadline: &Deadline,
 ) -> Result<Vec<Option<Deadline>>> {
     let [who, until, days, hours] = [STUDENT, UNTIL, DAYS, HOURS].map(|names| sheet.column(names));
     let (Some(who), Some(when)) = (who, until.or(days).or(hours)) else {
@@ -224,13 +226,13 @@ fn read_extensions(
         let student = sheet.text(row, Some(who))?;
         let place = directory.find(student).map_err(|why| sheet.fault(row, who, why))?;
         let base = match row.cell(until) {
-            "" => usual.clone(),
-            cell => Deadline::parse(cell, Some(usual.0.time_zone()))
+            "" => class_deadline.clone(),
+            cell => Deadline::parse(cell, Some(class_deadline.0.time_zone()))
                 .map_err(|why| sheet.fault(row, when, why))?,
         };
         let extra = Span::new().days(whole(row, days)?).hours(whole(row, hours)?);
         let due = base.0.saturating_add(extra);
-        if due < usual.0 {
+        if due < class_deadline.0 {
             let why = format!("{} is before the class's deadline", due.strftime("%Y-%m-%d %H:%M"));
             return Err(sheet.fault(row, when, why));
         }
@@ -285,11 +287,11 @@ mod tests {
     #[test]
     fn an_extension_is_a_date_or_extra_days_and_its_faults_name_their_cells() {
         let students = ["a", "b", "c"].map(|id| Student::new(id, id));
-        let usual = "2026-09-14 17:00 UTC".parse().unwrap();
+        let class_deadline = "2026-09-14 17:00 UTC".parse().unwrap();
         let read = |text: &str| {
             let sheet = Sheet::parse("x.csv", text.as_bytes(), STUDENT).unwrap();
             let due = |due: Option<Deadline>| due.map(|due| due.0.timestamp().to_string());
-            read_extensions(&sheet, &students, &usual)
+            read_extensions(&sheet, &students, &class_deadline)
                 .map(|all| all.into_iter().flat_map(due).collect::<Vec<_>>())
         };
         let read_well = read("Student;Until;Days\na;16 Sep 2026;\nc;;3\n").unwrap();

@@ -1,9 +1,13 @@
 //! The names that a student's decisions are filed under in the log.
 //!
-//! A roster can change who is in the class while the work stays the same: Moodle's group 7 becomes
-//! Ann and Al, and Ann is participant 8, which is also another group's number. So decisions on work
-//! are filed under the id that the download gives it, which every member then shares. Those for one
-//! member, or for someone whom only the roster has, are filed under a name that no download has.
+//! Adding a roster can change the students' ids while the work stays the same. For example, a
+//! Moodle download has work from group 7. The roster splits that into Ann (participant 8) and Al
+//! (participant 31), and 8 is also the number of another group. Filed by student id, that group's
+//! decisions would pass to Ann.
+//!
+//! So decisions on the work are filed under the id that the download gives it ("7"), which all
+//! members share. Decisions for one member ("8 in 7"), or for someone whom only the roster has ("8
+//! in the roster"), are filed under a name that no download has.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -12,22 +16,23 @@ use super::directory::Directory;
 use super::{Class, Student};
 
 /// As in "31 in 7", or "31 in the roster".
-const WITHIN: &str = " in ";
+const ID_SEPARATOR: &str = " in ";
 
 #[derive(Default)]
 pub struct Ledgers {
-    /// For what is this student's alone. It is `work` too, unless they are in a group.
+    /// The name for decisions on this student alone. It equals `work` unless they are in a group.
     pub own: String,
+    /// The name for decisions on the work, which a group's members share.
     pub work: String,
-    /// Names that nobody has any more, and that a sheet would take for this student's.
+    /// Names in the log that no student has now, but that match this student by id, alias or name.
     former: Vec<String>,
 }
 
 impl Ledgers {
     fn of(student: &Student) -> Ledgers {
         let own = match &student.sender {
-            Some(sender) => format!("{}{WITHIN}{sender}", student.id),
-            None if student.id_from_roster => format!("{}{WITHIN}the roster", student.id),
+            Some(sender) => format!("{}{ID_SEPARATOR}{sender}", student.id),
+            None if student.id_from_roster => format!("{}{ID_SEPARATOR}the roster", student.id),
             None => student.id.clone(),
         };
         Ledgers {
@@ -37,7 +42,7 @@ impl Ledgers {
         }
     }
 
-    /// Each student's, by their id, and the names in the log that are nobody's.
+    /// Each student's ledgers by student id, and the ids in the log that match no student.
     pub fn of_class(
         class: &Class,
         decisions: &Decisions,
@@ -48,7 +53,7 @@ impl Ledgers {
         let (mut directory, mut unclaimed) = (None, Vec::new());
         for name in decisions.students().filter(|name| !in_use.contains(*name)) {
             let directory = directory.get_or_insert_with(|| Directory::of(&class.students));
-            let id = name.rsplit_once(WITHIN).map_or(&**name, |(id, _)| id);
+            let id = name.rsplit_once(ID_SEPARATOR).map_or(&**name, |(id, _)| id);
             match [name, id]
                 .into_iter()
                 .find(|it| !directory.lacks(it))
@@ -61,7 +66,7 @@ impl Ledgers {
         (class.students.iter().map(|it| it.id.clone()).zip(all).collect(), unclaimed)
     }
 
-    /// On any one subject, the first of these that has a decision hides the rest.
+    /// In order of precedence: for each subject, only the first name that has a decision counts.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let work = Some(&self.work).filter(|work| **work != self.own);
         [&self.own].into_iter().chain(work).chain(&self.former).map(String::as_str)

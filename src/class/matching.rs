@@ -91,17 +91,18 @@ impl Student {
     }
 }
 
-/// For each student, the people whom the strongest available clue points to.
+/// For each student, the indices of the people who could be them. The first of these that gives
+/// anyone is used: a group member's own row, the `Download ID` column, another id, the name.
 fn candidates(
     layout: Layout,
     by_lms_id: bool,
     students: &[Student],
     people: &[Person],
 ) -> Vec<Vec<usize>> {
-    let (mut told, mut ids, mut names) = <(Index, Index, Index)>::default();
+    let (mut download_ids, mut ids, mut names) = <(Index, Index, Index)>::default();
     for (place, person) in people.iter().enumerate() {
         if !person.download_id.is_empty() {
-            told.add([id_key(&person.download_id)], place);
+            download_ids.add([id_key(&person.download_id)], place);
         } else if by_lms_id {
             ids.add([id_key(&person.lms_id)], place);
         } else {
@@ -111,8 +112,8 @@ fn candidates(
     }
     let by_id = |student: &Student| -> Vec<usize> {
         let keys: Vec<&str> = match layout {
-            // These numbers are internal, and could equal someone else's student number. Some
-            // sites put a login before the name.
+            // Brightspace's and Moodle's ids are internal, and could equal someone else's student
+            // number. Some Brightspace sites put a login before the name, so that word is tried.
             Layout::Brightspace => student.name.split_whitespace().take(1).collect(),
             Layout::Moodle if !by_lms_id => Vec::new(),
             _ => student.aliases.iter().chain([&student.id]).map(String::as_str).collect(),
@@ -125,12 +126,12 @@ fn candidates(
     };
     let mut found: Vec<Vec<usize>> = students
         .iter()
-        .map(|student| match told.get(&id_key(&student.id)) {
+        .map(|student| match download_ids.get(&id_key(&student.id)) {
             _ if student.group.is_some() => {
                 Vec::from_iter(people.binary_search_by_key(&student.row, |it| Some(it.row)))
             }
-            told if told.is_empty() => by_id(student),
-            told => told,
+            rows if rows.is_empty() => by_id(student),
+            rows => rows,
         })
         .collect();
     let claimed: HashSet<usize> = found.iter().flatten().copied().collect();

@@ -14,14 +14,14 @@ use serde::{Deserialize, Serialize};
 #[serde(untagged)]
 pub enum Moment {
     Exact(Timestamp),
-    /// On the course's wall clock, whose zone only the deadline tells.
+    /// A time with no zone. It is read in the time zone of the deadline.
     Local(DateTime),
 }
 
 impl Moment {
     /// `None` unless the text holds both a date and a time.
     pub fn parse(text: &str) -> Option<Moment> {
-        let written = Written::parse(text).ok()?;
+        let written = PartialDateTime::parse(text).ok()?;
         let local = written.date.to_datetime(written.time?);
         match written.zone {
             Some(zone) => Moment::Local(local).in_zone(&zone).map(Moment::Exact),
@@ -48,7 +48,7 @@ impl fmt::Display for Moment {
 }
 
 /// A date, with as much of a time and a zone as was written.
-pub struct Written {
+pub struct PartialDateTime {
     pub date: Date,
     pub time: Option<Time>,
     pub has_seconds: bool,
@@ -70,10 +70,10 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
 
 const MONTHS: &str =
     "january february march april may june july august september october november december";
-const FILLERS: &str = "monday tuesday wednesday thursday friday saturday sunday";
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
 
-impl Written {
-    pub fn parse(written: &str) -> Result<Written, String> {
+impl PartialDateTime {
+    pub fn parse(written: &str) -> Result<PartialDateTime, String> {
         let unreadable = || format!("`{written}` is not a date; write it as 2026-09-14 23:59");
         let text = written.split_whitespace().collect::<Vec<_>>().join(" ");
         let (mut rest, mut zone) = (text.as_str(), None);
@@ -106,8 +106,8 @@ impl Written {
             }
             rest = &rest[..rest.len() - clock[0].len()];
         }
-        match dates(rest).as_deref() {
-            Some([date]) => Ok(Written { date: *date, time, has_seconds, zone }),
+        match possible_dates(rest).as_deref() {
+            Some([date]) => Ok(PartialDateTime { date: *date, time, has_seconds, zone }),
             Some([one, other]) => {
                 Err(format!("`{written}` could be {one} or {other}; write the year first"))
             }
@@ -117,7 +117,7 @@ impl Written {
 }
 
 /// Every date that the text could mean.
-fn dates(text: &str) -> Option<Vec<Date>> {
+fn possible_dates(text: &str) -> Option<Vec<Date>> {
     let (mut numbers, mut month) = (Vec::new(), None);
     for word in text.to_lowercase().split(|c: char| !c.is_alphanumeric()) {
         let among = |names: &str| {
@@ -129,7 +129,7 @@ fn dates(text: &str) -> Option<Vec<Date>> {
         } else if let Some(index) = among(MONTHS) {
             month = Some(index as i16 + 1);
         } else if !["", "at"].contains(&word) {
-            among(FILLERS)?;
+            among(WEEKDAYS)?;
         }
     }
     let orders = match (month, &numbers[..]) {
@@ -197,10 +197,10 @@ mod tests {
 
     #[test]
     fn a_date_with_two_readings_is_refused() {
-        let error = Written::parse("10/11/2026").err().unwrap();
+        let error = PartialDateTime::parse("10/11/2026").err().unwrap();
         assert_eq!(error, "`10/11/2026` could be 2026-10-11 or 2026-11-10; write the year first");
         for text in ["46280", "2026-02-30", "tomorrow", "2026-09-14 25:00", "2026-09-14 9:00 EST"] {
-            assert!(Written::parse(text).is_err(), "{text}");
+            assert!(PartialDateTime::parse(text).is_err(), "{text}");
         }
     }
 }

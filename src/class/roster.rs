@@ -14,7 +14,7 @@ const NAME: &[&str] = &["Name", "Full name", "Student name", "Student"];
 const FIRST_NAME: &[&str] = &["First name", "Given name"];
 const LAST_NAME: &[&str] = &["Last name", "Surname", "Family name"];
 const GROUP: &[&str] = &["Group", "Group name", "Team"];
-/// The instructor's own word on whose row this is.
+/// A column that the instructor can add, to say which id in the download a row belongs to.
 const DOWNLOAD_ID: &[&str] = &["Download ID"];
 /// The first of these that a row has is the id of a student who handed in nothing.
 const IDS: &[&str] = &[
@@ -56,8 +56,10 @@ pub(super) struct Person {
 }
 
 impl Roster {
-    /// The column of Canvas's or Sakai's own id. Canvas's export of groups has the second.
+    /// The headings of the column with Canvas's or Sakai's own id. Canvas's export of groups uses
+    /// `Canvas user ID`.
     pub const LMS_ID: &[&str] = &["ID", "Canvas user ID"];
+
     pub fn read(path: &Path) -> Result<Roster> {
         Roster::of(Sheet::read(path, &Roster::headings())?)
     }

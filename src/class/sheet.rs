@@ -13,7 +13,7 @@ use crate::error::{Doing, Error, Result};
 use crate::result::Points;
 use crate::text;
 
-const MAX_BYTES: u64 = 32 << 20;
+const MAX_SHEET_BYTES: u64 = 32 << 20;
 const MAX_ROWS_ABOVE_HEADER: usize = 30;
 
 /// Without it, Excel reads UTF-8 as the machine's legacy encoding.
@@ -46,10 +46,10 @@ impl Row {
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_SHEET_BYTES + 1).read_to_end(&mut bytes))
         .doing(format_args!("read {}", path.display()))?;
-    if bytes.len() as u64 > MAX_BYTES {
-        let most = MAX_BYTES >> 20;
+    if bytes.len() as u64 > MAX_SHEET_BYTES {
+        let most = MAX_SHEET_BYTES >> 20;
         return Err(Error::Usage(format!("{} is over {most} MB", path.display())));
     }
     Ok(bytes)
@@ -61,7 +61,7 @@ impl Sheet {
         Sheet::parse(&name, &read_bytes(path)?, headings)
     }
 
-    /// The header is the row, under the separator, that holds the most of `headings`.
+    /// Finds the separator and the header row together: the pair that gives the most of `headings`.
     pub fn parse(name: &str, bytes: &[u8], headings: &[&str]) -> Result<Sheet> {
         if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
             return Err(Error::Usage(format!("{name} is a workbook; save it as CSV UTF-8")));
@@ -85,12 +85,12 @@ impl Sheet {
             .filter(|row| row.number > header.number && row.cells != header.cells)
             .collect();
         let sheet = Sheet { name: name.to_string(), separator, header, rows };
-        sheet.refuse_spilt_rows()?;
+        sheet.refuse_rows_wider_than_header()?;
         Ok(sheet)
     }
 
     /// A separator typed inside a cell moves every later cell under the wrong heading.
-    fn refuse_spilt_rows(&self) -> Result<()> {
+    fn refuse_rows_wider_than_header(&self) -> Result<()> {
         let width = self.header.cells.len();
         report(self.rows.iter().filter_map(|row| {
             let column = (width..row.cells.len()).find(|column| !row.cell(*column).is_empty())?;
@@ -110,7 +110,7 @@ impl Sheet {
         })
     }
 
-    /// A cell whose every letter matters, or a fault if its encoding has lost some.
+    /// A cell's text, or a fault if some of its characters could not be decoded.
     pub fn text<'a>(&self, row: &'a Row, column: Option<usize>) -> Result<&'a str, String> {
         let cell = row.cell(column);
         match column {
@@ -123,11 +123,11 @@ impl Sheet {
 
     /// A message that names the cell, as in "marks.csv, cell C4: ...".
     pub fn fault(&self, row: &Row, column: usize, why: impl Display) -> String {
-        format!("{}, cell {}{}: {why}", self.name, letters(column), row.number)
+        format!("{}, cell {}{}: {why}", self.name, column_letters(column), row.number)
     }
 }
 
-/// Fails with all of a sheet's faults at once, if it has any.
+/// Fails with a sheet's faults, up to 20 at once, if it has any.
 pub fn report(faults: impl IntoIterator<Item = String>) -> Result<()> {
     let faults: Vec<String> = faults.into_iter().take(20).collect();
     if faults.is_empty() { Ok(()) } else { Err(Error::Usage(text::printable(&faults.join("\n")))) }
@@ -143,7 +143,8 @@ pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         // The reader passes over blank lines, which a spreadsheet counts as rows.
         let start = record.position().map_or(0, |position| position.byte() as usize);
         number += 1 + text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
-        let cells: Vec<String> = record.iter().map(|cell| unguard(cell).to_string()).collect();
+        let cells: Vec<String> =
+            record.iter().map(|cell| unescape_formula(cell).to_string()).collect();
         // A rule of dashes is as empty as a row of separators.
         let says_anything = cells.iter().any(|cell| cell.chars().any(char::is_alphanumeric));
         says_anything.then_some(Row { number, cells })
@@ -155,9 +156,13 @@ pub fn key(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn letters(column: usize) -> String {
+fn column_letters(column: usize) -> String {
     let last = char::from(b'A' + (column % 26) as u8);
-    if column < 26 { last.to_string() } else { format!("{}{last}", letters(column / 26 - 1)) }
+    if column < 26 {
+        last.to_string()
+    } else {
+        format!("{}{last}", column_letters(column / 26 - 1))
+    }
 }
 
 /// A number from 0 up, with a decimal point or a decimal comma.
@@ -170,11 +175,11 @@ fn is_formula(cell: &str) -> bool {
 }
 
 /// The cell, behind an apostrophe if a spreadsheet would otherwise run it as a formula.
-fn guard(cell: &str) -> Cow<'_, str> {
+fn escape_formula(cell: &str) -> Cow<'_, str> {
     if is_formula(cell) { format!("'{cell}").into() } else { cell.into() }
 }
 
-fn unguard(cell: &str) -> &str {
+fn unescape_formula(cell: &str) -> &str {
     let cell = cell.trim();
     cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell)
 }
@@ -185,7 +190,7 @@ pub fn to_csv<R: AsRef<[String]>>(rows: impl IntoIterator<Item = R>, separator: 
     writer.flexible(true).delimiter(separator).terminator(csv::Terminator::CRLF);
     let mut writer = writer.from_writer(Vec::new());
     for row in rows {
-        let cells = row.as_ref().iter().map(|cell| guard(cell).into_owned());
+        let cells = row.as_ref().iter().map(|cell| escape_formula(cell).into_owned());
         writer.write_record(cells).expect("writing to memory cannot fail");
     }
     writer.into_inner().expect("writing to memory cannot fail")

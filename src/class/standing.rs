@@ -6,7 +6,7 @@ use super::history::Change;
 use crate::result::{CheckMark, Kind, Marks, Points, Status};
 use crate::text;
 
-/// It is small, so a whole class's can be held at once.
+/// The summary of one student's result. It is small, so a whole class's can be held at once.
 #[derive(Default)]
 pub struct Standing {
     /// Why labcheck could not mark this student. Nothing else here is then a mark.
@@ -21,13 +21,13 @@ pub struct Standing {
     pub pending: Vec<String>,
     /// What a person has yet to look at.
     pub attention: Vec<String>,
-    /// Why the work earns nothing for logic, in words that fit all who share the cause. It is
-    /// gone once a person has seen it.
+    /// Why the work earns nothing for logic, worded alike for all students with that cause. `None`
+    /// once a person has settled the flag.
     pub zero: Option<String>,
     /// The zero keeps the mark out of the upload.
     pub zero_is_held: bool,
     pub comment: String,
-    /// What this run changed.
+    /// How this run of `grade` changed the mark.
     pub change: Option<Change>,
 }
 
@@ -35,6 +35,7 @@ pub struct Standing {
 pub struct Flag {
     pub subject: Subject,
     pub text: String,
+    /// The flag is raised because the work earns nothing for logic.
     pub is_zero: bool,
     pub is_settled: bool,
 }
@@ -79,7 +80,8 @@ pub fn waits(check: &CheckMark) -> bool {
     check.verdict.status == Status::Pending && check.max_score > Points::ZERO
 }
 
-/// `None` unless logic has points, and all are lost without a person's having marked any.
+/// Why the work earns nothing for logic. `None` unless the lab has logic checks with points, all of
+/// them scored zero, and none is pending or was marked by a person.
 pub(super) fn cause_of_zero(marks: &Marks, decided: &Decided) -> Option<String> {
     let logic =
         || marks.checks.iter().filter(|it| it.kind == Kind::Logic && it.max_score > Points::ZERO);
@@ -96,8 +98,9 @@ pub(super) fn cause_of_zero(marks: &Marks, decided: &Decided) -> Option<String> 
     Some(cause.map_or("The output could not be followed", String::as_str).into())
 }
 
-/// A check that waits for a tool says how to install it. Those that wait alike share a line.
-pub(super) fn what_waits(marks: &Marks) -> Vec<String> {
+/// A line for each check whose points are pending. A check that waits for a tool says how to
+/// install it, and neighbouring checks with the same message share a line.
+pub(super) fn pending_lines(marks: &Marks) -> Vec<String> {
     let is_alike = |one: &&CheckMark, other: &&CheckMark| {
         ![one.kind, other.kind].contains(&Kind::Manual)
             && one.verdict.message == other.verdict.message

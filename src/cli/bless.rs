@@ -12,8 +12,9 @@ use crate::lab::{Exercise, Lab};
 use crate::runner::Machine;
 use crate::text;
 
-const MAX_NEW_LINES: usize = 8;
-const MAX_CHANGED_LINES: usize = 200;
+/// How much of a new snapshot, and of a changed snapshot's diff, is printed.
+const MAX_NEW_LINES_SHOWN: usize = 8;
+const MAX_DIFF_LINES_SHOWN: usize = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -54,8 +55,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// Says whether any snapshot was not up to date.
 pub fn bless(folder: &Path, lab: &Lab, mode: Mode, machine: &Machine) -> Result<bool> {
     let only_check = mode == Mode::Check;
-    let is_open = |exercise: &&Exercise| only_check || exercise.folder.path().is_some();
-    let exercises: Vec<&Exercise> = lab.exercises.iter().filter(is_open).collect();
+    let can_bless = |exercise: &&Exercise| only_check || exercise.folder.path().is_some();
+    let exercises: Vec<&Exercise> = lab.exercises.iter().filter(can_bless).collect();
     let name = &lab.name;
     if exercises.is_empty() {
         return Err(Error::Usage(format!(
@@ -79,7 +80,8 @@ pub fn bless(folder: &Path, lab: &Lab, mode: Mode, machine: &Machine) -> Result<
     let (changes, same): (Vec<&Record>, Vec<&Record>) = records.partition(|it| it.is_change());
     let learned: Vec<_> = blessings.iter().flat_map(|blessing| &blessing.learned).collect();
     if mode == Mode::Review && !changes.is_empty() {
-        // What was learned decides marks, and comes from output that may yet be rejected.
+        // The learned files decide marks, and come from output that the author may yet reject. So
+        // they are not written until the snapshots are accepted.
         let held = learned.iter().map(|(path, _)| path.as_path());
         report += &leave_for_review(folder, &changes, same.len(), &Vec::from_iter(held))?;
         return print_lab_text(&report).map(|()| true);
@@ -127,7 +129,8 @@ pub fn bless(folder: &Path, lab: &Lab, mode: Mode, machine: &Machine) -> Result<
     print_lab_text(&report).map(|()| !changes.is_empty() || !learned.is_empty())
 }
 
-/// Gives the steps that follow. `held` are the files that wait for the snapshots.
+/// Writes each change as a pending snapshot, and returns the text that tells the author what to do
+/// next. `held` are the learned files that wait until the snapshots are accepted.
 fn leave_for_review(
     folder: &Path,
     changes: &[&Record],
@@ -153,13 +156,13 @@ fn leave_for_review(
 
 fn difference(Record { path, old, new, .. }: &Record) -> String {
     let (word, shown, most) = match old {
-        None => ("New", new.body.clone(), MAX_NEW_LINES),
+        None => ("New", new.body.clone(), MAX_NEW_LINES_SHOWN),
         Some(old) if old.body == new.body => ("Same output, new header:", String::new(), 0),
         Some(old) => {
             let (old, new) = (format!("{}\n", old.body), format!("{}\n", new.body));
             let mut config = similar::TextDiff::configure();
             let lines = config.timeout(std::time::Duration::from_secs(2)).diff_lines(&old, &new);
-            ("Changed", lines.unified_diff().context_radius(2).to_string(), MAX_CHANGED_LINES)
+            ("Changed", lines.unified_diff().context_radius(2).to_string(), MAX_DIFF_LINES_SHOWN)
         }
     };
     let mut report = format!("{word} {}\n", path.display());

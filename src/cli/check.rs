@@ -57,7 +57,7 @@ impl WorkArgs {
         }
     }
 
-    /// What a lab needs before it marks anything.
+    /// The settings for marking. Fails if the lab has a check that its reference never exercises.
     pub fn settings(&self, lab: &Lab, machine: &Machine) -> Result<Settings> {
         let settings = self.grading.settings(lab);
         for exercise in &lab.exercises {
@@ -80,8 +80,9 @@ pub fn mark(
 
 pub fn run(Args { work, output, ci }: Args) -> Result<ExitCode> {
     let ((lab, path), machine) = (work.locate()?, work.grading.machine.machine()?);
-    let is_exposed = machine.confinement == Confinement::None && !work.grading.machine.unconfined;
-    if ci.gradescope.is_some() && is_exposed {
+    let lacks_confinement =
+        machine.confinement == Confinement::None && !work.grading.machine.unconfined;
+    if ci.gradescope.is_some() && lacks_confinement {
         return Err(Error::Usage(
             "programs cannot be confined here, so one could read the lab or rewrite its results. \
              `labcheck doctor` says why. Run as root, or pass --unconfined."

@@ -11,7 +11,7 @@ use crate::grading;
 use crate::lab::Lab;
 use crate::text;
 
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_TRANSCRIPT_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -42,8 +42,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         _ => Box::new(std::fs::File::open(&args.transcript).doing(&reading)?),
     };
     let mut bytes = Vec::new();
-    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes).doing(&reading)? as u64 > MAX_BYTES {
-        return Err(Error::Usage(format!("a transcript can be at most {} MB", MAX_BYTES >> 20)));
+    if file.take(MAX_TRANSCRIPT_BYTES + 1).read_to_end(&mut bytes).doing(&reading)? as u64
+        > MAX_TRANSCRIPT_BYTES
+    {
+        return Err(Error::Usage(format!(
+            "a transcript can be at most {} MB",
+            MAX_TRANSCRIPT_BYTES >> 20
+        )));
     }
     let marks = grading::judge_saved(
         &lab,

@@ -28,7 +28,7 @@ use clap::{Parser, Subcommand};
 use crate::text;
 
 /// labcheck could not do its job. 0 and 1 say whether a check failed.
-const TROUBLE: u8 = 2;
+const EXIT_ERROR: u8 = 2;
 
 /// Marks programming labs: judges what a program did, finds its rare faults, and shrinks them.
 #[derive(Parser)]
@@ -119,8 +119,8 @@ pub fn main() -> ExitCode {
                 "\x1b[1;31merror:\x1b[0m {}",
                 text::inert(&text::printable(&error.to_string()))
             );
-            ExitCode::from(TROUBLE)
+            ExitCode::from(EXIT_ERROR)
         }
-        Err(_) => ExitCode::from(TROUBLE),
+        Err(_) => ExitCode::from(EXIT_ERROR),
     }
 }

@@ -21,7 +21,8 @@ impl OutputArgs {
             serde_json::to_string_pretty(marks).map(|json| json + "\n").doing("write the result")
         };
         match &self.json {
-            // The same JSON, in which a CI runner finds no command to itself.
+            // A CI runner takes `##[` in its log for a command. The escape leaves the JSON's value
+            // the same.
             Some(path) if path.as_os_str() == "-" => print(&json()?.replace("##[", "#\\u0023["))?,
             path => {
                 if let Some(path) = path {
@@ -72,7 +73,7 @@ impl CiArgs {
             save(path, &format!("{:#}\n", result.map_err(|name| Error::Usage(unset(name)))?))?;
         }
         if self.github {
-            // The runner reads both streams, and the other one may hold JSON.
+            // The runner reads annotations from both streams, and standard output may hold JSON.
             anstream::eprint!("{}", github::annotations(marks, &folder));
             append("GITHUB_STEP_SUMMARY", &github::summary(marks))?;
             append("GITHUB_OUTPUT", &format!("result={}\n", platforms::classroom_reporter(marks)))?;

@@ -45,8 +45,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (lab, machine) = (Lab::open(&args.lab)?, args.machine.machine()?);
-    let is_particular = args.exercise.is_some() || args.trial.is_some() || !args.input.is_empty();
-    let exercises = if is_particular {
+    let wants_one_exercise =
+        args.exercise.is_some() || args.trial.is_some() || !args.input.is_empty();
+    let exercises = if wants_one_exercise {
         std::slice::from_ref(lab.exercise(args.exercise.as_deref())?)
     } else {
         &lab.exercises
@@ -60,7 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let is_of_calls = args.trial.as_ref().map_or(!exercise.needs_program(), calls::is_of_calls);
         let (contract, mut driven) = (exercise.contract.as_deref().filter(|_| is_of_calls), None);
-        let mut diagnosed = String::new();
+        let mut memory_faults = String::new();
         let (mut program, language) = match &submission {
             None if contract.is_some() => {
                 (Box::new(Recording(Vec::new())) as _, exercise.languages()[0])
@@ -76,7 +77,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
                     for (check, fault) in pass.replay(driven.as_ref(), trial)? {
                         let payer = check
                             .map_or("note".into(), |it| format!("{}/{}", exercise.name, it.id));
-                        diagnosed += &format!("^^^ {payer}: {}\n", fault.message);
+                        memory_faults += &format!("^^^ {payer}: {}\n", fault.message);
                         failed |= check.is_some();
                     }
                 }
@@ -98,13 +99,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         };
         if let Some(contract) = contract {
             let asked = (args.trial.as_ref(), &args.input[..]);
-            let (screen, has_fault) =
-                run_calls::shown((exercise, contract), driven, asked, &settings, &machine)?;
+            let (screen, has_fault) = run_calls::replay_and_render(
+                (exercise, contract),
+                driven,
+                asked,
+                &settings,
+                &machine,
+            )?;
             failed |= has_fault && args.trial.is_some();
-            show(&(screen + &diagnosed))?;
+            show(&(screen + &memory_faults))?;
             continue;
         }
-        // As its student would try it, which is how any failure was confirmed.
+        // The plain way is how the student would run it, and how any failure was confirmed.
         program.switch(Way::Plain);
         let mut plan = Plan::new(
             grading::bench(exercise, language, &mut *program, &settings, &machine)?,
@@ -130,7 +136,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         let outcome = plan.bench.run(&trial)?;
         failed |= args.trial.is_some() && !outcome.faults.is_empty();
-        show(&(marked(&outcome, &exercise.name, args.trial.is_some()) + &diagnosed))?;
+        show(
+            &(transcript_with_faults(&outcome, &exercise.name, args.trial.is_some())
+                + &memory_faults),
+        )?;
         anstream::eprint!("{}", text::inert(&text::printable(&outcome.transcript.errors)));
         if args.trial.is_some() && outcome.faults.is_empty() && lacks_answer(exercise, &trial) {
             anstream::eprintln!(
@@ -147,7 +156,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(failed)))
 }
 
-/// The instructor's lab has the reference, and so reports inputs that a starter has not recorded.
+/// Whether this is a starter with no recorded answer for the trial's input. The instructor's lab
+/// has the reference, so its reports can name inputs that the starter never recorded.
 fn lacks_answer(exercise: &Exercise, trial: &Trial) -> bool {
     let is_recorded = exercise
         .recorded
@@ -156,14 +166,15 @@ fn lacks_answer(exercise: &Exercise, trial: &Trial) -> bool {
     trial.case.is_none() && is_recorded == Some(false)
 }
 
-/// A transcript is changed for a CI log's sake only in one, since it may be saved and judged.
+/// Text that a CI runner would take for a command is defused only in CI. Elsewhere it is left
+/// alone, since the transcript may be saved and given to `labcheck judge`.
 fn show(screen: &str) -> Result<()> {
     let screen = text::printable(&screen.replace("\r\n", "\n"));
     print(&if std::env::var_os("CI").is_some() { text::inert(&screen) } else { screen })
 }
 
 /// The transcript, with each fault under its line or at the end.
-fn marked(outcome: &Outcome, exercise: &str, with_faults: bool) -> String {
+fn transcript_with_faults(outcome: &Outcome, exercise: &str, with_faults: bool) -> String {
     let screen = outcome.transcript.screen();
     let lines: Vec<&str> = screen.lines().collect();
     let mut shown: Vec<String> =

@@ -13,7 +13,7 @@ use crate::runner::Machine;
 const SHOWN_CALLS: usize = 3;
 
 /// The calls with what came back, and whether any was wrong. Each input is a call, as in `examples`.
-pub fn shown(
+pub fn replay_and_render(
     (exercise, contract): (&Exercise, &Contract),
     driven: Option<Driven>,
     (trial, input): (Option<&Trial>, &[String]),
@@ -60,7 +60,7 @@ pub fn shown(
     }
     let mut driven =
         driven.map_or_else(|| calls::build_reference(exercise, contract, machine), Ok)?;
-    // As its student would try it, which is how any failure was confirmed.
+    // The plain way is how the student would run it, and how any failure was confirmed.
     driven.program.switch(Way::Plain);
     let replays = trials
         .iter()

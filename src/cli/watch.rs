@@ -17,10 +17,11 @@ use crate::runner::Machine;
 use crate::submission::Submission;
 use crate::text;
 
-/// Looking works on every system, and on the shared and network drives that send no events.
-const PAUSE: Duration = Duration::from_millis(20);
-/// Where a look is slow, the pause is this many times as long, so that watching stays cheap.
-const PAUSE_PER_LOOK: u32 = 20;
+/// The files are polled, which works on every system, and on shared and network drives that send no
+/// change events.
+const MIN_PAUSE: Duration = Duration::from_millis(20);
+/// The pause is this many times as long as the last poll took, so that watching stays cheap.
+const PAUSE_TO_POLL_RATIO: u32 = 20;
 const MAX_PAUSE: Duration = Duration::from_millis(500);
 
 #[derive(clap::Args)]
@@ -34,7 +35,8 @@ pub struct Args {
 
 /// What lasts from one save to the next.
 struct Watcher {
-    /// With the lab that they are for, as text. They hold its reference, built.
+    /// The lab's `Debug` text, and the settings that were made for it. They hold the built
+    /// reference, so they are reused until the lab changes.
     settings: Option<(String, Settings)>,
     failed: Vec<CheckMark>,
     progress: Progress,
@@ -54,7 +56,7 @@ impl Watcher {
                 self.work.settings(&lab, &self.machine)?
             }
         };
-        settings.retry = Some(Retry { failed, tell });
+        settings.retry = Some(Retry { failed, tell: print_still_failing });
         let marks = mark(&lab, (&path, &submission), &settings, &self.machine)?.for_student();
         self.settings = Some((now, settings));
         let is_shown = |it: &&CheckMark| it.verdict.status == Status::Failed && !it.hidden;
@@ -68,21 +70,22 @@ impl Watcher {
     }
 }
 
-fn tell(check: &CheckMark) {
+fn print_still_failing(check: &CheckMark) {
     // If this cannot be printed, the report that follows cannot be either, and says so.
     let _ = print(&format!("\n{}\nChecking the rest...\n", terminal::still_fails(check)));
 }
 
 /// Returns once the files have changed, and have then stayed as they are for a moment.
 fn next_save(path: &Path, checked: u64) -> u64 {
-    let (mut last, mut pause) = (checked, PAUSE);
+    let (mut last, mut pause) = (checked, MIN_PAUSE);
     loop {
         std::thread::sleep(pause);
         let (started, now) = (Instant::now(), Submission::stamp(path));
         if now == last && now != checked {
             return now;
         }
-        (last, pause) = (now, (started.elapsed() * PAUSE_PER_LOOK).clamp(PAUSE, MAX_PAUSE));
+        (last, pause) =
+            (now, (started.elapsed() * PAUSE_TO_POLL_RATIO).clamp(MIN_PAUSE, MAX_PAUSE));
     }
 }
 
@@ -92,7 +95,8 @@ pub fn run(Args { work }: Args) -> Result<ExitCode> {
     let (settings, failed, progress) = Default::default();
     let mut watcher = Watcher { settings, failed, progress, work, machine };
     let mut checked = Submission::stamp(&path);
-    // The first error is in the command. A later one may be a file that is half saved.
+    // An error on the first marking means that the command is wrong, and ends it. A later one may
+    // come from a half-saved file, so it is only shown.
     let mut report = watcher.report()?;
     loop {
         // Not through `anstream`, which drops every code when colour is off.

@@ -4,10 +4,10 @@ use super::terminal;
 use crate::result::{CheckMark, Evidence, Marks, Status};
 use crate::text;
 
-/// A step keeps this many errors, and 4096 characters of each.
+/// GitHub keeps 10 error annotations for a step, and 4096 characters of each.
 const MAX_ANNOTATIONS: usize = 10;
 const MAX_MESSAGE_CHARACTERS: usize = 4000;
-/// A summary is dropped whole above 1 MiB.
+/// GitHub drops the whole summary if it is over 1 MiB.
 const MAX_SUMMARY_BYTES: usize = 900 << 10;
 
 /// A workflow command for each failed check. `folder` holds the student's files.
@@ -27,8 +27,9 @@ pub fn annotations(marks: &Marks, folder: &str) -> String {
 
 /// The file and line that a failed check points at, or else the start of its program.
 pub(super) fn place(check: &CheckMark, marks: &Marks, folder: &str) -> Option<(String, usize)> {
-    let is_its = |name: &str| check.id.strip_prefix(name).is_some_and(|id| id.starts_with('/'));
-    let files = &marks.exercises.iter().find(|exercise| is_its(&exercise.name))?.files;
+    let is_own_exercise =
+        |name: &str| check.id.strip_prefix(name).is_some_and(|id| id.starts_with('/'));
+    let files = &marks.exercises.iter().find(|exercise| is_own_exercise(&exercise.name))?.files;
     let shown = check.verdict.evidence.iter().find_map(|evidence| match evidence {
         Evidence::Source { file, line, .. } => Some((file, *line)),
         // A compiler's message.
@@ -48,11 +49,15 @@ pub(super) fn place(check: &CheckMark, marks: &Marks, folder: &str) -> Option<(S
 
 /// Markdown, in which nothing of the student's or the lab's is markup.
 pub fn summary(marks: &Marks) -> String {
-    let mut page =
-        format!("## {}: {} of {} points\n\n", plain(&marks.title), marks.score, marks.max_score);
+    let mut page = format!(
+        "## {}: {} of {} points\n\n",
+        escape_markdown(&marks.title),
+        marks.score,
+        marks.max_score
+    );
     page += "| Check | Rule | Status | Points |\n| --- | --- | --- | --- |\n";
     let rows = marks.checks.iter().map(|check| {
-        let (id, title) = (plain(&check.id), plain(&check.title));
+        let (id, title) = (escape_markdown(&check.id), escape_markdown(&check.title));
         let status = match check.verdict.status {
             Status::Failed => "**failed**".into(),
             Status::Pending => "waiting".into(),
@@ -72,7 +77,7 @@ pub fn summary(marks: &Marks) -> String {
     page
 }
 
-fn plain(words: &str) -> String {
+fn escape_markdown(words: &str) -> String {
     let escape = |c: char| match c {
         '\n' => " ".into(),
         _ if "\\`*_[]<>|&~#$@!".contains(c) => format!("\\{c}"),

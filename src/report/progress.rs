@@ -9,7 +9,7 @@ use crate::result::{Marks, Points, Status};
 pub struct Progress {
     score: Option<Points>,
     /// Whether each check passed when it was last judged. A save that does not compile skips most
-    /// of them, and the next is compared with the one before it.
+    /// checks, so the next save is compared with the last one that ran them.
     passed: BTreeMap<String, bool>,
 }
 

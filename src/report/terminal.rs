@@ -40,7 +40,7 @@ fn report(marks: &Marks, colour: bool) -> String {
     page.group("SKIPPED", YELLOW, with(Status::Skipped));
     page.group("WAITING", YELLOW, with(Status::Pending));
     page.group("PASSED", GREEN, with(Status::Passed));
-    page.remarks(marks);
+    page.runs_and_notes(marks);
     text::inert(&page.text)
 }
 
@@ -84,7 +84,8 @@ impl Page {
             textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
         let options =
             options.word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false);
-        // Before the colour, which would hide the start of a line until `anstream` drops it.
+        // Defuse CI commands before adding colour. A colour code would hide a leading `::` from
+        // `inert`, and `anstream` may drop that code later.
         let wrapped = text::inert(&textwrap::fill(&text::printable(words), options));
         let _ = match self.colour && !style.is_empty() {
             true => writeln!(self.text, "\x1b[{style}m{wrapped}\x1b[0m"),
@@ -157,7 +158,8 @@ impl Page {
         }
         for evidence in &check.verdict.evidence {
             match evidence {
-                // With no bar before them and no break in them, so that they can be pasted.
+                // The input's lines get no margin bar and are not wrapped, so that they can be
+                // pasted.
                 Evidence::Text { caption, text } if check.verdict.input.as_ref() == Some(text) => {
                     self.say("  ", &format!("{caption}:"));
                     self.text += &textwrap::indent(&text::printable(&format!("{text}\n")), "    ");
@@ -242,14 +244,18 @@ impl Page {
 
     /// Both lines around their first difference, with white space drawn where it matters.
     fn difference(&mut self, expected: Option<&str>, printed: Option<&str>) {
-        const ROOM: usize = 60;
+        const MAX_SHOWN_CHARACTERS: usize = 60;
         let sides =
             [expected, printed].map(|side| side.map(|text| text.chars().collect::<Vec<char>>()));
         let [want, got] = sides.each_ref().map(|side| side.as_deref().unwrap_or_default());
         let at = want.iter().zip(got).take_while(|(a, b)| a == b).count();
         let is_blank = |side: &[char]| side.get(at).is_some_and(|c| c.is_whitespace());
         let draws_spaces = is_blank(want) || is_blank(got);
-        let from = if want.len().max(got.len()) > ROOM { at.saturating_sub(ROOM / 2) } else { 0 };
+        let from = if want.len().max(got.len()) > MAX_SHOWN_CHARACTERS {
+            at.saturating_sub(MAX_SHOWN_CHARACTERS / 2)
+        } else {
+            0
+        };
         let draw = |side: &[char]| {
             let visible = side.iter().map(|&c| match c {
                 ' ' if draws_spaces => "·".into(),
@@ -274,13 +280,13 @@ impl Page {
         if expected.is_some() && printed.is_some() {
             let legend = if draws_spaces { "  (· is a space)" } else { "" };
             self.quote(
-                &" ".repeat(14 + draw(&want[..at]).chars().count().min(ROOM)),
+                &" ".repeat(14 + draw(&want[..at]).chars().count().min(MAX_SHOWN_CHARACTERS)),
                 &format!("^{legend}"),
             );
         }
     }
 
-    /// Checks that need no more than their names, gathered under what they have to say.
+    /// Lists checks by id alone, grouped by exercise and message.
     fn group<'a>(
         &mut self,
         heading: &str,
@@ -310,7 +316,7 @@ impl Page {
         }
     }
 
-    fn remarks(&mut self, marks: &Marks) {
+    fn runs_and_notes(&mut self, marks: &Marks) {
         self.text.push('\n');
         for exercise in marks.exercises.iter().filter(|exercise| exercise.runs > 0) {
             let reached = exercise

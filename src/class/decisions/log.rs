@@ -12,56 +12,58 @@ use crate::result::FORMAT;
 use crate::text;
 
 /// A decision takes some 300 bytes.
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_LOG_BYTES: u64 = 256 << 20;
 
 pub struct Log {
     path: PathBuf,
-    /// How many bytes and lines have been read.
-    bytes: u64,
-    lines: usize,
-    /// The last of those lines. If it is no longer in its place, this is another file.
-    last: Vec<u8>,
+    bytes_read: u64,
+    lines_read: usize,
+    /// The last line that was read. If the file no longer has it at that offset, the file has been
+    /// replaced.
+    last_line: Vec<u8>,
 }
 
-/// What a write leaves when it is cut short. Nobody was told that it had been saved.
+/// Whether this line is the remains of a write that was cut short. It is safe to drop, since no
+/// marker was told that it had been saved.
 fn is_torn(last_line: &[u8]) -> bool {
     !last_line.ends_with(b"\n") && serde_json::from_slice::<serde_json::Value>(last_line).is_err()
 }
 
 impl Log {
     pub fn at(path: &Path) -> Log {
-        Log { path: path.into(), bytes: 0, lines: 0, last: Vec::new() }
+        Log { path: path.into(), bytes_read: 0, lines_read: 0, last_line: Vec::new() }
     }
 
     /// The last line that was read, and all that follows it.
-    fn rest(&self, file: &mut File) -> io::Result<Vec<u8>> {
-        if file.metadata()?.len() > MAX_BYTES {
-            return Err(io::Error::other(format!("it is over {} MB", MAX_BYTES >> 20)));
+    fn read_tail(&self, file: &mut File) -> io::Result<Vec<u8>> {
+        if file.metadata()?.len() > MAX_LOG_BYTES {
+            return Err(io::Error::other(format!("it is over {} MB", MAX_LOG_BYTES >> 20)));
         }
         let mut bytes = Vec::new();
-        file.seek(SeekFrom::Start(self.bytes - self.last.len() as u64))?;
+        file.seek(SeekFrom::Start(self.bytes_read - self.last_line.len() as u64))?;
         file.read_to_end(&mut bytes).map(|_| bytes)
     }
 
-    /// The decisions that have been added since the last call. `None` if this is another file.
-    pub fn read_on(&mut self) -> Result<Option<Vec<Decision>>> {
+    /// The decisions that have been added since the last call. `None` if the file has been
+    /// replaced.
+    pub fn read_new(&mut self) -> Result<Option<Vec<Decision>>> {
         let bytes = match File::open(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            file => {
-                file.and_then(|mut file| file.lock_shared().and_then(|()| self.rest(&mut file)))
-            }
+            file => file
+                .and_then(|mut file| file.lock_shared().and_then(|()| self.read_tail(&mut file))),
         };
         let bytes = bytes.doing(format_args!("read {}", self.path.display()))?;
-        let Some(new) = bytes.strip_prefix(&self.last[..]) else { return Ok(None) };
+        let Some(new) = bytes.strip_prefix(&self.last_line[..]) else { return Ok(None) };
         let lines = new.split_inclusive(|byte| *byte == b'\n').filter(|line| !is_torn(line));
         let lines: Vec<&[u8]> = lines.collect();
-        let numbered = (self.lines + 1..).zip(&lines).filter(|(_, it)| !it.trim_ascii().is_empty());
+        let numbered =
+            (self.lines_read + 1..).zip(&lines).filter(|(_, it)| !it.trim_ascii().is_empty());
         let decisions =
             numbered.map(|(number, line)| self.parse(number, line)).collect::<Result<_>>()?;
-        self.bytes += lines.iter().map(|line| line.len() as u64).sum::<u64>();
-        self.lines += lines.iter().filter(|line| line.ends_with(b"\n")).count();
+        self.bytes_read += lines.iter().map(|line| line.len() as u64).sum::<u64>();
+        self.lines_read += lines.iter().filter(|line| line.ends_with(b"\n")).count();
         if let Some(last) = lines.last() {
-            self.last = last.to_vec();
+            self.last_line = last.to_vec();
         }
         Ok(Some(decisions))
     }
@@ -82,14 +84,14 @@ impl Log {
         })
     }
 
-    /// Returns once they are on the disk.
+    /// Returns only once the decisions are synced to the disk.
     pub fn append(&self, decisions: &[Decision]) -> Result<()> {
         let append = || -> io::Result<()> {
             let mut options = File::options();
             let mut file =
                 options.create(true).truncate(false).read(true).write(true).open(&self.path)?;
             file.lock()?;
-            let (rest, mut end) = (self.rest(&mut file)?, file.metadata()?.len());
+            let (rest, mut end) = (self.read_tail(&mut file)?, file.metadata()?.len());
             let (unended, mut lines) =
                 (rest.rsplit(|it| *it == b'\n').next().unwrap_or_default(), Vec::new());
             if !unended.is_empty() && is_torn(unended) {
@@ -103,11 +105,12 @@ impl Log {
                 lines.push(b'\n');
             }
             file.seek(SeekFrom::Start(end))?;
-            // What is reported as not saved must not turn up later.
+            // On failure the file is cut back, so that a decision that was reported as not saved
+            // cannot be read later.
             file.write_all(&lines)
                 .and_then(|()| file.sync_data())
                 .inspect_err(|_| drop(file.set_len(end)))?;
-            // A new file's name is on the disk only once its folder is.
+            // A new file survives a crash only once its folder has been synced too.
             #[cfg(unix)]
             if end == 0 {
                 File::open(self.path.with_file_name("."))?.sync_all()?;

@@ -20,8 +20,8 @@ use crate::text;
 use log::Log;
 pub use subject::{Offset, Place, Remark, Ruling, Subject, Value};
 
-/// The keys that remarks are given, in turn.
-const KEYS: &str = "1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+/// The keyboard shortcuts that new remarks are given, in this order.
+const REMARK_KEYS: &str = "1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /// One line of the log: all that one action changed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,10 +36,11 @@ pub struct Decision {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edit {
-    /// A name of [`super::Ledgers`], which is usually an id, or `None` for the whole class.
+    /// The name that the edit is filed under, which is usually the student's id: see
+    /// [`super::Ledgers`]. `None` for the whole class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub student: Option<String>,
-    /// The code of the student's work that the marker saw.
+    /// The work code (a short digest) of the student's work that the marker saw.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub work: String,
     pub subject: Subject,
@@ -81,32 +82,35 @@ pub fn random_word() -> Result<String> {
 /// An edit that nothing has replaced.
 #[derive(Clone, Copy)]
 pub struct Current<'a> {
-    /// The decision's place in this folder's log.
+    /// The decision's index in this folder's log.
     pub place: usize,
     pub decision: &'a Decision,
     pub edit: &'a Edit,
 }
 
 #[derive(Default)]
-struct Slot {
-    /// Each the place of a decision and of its edit, the latest last.
+struct SubjectState {
+    /// The edits that nothing has replaced, oldest first. Each is the decision's index in the log
+    /// and the edit's index in that decision.
     current: Vec<(usize, usize)>,
+    /// The ids of the decisions that an edit of this subject has replaced.
     replaced: HashSet<String>,
-    /// The place of the first decision on the subject.
+    /// The index in the log of the first decision on the subject.
     first: usize,
 }
 
 /// What has been decided for one student, or for the class.
 #[derive(Default)]
 struct Ledger {
-    slots: BTreeMap<Subject, Slot>,
-    places: Vec<usize>,
+    subjects: BTreeMap<Subject, SubjectState>,
+    /// The index in the log of each decision that has an edit here.
+    indices: Vec<usize>,
 }
 
 pub struct Decisions {
     log: Log,
     all: Vec<Decision>,
-    places: HashMap<String, usize>,
+    index_by_id: HashMap<String, usize>,
     class: Ledger,
     students: BTreeMap<String, Ledger>,
 }
@@ -116,32 +120,32 @@ impl Decisions {
 
     /// A file that does not exist holds none.
     pub fn read(path: &Path) -> Result<Decisions> {
-        let (all, places, class, students) = Default::default();
-        let mut decisions = Decisions { log: Log::at(path), all, places, class, students };
-        for decision in decisions.log.read_on()?.unwrap_or_default() {
-            decisions.take_in(decision);
+        let (all, index_by_id, class, students) = Default::default();
+        let mut decisions = Decisions { log: Log::at(path), all, index_by_id, class, students };
+        for decision in decisions.log.read_new()?.unwrap_or_default() {
+            decisions.add_to_index(decision);
         }
         Ok(decisions)
     }
 
-    /// Takes in what has been written since. False if the file has been replaced by another, which
-    /// must then be read from its start.
+    /// Reads the decisions that have been written since the last read. False if the file has been
+    /// replaced by another, which must then be read from its start.
     pub fn catch_up(&mut self) -> Result<bool> {
-        let Some(new) = self.log.read_on()? else { return Ok(false) };
-        new.into_iter().for_each(|decision| self.take_in(decision));
+        let Some(new) = self.log.read_new()? else { return Ok(false) };
+        new.into_iter().for_each(|decision| self.add_to_index(decision));
         Ok(true)
     }
 
-    /// Puts them on the disk, unless they are there already, and gives how many were not.
-    /// [`Decisions::catch_up`] then takes them in.
+    /// Appends the decisions that the log does not have yet, and returns how many those were. They
+    /// show in `self` only after [`Decisions::catch_up`].
     pub fn save(&self, mut new: Vec<Decision>) -> Result<usize> {
-        new.retain(|decision| !self.places.contains_key(&decision.id));
+        new.retain(|decision| !self.index_by_id.contains_key(&decision.id));
         self.log.append(&new).map(|()| new.len())
     }
 
-    fn take_in(&mut self, decision: Decision) {
+    fn add_to_index(&mut self, decision: Decision) {
         let place = self.all.len();
-        if *self.places.entry(decision.id.clone()).or_insert(place) != place {
+        if *self.index_by_id.entry(decision.id.clone()).or_insert(place) != place {
             return;
         }
         self.all.push(decision);
@@ -151,10 +155,10 @@ impl Decisions {
                 Some(id) => self.students.entry(id.clone()).or_default(),
                 None => &mut self.class,
             };
-            ledger.places.extend((ledger.places.last() != Some(&place)).then_some(place));
-            let first = Slot { first: place, ..Slot::default() };
-            let Slot { current, replaced, .. } =
-                ledger.slots.entry(edit.subject.clone()).or_insert(first);
+            ledger.indices.extend((ledger.indices.last() != Some(&place)).then_some(place));
+            let first = SubjectState { first: place, ..SubjectState::default() };
+            let SubjectState { current, replaced, .. } =
+                ledger.subjects.entry(edit.subject.clone()).or_insert(first);
             replaced.extend(edit.replaces.iter().cloned());
             current.push((place, at));
             current.retain(|(place, _)| !replaced.contains(&all[*place].id));
@@ -167,7 +171,7 @@ impl Decisions {
     }
 
     pub fn by_id(&self, id: &str) -> Option<&Decision> {
-        self.places.get(id).map(|place| &self.all[*place])
+        self.index_by_id.get(id).map(|place| &self.all[*place])
     }
 
     /// The names under which anything has been decided for a student.
@@ -179,27 +183,27 @@ impl Decisions {
         student.map_or(Some(&self.class), |id| self.students.get(id))
     }
 
-    /// The oldest first.
+    /// Every decision for the student, or for the class, oldest first.
     pub fn history(&self, student: Option<&str>) -> impl Iterator<Item = &Decision> + use<'_> {
-        self.ledger(student).into_iter().flat_map(|it| &it.places).map(|place| &self.all[*place])
+        self.ledger(student).into_iter().flat_map(|it| &it.indices).map(|place| &self.all[*place])
     }
 
     /// Every subject that has ever been decided for the student, or for the class.
     pub fn subjects(&self, student: Option<&str>) -> impl Iterator<Item = &Subject> + use<'_> {
-        self.ledger(student).into_iter().flat_map(|ledger| ledger.slots.keys())
+        self.ledger(student).into_iter().flat_map(|ledger| ledger.subjects.keys())
     }
 
-    /// The latest last.
+    /// The subject's edits that nothing has replaced, oldest first.
     pub fn current(&self, student: Option<&str>, subject: &Subject) -> Vec<Current<'_>> {
-        let slot = self.ledger(student).and_then(|ledger| ledger.slots.get(subject));
+        let state = self.ledger(student).and_then(|ledger| ledger.subjects.get(subject));
         let current = |&(place, at): &(usize, usize)| {
             let decision = &self.all[place];
             Current { place, decision, edit: &decision.edits[at] }
         };
-        slot.into_iter().flat_map(|slot| &slot.current).map(current).collect()
+        state.into_iter().flat_map(|state| &state.current).map(current).collect()
     }
 
-    /// In a conflict, the latest.
+    /// The subject's current value. In a conflict, that of the latest edit.
     pub fn value(&self, student: Option<&str>, subject: &Subject) -> Option<&Value> {
         self.current(student, subject).last()?.edit.value.as_ref()
     }
@@ -218,28 +222,28 @@ impl Decisions {
         }
     }
 
-    /// Each with its id, the oldest first. Where two markers gave one key to two remarks, the one
-    /// that this folder had first keeps it.
+    /// Every remark with its id, oldest first. If two remarks have the same shortcut key, the one
+    /// that came first in this folder's log keeps it, and the other gets a free one.
     pub fn remarks(&self) -> Vec<(&str, Remark)> {
-        let mut slots = Vec::from_iter(&self.class.slots);
-        slots.sort_by_key(|(_, slot)| slot.first);
-        let remarks = slots.into_iter().filter_map(|(subject, _)| match subject {
+        let mut subjects = Vec::from_iter(&self.class.subjects);
+        subjects.sort_by_key(|(_, state)| state.first);
+        let remarks = subjects.into_iter().filter_map(|(subject, _)| match subject {
             Subject::Remark { id } => Some((id.as_str(), self.remark(id)?.clone())),
             _ => None,
         });
         let (mut remarks, mut taken) = (Vec::from_iter(remarks), HashSet::new());
         for (_, remark) in &mut remarks {
-            remark.key = remark.key.filter(|key| KEYS.contains(*key) && taken.insert(*key));
+            remark.key = remark.key.filter(|key| REMARK_KEYS.contains(*key) && taken.insert(*key));
         }
         for (_, remark) in &mut remarks {
-            remark.key = remark.key.or_else(|| KEYS.chars().find(|key| taken.insert(*key)));
+            remark.key = remark.key.or_else(|| REMARK_KEYS.chars().find(|key| taken.insert(*key)));
         }
         remarks
     }
 
     pub fn free_key(&self) -> Option<char> {
         let remarks = self.remarks();
-        KEYS.chars().find(|key| remarks.iter().all(|(_, remark)| remark.key != Some(*key)))
+        REMARK_KEYS.chars().find(|key| remarks.iter().all(|(_, remark)| remark.key != Some(*key)))
     }
 }
 

@@ -18,7 +18,7 @@ pub enum Subject {
     },
     /// A student's final mark.
     Override,
-    /// On a student's whole work.
+    /// A comment on a student's whole work.
     Comment,
     LineComment {
         place: Place,
@@ -57,7 +57,7 @@ pub enum Subject {
 pub struct Place {
     pub file: String,
     pub line: usize,
-    /// What stood there, by which the line is found again in newer work.
+    /// The line's text, by which it is found again in newer work.
     pub code: String,
 }
 
@@ -80,6 +80,7 @@ pub struct Remark {
     pub points: Offset,
     /// The manual check whose points it changes. With none, it changes the total.
     pub check: Option<String>,
+    /// Its keyboard shortcut on the marking page.
     pub key: Option<char>,
 }
 
@@ -92,12 +93,14 @@ pub struct Ruling {
 }
 
 impl Subject {
-    /// A short name for a page to refer to it by, which shows nothing of a student's.
+    /// The id by which the marking page refers to this subject. It is a hash, so it reveals no
+    /// student's name or code.
     pub fn handle(&self) -> String {
         format!("{:016x}", text::hash(format!("{self:?}").bytes()))
     }
 
-    /// The key of a flag is its text without numbers, so that "in 3 of 700 runs" is "in 9 of 700 runs".
+    /// The subject of the flag with this text. Numbers are replaced by `#`, so that "in 3 of 700
+    /// runs" and "in 9 of 700 runs" are one flag.
     pub fn flag(text: &str) -> Subject {
         let words = text.split(' ').map(|word| match word.chars().any(char::is_alphabetic) {
             false if word.contains(char::is_numeric) => "#",

@@ -9,7 +9,7 @@ use super::{Found, Listing};
 use crate::class::Moment;
 use crate::error::Result;
 
-static START: LazyLock<Regex> =
+static IDS_AND_REST: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(\d+)-\d+ - (.+)$").expect("a valid pattern"));
 static YEAR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\b20\d\d\b").expect("a valid pattern"));
@@ -26,7 +26,7 @@ struct Parts<'a> {
 /// The time is the first part after the name that holds a year, in whatever language. The name
 /// and the file may both hold the separator.
 fn split(entry: &str) -> Option<Parts<'_>> {
-    let (_, [id, rest]) = START.captures(entry)?.extract();
+    let (_, [id, rest]) = IDS_AND_REST.captures(entry)?.extract();
     let parts: Vec<&str> = rest.split(" - ").collect();
     let at = (1..parts.len()).find(|at| YEAR.is_match(parts[*at]))?;
     let (name, file) = (parts[..at].join(" - "), parts[at + 1..].join(" - "));

@@ -28,6 +28,7 @@ static UUID: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(\.|$)").expect("a valid pattern")
 });
 
+/// The ways to parse an entry's name: none, one, or two if the start could be a numbered group.
 fn readings(name: &str) -> Vec<Captures<'_>> {
     match ANONYMOUS.captures(name) {
         Some(parts) => vec![parts],
@@ -48,8 +49,9 @@ fn file_id(parts: &Captures) -> Option<f64> {
 #[derive(Default)]
 struct Clues {
     /// The median file id of the names that have only one reading.
-    usual_file_id: Option<f64>,
-    /// For each start of a name that has two, the numbers that follow it.
+    median_file_id: Option<f64>,
+    /// For the entries that have two readings: by the `NAMED` reading's name, the ids that follow
+    /// it. `owls_1_…` and `owls_2_…` give `owls` the numbers 1 and 2.
     numbers: HashMap<String, HashSet<String>>,
 }
 
@@ -68,14 +70,15 @@ impl Clues {
             }
         }
         sure.sort_by(f64::total_cmp);
-        Clues { usual_file_id: sure.get(sure.len() / 2).copied(), ..clues }
+        Clues { median_file_id: sure.get(sure.len() / 2).copied(), ..clues }
     }
 
     /// `a_7_51243_9900192_x.py` is from user 7, or from user 51243 of the group `a_7`. The file ids
-    /// of one download lie close together, so the reading wins whose id is nearer to the usual one.
-    /// With none to compare, it is a group if it is named as one, or numbered as others are.
+    /// of one download lie close together, so the reading wins whose file id is nearer to the
+    /// median. With no median, it is a group if the number has one digit, if the name comes with
+    /// more than two different numbers, or if the name ends in a word such as "team".
     fn choose<'a>(&self, mut readings: Vec<Captures<'a>>) -> Option<Captures<'a>> {
-        let is_group = match (&readings[..], self.usual_file_id) {
+        let is_group = match (&readings[..], self.median_file_id) {
             ([named, numbered], Some(usual)) if let Some(id) = file_id(numbered) => {
                 (id - usual).abs() < (file_id(named).unwrap_or_default() - usual).abs()
             }
@@ -142,7 +145,7 @@ mod tests {
             ("team_7_LATE_51243_9900192_d.py", None, "51243"),
             ("team_7_51243_text.html", Some(9900192.0), "51243"),
         ] {
-            let clues = Clues { usual_file_id: usual, ..Clues::of(&[readings(entry)]) };
+            let clues = Clues { median_file_id: usual, ..Clues::of(&[readings(entry)]) };
             assert_eq!(&clues.choose(readings(entry)).unwrap()["id"], id, "{entry}");
         }
     }

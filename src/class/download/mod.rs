@@ -26,7 +26,7 @@ use tree::{Entry, Tree};
 
 /// Unpacking a download, and zipping it again, each wrap it in a folder.
 const MAX_WRAPPERS: usize = 3;
-/// Of a typed answer, with its markup.
+/// The limit on an answer that was typed into the LMS, its HTML markup included.
 const MAX_TYPED_CHARACTERS: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl fmt::Display for Layout {
 /// Where one student's work lies in the download.
 #[derive(Clone, Debug, Default)]
 pub struct Work {
-    /// By the names that the student gave them.
+    /// The files and folders, by the names that the student gave them.
     pub parts: BTreeMap<String, Entry>,
     typed: Option<Typed>,
     /// A path that `labcheck check` takes as it is.
@@ -95,8 +95,10 @@ struct Listing<'a> {
 struct Found {
     /// By student id, then by whatever tells one attempt from another.
     attempts: BTreeMap<String, BTreeMap<String, Student>>,
+    /// The entries that the reader could give to no student.
     strays: Vec<String>,
     title: Option<String>,
+    /// The cell separator of the download's own sheet of grades.
     separator: Option<u8>,
 }
 
@@ -226,6 +228,7 @@ fn recognise(listing: &Listing) -> Result<Option<(Layout, Found)>> {
     Ok(None)
 }
 
+/// The latest attempt, flagged if it may not be the one that the student meant to be marked.
 fn latest(mut attempts: Vec<Student>, expected: &[String]) -> Option<Student> {
     attempts.sort_by_key(|attempt| attempt.handed_in);
     let mut latest = attempts.pop()?;
@@ -261,12 +264,13 @@ impl Listing<'_> {
         Ok(())
     }
 
-    /// `name` without what the LMS put before its extension to keep it apart from an earlier
-    /// upload. A student may have chosen `lab-1.c`, so the plain name must be one that is expected, or
-    /// a Java file's, which is that of its class. `Submission::tidy` restores the names of helpers.
-    fn without_copy_number(&self, name: &str, mark: char) -> Option<String> {
+    /// `name` without the number that the LMS adds to a repeated upload: `Main-1.java` gives
+    /// `Main.java`. A student may have chosen `lab-1.c`, so the number is removed only if the lab
+    /// expects the plain name, or from a Java file, which is named after its class.
+    /// `Submission::tidy` restores the names of helper files.
+    fn without_copy_number(&self, name: &str, separator: char) -> Option<String> {
         let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
-        let (plain, number) = stem.rsplit_once(mark)?;
+        let (plain, number) = stem.rsplit_once(separator)?;
         let plain = format!("{plain}{extension}");
         let fits = |asked: &str, name: &str| {
             text::fits_wildcards(&asked.to_lowercase(), &name.to_lowercase())
@@ -293,14 +297,15 @@ impl Student {
     }
 }
 
-/// The longest start that all the names share and that ends in `mark`.
-fn shared_prefix<'a>(names: impl IntoIterator<Item = &'a str>, mark: char) -> &'a str {
+/// The longest start that all the names share and that ends in `separator`.
+fn shared_prefix<'a>(names: impl IntoIterator<Item = &'a str>, separator: char) -> &'a str {
     let mut names = names.into_iter();
-    let shorten = |name: &'a str| &name[..name.rfind(mark).map_or(0, |at| at + mark.len_utf8())];
+    let shorten =
+        |name: &'a str| &name[..name.rfind(separator).map_or(0, |at| at + separator.len_utf8())];
     let mut prefix = shorten(names.next().unwrap_or_default());
     for name in names {
         while !name.starts_with(prefix) {
-            prefix = shorten(&prefix[..prefix.len() - mark.len_utf8()]);
+            prefix = shorten(&prefix[..prefix.len() - separator.len_utf8()]);
         }
     }
     prefix

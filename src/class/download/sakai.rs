@@ -31,15 +31,16 @@ static ANONYMOUS: LazyLock<Regex> = LazyLock::new(|| {
 pub fn read(listing: &Listing) -> Result<Found> {
     let mut found = Found::default();
     let mut grades = None;
-    // Only these tell Sakai from a class of folders that someone named `Last, First(login)`.
-    let mut certain = false;
+    // Anyone could name folders `Last, First(login)`, so the download counts as Sakai's only if
+    // some student has one of Sakai's own files.
+    let mut is_sakai = false;
     for entry in &listing.entries {
         let anonymous = ANONYMOUS.captures(&entry.name);
         let is_anonymous = anonymous.is_some();
         let parts = anonymous.or_else(|| NAME.captures(&entry.name));
         let rest = parts.as_ref().and_then(|parts| parts.name("rest")).map(|rest| rest.as_str());
         let own_files = [TIMESTAMP, ATTACHMENTS, FEEDBACK, "comments.txt"];
-        let marked = own_files.iter().any(|name| {
+        let has_sakai_file = own_files.iter().any(|name| {
             listing.tree.has_child(entry, name) || rest.is_some_and(|rest| rest.starts_with(name))
         });
         let (login, name, folder) = match &parts {
@@ -57,10 +58,10 @@ pub fn read(listing: &Listing) -> Result<Found> {
                 continue;
             }
         };
-        certain |= marked;
+        is_sakai |= has_sakai_file;
         let student = found.attempt(login, "", if name.is_empty() { login } else { name });
         student.folder = Some(folder.to_string());
-        // Sheets of hand marks exist that name such a student by the submission's id alone.
+        // An existing sheet of hand marks may name an anonymous student by the submission id alone.
         if is_anonymous && student.aliases.is_empty() {
             student.aliases.extend(login.split(' ').next().map(String::from));
         }
@@ -75,7 +76,7 @@ pub fn read(listing: &Listing) -> Result<Found> {
             },
         }
     }
-    if !certain {
+    if !is_sakai {
         return Ok(Found::default());
     }
     if let Some(grades) = grades {

@@ -12,9 +12,9 @@ use crate::error::{Doing, Error, Result};
 use crate::submission::{Submission, enclosed};
 
 const MAX_ENTRIES: usize = 1_000_000;
-const MAX_PATH_LENGTH: usize = 1024;
+const MAX_PATH_BYTES: usize = 1024;
 /// For the LMS's own files: receipts, times and metadata.
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_METADATA_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -31,6 +31,7 @@ pub enum Tree {
 
 pub struct Zip {
     archive: Mutex<ZipArchive<BufReader<File>>>,
+    /// Each file's index in the archive.
     files: BTreeMap<PathBuf, usize>,
     /// Each folder's children, and whether each is a folder.
     folders: BTreeMap<PathBuf, BTreeMap<String, bool>>,
@@ -56,7 +57,7 @@ impl Tree {
         let (mut files, mut folders) = (BTreeMap::new(), BTreeMap::<_, BTreeMap<_, _>>::new());
         for (index, name) in archive.file_names().enumerate() {
             let name = name.map_err(|error| unusable(&error))?;
-            let Some(inner) = enclosed(&name).filter(|inner| inner.len() <= MAX_PATH_LENGTH) else {
+            let Some(inner) = enclosed(&name).filter(|inner| inner.len() <= MAX_PATH_BYTES) else {
                 strays.push(name.to_string());
                 continue;
             };
@@ -138,7 +139,8 @@ impl Tree {
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
         let doing = format!("read {}", entry.path.display());
         let mut bytes = Vec::new();
-        let mut read = |file: &mut dyn Read| file.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+        let mut read =
+            |file: &mut dyn Read| file.take(MAX_METADATA_BYTES + 1).read_to_end(&mut bytes);
         match self {
             Tree::Disk(_) => File::open(&entry.path).and_then(|mut file| read(&mut file)),
             Tree::Zip(zip) => {
@@ -148,8 +150,12 @@ impl Tree {
             }
         }
         .doing(&doing)?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::Usage(format!("{} is over {} MB", entry.name, MAX_BYTES >> 20)));
+        if bytes.len() as u64 > MAX_METADATA_BYTES {
+            return Err(Error::Usage(format!(
+                "{} is over {} MB",
+                entry.name,
+                MAX_METADATA_BYTES >> 20
+            )));
         }
         Ok(bytes)
     }

@@ -18,10 +18,10 @@ pub const FILE: &str = "hand-marks.csv";
 const HEADINGS: [&str; 6] = ["student", "name", "override", "reviewed", "comment", "work"];
 
 /// A check that the sheet can give a mark for.
-pub struct Line {
+pub struct MarkableCheck {
     pub id: String,
-    pub most: Points,
-    /// Only these get a column in a new sheet.
+    pub max_points: Points,
+    /// Only manual checks get a column in a new sheet.
     pub manual: bool,
 }
 
@@ -35,7 +35,7 @@ pub struct HandMarks {
     pub reviewed: bool,
     #[serde(skip)]
     pub comment: String,
-    /// The code of the work that the row was written for.
+    /// The work code (a short digest) of the work that the row was written for.
     #[serde(skip)]
     pub work: String,
 }
@@ -56,22 +56,23 @@ pub struct HandSheet {
 /// What the sheet is checked against.
 pub struct Form<'a> {
     pub students: &'a [Student],
-    pub lines: &'a [Line],
+    pub checks: &'a [MarkableCheck],
     /// The lab's full mark.
-    pub most: Points,
-    /// Whether an earlier run knew this student, whose row is then no mistake.
+    pub max_points: Points,
+    /// Whether a `student` cell names someone whom an earlier run knew. If they are no longer in
+    /// the class, their row gets a notice and is not an error.
     pub has_left: &'a dyn Fn(&str) -> bool,
 }
 
 /// The notice for a student who has marks in `file`, and is no longer in the class.
-pub fn has_left(student: &str, file: &str) -> String {
+pub fn departure_notice(student: &str, file: &str) -> String {
     format!(
         "{student} is not in this download. Their marks stay in {file}, and count again if they come back."
     )
 }
 
 /// A heading without the "(out of 5)" that tells the marker its range.
-fn bare(heading: &str) -> &str {
+fn without_range(heading: &str) -> &str {
     heading.split(['(', '（']).next().unwrap_or(heading).trim()
 }
 
@@ -87,7 +88,7 @@ fn open(root: &Path) -> Result<Option<(Vec<u8>, Sheet)>> {
 fn parse(bytes: &[u8]) -> Result<Sheet> {
     let mut sheet = Sheet::parse(FILE, bytes, &HEADINGS)?;
     for heading in &mut sheet.header.cells {
-        *heading = bare(heading).to_string();
+        *heading = without_range(heading).to_string();
     }
     match sheet.column(&["student"]) {
         Some(_) => Ok(sheet),
@@ -121,7 +122,8 @@ impl Form<'_> {
                 Ok(_) if marks.is_blank() => {}
                 Ok(id) => faults.push(sheet.fault(row, who, format!("{id} has marks above too"))),
                 Err(_) if directory.lacks(row.cell(who)) && (self.has_left)(row.cell(who)) => {
-                    notices.extend((!marks.is_blank()).then(|| has_left(row.cell(who), FILE)));
+                    notices
+                        .extend((!marks.is_blank()).then(|| departure_notice(row.cell(who), FILE)));
                 }
                 Err(fault) => faults.push(fault),
             }
@@ -136,19 +138,19 @@ impl Form<'_> {
         sheet: &Sheet,
         faults: &mut Vec<String>,
         notices: &mut Vec<String>,
-    ) -> Vec<(usize, &Line)> {
+    ) -> Vec<(usize, &MarkableCheck)> {
         let mut columns = Vec::new();
         for (column, heading) in sheet.header.cells.iter().enumerate() {
             let is = |name: &str| sheet::key(name) == sheet::key(heading);
             if sheet.rows.iter().all(|row| row.cell(column).is_empty()) {
                 continue;
             }
-            let line = self.lines.iter().find(|line| line.id == *heading);
-            let line = line.or_else(|| self.lines.iter().find(|line| is(&line.id)));
-            let known = self.lines.iter().map(|line| line.id.as_str()).chain(HEADINGS);
+            let check = self.checks.iter().find(|check| check.id == *heading);
+            let check = check.or_else(|| self.checks.iter().find(|check| is(&check.id)));
+            let known = self.checks.iter().map(|check| check.id.as_str()).chain(HEADINGS);
             let nearest = text::did_you_mean(heading, known);
             let fault = |why: String| sheet.fault(&sheet.header, column, why);
-            if line.is_none() && !HEADINGS.into_iter().any(is) {
+            if check.is_none() && !HEADINGS.into_iter().any(is) {
                 let unknown = fault(format!("`{heading}` is no check of this lab{nearest}"));
                 if heading.contains('/') || !nearest.is_empty() {
                     faults.push(unknown);
@@ -158,11 +160,12 @@ impl Form<'_> {
             } else if sheet.column(&[heading]) != Some(column) {
                 faults.push(fault(format!("`{heading}` heads an earlier column too")));
             } else {
-                columns.extend(line.map(|line| (column, line)));
+                columns.extend(check.map(|check| (column, check)));
             }
         }
-        for line in self.lines.iter().filter(|l| l.manual && sheet.column(&[&l.id]).is_none()) {
-            notices.push(format!("{FILE} has no column for `{}`. Add one to mark it.", line.id));
+        for check in self.checks.iter().filter(|it| it.manual && sheet.column(&[&it.id]).is_none())
+        {
+            notices.push(format!("{FILE} has no column for `{}`. Add one to mark it.", check.id));
         }
         columns
     }
@@ -171,7 +174,7 @@ impl Form<'_> {
         &self,
         sheet: &Sheet,
         row: &Row,
-        columns: &[(usize, &Line)],
+        columns: &[(usize, &MarkableCheck)],
         faults: &mut Vec<String>,
     ) -> HandMarks {
         let [_, _, total, reviewed, comment, work] = HEADINGS.map(|name| sheet.column(&[name]));
@@ -184,9 +187,11 @@ impl Form<'_> {
         };
         let checks = columns
             .iter()
-            .filter_map(|(column, line)| Some((line.id.clone(), mark(*column, line.most)?)))
+            .filter_map(|(column, check)| {
+                Some((check.id.clone(), mark(*column, check.max_points)?))
+            })
             .collect();
-        let total = total.and_then(|column| mark(column, self.most));
+        let total = total.and_then(|column| mark(column, self.max_points));
         let reviewed = reviewed.is_some_and(|column| match &*row.cell(column).to_lowercase() {
             "" | "no" | "n" | "false" | "0" => false,
             "yes" | "y" | "true" | "1" | "x" | "ok" => true,
@@ -207,10 +212,19 @@ mod tests {
 
     pub fn with_form<T>(ids: &[&str], use_it: impl FnOnce(&Form) -> T) -> T {
         let students: Vec<_> = ids.iter().map(|id| Student::new(id, id)).collect();
-        let line = |id: &str, manual| Line { id: id.into(), most: Points::whole(5), manual };
-        let lines = [line("lab/design", true), line("sum/total", false)];
+        let check = |id: &str, manual| MarkableCheck {
+            id: id.into(),
+            max_points: Points::whole(5),
+            manual,
+        };
+        let checks = [check("lab/design", true), check("sum/total", false)];
         let has_left = &|id: &str| id == "gone";
-        use_it(&Form { students: &students, lines: &lines, most: Points::whole(10), has_left })
+        use_it(&Form {
+            students: &students,
+            checks: &checks,
+            max_points: Points::whole(10),
+            has_left,
+        })
     }
 
     fn read(text: &str) -> Result<HandSheet> {

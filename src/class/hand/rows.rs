@@ -9,9 +9,9 @@ use crate::error::Result;
 use crate::text;
 
 impl Form<'_> {
-    /// Makes the sheet, or adds below its last byte a row for each student who has none. `work`
-    /// gives a student's work code, which also replaces an older one in a row that is still empty.
-    /// So marks that come with an older code were typed into an older copy of the sheet.
+    /// Makes the sheet, or appends a row for each student who has none. `work` gives a student's
+    /// current work code, which also replaces the old code in a row that is still blank. So if
+    /// marks later arrive beside an old code, they were typed into an older copy of the sheet.
     pub fn complete(&self, store: &Store, work: impl Fn(&Student) -> String) -> Result<()> {
         let (saved, sheet) = open(store.root())?.map_or_else(|| self.empty_sheet(), Ok)?;
         let present = self.check(&sheet)?.rows;
@@ -65,10 +65,13 @@ impl Form<'_> {
     }
 
     fn empty_sheet(&self) -> Result<(Vec<u8>, Sheet)> {
-        let manual = self.lines.iter().filter(|line| line.manual);
+        let manual = self.checks.iter().filter(|check| check.manual);
         let mut header = Vec::from(HEADINGS.map(String::from));
-        header[2] = format!("override (out of {})", self.most);
-        header.splice(2..2, manual.map(|line| format!("{} (out of {})", line.id, line.most)));
+        header[2] = format!("override (out of {})", self.max_points);
+        header.splice(
+            2..2,
+            manual.map(|check| format!("{} (out of {})", check.id, check.max_points)),
+        );
         let bytes = [sheet::BYTE_ORDER_MARK, &sheet::to_csv([header], b',')].concat();
         let sheet = parse(&bytes)?;
         Ok((bytes, sheet))

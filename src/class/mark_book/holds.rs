@@ -25,7 +25,8 @@ pub struct Slip {
 }
 
 impl MarkBook {
-    /// Also gives the reasons to look that only ask about a check. Marking the check settles those.
+    /// Returns the student's flags, and separately the reasons for attention that name a pending
+    /// check. Those are not flags: marking the check settles them.
     pub(super) fn flags(
         &self,
         student: &Student,
@@ -71,7 +72,7 @@ impl MarkBook {
         (flags, asked)
     }
 
-    pub(super) fn stand(&self, marked: &Marked, asked: Vec<String>) -> Standing {
+    pub(super) fn standing(&self, marked: &Marked, asked: Vec<String>) -> Standing {
         let Marked { marks, decided, work, .. } = marked;
         let mut attention = Vec::from_iter(marked.slips.iter().map(|slip| slip.text.clone()));
         if marked.row_is_older {
@@ -98,7 +99,7 @@ impl MarkBook {
             zero_is_held: zero.is_some() && self.graded.class.hold_zeros,
             zero,
             comment: decided.comment.clone(),
-            pending: if overridden { Vec::new() } else { standing::what_waits(marks) },
+            pending: if overridden { Vec::new() } else { standing::pending_lines(marks) },
             pending_score: if overridden { Points::ZERO } else { marks.pending_score },
             ..Standing::default()
         }

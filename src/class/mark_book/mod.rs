@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::decided::{Decided, Inputs};
 use super::decisions::Decisions;
 use super::examine::{Examined, Files, Kept};
-use super::hand::{self, Form, HandMarks, HandSheet, Line};
+use super::hand::{self, Form, HandMarks, HandSheet, MarkableCheck};
 use super::history::{Change, History, Record};
 use super::readable::Readable;
 use super::standing::{self, Flag, Standing};
@@ -22,18 +22,19 @@ use crate::result::{Findings, Kind, Marks, Points, Status, Verdict};
 pub(super) use holds::is_about_hand_marks;
 use holds::{Slip, slips};
 
-/// Stands among a student's files for what they typed into the LMS.
+/// The file name under which an answer that was typed into the LMS is shown.
 const TYPED_ANSWER: &str = "(typed answer)";
 
-/// One student's whole result. A class's are made, used and dropped one at a time.
+/// One student's whole result. It is large, so only one student's is held at a time.
 pub struct Marked {
-    /// As the lab gives them, before any override or penalty, and the remarks on the total.
+    /// The checks' marks, before any override, late penalty or remark on the total.
     pub marks: Marks,
     pub findings: Findings,
     pub readable: Readable,
     pub decided: Decided,
     pub flags: Vec<Flag>,
     pub slips: Vec<Slip>,
+    /// The work code (a short digest) of what the student handed in.
     pub work: String,
     /// The student's row of the sheet is for other work than this.
     pub row_is_older: bool,
@@ -48,7 +49,7 @@ pub struct MarkBook {
     history: History,
     /// By student id.
     ledgers: HashMap<String, Ledgers>,
-    /// Those who have decisions, and are not in the class.
+    /// The ids of students who have decisions in the log, and are no longer in the class.
     departed: Vec<String>,
     /// No class has been marked into this folder before.
     is_new: bool,
@@ -79,21 +80,21 @@ impl MarkBook {
 
     fn with_form<T>(&self, use_it: impl FnOnce(&Form) -> T) -> T {
         let Graded { scheme, class, .. } = &*self.graded;
-        let lines = scheme.checks().map(|(id, check)| Line {
+        let checks = scheme.checks().map(|(id, check)| MarkableCheck {
             id,
-            most: check.points,
+            max_points: check.points,
             manual: check.kind == Kind::Manual,
         });
         use_it(&Form {
             students: &class.students,
-            lines: &lines.collect::<Vec<_>>(),
-            most: scheme.full_mark,
+            checks: &checks.collect::<Vec<_>>(),
+            max_points: scheme.full_mark,
             has_left: &|cell| self.history.has_known(cell),
         })
     }
 
     pub fn notices(&self) -> Vec<String> {
-        let departed = self.departed.iter().map(|id| hand::has_left(id, Decisions::FILE));
+        let departed = self.departed.iter().map(|id| hand::departure_notice(id, Decisions::FILE));
         self.sheet.notices.iter().cloned().chain(departed).collect()
     }
 
@@ -161,12 +162,16 @@ impl MarkBook {
             record,
         };
         marked.decided.shared.extend(marked.flags.iter().map(|flag| flag.subject.clone()));
-        Ok(Some((self.stand(&marked, asked), Some(marked))))
+        Ok(Some((self.standing(&marked, asked), Some(marked))))
     }
 
-    fn marks(&self, findings: &Findings, decided: &Decided, replayed: [&str; 2]) -> Marks {
-        let mut marks =
-            grading::mark_with_hand(&self.graded.scheme, findings, replayed, &decided.checks);
+    fn marks(&self, findings: &Findings, decided: &Decided, replay_arguments: [&str; 2]) -> Marks {
+        let mut marks = grading::mark_with_hand(
+            &self.graded.scheme,
+            findings,
+            replay_arguments,
+            &decided.checks,
+        );
         remarks::apply(&mut marks, decided, |id| decided.checks.contains_key(id));
         for check in &mut marks.checks {
             check.explanation = decided.explanations.get(&check.id).cloned();
@@ -174,7 +179,8 @@ impl MarkBook {
         marks
     }
 
-    /// The marks and the final mark, were each manual check that waits given its full points.
+    /// What the marks and the final mark would be if every manual check that is still pending got
+    /// its full points.
     pub fn if_done(
         &self,
         Marked { marks, findings, decided, record, .. }: &Marked,

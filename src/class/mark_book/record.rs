@@ -1,4 +1,5 @@
-//! What the history keeps of each result, and what it then tells of a row of the sheet.
+//! Makes each result's record for the history, and uses the history to tell which version of the
+//! work a row of the sheet was filled in for.
 
 use super::{MarkBook, Marked, before_penalty};
 use crate::class::decided::Decided;
@@ -54,7 +55,8 @@ impl MarkBook {
         };
         match old {
             _ if row.is_blank() || row.work == examined.work_code() => examined.work_code(),
-            // The row has the code of the files alone, which is all that there was when it was written.
+            // An earlier labcheck left typed answers out of the work code. A row with that older
+            // code is still for the current work if the files are the same.
             Some(old)
                 if old.work.is_none()
                     && old.marked_on == examined.basis.work_code()
@@ -76,8 +78,8 @@ impl MarkBook {
             || past.is_some_and(|past| past.contains(&hash_of(cell)))
     }
 
-    /// Adds the result to the history, and gives what it changed. A shard's students come and go as
-    /// the class grows, so it tells of no arrivals.
+    /// Adds the result to the history, and returns what changed. Students move between shards as
+    /// the class grows, so in a shard a student who is new is not reported as a change.
     pub fn remember(
         &mut self,
         student: &Student,
@@ -90,7 +92,8 @@ impl MarkBook {
         self.history.update(&student.id, marked.record.clone(), !self.is_new && !is_shard)
     }
 
-    /// Comes last, so that a run that is cut short lists the same changes when it is run again.
+    /// Call this after the reports are written, so that a run that is cut short lists the same
+    /// changes when it is run again.
     pub fn write_history(mut self, store: &Store) -> Result<()> {
         let students = self.graded.class.students.iter();
         self.history.names.extend(students.map(|it| (it.id.clone(), it.name.clone())));

@@ -97,9 +97,10 @@ impl<'a> Upload<'a> {
         })
     }
 
-    /// Canvas finds the student by the ids that start a file's name, and then shows the file under
-    /// the name of theirs that has that id. A page called `Main.java` would open as markup, so the
-    /// report is plain text, or a zip of the page where they handed in a zip.
+    /// Canvas finds the student by the user id and file id that start a file's name, and shows the
+    /// feedback under the name of the student's own file with that id. HTML under the name
+    /// `Main.java` would open as raw markup, so the report is plain text, or a zip of the page if
+    /// the student handed in a zip.
     pub(super) fn save_canvas_feedback(&mut self) -> Result<()> {
         let chosen = self.ready(|student| student.attachment.as_ref());
         let has_words = |row: &&Row| !row.notes.is_empty() || !row.standing.comment.is_empty();

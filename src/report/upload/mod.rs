@@ -30,7 +30,7 @@ pub struct Uploads {
     pub files: Vec<(String, usize)>,
     /// How many students' marks they hold.
     pub count: usize,
-    /// Students' labels, by the reason.
+    /// The labels of the students who are not in the upload, by the reason.
     pub left_out: BTreeMap<&'static str, Vec<String>>,
     pub notices: Vec<String>,
 }
@@ -82,7 +82,7 @@ impl<'a> Upload<'a> {
         self.class.roster.as_ref().filter(|roster| roster.source == Some(lms))
     }
 
-    /// The students whose marks are ready and whom `identify` knows. The rest are named.
+    /// The students whose marks are ready and whom `identify` knows. The rest go into `left_out`.
     fn choose<T>(&mut self, identify: impl Fn(&Row) -> Option<T>) -> Vec<(&'a Row<'a>, T)> {
         let mut chosen = Vec::new();
         for row in self.rows {
@@ -127,7 +127,8 @@ impl<'a> Upload<'a> {
 
     /// With nobody in it, an upload is not written.
     fn save(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.begin(name, self.made.count).map_or(Ok(()), |name| self.store.write(&name, bytes))
+        self.register_file(name, self.made.count)
+            .map_or(Ok(()), |name| self.store.write(&name, bytes))
     }
 
     fn save_zip(
@@ -135,7 +136,7 @@ impl<'a> Upload<'a> {
         (name, students): (&str, usize),
         fill: impl FnOnce(&Self, &mut dyn FnMut(&str, &[u8]) -> Result<()>) -> Result<()>,
     ) -> Result<()> {
-        let Some(name) = self.begin(name, students) else { return Ok(()) };
+        let Some(name) = self.register_file(name, students) else { return Ok(()) };
         let writing = self.store.writing(&name);
         self.store.stream(&name, |file| {
             let mut zip = ZipWriter::new(file);
@@ -147,7 +148,8 @@ impl<'a> Upload<'a> {
         })
     }
 
-    fn begin(&mut self, name: &str, students: usize) -> Option<String> {
+    /// Lists the file among those made, and returns its path. `None` if it would be for nobody.
+    fn register_file(&mut self, name: &str, students: usize) -> Option<String> {
         let name = Some(format!("{}/{name}", Store::UPLOADS)).filter(|_| students > 0)?;
         self.made.files.push((name.clone(), students));
         Some(name)

@@ -47,7 +47,8 @@ pub fn write(upload: &mut Upload) -> Result<()> {
     let is_special =
         ["comments", "feedbackText", "timestamp"].iter().any(|word| title.contains(word));
     let title = if is_special { "assignment".into() } else { title };
-    // It is a setting of the site, and with any other Sakai skips every row.
+    // The separator is a setting of the Sakai site. With any other separator, Sakai skips every
+    // row.
     let separator = upload.class.separator.or(export.map(|it| it.sheet.separator)).unwrap_or(b',');
     upload.save_zip(("sakai.zip", upload.students_in(&chosen)), |upload, add| {
         add(&format!("{title}/grades.csv"), &sheet::to_csv(rows, separator))?;
