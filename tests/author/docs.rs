@@ -16,8 +16,9 @@ fn blocks(page: &str) -> Vec<(&str, &str, &str)> {
     blocks.map(|(prose, (language, text))| (prose, language, text)).collect()
 }
 
-/// A block goes to the file that was named last. A command must print the lines under it, in order.
-fn follow(name: &str) -> usize {
+/// Follows a page of the manual, and returns how many commands it ran. A code block is appended to
+/// the file that the prose named last. A command must print the lines under it, in order.
+fn run_steps_of(name: &str) -> usize {
     let (desk, mut commands) = (Desk::with(&[]), 0);
     for (prose, language, text) in blocks(&page(name)) {
         if language != "console" {
@@ -44,23 +45,23 @@ fn follow(name: &str) -> usize {
 
 #[test]
 fn the_tutorial_works_step_by_step() {
-    assert_eq!(follow("author.md"), 9);
+    assert_eq!(run_steps_of("author.md"), 9);
 }
 
 #[test]
 fn the_lab_of_calls_in_the_manual_works() {
-    assert_eq!(follow("calls.md"), 2);
+    assert_eq!(run_steps_of("calls.md"), 2);
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn the_memory_fault_in_the_manual_is_reported_so() {
-    assert_eq!(follow("memory.md"), 1);
+    assert_eq!(run_steps_of("memory.md"), 1);
 }
 
 #[test]
 fn the_referee_in_the_manual_works() {
-    assert_eq!(follow("referees.md"), 2);
+    assert_eq!(run_steps_of("referees.md"), 2);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::common::{check_each, named};
 
 const NEW: &str = "new lab --kattis p";
 const DOUBLE: &str = "print(2 * int(input()))";
-const LATER: &str = "problem_format_version: 2025-09\n";
+const FORMAT_2025: &str = "problem_format_version: 2025-09\n";
 
 /// Each case has a number, and its answer is twice that.
 fn package(problem: &str, cases: &[(&str, u32)], files: &[(&str, &str)]) -> Desk {
@@ -25,7 +25,7 @@ fn package(problem: &str, cases: &[(&str, u32)], files: &[(&str, &str)]) -> Desk
 
 /// Warnings are wrapped, so a part may lie across lines.
 #[track_caller]
-fn says(desk: &Desk, words: &str, status: i32, parts: &[&str]) {
+fn assert_says(desk: &Desk, words: &str, status: i32, parts: &[&str]) {
     let printed = desk.expect(words, status, &[]).replace('\n', " ");
     for part in parts {
         assert!(printed.contains(part), "`{part}` is not in:\n{printed}");
@@ -69,7 +69,7 @@ fn a_package_becomes_a_lab_that_its_submissions_verify() {
         "Not carried over: input_validators/",
         "not carried over: code",
     ];
-    says(&desk, NEW, 0, &named_parts);
+    assert_says(&desk, NEW, 0, &named_parts);
     desk.expect("verify lab --no-mutants", 0, &["3 of 3 get their verdict"]);
     assert!(!desk.expect("bless lab", 0, &["agrees with 2"]).contains("[generate]"));
     let spec: toml::Table = desk.read("lab/lab.toml").parse().unwrap();
@@ -117,7 +117,7 @@ fn output_is_compared_as_the_default_validator_does() {
         desk.write(&format!("{group}/a.in"), &format!("{printed:?}\n"));
         desk.write(&format!("{group}/a.ans"), answer);
     }
-    says(&desk, NEW, 0, &["always forgives white space at the end of a line"]);
+    assert_says(&desk, NEW, 0, &["always forgives white space at the end of a line"]);
     let result = desk.check("a.py", "import json\nprint(json.loads(input()), end='')");
     for (index, row) in rows.iter().enumerate() {
         let status = &named(&result, &format!("secret-{index:02}-a"))["status"];
@@ -145,26 +145,31 @@ fn legacy_groups_are_scored_as_the_default_grader_does() {
         ("data/secret/c/testdata.yaml", "accept_score: 1\non_reject: break"),
     ];
     let desk = package("type: scoring", &GROUPED, &files);
-    says(&desk, NEW, 0, &["Points: 52"]);
+    assert_says(&desk, NEW, 0, &["Points: 52"]);
     let faults: [&[u32]; 6] = [&[], &[1], &[3], &[4], &[6], &[7]];
     assert_eq!(scores(&desk, &faults), [52.0, 0.0, 22.0, 42.0, 50.0, 51.0]);
 
     let desk = package("type: scoring", &GROUPED, &files);
     desk.write("p/data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample");
     desk.write("p/data/secret/b/testdata.yaml", "grading: custom\nrange: 0 8");
-    says(&desk, NEW, 0, &["data/secret/b is not carried over, since it has a custom grader"]);
+    assert_says(
+        &desk,
+        NEW,
+        0,
+        &["data/secret/b is not carried over, since it has a custom grader"],
+    );
     assert_eq!(scores(&desk, &[&[1], &[4]]), [40.0, 32.0]);
 }
 
 #[test]
-fn later_groups_have_their_scores_and_wait_for_those_they_require() {
+fn groups_in_the_2025_format_have_their_scores_and_wait_for_those_they_require() {
     let required = "max_score: 50\nscore_aggregation: sum\nrequire_pass: secret/a";
     let files = [
         ("data/secret/a/test_group.yaml", "max_score: 20"),
         ("data/secret/b/test_group.yaml", required),
         ("data/secret/c/test_group.yaml", "max_score: 30\nscore_aggregation: min"),
     ];
-    let desk = package(&format!("{LATER}type: scoring"), &GROUPED, &files);
+    let desk = package(&format!("{FORMAT_2025}type: scoring"), &GROUPED, &files);
     desk.expect(NEW, 0, &[]);
     assert_eq!(scores(&desk, &[&[1], &[3], &[5], &[7]]), [100.0, 30.0, 75.0, 70.0]);
 }
@@ -173,7 +178,7 @@ fn later_groups_have_their_scores_and_wait_for_those_they_require() {
 fn included_code_constants_arguments_and_files_reach_the_program() {
     let program = "import sys, tool\nprint(tool.K * int(input()) + len(sys.argv) - 3 + int(open('z').read()))";
     let desk = package(
-        &format!("{LATER}languages: [python3, kotlin]\nconstants: {{k: 2}}"),
+        &format!("{FORMAT_2025}languages: [python3, kotlin]\nconstants: {{k: 2}}"),
         &[("secret/tidy/1", 4)],
         &[
             ("include/python3/tool.py", "K = {{k}}"),
@@ -182,7 +187,7 @@ fn included_code_constants_arguments_and_files_reach_the_program() {
             ("submissions/accepted/a.py", program),
         ],
     );
-    says(&desk, NEW, 0, &["also allows kotlin", "which passes every case"]);
+    assert_says(&desk, NEW, 0, &["also allows kotlin", "which passes every case"]);
     desk.fails("a.py", program, &[]);
     desk.fails("a.c", "#include <stdio.h>\nint main(void) { puts(\"8\"); }", &["build"]);
 }
@@ -203,7 +208,7 @@ fn a_latex_statement_becomes_markdown_and_the_rest_is_named() {
     let latex = "\\problemname{Twice}\n% secret\nGive \\emph{all} 100\\% of \\(a_{1} \\le b\\).\n\
                  \\section*{Input}\n\\begin{itemize}\n  \\item \\texttt{n}\n\\end{itemize}\n\\illustration{x}";
     let desk = package("", &[("secret/1", 1)], &[("problem_statement/problem.tex", latex)]);
-    says(&desk, NEW, 0, &["still LaTeX: \\illustration."]);
+    assert_says(&desk, NEW, 0, &["still LaTeX: \\illustration."]);
     let task =
         "# Twice\n\nGive *all* 100% of $a_{1} \\le b$.\n\n## Input\n- `n`\n\n\\illustration{x}\n";
     assert_eq!(desk.read("lab/task.md"), task);
@@ -213,17 +218,17 @@ fn a_latex_statement_becomes_markdown_and_the_rest_is_named() {
 fn a_custom_validator_is_never_replaced_in_silence() {
     let files = [("submissions/accepted/a.py", DOUBLE)];
     let desk = package("validation: custom\nvalidator_flags: own", &[("secret/1", 1)], &files);
-    says(&desk, NEW, 0, &["THIS LAB MAY FAIL RIGHT PROGRAMS"]);
+    assert_says(&desk, NEW, 0, &["THIS LAB MAY FAIL RIGHT PROGRAMS"]);
     assert!(desk.read("lab/lab.toml").contains("# THIS LAB MAY FAIL RIGHT PROGRAMS"));
 
-    let desk = package(LATER, &[("secret/1", 1)], &files);
+    let desk = package(FORMAT_2025, &[("secret/1", 1)], &files);
     desk.write("p/output_validator/even.py", "");
     desk.write("p/submissions/accepted/b.py", "print(0)");
-    says(&desk, NEW, 2, &["would fail right programs", "accepted/b.py"]);
+    assert_says(&desk, NEW, 2, &["would fail right programs", "accepted/b.py"]);
 }
 
 #[test]
-fn what_no_lab_can_stand_for_is_refused() {
+fn a_package_that_no_lab_can_represent_is_refused() {
     let aliases = (1..12).map(|n| format!("k{n}: &k{n} [{}]\n", format!("*k{},", n - 1).repeat(9)));
     let aliases = format!("k0: &k0 x\n{}", String::from_iter(aliases));
     for (path, text, why) in [
@@ -238,9 +243,9 @@ fn what_no_lab_can_stand_for_is_refused() {
         ("problem.yaml", &"- ".repeat(50_000), "32 deep"),
         ("include/c/driver.c", "int main(void) { return 0; }", "a main program"),
     ] {
-        says(&package("", &[("secret/1", 1)], &[(path, text)]), NEW, 2, &[why]);
+        assert_says(&package("", &[("secret/1", 1)], &[(path, text)]), NEW, 2, &[why]);
     }
-    says(&Desk::with(&[("p/1.in", "")]), NEW, 2, &["no problem.yaml"]);
+    assert_says(&Desk::with(&[("p/1.in", "")]), NEW, 2, &["no problem.yaml"]);
 }
 
 fn inputs(desk: &Desk) -> Vec<String> {
@@ -270,7 +275,7 @@ fn links_are_followed_only_inside_the_package() {
         }
         let outside = "outside the package: data/secret/3.in and data/secret/4.in";
         let advice = if option == "--cases" { "`--kattis` in place of" } else { "" };
-        says(
+        assert_says(
             &desk,
             &format!("new lab {option} p"),
             0,

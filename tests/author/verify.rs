@@ -17,7 +17,7 @@ fn lab(spec: &str) -> Desk {
 }
 
 #[test]
-fn a_survivor_comes_with_an_input_that_catches_it() {
+fn a_surviving_mutant_comes_with_an_input_that_catches_it() {
     let desk = lab("");
     let survivor = "to:   print('adult' if age > 18 else 'minor')
       If the task allows it, this input would catch it:

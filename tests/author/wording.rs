@@ -16,7 +16,7 @@ fn lab(wording: &str, more: &str) -> Desk {
     Desk::with(&[("lab/lab.toml", &spec), ("lab/parcel.py", PARCEL), ("lab/cases/one.in", "950\n")])
 }
 
-/// In other words than the reference's, with `price` and `is_large` as Python.
+/// A solution that is worded unlike the reference. `price` and `is_large` are Python expressions.
 fn student(price: &str, is_large: &str) -> String {
     format!(
         "g = int(input('Grams? '))\nprint('That is a', 'big' if {is_large} else 'small', 'box')\n\

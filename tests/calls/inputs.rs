@@ -127,7 +127,7 @@ fn sizes_that_the_reference_assumes_are_kept_to_and_no_others() {
 }
 
 #[test]
-fn an_assumption_is_shown_and_an_example_ends_it() {
+fn an_assumption_about_sizes_is_shown_and_an_example_overrides_it() {
     let lab = folder(&[("lab.toml", "reference = 'a.py'\nruns = 20\n[calls]"), ("a.py", GRIDS)]);
     let said = contains("`dot` is only called where `a` is as long as `b`");
     labcheck().arg("bless").arg(lab.path()).assert().success().stdout(said);

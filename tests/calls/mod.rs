@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::common::{self, ids};
 
-const FEW: [&str; 2] = ["--runs", "30"];
+const FEW_RUNS: [&str; 2] = ["--runs", "30"];
 
 fn lab(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/calls").join(name)
@@ -40,7 +40,7 @@ fn assert_marked(name: &str, changes: &[Change]) -> Vec<Value> {
         }
         own
     });
-    let results = common::check_each(lab(name), changed, &FEW);
+    let results = common::check_each(lab(name), changed, &FEW_RUNS);
     let mut wrong = Vec::new();
     for (result, Change { edits, fails }) in results.iter().zip(changes) {
         let mut lost =

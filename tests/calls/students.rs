@@ -4,7 +4,7 @@ use std::fs;
 
 use predicates::str::contains;
 
-use super::{FEW, lab, message};
+use super::{FEW_RUNS, lab, message};
 use crate::common::{self, folder, ids, labcheck, named};
 
 const COUNTER: &str = "class Counter:
@@ -115,7 +115,7 @@ fn every_skeleton_builds_and_fails_and_the_reference_passes_on_the_recorded_answ
             .assert()
             .success();
         let skeleton =
-            common::result_of(labcheck().current_dir(desk.path()).arg("check").args(FEW));
+            common::result_of(labcheck().current_dir(desk.path()).arg("check").args(FEW_RUNS));
         let is_expected = |id: &&str| ["build", "names"].contains(id) || id.ends_with(".new");
         assert!(
             ids(&skeleton, "passed").contains(&"build")
@@ -124,7 +124,7 @@ fn every_skeleton_builds_and_fails_and_the_reference_passes_on_the_recorded_answ
             ids(&skeleton, "passed")
         );
         let solved =
-            common::check(desk.path().join(".labcheck"), lab(name).join("reference"), &FEW);
+            common::check(desk.path().join(".labcheck"), lab(name).join("reference"), &FEW_RUNS);
         assert_eq!(solved["score"], solved["max_score"], "{solved:#}");
     }
 }

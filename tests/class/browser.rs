@@ -11,7 +11,7 @@ pub struct Browser {
     process: Child,
     answers: BufReader<ChildStdout>,
     calls: u64,
-    /// That of the tab, once there is one.
+    /// The DevTools session of the tab, once there is one.
     session: Option<Value>,
 }
 
@@ -28,7 +28,7 @@ impl Browser {
             "--disable-sync",
         ]);
         chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        // Back must then load a page anew, as it does once the browser has let go of it.
+        // With no cache, Back reloads the page, as it does once a real browser has evicted it.
         chromium.arg("--disable-features=BackForwardCache");
         chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         chromium.arg(format!("--user-data-dir={}", profile.display()));

@@ -68,7 +68,7 @@ fn a_sheet_from_another_spreadsheet_is_read_and_a_late_student_gains_a_row() {
 }
 
 #[test]
-fn a_slip_names_its_cell_and_changes_nothing() {
+fn a_mistake_in_the_sheet_names_its_cell_and_changes_nothing() {
     let course = marked_once();
     fill_in(&course, "bo", "5.5,,,");
     course.write(SHEET, course.read(SHEET) + "999,zed,1,,,,\n");

@@ -40,7 +40,8 @@ pub fn canvas_gradebook(text: &str, assignment: &str) -> Given {
 
 /// From instructure/canvas-lms, `app/models/abstract_assignment.rb`:
 /// `infer_comment_context_from_filename`. `attachments` has the user, the id and the name of each
-/// file that was handed in. The user is shown the upload under that name, which starts their text here.
+/// file that was handed in. Canvas shows the upload under that name, so each user's text here is
+/// `<name>: <content>`.
 pub fn canvas_reupload(zip: &Files, attachments: &[[&str; 3]], groups: &[&str]) -> Given {
     let infer = |(path, content): (&String, &String)| {
         let name = path.rsplit('/').next()?;

@@ -10,7 +10,7 @@ use super::course::*;
 const GRADE: [&str; 8] =
     ["grade", "double", "class", "--out", "out", "--unconfined", "--jobs", "1"];
 
-fn numbered(students: usize, source: &str) -> Course {
+fn numbered_class(students: usize, source: &str) -> Course {
     let course = Course::new();
     for number in 0..students {
         course.hand_in(&format!("s{number}"), &format!("{source}# {number}\n"));
@@ -18,7 +18,7 @@ fn numbered(students: usize, source: &str) -> Course {
     course
 }
 
-fn kept(course: &Course) -> usize {
+fn findings_count(course: &Course) -> usize {
     std::fs::read_dir(course.path("out/findings")).map_or(0, Iterator::count)
 }
 
@@ -115,9 +115,9 @@ fn damaged_findings_are_found_again_and_a_student_who_left_leaves_no_page() {
 
 #[test]
 fn a_second_run_is_turned_away_and_a_killed_one_goes_on_where_it_stopped() {
-    let course = numbered(8, &format!("sum(range(3_000_000))\n{RIGHT}"));
+    let course = numbered_class(8, &format!("sum(range(3_000_000))\n{RIGHT}"));
     let mut first = course.command(&GRADE).stdout(Stdio::null()).spawn().unwrap();
-    while kept(&course) == 0 {
+    while findings_count(&course) == 0 {
         assert!(first.try_wait().unwrap().is_none(), "it ended with nothing kept");
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -126,7 +126,7 @@ fn a_second_run_is_turned_away_and_a_killed_one_goes_on_where_it_stopped() {
     first.wait().unwrap();
     assert_holds(&printed(&second.code(2)), &["another labcheck is using out"]);
 
-    let done = kept(&course);
+    let done = findings_count(&course);
     let summary = printed(&course.run(&GRADE).success());
     assert_holds(&summary, &[&format!("{} run, {done} unchanged", 8 - done)]);
     assert!(course.grades().values().all(|row| row["score"] == "10"));
@@ -158,7 +158,7 @@ fn a_compiler_that_cannot_write_costs_no_student_a_mark() {
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_spoils_no_file_and_loses_no_findings() {
-    let course = numbered(2, NO_MINUS);
+    let course = numbered_class(2, NO_MINUS);
     course.run(&GRADE).success();
     let before = course.read("out/results.json");
     for number in 2..200 {

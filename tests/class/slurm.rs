@@ -30,17 +30,19 @@ impl Cluster {
         cluster.wait_until("munged listens", || Path::new(&format!("{at}/munge.socket")).exists());
         cluster.spawn("slurmctld", vec!["-D".into()]);
         cluster.spawn("slurmd", vec!["-D".into(), "-N".into(), "node".into()]);
-        cluster.wait_until("the node is idle", || cluster.ask("sinfo", &["-h", "-o%T"]) == "idle");
+        cluster.wait_until("the node is idle", || {
+            cluster.output_of("sinfo", &["-h", "-o%T"]) == "idle"
+        });
         cluster
     }
 
     fn configure(&self, at: &str) {
         // The daemons listen on whatever address the machine's name has.
-        let host = self.ask("uname", &["-n"]);
+        let host = self.output_of("uname", &["-n"]);
         let mut addresses = (host.as_str(), 0).to_socket_addrs().unwrap();
         assert!(addresses.all(|address| address.ip().is_loopback()), "{host} is not loopback");
         let short = host.split('.').next().unwrap();
-        let user = self.ask("id", &["-un"]);
+        let user = self.output_of("id", &["-un"]);
         let free = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [controller, node] = free.map(|listener| listener.local_addr().unwrap().port());
         let configuration = format!(
@@ -69,7 +71,7 @@ impl Cluster {
             .unwrap();
     }
 
-    fn aim<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+    fn use_this_cluster<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         let inherited = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
         for name in
             inherited.filter(|name| name.starts_with("SLURM_") || name.starts_with("SBATCH_"))
@@ -82,12 +84,15 @@ impl Cluster {
     fn spawn(&mut self, daemon: &str, arguments: Vec<String>) {
         let log = File::create(self.folder.path().join(format!("{daemon}.out"))).unwrap();
         let mut command = Command::new(format!("/usr/sbin/{daemon}"));
-        self.aim(&mut command).args(arguments).stdout(log.try_clone().unwrap()).stderr(log);
+        self.use_this_cluster(&mut command)
+            .args(arguments)
+            .stdout(log.try_clone().unwrap())
+            .stderr(log);
         self.daemons.push(command.spawn().expect("slurm-wlm and munge"));
     }
 
-    fn ask(&self, program: &str, arguments: &[&str]) -> String {
-        let output = self.aim(Command::new(program).args(arguments)).output().unwrap();
+    fn output_of(&self, program: &str, arguments: &[&str]) -> String {
+        let output = self.use_this_cluster(Command::new(program).args(arguments)).output().unwrap();
         String::from_utf8_lossy(&output.stdout).trim().to_string()
     }
 
@@ -105,8 +110,8 @@ impl Cluster {
 impl Drop for Cluster {
     fn drop(&mut self) {
         if std::thread::panicking() && self.daemons.len() == 3 {
-            for job in self.ask("squeue", &["-h", "-o%F"]).lines() {
-                self.ask("scancel", &[job]);
+            for job in self.output_of("squeue", &["-h", "-o%F"]).lines() {
+                self.output_of("scancel", &[job]);
             }
         }
         while let Some(mut daemon) = self.daemons.pop() {
@@ -128,12 +133,14 @@ fn a_job_array_and_its_merge_give_the_marks_of_one_run() {
     let out = "on 100%a";
     let submit = |more: &[&str]| {
         let grade = ["grade", "double", "class", "--unconfined", "--slurm", "3", "--out", out];
-        cluster.aim(&mut course.command(&[&grade[..], &roster, more].concat())).assert()
+        cluster
+            .use_this_cluster(&mut course.command(&[&grade[..], &roster, more].concat()))
+            .assert()
     };
     let refused = submit(&["--sbatch=--partition=none"]).code(2);
     assert_holds(&printed(&refused), &["Slurm refused the job", "partition"]);
     assert_holds(&printed(&submit(&["--sbatch", "--time=5"]).success()), &["(3 shards)"]);
-    cluster.wait_until("the jobs end", || cluster.ask("squeue", &["-h"]).is_empty());
+    cluster.wait_until("the jobs end", || cluster.output_of("squeue", &["-h"]).is_empty());
 
     assert_holds(&course.read(&format!("{out}/shards/2.log")), &["shard 2/3"]);
     assert_holds(&course.read(&format!("{out}/shards/merge.log")), &["Marked 5 students"]);

@@ -35,6 +35,8 @@ impl Desk {
         )
     }
 
+    /// Runs a command, asserts its exit status and that it prints each of `parts`, and returns its
+    /// output.
     #[track_caller]
     pub fn expect(&self, words: &str, status: i32, parts: &[&str]) -> String {
         let (given, printed) = self.run(words);
@@ -50,6 +52,7 @@ impl Desk {
         super::check(self.path("lab"), self.path(name), &[])
     }
 
+    /// Marks this source, and asserts that exactly these checks fail. With none, nothing may fail.
     #[track_caller]
     pub fn fails(&self, name: &str, source: &str, checks: &[&str]) -> Value {
         let result = self.check(name, source);

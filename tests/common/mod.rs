@@ -24,7 +24,8 @@ pub fn labcheck() -> Command {
     command
 }
 
-/// With the machine's own toolchains, since those tools need a whole JDK.
+/// The binary with JUnit and Checkstyle. It uses the machine's own toolchains, since those two need
+/// a whole JDK.
 pub fn labcheck_with_tools() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
     command
@@ -78,8 +79,8 @@ pub fn check(lab: impl AsRef<Path>, submission: impl AsRef<Path>, options: &[&st
     result_of(labcheck().arg("check").arg(lab.as_ref()).arg(submission.as_ref()).args(options))
 }
 
-/// Each result of a class, by its student. Other tests keep the other cores busy, and each job would
-/// warm a compiler of its own.
+/// Grades a class, and returns each result by its student. It uses one job: other tests keep the
+/// other cores busy, and each job would warm a compiler of its own.
 pub fn grade(lab: impl AsRef<Path>, class: &Path, options: &[&str]) -> BTreeMap<String, Value> {
     let (out, mut grade) = (tempfile::tempdir().unwrap(), labcheck());
     grade.arg("grade").args([lab.as_ref(), class]).arg("--out").arg(out.path()).args(options);

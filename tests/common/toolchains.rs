@@ -40,7 +40,7 @@ fn jdk(home: &Path) -> bool {
         && Command::new(home.join("bin/java")).arg("-Xshare:dump").ok().is_ok()
 }
 
-/// Gives the folder of its programs.
+/// Makes the toolchain `name` unless it exists, and returns its `bin` folder.
 fn made_once(name: &str, make: fn(&Path) -> bool) -> PathBuf {
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     if !home.exists() {

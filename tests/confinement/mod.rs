@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use crate::common;
 
 /// An id that no account has.
-const ORDINARY: u32 = 1_999_999_001;
+const ORDINARY_UID: u32 = 1_999_999_001;
 const MODES: [&str; 2] = ["namespaces", "landlock"];
 
 /// `probe.c`, compiled once for its hundreds of runs.
@@ -32,34 +32,34 @@ fn is_root() -> bool {
 }
 
 /// A folder that its user owns, with a lab, a secret, and a copy of labcheck that they can run.
-struct Place {
+struct Workspace {
     folder: tempfile::TempDir,
     user: Option<u32>,
 }
 
-impl Place {
+impl Workspace {
     /// One for this user and, where that is root, one for an ordinary user.
-    fn each() -> impl Iterator<Item = Place> {
-        [None].into_iter().chain(is_root().then_some(Some(ORDINARY))).map(Place::new)
+    fn each() -> impl Iterator<Item = Workspace> {
+        [None].into_iter().chain(is_root().then_some(Some(ORDINARY_UID))).map(Workspace::new)
     }
 
-    fn new(user: Option<u32>) -> Place {
-        let place = Place { folder: tempfile::tempdir().unwrap(), user };
-        fs::set_permissions(place.folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
-        std::os::unix::fs::chown(place.folder.path(), user, user).unwrap();
+    fn new(user: Option<u32>) -> Workspace {
+        let workspace = Workspace { folder: tempfile::tempdir().unwrap(), user };
+        fs::set_permissions(workspace.folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
+        std::os::unix::fs::chown(workspace.folder.path(), user, user).unwrap();
         let limits = "[limits]\nwall_seconds = 30\nprocesses = 8\nmemory_mb = 48\nscratch_mb = 4";
-        place.write("lab/lab.toml", limits);
-        place.write("secret", "\"the answer\"");
-        fs::write(place.path("probe"), &*PROBE).unwrap();
-        fs::set_permissions(place.path("probe"), fs::Permissions::from_mode(0o755)).unwrap();
-        let (binary, copy) = (env!("CARGO_BIN_EXE_labcheck"), place.path("labcheck"));
+        workspace.write("lab/lab.toml", limits);
+        workspace.write("secret", "\"the answer\"");
+        fs::write(workspace.path("probe"), &*PROBE).unwrap();
+        fs::set_permissions(workspace.path("probe"), fs::Permissions::from_mode(0o755)).unwrap();
+        let (binary, copy) = (env!("CARGO_BIN_EXE_labcheck"), workspace.path("labcheck"));
         // A process of its own copies it: a file that is open for writing in this one could be
         // inherited by another test's child, and would then refuse to run.
         assert!(
             fs::hard_link(binary, &copy).is_ok()
                 || Command::new("cp").arg(binary).arg(copy).status().unwrap().success()
         );
-        place
+        workspace
     }
 
     fn path(&self, name: &str) -> PathBuf {

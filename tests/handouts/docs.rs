@@ -1,4 +1,4 @@
-//! The two pages agree with the labs.
+//! `docs/handouts.md` and `docs/style-and-tests.md` agree with the labs.
 
 use std::collections::BTreeSet;
 

@@ -66,30 +66,30 @@ fn assert_explained(desk: &Desk, list: &str, (main, around): (&str, &str), path:
 }
 
 #[test]
-fn javas_errors_are_explained() {
+fn java_errors_are_explained() {
     assert_explained(&desk(""), "java", ("Main.java", JAVA), path());
 }
 
 #[test]
-fn pythons_errors_are_explained() {
+fn python_errors_are_explained() {
     assert_explained(&desk(""), "python", ("main.py", "BODY"), path());
 }
 
 #[test]
-fn cs_errors_are_explained() {
+fn c_errors_are_explained() {
     assert_explained(&desk(""), "c", ("main.c", C), path());
     assert_explained(&desk("flags.c = ['-Wall', '-Werror']"), "warnings", ("main.c", C), path());
 }
 
 #[test]
 #[ignore = "takes long"]
-fn cpps_errors_are_explained() {
+fn cpp_errors_are_explained() {
     assert_explained(&desk(""), "cpp", ("main.cpp", ""), path());
 }
 
 #[test]
 #[ignore = "takes long"]
-fn rusts_errors_are_explained() {
+fn rust_errors_are_explained() {
     assert_explained(&desk(""), "rust", ("main.rs", RUST), path());
 }
 

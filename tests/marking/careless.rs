@@ -17,7 +17,7 @@ fn lab(wall_seconds: f64) -> TempDir {
     folder(&[("lab.toml", &spec)])
 }
 
-/// Its two checks of logic on one case, so that a limit is reached only as often as it must be.
+/// Falling Stars' two logic checks on a single case, so that few runs have to reach a limit.
 fn one_case(wall_seconds: f64) -> TempDir {
     let spec = format!(
         "compare.result_lines = '[ *]*\\*'\n{LIMITS}\nwall_seconds = {wall_seconds}\n\

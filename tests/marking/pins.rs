@@ -109,7 +109,7 @@ fn steering_dictates_each_kind_of_call_but_not_a_generator_with_a_fixed_seed() {
 
 /// The lowest and the highest answer to every call, and then the same in tokens of the version
 /// before, which steered neither Rust nor `<random>`.
-const ENDS: [&[&str]; 4] = [
+const EXTREME_TRIALS: [&[&str]; 4] = [
     &["--trial", "t3.1.r0-0-64"],
     &["--trial", "t3.1.r65535-0-64"],
     &["--trial", "t2.1.r0-0-64"],
@@ -120,7 +120,7 @@ const ENDS: [&[&str]; 4] = [
 /// `abc`, each from a generator that the system or the clock has seeded.
 #[track_caller]
 fn assert_steered_since_t3(files: &[(&str, &str)]) {
-    let [low, high, old_low, old_high] = runs_of(files, ENDS);
+    let [low, high, old_low, old_high] = runs_of(files, EXTREME_TRIALS);
     assert_eq!([&low[1..], &high[1..]], [["1", "0", "a"], ["6", "5", "c"]], "{files:?}");
     assert!(low[0] == old_low[0] && high[0] == old_low[0], "{files:?}");
     assert!(old_low == old_high || !cfg!(target_os = "linux"), "{files:?}");

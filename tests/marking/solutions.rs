@@ -43,7 +43,8 @@ fn runs_for(path: &str) -> &'static str {
     }
 }
 
-/// Marks those that need these numbers of runs, and pins what they lose under this name.
+/// Marks the solutions whose `runs_for` is among `runs`, and snapshots the checks that they lose as
+/// `lost-<name>`.
 fn mark(exercise: &str, runs: &[&str], name: &str) -> BTreeMap<String, Value> {
     let (mut wrong, mut lost) = (Vec::new(), String::new());
     let marked = |runs: &&str| {

@@ -20,7 +20,7 @@ fn a_fault_in_one_deal_of_4000_is_found_in_30_runs_and_replays() {
 #[cfg(unix)]
 #[test]
 #[ignore = "builds four programs 20 times"]
-fn rust_and_cpp_reach_that_deal_within_100_runs_under_each_of_20_seeds() {
+fn rust_and_cpp_reach_the_rare_deal_within_100_runs_under_each_of_20_seeds() {
     let names = ["rust-shuffles", "rust-draws-before-looking", "cpp", "cpp-draws-before-looking"];
     let wanted = |path: &str| names.contains(&path.split_once('/').unwrap().1);
     for seed in 0..20 {

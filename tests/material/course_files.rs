@@ -68,7 +68,7 @@ fn the_courses_files_replace_copies_and_its_flags_and_bytes_are_kept_to() {
 }
 
 #[test]
-fn a_starter_carries_them_all() {
+fn a_starter_carries_the_courses_files_and_flags() {
     let desk = scale();
     let source = env!("CARGO_MANIFEST_DIR");
     desk.expect(&format!("starter lab own --language c --labcheck-source {source}"), 0, &[]);

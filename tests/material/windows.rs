@@ -19,7 +19,7 @@ const HABITS: &str = r#"#include <stdio.h>
     }"#;
 
 #[test]
-fn they_work_with_a_note_unless_the_lab_refuses_them() {
+fn windows_habits_work_with_a_note_unless_the_lab_refuses_them() {
     let desk = doubling("[[check]]\nid = 'memory'\nkind = 'memory'");
     for name in ["main.c", "main.cpp"] {
         let result = desk.check(name, HABITS);

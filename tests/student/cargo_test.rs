@@ -19,7 +19,8 @@ fn outcomes(printed: &str) -> BTreeMap<String, String> {
     printed.lines().filter_map(outcome).collect()
 }
 
-/// Runs both, and gives the command's result and what Cargo printed.
+/// Runs `cargo test` and `labcheck check`, and asserts that they agree on each check. Returns the
+/// result of `check`, and what Cargo printed.
 pub fn assert_both_agree(desk: &Desk) -> (Value, String) {
     let ((passed, printed), result) = (desk.cargo(&LAB_TESTS), desk.check(&[]));
     let (outcomes, checks) = (outcomes(&printed), result["checks"].as_array().unwrap());

@@ -75,7 +75,8 @@ impl Desk {
     }
 }
 
-/// Starters share one target folder, where their programs have the same names.
+/// A lock for tests that run Cargo. Starters share one target folder, where their programs have the
+/// same names.
 pub fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)

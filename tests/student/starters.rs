@@ -8,7 +8,7 @@ use serde_json::json;
 use super::desk::*;
 use crate::common::{self, ids, named};
 
-const FEW: [&str; 2] = ["--runs", "12"];
+const FEW_RUNS: [&str; 2] = ["--runs", "12"];
 
 /// Each built-in lab with the exercises whose correct solutions solve it.
 pub const LABS: [(&str, &[&str]); 8] = [
@@ -38,11 +38,11 @@ fn try_java_skeletons(labs: &[(&str, &[&str])]) {
         // As an editor builds it, with nothing of labcheck's.
         let options = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-d", "target"];
         succeeds(tool("javac", &desk.path("")).args(options).args(files(&desk.path("src"))));
-        let skeleton = desk.check(&FEW);
+        let skeleton = desk.check(&FEW_RUNS);
         assert!(ids(&skeleton, "passed").contains(&"build"), "{skeleton:#}");
         assert!(!ids(&skeleton, "failed").is_empty(), "{skeleton:#}");
         solutions.iter().for_each(|name| desk.solve(&format!("{name}/correct/java")));
-        let solved = desk.check(&FEW);
+        let solved = desk.check(&FEW_RUNS);
         assert_eq!([ids(&solved, "failed"), ids(&solved, "skipped")], [[""; 0]; 2], "{solved:#}");
         assert_eq!(solved["attention"], json!([]));
         assert!(!solved["notes"].to_string().contains("More files"), "{solved:#}");
@@ -52,7 +52,7 @@ fn try_java_skeletons(labs: &[(&str, &[&str])]) {
 #[test]
 fn a_skeleton_builds_and_fails_in_the_other_languages() {
     for language in ["python", "c", "cpp", "rust", "executable"] {
-        let result = Desk::new("falling-stars", language).check(&FEW);
+        let result = Desk::new("falling-stars", language).check(&FEW_RUNS);
         assert_eq!(result["exercises"][0]["language"], language);
         assert_eq!(ids(&result, "failed"), ["ends"]);
     }
@@ -142,7 +142,8 @@ fn formatting_is_no_edit_but_a_changed_driver_is() {
 fn check_finds_its_starter_from_a_folder_inside_and_its_replay_works() {
     let desk = Desk::new("falling-stars", "java");
     let inside = desk.path("src");
-    let result = common::result_of(desk.labcheck().current_dir(&inside).arg("check").args(FEW));
+    let result =
+        common::result_of(desk.labcheck().current_dir(&inside).arg("check").args(FEW_RUNS));
     let replay = named(&result, "ends")["replay"].as_str().unwrap();
     let shown = printed(&tool("sh", &inside).args(["-c", replay]).output().unwrap());
     assert!(shown.contains("^^^ falling-stars/ends"), "{shown}");

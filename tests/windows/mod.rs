@@ -20,7 +20,7 @@ use crate::common::{self, ids};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const IS_WINE: bool = cfg!(target_os = "linux");
 
-/// A command that `.ci/wine` has left.
+/// One of the wrapper commands that `.ci/wine` writes to `target/wine`.
 fn from_ci(name: &str) -> Command {
     let path = Path::new(ROOT).join("target/wine").join(name);
     assert!(path.exists(), "run .ci/wine first");

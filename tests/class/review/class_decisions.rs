@@ -17,8 +17,8 @@ fn a_remarks_new_text_and_points_go_to_all_who_have_it() {
     let course = graded(&[("ada", RIGHT), ("bo", RIGHT), ("cy", RIGHT)]);
     let page = course.review("out", &[]);
     let (ada, remark) = page.new_remark(&page.get(""), "No comments", "1");
-    let bo = page.act(&page.simply(&ada, "done"), json!({"action": "apply", "remark": remark}));
-    let list = page.simply(&page.simply(&bo, "done"), "done");
+    let bo = page.act(&page.act_named(&ada, "done"), json!({"action": "apply", "remark": remark}));
+    let list = page.act_named(&page.act_named(&bo, "done"), "done");
     assert_eq!(course.scores_after(&page), "ada=14 bo=14 cy=15");
     let changed = json!({"action": "save-remark", "remark": remark, "text": "Explain it", "points": "-3", "check": DESIGN});
     let list = page.act(&list, changed);
@@ -26,7 +26,7 @@ fn a_remarks_new_text_and_points_go_to_all_who_have_it() {
     assert_holds(&course.read("out/students/bo.html"), &["Explain it"]);
     let list = page.act(&list, json!({"action": "delete-remark", "remark": remark}));
     assert_eq!(course.scores_after(&page), "ada=15 bo=15 cy=15");
-    page.simply(&list, "undo");
+    page.act_named(&list, "undo");
     assert_eq!(course.scores_after(&page), "ada=12 bo=12 cy=15");
 }
 
@@ -151,7 +151,7 @@ fn a_flag_is_settled_for_all_who_have_it_and_no_other_is() {
     let settle = json!({"action": "settle", "subject": class.attribute("Nothing was handed in", "data-subject")});
     page.act(&class, settle);
     assert_eq!(course.scores_after(&page), "ada=0! bo=0 cy=0");
-    page.simply(&page.student("ada"), "done");
+    page.act_named(&page.student("ada"), "done");
     course.write("roster.csv", "id\nada\nbo\ncy\ndi\n");
     course.hand_in("cy", "print(2)\n");
     grade();

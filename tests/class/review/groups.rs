@@ -19,7 +19,7 @@ fn what_was_decided_for_a_group_goes_to_its_members_and_not_to_whoever_has_its_n
     let course = moodle_groups();
     course.grade("class", &[]).success();
     let page = course.review("out", &[]);
-    page.simply(&page.new_remark(&page.student("red"), "Untidy", "2").0, "done");
+    page.act_named(&page.new_remark(&page.student("red"), "Untidy", "2").0, "done");
     page.act(&page.student("blue"), json!({"action": "override", "points": "1"}));
     let summary =
         printed(&course.run(&["grade", "--out", "out", "--roster", "worksheet.csv"]).success());
@@ -27,7 +27,7 @@ fn what_was_decided_for_a_group_goes_to_its_members_and_not_to_whoever_has_its_n
     assert!(!summary.contains("not in this download"), "{summary}");
     page.act(&page.student("bo"), json!({"action": "override", "points": ""}));
     assert_eq!(course.scores_after(&page), "31=13 32=6! 7=0! 8=13");
-    page.simply(&page.student("bo"), "undo");
+    page.act_named(&page.student("bo"), "undo");
     assert_eq!(course.scores_after(&page), "31=13 32=1 7=0! 8=13");
 }
 
@@ -58,7 +58,7 @@ fn decisions_follow_a_student_whose_id_changes_and_are_held() {
     course.write("class/Bo Li.py", RIGHT);
     course.run(&["grade", "--out", "out"]).success();
     assert_eq!(course.scores(), "Bo Li=1! aek=1!");
-    page.simply(&page.student("ann"), "keep-older");
-    page.simply(&page.student("bo"), "clear-older");
+    page.act_named(&page.student("ann"), "keep-older");
+    page.act_named(&page.student("bo"), "clear-older");
     assert_eq!(course.scores_after(&page), "Bo Li=10 aek=1");
 }

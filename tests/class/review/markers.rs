@@ -10,10 +10,12 @@ fn each_marks_a_part_and_merging_in_either_direction_gives_the_whole() {
         let page = course.review(folder, &["--part", part]);
         let (mut screen, remark) =
             page.new_remark(&page.get(""), &format!("From {folder}"), points);
-        screen = page.simply(&screen, "done");
+        screen = page.act_named(&screen, "done");
         while !screen.0.contains("Nobody waits") {
-            screen = page
-                .simply(&page.act(&screen, json!({"action": "apply", "remark": remark})), "done");
+            screen = page.act_named(
+                &page.act(&screen, json!({"action": "apply", "remark": remark})),
+                "done",
+            );
         }
     }
     assert_holds(
@@ -42,7 +44,7 @@ fn each_marks_a_part_and_merging_in_either_direction_gives_the_whole() {
 }
 
 #[test]
-fn their_sheet_comes_too_and_where_both_marked_a_person_chooses() {
+fn a_merge_takes_in_their_sheet_and_two_different_marks_are_a_conflict() {
     let course = graded(&[("ada", RIGHT), ("bo", RIGHT), ("cy", RIGHT)]);
     crate::common::copy(&course.path("out"), &course.path("theirs"));
     for (folder, points) in [("out", "3"), ("theirs", "4")] {
@@ -100,11 +102,14 @@ fn undo_takes_away_nothing_of_another_markers() {
     let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
     let (ana, ben) = (course.review("out", &[]), course.review("out", &[]));
     let (_, remark) = ana.new_remark(&ana.student("ada"), "Untidy", "2");
-    ben.simply(&ben.act(&ben.student("bo"), json!({"action": "apply", "remark": remark})), "done");
+    ben.act_named(
+        &ben.act(&ben.student("bo"), json!({"action": "apply", "remark": remark})),
+        "done",
+    );
     let screens = [ana.student("ada"), ben.student("ada")];
     ana.mark(&screens[0], "4");
     ben.mark(&screens[1], "4");
-    ana.simply(&ana.simply(&ana.get(""), "undo"), "undo");
+    ana.act_named(&ana.act_named(&ana.get(""), "undo"), "undo");
     assert_eq!(course.scores_after(&ana), "ada=14 bo=13");
 }
 
@@ -114,7 +119,7 @@ fn a_remark_that_both_markers_made_counts_once_and_a_late_arrival_moves_nobody()
     crate::common::copy(&course.path("out"), &course.path("theirs"));
     for folder in ["out", "theirs"] {
         let page = course.review(folder, &[]);
-        page.simply(&page.new_remark(&page.student("a"), "Untidy", "2").0, "done");
+        page.act_named(&page.new_remark(&page.student("a"), "Untidy", "2").0, "done");
     }
     course.run(&["merge", "theirs", "--out", "out"]).success();
     assert_eq!(course.scores(), "a=13 b=10! c=10! d=10!");

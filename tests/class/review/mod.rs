@@ -29,7 +29,7 @@ impl Course {
         Review::start(&mut self.command(&[&["review", "--no-open", folder], options].concat()))
     }
 
-    /// As `scores` gives them, once the reports have followed the page.
+    /// Waits until the reports show the page's decisions, and then returns `scores`.
     fn scores_after(&self, page: &Review) -> String {
         page.wait_for_reports();
         self.scores()
@@ -37,7 +37,7 @@ impl Course {
 }
 
 impl Review {
-    /// The screen of the student whose search key starts so.
+    /// The screen of the student whose search key starts with `name`.
     #[track_caller]
     fn student(&self, name: &str) -> Screen {
         let row = format!("data-search=\"{name}");
@@ -49,8 +49,9 @@ impl Review {
         self.act(screen, json!({"action": "mark", "check": DESIGN, "points": points}))
     }
 
+    /// Sends an action that has no fields besides its name, such as `done` or `undo`.
     #[track_caller]
-    fn simply(&self, screen: &Screen, action: &str) -> Screen {
+    fn act_named(&self, screen: &Screen, action: &str) -> Screen {
         self.act(screen, json!({"action": action}))
     }
 
@@ -64,7 +65,7 @@ impl Review {
         (screen, id)
     }
 
-    /// Takes the choice of a conflict whose words start so.
+    /// Settles a conflict with the choice whose label starts with `words`.
     #[track_caller]
     fn choose(&self, screen: &Screen, words: &str) -> Screen {
         let button = screen

@@ -7,7 +7,7 @@ use super::*;
 const SHEET: &str = "out/hand-marks.csv";
 
 #[test]
-fn a_decision_outlives_a_kill_at_once_after_it_with_who_made_it() {
+fn a_decision_and_its_markers_name_survive_an_immediate_kill() {
     let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
     for (name, points) in [("ada", "3"), ("bo", "4")] {
         let page = course.review("out", &["--marker", "Ana"]);
@@ -134,7 +134,7 @@ fn marks_for_older_work_are_held_back_and_a_comment_follows_its_line() {
         &["First keep or clear"],
     );
     for (name, action) in [("ada", "keep-older"), ("bo", "clear-older"), ("cy", "keep-older")] {
-        page.simply(&page.student(name), action);
+        page.act_named(&page.student(name), action);
     }
     assert_eq!(course.scores_after(&page), "ada=9 bo=4! cy=8");
     assert_holds(
@@ -155,7 +155,7 @@ fn a_mark_that_the_lab_no_longer_fits_is_held() {
         &page.student("bo"),
         json!({"action": "mark", "check": "double/small", "points": "0"}),
     );
-    page.simply(&bo, "done");
+    page.act_named(&bo, "done");
     course.write("double/lab.toml", LAB.replace("small", "tiny") + &MANUAL_LINE.replace('5', "3"));
     for (from, to) in
         [("cases/small.in", "cases/tiny.in"), ("snapshots/small.snap", "snapshots/tiny.snap")]

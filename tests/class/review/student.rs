@@ -15,9 +15,9 @@ fn remarks_and_comments_reach_the_students_page_on_their_lines() {
     let bonus = json!({"action": "save-remark", "remark": "", "text": "Early", "points": "+1", "check": ""});
     let ada = page.act(&page.act(&ada, bonus), json!({"action": "comment", "text": "Good"}));
     assert_eq!(course.scores_after(&page), "ada=11! bo=6!");
-    let bo = page.simply(&ada, "done");
+    let bo = page.act_named(&ada, "done");
     assert_holds(&bo.0, &["1 of 2 done", "ada has 14.5 / 15", "<bdi>bo</bdi></h1>"]);
-    assert_holds(&page.simply(&page.mark(&bo, "2"), "done").0, &["Nobody waits"]);
+    assert_holds(&page.act_named(&page.mark(&bo, "2"), "done").0, &["Nobody waits"]);
     assert_eq!(course.scores_after(&page), "ada=14.5 bo=8");
 
     let theirs = course.read("out/students/ada.html");
@@ -32,18 +32,18 @@ fn remarks_and_comments_reach_the_students_page_on_their_lines() {
 }
 
 #[test]
-fn a_slip_is_refused_and_undo_goes_back_step_by_step() {
+fn a_mark_out_of_range_is_refused_and_undo_goes_back_step_by_step() {
     let course = graded(&[("ada", RIGHT), ("bo", RIGHT)]);
     let page = course.review("out", &[]);
     let refused =
         page.ask(&page.get(""), json!({"action": "mark", "check": DESIGN, "points": "5.5"}));
     assert_holds(&refused.0, &["409", "`5.5` is not a mark from 0 to 5"]);
     let ada = page.mark(&page.mark(&page.get(""), "3"), "4");
-    let bo = page.act(&page.simply(&ada, "done"), json!({"action": "override", "points": "7"}));
+    let bo = page.act(&page.act_named(&ada, "done"), json!({"action": "override", "points": "7"}));
     let mut screen = bo;
     for scores in ["ada=14 bo=7", "ada=14 bo=10!", "ada=13 bo=10!", "ada=10! bo=10!"] {
         assert_eq!(course.scores_after(&page), scores);
-        screen = page.simply(&screen, "undo");
+        screen = page.act_named(&screen, "undo");
     }
     assert_holds(
         &screen.0,
@@ -66,7 +66,7 @@ fn without_names_no_screen_says_who_a_student_is() {
         assert!(["leilani", "kahale", "51234"].iter().all(|it| !shown.contains(it)), "{shown}");
         assert_holds(&screen.0, &["Student 1"]);
     }
-    assert_holds(&page.simply(&student, "names").0, &["kahaleleilani", "Leilani Kahale"]);
+    assert_holds(&page.act_named(&student, "names").0, &["kahaleleilani", "Leilani Kahale"]);
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn with_a_rubric_a_remark_costs_what_it_says_up_to_what_its_check_is_worth() {
     let page = course.review("out", &[]);
     let (ada, _) = page.new_remark(&page.get(""), "Untidy", "1");
     assert_holds(&ada.0, &["Done, with 9 / 10", ">5 / 6<"]);
-    page.simply(&ada, "done");
+    page.act_named(&ada, "done");
     assert_eq!(course.scores_after(&page), "101=9");
     let text = course.unzip("out/upload/canvas-feedback.zip").into_values().collect::<String>();
     assert_holds(&text, &["Untidy (−1)", "2.5 of 5: The design is clear.", "5 of 6"]);
