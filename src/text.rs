@@ -38,7 +38,7 @@ pub fn fits_wildcards(pattern: &str, name: &str) -> bool {
     regex_lite::Regex::new(&format!("^{pattern}$")).is_ok_and(|pattern| pattern.is_match(name))
 }
 
-/// Draws the characters that would move a terminal's cursor or reorder its text.
+/// Shows as visible symbols the characters that would move a terminal's cursor or reorder its text.
 /// Tabs and line breaks stay, and so do the joiners that Persian, Indic scripts and emoji are
 /// spelt with.
 pub fn printable(text: &str) -> String {
@@ -47,7 +47,7 @@ pub fn printable(text: &str) -> String {
         matches!(c, '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
             || matches!(c, '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
-    // Latin, Greek and Cyrillic all lie below Arabic, and join nothing.
+    // Latin, Greek and Cyrillic use no joiners, and all come before Arabic (U+0600) in Unicode.
     let may_join = |c: Option<char>| c.is_some_and(|c| c >= '\u{600}' && !is_invisible(c));
     for (at, c) in text.char_indices() {
         match c {
@@ -61,7 +61,8 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Breaks up what a CI runner would take for a command to itself.
+/// Breaks up `::` at the start of a line and `##[` anywhere, which a CI runner would obey as
+/// commands in a job's output.
 pub fn inert(text: &str) -> String {
     let line = |line: &str| match line.trim_start().starts_with("::") {
         true => line.replacen("::", ": :", 1),
@@ -78,7 +79,8 @@ pub fn clip(text: &str, most: usize) -> String {
     }
 }
 
-/// With a full stop, and with a capital unless it starts with a name from the code.
+/// The message as a sentence: with a full stop, and with a capital unless its first word looks
+/// like a name from the code.
 pub fn sentence(message: &str) -> String {
     let first = message.split(' ').next().unwrap_or_default();
     let mut sentence = message.to_string();
@@ -125,7 +127,9 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
         .map_or(String::new(), |(_, nearest)| format!("; did you mean `{nearest}`?"))
 }
 
-/// Cuts a template at each `{name}`: the text before it, and the name. Other braces are text.
+/// Cuts a template at each hole, or `{name}` placeholder. Other braces are text.
+///
+/// `"a {x} b"` gives `[("a ", Some("x")), (" b", None)]`.
 pub fn holes(template: &str) -> Vec<(&str, Option<&str>)> {
     let mut pieces = Vec::new();
     let mut from = 0;
@@ -147,7 +151,8 @@ pub fn hash(bytes: impl IntoIterator<Item = u8>) -> u64 {
     bytes.into_iter().fold(0xcbf29ce484222325, step)
 }
 
-/// One word for sh. PowerShell reads it alike, unless it holds an apostrophe.
+/// Quotes `word`, if need be, as one argument for sh, or on Windows for PowerShell. The two differ
+/// only in how an apostrophe is escaped.
 pub fn shell_word(word: &str) -> String {
     let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:".contains(c);
     if !word.is_empty() && word.chars().all(plain) {

@@ -19,7 +19,8 @@ use crate::text;
 
 /// Marks that were worked out by another process.
 #[derive(Serialize, Deserialize)]
-struct Kept {
+struct CachedMarks {
+    /// See [`Checker::cache_key`].
     key: u64,
     nextest_run: Option<String>,
     marks: Marks,
@@ -64,7 +65,8 @@ impl Checker {
             self.mark_once(&lab, &folder).map_err(|error| format!("error: {}", CheckerError(error)))
         }));
         let tests = checks.into_iter().map(|(id, reason)| match reason {
-            // A reason can be shown only by a test that runs, and nextest reads only the list.
+            // Only a test that runs can show why it is ignored, but nextest decides what to ignore
+            // from the list. So the test is flagged as ignored only while it is being listed.
             Some(reason) => Trial::ignorable_test(id, || Ok(Completion::ignored_with(reason)))
                 .with_ignored_flag(arguments.list),
             None => {
@@ -91,9 +93,10 @@ impl Checker {
         let mut file = options.open(folder.join(name)).doing(&keeping)?;
         // Where a file system has no locks, the only cost is marking more than once.
         let _ = file.lock();
-        let (key, nextest_run) = (self.key(lab), std::env::var("NEXTEST_RUN_ID").ok());
-        let is_current = |kept: &Kept| {
-            // A busy machine can cause a timeout, so the next command tries again.
+        let (key, nextest_run) = (self.cache_key(lab), std::env::var("NEXTEST_RUN_ID").ok());
+        let is_current = |kept: &CachedMarks| {
+            // A busy machine can cause a timeout, so marks with one are reused only within the
+            // same nextest run.
             let mut causes = kept.marks.checks.iter().map(|check| check.verdict.cause.as_deref());
             let timed_out = causes.any(|cause| cause == Some(DOES_NOT_STOP));
             kept.key == key
@@ -104,14 +107,15 @@ impl Checker {
         if let Some(kept) = serde_json::from_slice(&json).ok().filter(is_current) {
             return Ok(kept.marks);
         }
-        let kept = Kept { key, nextest_run, marks: self.mark(lab)? };
+        let kept = CachedMarks { key, nextest_run, marks: self.mark(lab)? };
         let json = serde_json::to_vec(&kept).doing(&keeping)?;
         file.set_len(0).and(file.rewind()).and_then(|()| file.write_all(&json)).doing(&keeping)?;
         Ok(kept.marks)
     }
 
-    /// All that decides the marks: the lab, the programs, and the labcheck that is in this test.
-    fn key(&self, lab: &Lab) -> u64 {
+    /// A hash of all that decides the marks: the lab, the programs, and the test's own executable,
+    /// which holds labcheck.
+    fn cache_key(&self, lab: &Lab) -> u64 {
         let this_test = std::env::current_exe().ok();
         let programs =
             self.programs.iter().map(|(_, program)| program).chain(self.referees.values());

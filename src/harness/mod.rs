@@ -119,9 +119,9 @@ impl Checker {
     }
 
     fn program_of(&self, exercise: &Exercise) -> Result<&Path> {
-        let is_its =
+        let is_for_exercise =
             |name: &Option<String>| name.as_ref().is_none_or(|name| *name == exercise.name);
-        let found = self.programs.iter().find(|(name, _)| is_its(name));
+        let found = self.programs.iter().find(|(name, _)| is_for_exercise(name));
         let missing = || Error::Usage(format!("no program was given for {}", exercise.name));
         found.map(|(_, program)| program.as_path()).ok_or_else(missing)
     }
@@ -184,8 +184,9 @@ impl Checker {
                 (load(self.program_of(exercise)?)?, self.referee(exercise)?);
             work(Bench::new(exercise, language, &mut program, referee, Box::new(|_, _| Ok(None)))?)
         };
-        // Only a starter's program is known to keep to its own folder, so that two can run at once.
-        // Free wording is judged on all the runs together.
+        // Workers run several copies at once, which is safe only for a starter's program: any other
+        // may write outside its own folder. Free wording is judged on all the runs together, so it
+        // uses no workers.
         if self.starter().is_some() && self.reference.is_none() && exercise.results.is_none() {
             Workers::during(&with_bench, |workers| {
                 bench.workers = Some(workers);
@@ -216,7 +217,7 @@ impl Checker {
         Ok(findings)
     }
 
-    /// Why this check is beyond a `Checker`. It is known without running anything.
+    /// Why a `Checker` cannot judge this check, or `None` if it can. Nothing is run to find out.
     fn cannot_judge(&self, exercise: &Exercise, check: &Check) -> Option<String> {
         let lacks_referee = exercise.spec.referee.iter().any(|referee| referee.program.is_some())
             && self.referee_command(exercise).is_none();
@@ -242,7 +243,7 @@ impl Checker {
     }
 }
 
-/// For a starter whose program plays another game each time.
+/// The advice for a starter whose program does not repeat its run when given the same seed.
 fn how_to_pin(top: &Path) -> String {
     let more = "`labcheck check` tries more games, so it may find a rare fault that this missed.";
     match top.join(STARTER_FOLDER).join("rand").is_dir() {

@@ -1,4 +1,4 @@
-//! The referees that can be had with nothing but what Cargo has built, and perhaps Python.
+//! The referees that a `Checker` can use: built in, already built by Cargo, or a Python script.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -47,7 +47,8 @@ impl Checker {
     }
 }
 
-/// The lab's folder is not written to, since it is part of the student's repository.
+/// A temporary folder with the protocol helper that the script imports. The helper cannot go in the
+/// lab's folder, which is part of the student's repository.
 fn folder_with_helper(script: &Path) -> Result<TempDir> {
     let folder = tempfile::tempdir().doing("make a folder for the referee's helper")?;
     if let Some(helper) = Helper::of(&script.to_string_lossy()) {

@@ -1,4 +1,4 @@
-//! `[calls]` as it is written, and the task and the checks that it makes of the reference.
+//! `[calls]` as it is written, and the contract and checks that are made from it and the reference.
 
 use std::collections::BTreeMap;
 
@@ -14,12 +14,12 @@ use crate::result::{Kind, Points};
 #[cfg(feature = "cli")]
 mod reference;
 
-/// The check that holds every near miss of a name.
+/// The id of the check that fails when a name is nearly, but not exactly, the one asked for.
 pub const NAMES: &str = "names";
 /// The check of the words in what is printed, and in what `toString` returns.
 pub const WORDING: &str = "wording";
 
-/// By a check's id.
+/// The tables of `[calls]`, by their checks' ids.
 pub type Calls = BTreeMap<String, CallSpec>;
 
 /// More about one function, constructor or method. `names` and `wording` can be given points too.
@@ -48,12 +48,13 @@ pub struct CallSpec {
 }
 
 impl CallSpec {
+    /// Whether any key differs from its default.
     pub fn says_anything(&self) -> bool {
         format!("{self:?}") != format!("{:?}", CallSpec::default())
     }
 }
 
-/// A starter has a recording in place of the reference.
+/// The lab's contract, read from the reference or, in a starter, from the recorded answers.
 #[cfg_attr(not(feature = "cli"), allow(unused_variables, reason = "only the command reads source"))]
 pub fn load(
     spec: &Spec,

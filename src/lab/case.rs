@@ -12,7 +12,8 @@ pub struct Case {
     pub name: String,
     pub spec: CaseSpec,
     pub input: Vec<String>,
-    /// With `exact_input`, its bytes, where they are not just those lines.
+    /// The input's bytes, if the lab sets `exact_input` and they differ from `input` with a line
+    /// break after each line.
     pub exact_input: Option<Vec<u8>>,
     /// The names and bytes of the files that the program is given.
     pub files: Vec<(String, Vec<u8>)>,
@@ -44,7 +45,7 @@ impl Case {
         [&self.spec.args[..], &self.input].concat()
     }
 
-    /// The output, then each output file.
+    /// The keys of its snapshots: `None` for the printed output, then each output file's name.
     pub fn outputs(&self) -> impl Iterator<Item = Option<String>> + use<> {
         [None].into_iter().chain(self.spec.output_files.clone().into_iter().map(Some))
     }

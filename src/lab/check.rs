@@ -68,7 +68,7 @@ pub struct ChanceRules {
 }
 
 impl Check {
-    /// `case` is the one that the check was made from, if any.
+    /// `case` names the case that the check was made from, if any.
     pub fn new(spec: CheckSpec, case: Option<String>) -> Check {
         let CheckSpec { id, title, kind, points, hint, hidden, needs, withheld, .. } = spec.clone();
         let languages = spec.own_languages();

@@ -99,7 +99,8 @@ impl CheckSpec {
         languages.is_empty() || languages.contains(&language)
     }
 
-    /// Those that it names, or else those of its kind or its suite. None means all.
+    /// The languages that the check names, or else those that its kind or its suite implies. An
+    /// empty list means all languages.
     pub fn own_languages(&self) -> Vec<Language> {
         match self.languages.is_empty() {
             true if self.kind == Kind::Memory => {

@@ -16,7 +16,8 @@ use crate::judge::results::Results;
 type Files = BTreeMap<String, Vec<u8>>;
 
 impl Lab {
-    /// By `/`-separated path. Opening them gives the same checks, whatever their folder is named.
+    /// The lab's files, by `/`-separated path. Opening them gives the same checks, whatever their
+    /// folder is named.
     pub fn to_files(&self) -> Result<Files> {
         let mut files = Files::new();
         if self.spec.exercises.is_empty() {
@@ -37,7 +38,7 @@ impl Lab {
     }
 }
 
-/// The prefix keeps it apart from the folders that a `lab.toml` names.
+/// An exercise's folder in the copy. The prefix avoids a clash with folders that `lab.toml` names.
 fn folder_for(exercise: &Exercise) -> String {
     format!("exercise-{}", exercise.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-"))
 }
@@ -111,7 +112,7 @@ fn add_spec(name: &str, spec: Spec, named: &Files, folder: &str, files: &mut Fil
     drop_defaults(&mut table, &table_of(&Spec::default())?);
     table.iter_mut().for_each(|(_, value)| bring_inside(value, named));
     files.extend(
-        named.iter().map(|(path, bytes)| (folder.to_string() + &inside(path), bytes.clone())),
+        named.iter().map(|(path, bytes)| (folder.to_string() + &path_in_copy(path), bytes.clone())),
     );
     files.insert(format!("{folder}lab.toml"), table.to_string().into());
     Ok(())
@@ -125,13 +126,13 @@ fn drop_defaults(table: &mut Table, defaults: &Table) {
     table.retain(|key, value| defaults.get(key) != Some(value));
 }
 
-/// Rewrites each name of one of the lab's files or folders.
+/// Rewrites each string that names a file or folder outside the lab, to its path in the copy.
 fn bring_inside(value: &mut Value, named: &Files) {
     match value {
         Value::String(name) if leads_outside(name) => {
             let folder = format!("{}/", name.trim_end_matches('/'));
             if named.keys().any(|path| path == name || path.starts_with(&folder)) {
-                *name = inside(name);
+                *name = path_in_copy(name);
             }
         }
         Value::Array(values) => values.iter_mut().for_each(|value| bring_inside(value, named)),
@@ -144,7 +145,8 @@ fn leads_outside(path: &str) -> bool {
     path.starts_with('/') || path.contains([':', '\\']) || path.split('/').any(|part| part == "..")
 }
 
-fn inside(path: &str) -> String {
+/// What lies outside the lab's folder goes under `shared/`: `../a/b.py` becomes `shared/a/b.py`.
+fn path_in_copy(path: &str) -> String {
     let parts = path.split(['/', '\\', ':']).filter(|part| !["", ".", ".."].contains(part));
     let plain = parts.collect::<Vec<_>>().join("/");
     if leads_outside(path) { format!("shared/{plain}") } else { plain }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// A referee built in Rust for debugging can be over 100 MB. Anything larger than this is a mistake.
-const MAX_BYTES: u64 = 256 << 20;
+/// Large enough for a debug build of a referee in Rust, which can be over 100 MB.
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 #[cfg(feature = "cli")]
 static BUILT_IN: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/fixtures/labs");
@@ -78,8 +78,8 @@ impl Folder {
     pub fn read(&self, path: &str) -> Result<Vec<u8>, String> {
         match self.join(path) {
             Folder::Disk(file) => match fs::metadata(&file) {
-                Ok(found) if found.len() > MAX_BYTES => {
-                    Err(format!("it is larger than {} MB", MAX_BYTES >> 20))
+                Ok(found) if found.len() > MAX_FILE_BYTES => {
+                    Err(format!("it is larger than {} MB", MAX_FILE_BYTES >> 20))
                 }
                 _ => fs::read(file).map_err(|error| error.to_string()),
             },

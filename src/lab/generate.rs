@@ -15,8 +15,7 @@ pub use self::draft::{Draft, Place};
 use crate::judge::Dice;
 use crate::text;
 
-/// The most values in one input.
-const MAX_VALUES: f64 = 1e6;
+const MAX_VALUES_PER_INPUT: f64 = 1e6;
 const MAX_NESTING: usize = 8;
 
 /// Inputs that are made from the lab's seed.
@@ -71,7 +70,8 @@ pub(super) enum Scalar {
     Whole(i64),
 }
 
-/// A fraction needs quotes, since TOML would not keep its spelling.
+/// Reads a list of texts and whole numbers as texts. A fraction needs quotes, since TOML would not
+/// keep its spelling.
 pub(super) fn texts_or_numbers<'de, D>(from: D) -> Result<Vec<String>, D::Error>
 where
     D: serde::Deserializer<'de>,
@@ -83,6 +83,7 @@ where
     Ok(spelt.collect())
 }
 
+/// What proptest drew for a value or a template, before it is rendered as text.
 #[derive(Clone, Debug)]
 enum Drawn {
     Text(String),
@@ -107,7 +108,7 @@ impl Generator {
     /// The error is the name of a value, if one is at fault, and what is wrong.
     pub fn new(spec: &Generate) -> Result<Generator, (String, String)> {
         let (strategy, size) = spec.template(&spec.input.join("\n"), "", 0)?;
-        if spec.input.is_empty() || size > MAX_VALUES {
+        if spec.input.is_empty() || size > MAX_VALUES_PER_INPUT {
             return Err((String::new(), "`input` needs from one line to a million values".into()));
         }
         Ok(Generator { spec: spec.clone(), strategy })
@@ -141,7 +142,8 @@ impl Input<'_> {
 /// Stands for an empty list of lines, which must not leave a blank line behind.
 const NO_LINES: &str = "\u{e000}";
 
-type Built = Result<(BoxedStrategy<Drawn>, f64), (String, String)>;
+/// A strategy and the most values that it can give, or an error as in [`Generator::new`].
+type BuiltStrategy = Result<(BoxedStrategy<Drawn>, f64), (String, String)>;
 
 impl Generate {
     /// All that decides which inputs are legal. It is stored, so it must never change.
@@ -175,8 +177,8 @@ impl Generate {
         })
     }
 
-    /// A strategy, and the most values that it can give.
-    fn template(&self, template: &str, owner: &str, depth: usize) -> Built {
+    /// `owner` names the value that holds the template, and is empty for `input`.
+    fn template(&self, template: &str, owner: &str, depth: usize) -> BuiltStrategy {
         if depth > MAX_NESTING {
             return Err((owner.into(), format!("`{owner}` holds itself, or is nested too deeply")));
         }
@@ -195,7 +197,7 @@ impl Generate {
         Ok((strategies.prop_map(named).boxed(), size))
     }
 
-    fn value(&self, name: &str, value: &Value, depth: usize) -> Built {
+    fn value(&self, name: &str, value: &Value, depth: usize) -> BuiltStrategy {
         let mistake = |message: String| (name.to_string(), format!("`{name}`: {message}"));
         let lists = (value.choices.is_empty(), value.patterns.is_empty());
         let (item, size) = match (value.min.zip(value.max), lists, &value.text) {
@@ -232,7 +234,7 @@ impl Generate {
         };
         let length = self.lookup(count, name)?;
         match length.min.zip(length.max).filter(|_| length.decimals == 0) {
-            Some((min, max)) if 0.0 <= min && min <= max && max <= MAX_VALUES => {
+            Some((min, max)) if 0.0 <= min && min <= max && max <= MAX_VALUES_PER_INPUT => {
                 let list = prop::collection::vec(item, min as usize..=max as usize);
                 Ok((list.prop_map(Drawn::List).boxed(), size * max))
             }
@@ -242,8 +244,9 @@ impl Generate {
         }
     }
 
-    /// The first list with a count sets its value, and later ones are cut or repeated to fit.
-    /// So dropping an item shrinks the count with it.
+    /// Fills in a template. A named count is never drawn: it is the length of the first list that
+    /// uses it, and later lists are cut or repeated to fit. With `{n} {xs}`, shrinking `xs` from
+    /// `4 7 1` to `4 1` so turns `n` from 3 to 2. `lengths` holds the counts by name.
     fn render(
         &self,
         template: &str,
@@ -287,7 +290,8 @@ impl Generate {
     }
 }
 
-/// Text that matches. It keeps to what a person would type: `\d` alone takes every script's digits.
+/// Text that matches a regular expression. `\d`, `\w` and `\s` are narrowed to ASCII, since they
+/// would otherwise draw from all of Unicode, which nobody types.
 fn pattern(written: &String) -> Result<BoxedStrategy<String>, String> {
     let in_ascii = |part: &str| {
         part.replace(r"\d", "[0-9]").replace(r"\w", "[0-9A-Za-z_]").replace(r"\s", r"[\x20]")
@@ -309,7 +313,7 @@ fn pattern(written: &String) -> Result<BoxedStrategy<String>, String> {
     }
 }
 
-/// Numbers in a range. Its ends and zero come more often than their share, as faults live there.
+/// Numbers in a range. Its ends and zero are drawn more often, since faults are common there.
 fn number(min: f64, max: f64, decimals: u8) -> Result<BoxedStrategy<Drawn>, String> {
     let scale = 10f64.powi(decimals.into());
     let (low, high) = ((min * scale).round(), (max * scale).round());
@@ -322,11 +326,11 @@ fn number(min: f64, max: f64, decimals: u8) -> Result<BoxedStrategy<Drawn>, Stri
     let near = (zero - 10).max(low)..=(zero + 10).min(high);
     let ends = prop::sample::select(vec![zero, low, high]);
     let steps = prop_oneof![2 => near, 6 => low..=high, 2 => ends];
-    Ok(steps.prop_map(move |steps| spelt(steps, decimals)).boxed())
+    Ok(steps.prop_map(move |steps| number_text(steps, decimals)).boxed())
 }
 
-/// `steps` counts in units of the last decimal.
-fn spelt(steps: i64, decimals: u8) -> Drawn {
+/// `steps` counts in units of the last decimal: 125 steps with 2 decimals is `1.25`.
+fn number_text(steps: i64, decimals: u8) -> Drawn {
     Drawn::Text(format!("{:.*}", usize::from(decimals), steps as f64 / 10f64.powi(decimals.into())))
 }
 

@@ -37,7 +37,7 @@ impl LanguageSpec {
 }
 
 impl Lab {
-    /// Those that it names for a language of its own.
+    /// The packages that the lab's `[language.NAME]` tables name for this language.
     pub fn packages_for(&self, language: Language) -> impl Iterator<Item = &str> {
         let described =
             self.exercises.iter().filter_map(move |it| it.spec.language.get(&language.key()));
@@ -76,7 +76,7 @@ pub fn validate(spec: &Spec, inherited: usize, mistakes: &mut Mistakes) {
                 wrong("extensions", format!("`.{extension}` files are {owner} already"));
             }
         }
-        // They go into shell scripts as they are.
+        // Package names go into shell scripts unquoted.
         let is_name = |it: &&String| {
             it.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && it.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))

@@ -42,6 +42,7 @@ pub struct Boundaries {
     pub inputs: Vec<Vec<String>>,
 }
 
+/// Something that `bless` learns, and stores in a JSON file of its own.
 pub trait Content: Serialize + DeserializeOwned {
     /// Its file's name in the folder of snapshots.
     const FILE: &str;
@@ -105,8 +106,8 @@ impl Spec {
 }
 
 impl Exercise {
-    /// Of all that results and boundaries are learned from. It is stored, so it must never change.
-    /// Carriage returns are left out, since git may add them.
+    /// A hash of all that results and boundaries are learned from. It is stored, so the way it is
+    /// computed must never change. Carriage returns are left out, since git may add them.
     pub fn fingerprint(&self) -> String {
         let name = self.spec.reference.as_deref().unwrap_or_default().trim_end_matches('/');
         let is_reference = |path: &str| {
@@ -131,10 +132,10 @@ impl Exercise {
             (Results::FILE, self.spec.has_results(), results),
             (Boundaries::FILE, self.spec.has_boundaries(), boundaries),
         ];
-        let problem = |(file, is_needed, print): (_, bool, Option<&String>)| match print {
+        let problem = |(file, is_needed, stored): (_, bool, Option<&String>)| match stored {
             None if is_needed => Some((file, "is missing")),
-            // A starter has neither the reference nor the hidden cases.
-            Some(print) if self.spec.recorded.is_none() && *print != self.fingerprint() => {
+            // A starter lacks the reference and the hidden cases, so its fingerprint never matches.
+            Some(stored) if self.spec.recorded.is_none() && *stored != self.fingerprint() => {
                 Some((file, "is from another reference, or other inputs"))
             }
             _ => None,
@@ -156,7 +157,8 @@ pub(super) fn rename(results: &mut Results, spec: &Spec) {
     }
 }
 
-/// A check for each result, after that result's index, and then any for the exact text.
+/// A check for each result, paired with the result's index. The `wording` check comes last, if
+/// wording is marked.
 pub(super) fn checks_of(
     spec: &Spec,
     results: &Results,

@@ -1,23 +1,22 @@
 //! Reads a lab's folder: its `lab.toml`, the files that this names, its cases and its snapshots.
 
+mod checks;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use self::checks::all_checks;
 use super::mistakes::Mistakes;
 use super::{
-    ANSWER_ENDINGS, OwnTests, Recorded, built_in_names, input_lines, typed_bytes, with_each_test,
+    ANSWER_ENDINGS, Case, Check, CheckSpec, Exercise, Folder, Lab, OwnTests, Recorded, Snapshot,
+    Spec, Stored, built_in_names, calls, input_lines, learned, typed_bytes, validate,
 };
-use super::{
-    BUILD, Case, Check, CheckSpec, Exercise, Folder, Judge, Lab, Snapshot, Spec, validate,
-};
-use super::{Stored, calls, learned};
 use crate::error::{Error, Result};
 use crate::judge::protocol::Helper;
-use crate::result::{Kind, Points};
 use crate::text;
 
 /// Bounds `extends` and `builds_on`, which could otherwise go round in a circle.
-const MAX_DEPTH: usize = 5;
+const MAX_CHAIN_DEPTH: usize = 5;
 const MAX_FILES: usize = 2000;
 
 pub fn lab(argument: &str) -> Result<Lab> {
@@ -40,7 +39,7 @@ pub fn lab(argument: &str) -> Result<Lab> {
         loader.read_named_files();
         own_checks.extend(spec.check.iter().map(|check| Check::new(check.clone(), None)));
         for exercise in &spec.exercises {
-            exercises.extend(loader.other("exercises", exercise)?);
+            exercises.extend(loader.other_exercise("exercises", exercise)?);
         }
     }
     let lab = Lab {
@@ -87,10 +86,10 @@ impl Loader {
         self.spec.name.clone().unwrap_or_else(|| self.folder.name())
     }
 
-    /// Another exercise, which `key` names.
-    fn other(&mut self, key: &str, name: &str) -> Result<Option<Exercise>> {
+    /// Loads the exercise `name`. `key` is the key of `lab.toml` that names it.
+    fn other_exercise(&mut self, key: &str, name: &str) -> Result<Option<Exercise>> {
         let folder = Folder::named(name, &self.folder);
-        let problem = if self.depth == MAX_DEPTH {
+        let problem = if self.depth == MAX_CHAIN_DEPTH {
             "leads back to this lab".to_string()
         } else if folder.read("lab.toml").is_err() {
             let hint = text::did_you_mean(name, built_in_names().iter().map(String::as_str));
@@ -114,13 +113,13 @@ impl Loader {
         self.given_files("program/support", &self.spec.program.support.clone());
         self.given_files("program/data", &self.spec.program.data.clone());
         let mut base = match self.spec.builds_on.clone() {
-            Some(base) => self.other("builds_on", &base)?.map(Box::new),
+            Some(base) => self.other_exercise("builds_on", &base)?.map(Box::new),
             None => None,
         };
         let (mut spec, mut files) = (self.spec.clone(), self.files.clone());
         let (mut inherited, mut inherited_tasks) = (0, Vec::new());
         if let Some(parent) = self.spec.extends.clone()
-            && let Some(mut parent) = self.other("extends", &parent)?
+            && let Some(mut parent) = self.other_exercise("extends", &parent)?
         {
             parent.spec.check.retain(|old| spec.check.iter().all(|new| new.id != old.id));
             let is_used = |old: &CheckSpec| spec.languages.iter().any(|&it| old.applies_to(it));
@@ -307,8 +306,8 @@ impl Loader {
     }
 }
 
-/// Gives the data of every run. A case counts `[program] data` among its own files, so that its
-/// snapshot is out of date when the data changes.
+/// Returns the data files of every run. It also adds `[program] data` to each case's own files, so
+/// that the case's snapshot is out of date when the data changes.
 fn add_data(
     spec: &Spec,
     files: &BTreeMap<String, Vec<u8>>,
@@ -325,7 +324,7 @@ fn add_data(
     data
 }
 
-/// Each file or folder that a spec names, after the key that names it.
+/// Each file or folder that a spec names, paired with the key that names it.
 fn named_files(spec: &Spec) -> Vec<(String, &String)> {
     let mut named: Vec<(String, &String)> = Vec::new();
     named.extend(spec.task.iter().map(|task| ("task".into(), task)));
@@ -352,12 +351,13 @@ fn named_files(spec: &Spec) -> Vec<(String, &String)> {
     named
 }
 
-/// Where the lab may have a referee's helper of its own, which no key names.
+/// The path at which a lab may keep its own copy of the referee's helper. No key names that file.
 fn own_helper(spec: &Spec) -> Option<String> {
     Helper::path_beside(spec.referee.as_ref()?.program.as_ref()?)
 }
 
-/// The parent's spec with each key that is `written` in the child, even at its default, and the checks of both.
+/// The parent's spec, overridden by each key that is `written` in the child, even at its default
+/// value. It has the checks of both.
 fn extend(parent: Spec, child: &Spec, written: &[String]) -> Result<Spec> {
     let internal = |error: &dyn std::error::Error| Error::Internal(error.to_string());
     let table = |spec: &Spec| toml::Table::try_from(spec).map_err(|error| internal(&error));
@@ -365,80 +365,4 @@ fn extend(parent: Spec, child: &Spec, written: &[String]) -> Result<Spec> {
     merged.extend(table(child)?.into_iter().filter(|(key, _)| written.contains(key)));
     let merged: Spec = merged.try_into().map_err(|error| internal(&error))?;
     Ok(Spec { check: [parent.check, child.check.clone()].concat(), ..merged })
-}
-
-impl Exercise {
-    /// Makes [`Exercise::checks`] from the rest.
-    pub fn make_checks(&mut self) {
-        let written = with_each_test(&self.spec.check, &self.files);
-        self.checks = needed_first(all_checks(self, &written));
-    }
-}
-
-/// Keeps the order, but for making each check wait for those that it needs.
-fn needed_first(checks: Vec<Check>) -> Vec<Check> {
-    let mut waiting: BTreeSet<String> = checks.iter().map(|check| check.id.clone()).collect();
-    let (mut checks, mut ordered) = (std::collections::VecDeque::from(checks), Vec::new());
-    let is_ready =
-        |check: &Check, waiting: &BTreeSet<_>| !check.needs.iter().any(|id| waiting.contains(id));
-    while let Some(check) =
-        checks.remove(checks.iter().position(|it| is_ready(it, &waiting)).unwrap_or(0))
-    {
-        waiting.remove(&check.id);
-        ordered.push(check);
-    }
-    ordered
-}
-
-/// `written` are the checks of `lab.toml`, which follow those that it implies.
-fn all_checks(exercise: &Exercise, written: &[CheckSpec]) -> Vec<Check> {
-    let Exercise { spec, cases, contract, results, .. } = exercise;
-    let implied = |id: &str, title: &str| CheckSpec {
-        id: id.into(),
-        title: title.into(),
-        ..CheckSpec::default()
-    };
-    let build = implied(BUILD, "There is a program, and it compiles");
-    let build = CheckSpec { kind: Kind::Build, points: Points::ZERO, ..build };
-    let mut checks = vec![Check::new(build, None)];
-    let has = |judge| {
-        spec.check.iter().any(|it| it.kind != Kind::Wording && it.judged_by.contains(&judge))
-    };
-    let is_check = |Case { spec: case, .. }: &&Case| match spec.has_results() {
-        // Results are found in the output alone, and under the lab's own rules.
-        true => case.compare.is_some() || !case.output_files.is_empty(),
-        false => case.hidden || !has(Judge::Cases),
-    };
-    for Case { name, spec: case, .. } in cases.iter().filter(is_check) {
-        let title =
-            case.title.clone().unwrap_or(format!("The output is right for the case `{name}`"));
-        let check = CheckSpec {
-            points: case.points.or(spec.case_points).unwrap_or(Points::whole(1)),
-            hint: case.hint.clone(),
-            hidden: case.hidden,
-            needs: case.needs.clone(),
-            ..implied(name, &title)
-        };
-        checks.push(Check::new(check, Some(name.clone())));
-    }
-    if let Some(results) = results {
-        let of_results =
-            learned::checks_of(spec, &results.content, cases.iter().any(|it| !it.spec.hidden));
-        checks
-            .extend(of_results.into_iter().map(|(result, check)| Check::of_result(check, result)));
-    }
-    if spec.generate.is_some()
-        && spec.referee.is_none()
-        && !spec.has_results()
-        && !has(Judge::Generated)
-    {
-        let generated = implied("generated", "The output is right for generated inputs");
-        let generated = CheckSpec { judged_by: vec![Judge::Generated], ..generated };
-        checks.push(Check::new(generated, None));
-    }
-    for (contract, calls) in contract.iter().zip(&spec.calls) {
-        checks.extend(calls::checks_of(contract, calls));
-    }
-    checks.extend(written.iter().map(|check| Check::new(check.clone(), None)));
-    checks
 }

@@ -45,7 +45,7 @@ impl Mistakes {
             };
             let span = error.span();
             self.found.insert((span.clone().map(|span| self.line(span)), reword(error.message())));
-            self.dropped.insert(remove(table.get_mut(), &span?)?);
+            self.dropped.insert(remove_key_at(table.get_mut(), &span?)?);
         }
         None
     }
@@ -119,17 +119,17 @@ fn reword(message: &str) -> String {
 }
 
 /// Takes out the innermost key at this span, and gives its path.
-fn remove(table: &mut DeTable, span: &Range<usize>) -> Option<String> {
+fn remove_key_at(table: &mut DeTable, span: &Range<usize>) -> Option<String> {
     let holds = |outer: Range<usize>| outer.start <= span.start && span.end <= outer.end;
     let mut here = None;
     for (key, value) in table.iter_mut() {
         let mut covered = holds(key.span()) || holds(value.span());
         let inner = match value.get_mut() {
-            DeValue::Table(inner) => remove(inner, span),
+            DeValue::Table(inner) => remove_key_at(inner, span),
             DeValue::Array(items) => items.iter_mut().enumerate().find_map(|(index, item)| {
                 covered |= holds(item.span());
                 let DeValue::Table(inner) = item.get_mut() else { return None };
-                Some(format!("{index}/{}", remove(inner, span)?))
+                Some(format!("{index}/{}", remove_key_at(inner, span)?))
             }),
             _ => None,
         };

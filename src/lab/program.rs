@@ -54,8 +54,8 @@ impl ProgramSpec {
         self.support.iter().any(|own| text::file_name(own) == text::file_name(path))
     }
 
-    /// The same for the driver of `[calls]`, which was made with the support files in place. Its
-    /// own code is no student's, so it is not held to an old or a strict standard.
+    /// These settings, for building the driver of `[calls]`. The driver already has the support
+    /// files. Its code is labcheck's, so flags for an old or a strict standard are dropped.
     pub fn for_driver(&self) -> ProgramSpec {
         let mut program = ProgramSpec { support: Vec::new(), ..self.clone() };
         for flags in program.flags.values_mut() {
@@ -76,11 +76,11 @@ impl ProgramSpec {
         self.files.iter().any(|asked| text::fits_wildcards(asked, text::file_name(path)))
     }
 
-    /// The same, but for capitals, marks, zeros and the extension.
+    /// Like [`Self::asks_for`], but ignoring case, punctuation, zeros and the extension.
     pub fn nearly_asks_for(&self, path: &str) -> bool {
         let is_like = |asked: &String| {
             let asked = squeezed_keeping(asked, &WILDCARDS).replace('?', "*");
-            // `*.py` says nothing of a name.
+            // A pattern of wildcards alone, such as `*.py`, would match every file.
             asked.contains(char::is_alphanumeric) && text::fits_wildcards(&asked, &squeezed(path))
         };
         self.files.iter().any(is_like)
@@ -138,7 +138,7 @@ impl Exercise {
     }
 }
 
-/// A file's name but for capitals, marks, zeros and the extension.
+/// A file's name in lower case, without punctuation, zeros or extension: `Lab03_Q2.py` is `lab3q2`.
 pub fn squeezed(path: &str) -> String {
     squeezed_keeping(path, &[])
 }

@@ -28,12 +28,13 @@ pub struct RubricLine {
 
 impl RubricLine {
     pub fn holds(&self, full_id: &str, kind: Kind) -> bool {
-        self.kinds.contains(&kind) || self.checks.iter().any(|name| names(name, full_id))
+        self.kinds.contains(&kind) || self.checks.iter().any(|name| refers_to(name, full_id))
     }
 }
 
-/// Whether `name`, with or without its exercise, is this check, or the one whose `each` made it.
-pub fn names(name: &str, full_id: &str) -> bool {
+/// Whether `name` refers to the check `full_id`. For `stack/tests:push`, which a suite's `each`
+/// made, the names are `stack/tests:push`, `tests:push`, `stack/tests` and `tests`.
+pub fn refers_to(name: &str, full_id: &str) -> bool {
     let is = |full: &str| full == name || full.split_once('/').is_some_and(|(_, id)| id == name);
     is(full_id) || full_id.rsplit_once(super::suite::OF_TEST).is_some_and(|(whole, _)| is(whole))
 }

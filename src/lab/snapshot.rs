@@ -1,5 +1,5 @@
-//! insta's `.snap` files. insta reads only from a path and offers no way to write, so the two
-//! are done here, and a test holds them to insta's own reading.
+//! insta's `.snap` files. insta reads only from a path and offers no way to write, so reading and
+//! writing are done here. Tests check that insta reads these files in the same way.
 
 mod header;
 
@@ -21,7 +21,7 @@ pub struct Snapshot {
     pub body: String,
     /// Where each prompt ends in the body, as far as that is known.
     pub prompts: Vec<usize>,
-    /// Of the case that it was recorded from, so that a changed case is noticed.
+    /// The fingerprint of the case that it was recorded from, so that a changed case is noticed.
     pub fingerprint: Option<String>,
 }
 
@@ -42,7 +42,7 @@ impl Snapshot {
         Snapshot { prompts, ..snapshot }
     }
 
-    /// Of an output file. One that is not plain UTF-8 text is kept byte for byte.
+    /// The snapshot of an output file. A file that is not plain UTF-8 text is kept in hexadecimal.
     pub fn of_file(bytes: &[u8], fingerprint: Option<String>) -> Snapshot {
         let is_binary = |c: char| c < ' ' && !"\t\n\r\x0c\x1b".contains(c);
         if str::from_utf8(bytes).is_ok_and(|text| !text.contains(is_binary)) {
@@ -95,7 +95,8 @@ impl Snapshot {
     }
 }
 
-/// Each reading by insta drops a carriage return before a line break, so none may be left there.
+/// Drops all carriage returns before a line break. insta drops one each time that it reads a
+/// snapshot, so any that were left would change the body.
 fn with_plain_breaks(text: &str) -> String {
     let lines = text.split_inclusive('\n').flat_map(|line| match line.strip_suffix('\n') {
         Some(line) => [line.trim_end_matches('\r'), "\n"],

@@ -108,12 +108,12 @@ impl Driver {
         [&self.main].into_iter().chain(&self.support).chain(&self.helpers)
     }
 
-    /// Those that are compiled.
+    /// The files that are compiled.
     pub fn sources(&self) -> impl Iterator<Item = &String> {
         self.files().filter(|name| Language::of_path(name).is_some())
     }
 
-    /// Those that are only read.
+    /// The files that are not source, and are only read.
     pub fn data(&self) -> impl Iterator<Item = &String> {
         self.files().filter(|name| Language::of_path(name).is_none())
     }

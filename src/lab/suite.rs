@@ -52,7 +52,8 @@ impl Suite {
             || [".jar", ".whl"].iter().any(|end| helper.ends_with(end))
     }
 
-    /// Each under its last name, or its path from the last name of its folder.
+    /// The helpers' files, without the folders above each helper: the helper `lib/util` gives the
+    /// file `lib/util/a.py` the name `util/a.py`.
     pub fn helper_files<'a>(
         &self,
         files: &'a BTreeMap<String, Vec<u8>>,
@@ -70,7 +71,8 @@ impl Suite {
         found
     }
 
-    /// The text of one of its source files, as it is run. Every line keeps its number.
+    /// The text of one of its source files, as it is run: with `run_disabled`, the annotations that
+    /// turn tests off are blanked. Every line keeps its number.
     pub fn as_run(&self, bytes: &[u8]) -> String {
         let written = text::decode(bytes);
         if !self.run_disabled {
@@ -82,12 +84,12 @@ impl Suite {
         Regex::new(&mark).expect("a valid pattern").replace_all(&written, blank).into()
     }
 
-    /// Whether one run of the file serves both.
+    /// Whether one run of the test file serves both suites.
     pub fn runs_with(&self, other: &Suite) -> bool {
         (&self.file, self.run_disabled) == (&other.file, other.run_disabled)
     }
 
-    /// Each run of a file that these need, with all of its tests and helpers.
+    /// One suite for each run of a test file that `suites` need, with all of its tests and helpers.
     pub fn merged<'a>(suites: impl Iterator<Item = &'a Suite>) -> Vec<Suite> {
         let mut wholes: BTreeMap<_, Suite> = BTreeMap::new();
         for suite in suites.filter(|suite| !suite.file.is_empty()) {
@@ -100,7 +102,7 @@ impl Suite {
         wholes.into_values().collect()
     }
 
-    /// Those in `only`, or else all that the file's text shows.
+    /// The tests in `only`, or else all that are found in the file's text.
     pub fn test_names(&self, files: &BTreeMap<String, Vec<u8>>) -> Vec<String> {
         let read = self.language().and_then(|it| it.profile().abilities().suites);
         let found = read.zip(files.get(&self.file)).map(|(read, bytes)| read(&self.as_run(bytes)));

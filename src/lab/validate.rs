@@ -2,7 +2,7 @@
 
 use super::generate::Generator;
 use super::mistakes::Mistakes;
-use super::rubric::names;
+use super::rubric::refers_to;
 use super::{CHECKSTYLE, Check, CheckSpec, Demand, Exercise, Judge, Lab, Spec, WORDING};
 use crate::exercises;
 use crate::judge::compare::{Compare, Comparer, WordingRule};
@@ -68,6 +68,7 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
         mistakes.at("wording", unknown_check(id, exercise));
     }
     for (index, check) in exercise.checks.iter().enumerate() {
+        // Implied checks come first, then inherited ones, then those written in this `lab.toml`.
         let written = (index + spec.check.len()).checked_sub(exercise.checks.len() + inherited);
         let key = written.map_or("cases".into(), |index| format!("check/{index}"));
         if exercise.checks[..index].iter().any(|earlier| earlier.id == check.id) {
@@ -78,7 +79,7 @@ pub fn exercise(exercise: &Exercise, inherited: usize, mistakes: &mut Mistakes) 
             needs(&check.needs, &check.id, exercise, &format!("{key}/needs"), mistakes);
             needs(&written.biased_by, &check.id, exercise, &format!("{key}/biased_by"), mistakes);
             self::check(written, &key, &exercise.languages(), mistakes);
-            if let Some(lack) = lacks(written, exercise, &worded) {
+            if let Some(lack) = missing_requirement(written, exercise, &worded) {
                 mistakes.at(&key, format!("check `{}` {lack}", check.id));
             }
         }
@@ -159,7 +160,7 @@ fn results(exercise: &Exercise, mistakes: &mut Mistakes) {
             "`[results]` needs `wording = \"free\"` or `\"marked\"` under `[compare]`",
         );
     }
-    // What is out of date may have other results, once it is learned again.
+    // Outdated results may have other ids once `bless` learns them again, so none is checked.
     let Some(stored) = exercise.results.as_ref().filter(|_| exercise.outdated().is_empty()) else {
         return;
     };
@@ -237,6 +238,7 @@ fn unknown_check(id: &str, exercise: &Exercise) -> String {
     format!("there is no check `{id}`{hint}")
 }
 
+/// Reports each of `needed` that is no check, or that leads back to the check `id`.
 fn needs(needed: &[String], id: &str, exercise: &Exercise, key: &str, mistakes: &mut Mistakes) {
     for other in needed {
         let mut reached = vec![other];
@@ -324,8 +326,12 @@ fn check(check: &CheckSpec, key: &str, languages: &[Language], mistakes: &mut Mi
     }
 }
 
-/// What a check would need for anything to decide it.
-fn lacks(check: &CheckSpec, exercise: &Exercise, worded: &[String]) -> Option<&'static str> {
+/// Why nothing could decide this check. The text completes "check `ID` ...".
+fn missing_requirement(
+    check: &CheckSpec,
+    exercise: &Exercise,
+    worded: &[String],
+) -> Option<&'static str> {
     let spec = &exercise.spec;
     let decided =
         !check.judged_by.is_empty() || spec.referee.is_some() || worded.contains(&check.id);
@@ -398,7 +404,7 @@ pub fn lab(lab: &Lab, mistakes: &mut Mistakes) {
         lab.exercises.iter().all(|it| !it.spec.has_results() || it.outdated().is_empty());
     for (index, line) in lab.spec.rubric.iter().enumerate() {
         let is_unknown =
-            |name: &&String| is_learned && !checks.iter().any(|(id, _)| names(name, id));
+            |name: &&String| is_learned && !checks.iter().any(|(id, _)| refers_to(name, id));
         for name in line.checks.iter().filter(is_unknown) {
             let known = checks.iter().flat_map(|(id, check)| [id.as_str(), &check.id]);
             let hint = text::did_you_mean(name, known);

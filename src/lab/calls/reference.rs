@@ -14,7 +14,7 @@ use crate::text;
 
 const NEVER_CALLED: [&str; 2] = ["main", "hashCode"];
 /// How many values are drawn in advance for each entry of `values`.
-const SAMPLES: usize = 400;
+const SAMPLES_PER_VALUE: usize = 400;
 const MAX_CALLABLES: usize = 500;
 
 /// The reference's source, by the paths that it has when it is built, without any tests.
@@ -49,20 +49,20 @@ pub fn contract_of(
         mistakes.at("calls", "`[calls]` needs a `reference` in Java, Python, C, C++ or Rust");
         return Ok(None);
     };
-    let is_kin =
+    let is_same_language =
         |(path, _): &&(String, String)| Language::of_path(path).is_none_or(|it| it == language);
-    let mut whole =
-        calling.read(&support.iter().filter(is_kin).chain(files).cloned().collect::<Vec<_>>())?;
+    let mut whole = calling
+        .read(&support.iter().filter(is_same_language).chain(files).cloned().collect::<Vec<_>>())?;
     for callable in &mut whole.callables {
         callable.is_supplied = support.iter().any(|(path, _)| *path == callable.definition.file);
     }
     give_ids(&mut whole);
     let mut interface = whole.clone();
     interface.callables.retain(|it| it.definition.is_public && !NEVER_CALLED.contains(&&*it.name));
-    name_unknown_tables(calls, &whole, &interface, mistakes);
+    report_unknown_names(calls, &whole, &interface, mistakes);
     interface.callables.retain(|it| !calls.get(&it.id).is_some_and(|spec| spec.skip));
-    leave_out_the_unneeded(&mut interface);
-    leave_out_the_unreachable(&mut interface);
+    drop_unneeded_supplied(&mut interface);
+    drop_unreachable(&mut interface);
     if interface.callables.iter().all(|it| it.is_supplied)
         || interface.callables.len() > MAX_CALLABLES
     {
@@ -115,7 +115,8 @@ pub fn contract_of(
     Ok(Some(Contract { language, interface, whole, guides, examples, valid, recording: None }))
 }
 
-/// A static method is known by its own name, unless its class has objects or another has the name.
+/// Gives each callable the id of its check. A constructor is `Class.new`. A method is `Class.name`
+/// if its class has instance methods or a function elsewhere has the same name, and else `name`.
 fn give_ids(interface: &mut Interface) {
     let all = interface.callables.clone();
     for callable in interface.callables.iter_mut().filter(|it| it.id.is_empty()) {
@@ -133,7 +134,9 @@ fn give_ids(interface: &mut Interface) {
     }
 }
 
-fn name_unknown_tables(
+/// Reports each table of `[calls]` that names no callable, and each of its `values` that names no
+/// parameter.
+fn report_unknown_names(
     calls: &Calls,
     whole: &Interface,
     asked: &Interface,
@@ -175,16 +178,16 @@ fn name_unknown_tables(
 
 /// Of the course's own callables, only the constructors and getters of the classes that students'
 /// callables take or return are called.
-fn leave_out_the_unneeded(interface: &mut Interface) {
+fn drop_unneeded_supplied(interface: &mut Interface) {
     let all = interface.clone();
     let asked = || all.callables.iter().filter(|it| !it.is_supplied);
     let types =
         || asked().flat_map(|it| it.parameters.iter().map(|it| &it.of_type).chain([&it.returns]));
     let is_used = |class: &str| {
-        let is_kin = |own: &String| {
+        let is_related = |own: &String| {
             all.lineage(class).contains(&&**own) || all.lineage(own).contains(&class)
         };
-        types().any(|it| it.any(&|it| matches!(it, Type::Object(own) if is_kin(own))))
+        types().any(|it| it.any(&|it| matches!(it, Type::Object(own) if is_related(own))))
     };
     interface.callables.retain(|it| {
         let is_getter = it.has_receiver()
@@ -200,26 +203,26 @@ fn leave_out_the_unneeded(interface: &mut Interface) {
     });
 }
 
-/// A method that every class with objects overrides is never called, and a class that no callable
-/// uses is the reference's own.
-fn leave_out_the_unreachable(interface: &mut Interface) {
+/// Drops each method that can never be called, because every class that can be constructed
+/// overrides it. Then drops the classes that no callable uses, which students need not write.
+fn drop_unreachable(interface: &mut Interface) {
     let all = interface.clone();
     let made: BTreeSet<&str> = all.callables.iter().filter_map(Callable::makes).collect();
     interface.callables.retain(|it| {
         let class =
             it.parameters.first().and_then(|it| it.of_type.class()).filter(|_| it.has_receiver());
-        let mut heirs = made
+        let mut subclasses = made
             .iter()
             .filter(|made| class.is_some_and(|class| all.lineage(made).contains(&class)))
             .peekable();
-        heirs.peek().is_none() || heirs.any(|class| all.applies_to(it, class))
+        subclasses.peek().is_none() || subclasses.any(|class| all.applies_to(it, class))
     });
     let is_used = |name: &str| {
-        let is_it = |it: &Type| it.name() == Some(name);
+        let is_this_class = |it: &Type| it.name() == Some(name);
         interface.callables.iter().any(|it| {
             it.class.as_deref() == Some(name)
-                || it.returns.any(&is_it)
-                || it.parameters.iter().any(|it| it.of_type.any(&is_it))
+                || it.returns.any(&is_this_class)
+                || it.parameters.iter().any(|it| it.of_type.any(&is_this_class))
         })
     };
     let used =
@@ -228,7 +231,8 @@ fn leave_out_the_unreachable(interface: &mut Interface) {
     interface.classes.retain(|it| used.contains(&*it.name));
 }
 
-/// An overload that lacks a parameter that `valid` names is not held to it.
+/// The callable's `valid` condition. An overload has none if it lacks a parameter that the
+/// condition names.
 fn valid_of(callable: &Callable, calls: &Calls, interface: &Interface) -> Option<String> {
     let valid = calls.get(&callable.id)?.valid.clone()?;
     let words: BTreeSet<&str> = valid.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
@@ -238,7 +242,8 @@ fn valid_of(callable: &Callable, calls: &Calls, interface: &Interface) -> Option
     has_all.then_some(valid.clone())
 }
 
-/// It also gives a type to a parameter of which only `values` says anything.
+/// A guide for each parameter, from `values`. A parameter of unknown type also gets its type from
+/// `values`.
 fn guides_of(
     callable: &mut Callable,
     spec: &CallSpec,
@@ -289,6 +294,8 @@ fn guides_of(
     guides
 }
 
+/// The values that the parameter `name` may be or hold. It is empty for a collection whose entry
+/// gives only a length.
 fn samples(
     name: &str,
     of_type: &Type,
@@ -310,7 +317,7 @@ fn samples(
         Generator::new(&Generate { input: vec![format!("{{{name}}}")], values, boundaries: None })
             .map_err(|it| it.1)?;
     let mut dice = Dice::new(text::hash(name.bytes()));
-    let mut texts: Vec<String> = (0..SAMPLES)
+    let mut texts: Vec<String> = (0..SAMPLES_PER_VALUE)
         .map(|_| Ok(generator.input(&mut dice)?.lines().join("\n")))
         .collect::<Result<_, String>>()?;
     // A fault is often at a boundary that the reference names.
@@ -323,7 +330,7 @@ fn samples(
         |it: &f64| own.min.zip(own.max).is_some_and(|(min, max)| (min..=max).contains(it));
     let near: Vec<String> =
         near.filter(is_within).map(|it| format!("{it:.*}", usize::from(own.decimals))).collect();
-    texts.extend(near.into_iter().cycle().take(SAMPLES / 3));
+    texts.extend(near.into_iter().cycle().take(SAMPLES_PER_VALUE / 3));
     let has = |kind: fn(&Type) -> bool| of_type.any(&kind);
     let value = |text: &String| {
         let whole =

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Drawn, Generate, Input, spelt};
+use super::{Drawn, Generate, Input, number_text};
 
 #[derive(Clone)]
 pub struct Draft<'a> {
@@ -10,10 +10,11 @@ pub struct Draft<'a> {
     drawn: Drawn,
 }
 
-/// One number of a draft. It is counted in units of its last decimal.
+/// One number of a draft. `steps` is its value and `range` its bounds, both in units of its last
+/// decimal: with 2 decimals, 1.25 is 125 steps.
 #[derive(Clone)]
 pub struct Place<'a> {
-    /// Of its value in `[generate]`.
+    /// The name of its value in `[generate]`.
     pub name: &'a str,
     pub range: RangeInclusive<i64>,
     pub decimals: u8,
@@ -43,16 +44,17 @@ impl<'a> Draft<'a> {
 
     pub fn places(&self) -> Vec<Place<'a>> {
         let mut places = Vec::new();
-        visit(self.spec, "", &mut self.drawn.clone(), &mut |place, _| places.push(place));
+        visit_numbers(self.spec, "", &mut self.drawn.clone(), &mut |place, _| places.push(place));
         places
     }
 
-    /// With each number for which `steps` gives a new one, by its index among [`Draft::places`].
+    /// A copy with some numbers changed. `steps` is given each place and its index among
+    /// [`Draft::places`]. A number stays as it is if the answer is `None` or out of its range.
     pub fn with(&self, steps: impl Fn(usize, &Place) -> Option<i64>) -> Draft<'a> {
         let (mut draft, mut index) = (self.clone(), 0);
-        visit(self.spec, "", &mut draft.drawn, &mut |place, drawn| {
+        visit_numbers(self.spec, "", &mut draft.drawn, &mut |place, drawn| {
             if let Some(steps) = steps(index, &place).filter(|it| place.range.contains(it)) {
-                *drawn = spelt(steps, place.decimals);
+                *drawn = number_text(steps, place.decimals);
             }
             index += 1;
         });
@@ -60,7 +62,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn visit<'a>(
+fn visit_numbers<'a>(
     spec: &'a Generate,
     name: &str,
     drawn: &mut Drawn,
@@ -68,10 +70,10 @@ fn visit<'a>(
 ) {
     match drawn {
         Drawn::Template(values) => {
-            values.iter_mut().for_each(|(name, it)| visit(spec, name, it, see))
+            values.iter_mut().for_each(|(name, it)| visit_numbers(spec, name, it, see))
         }
-        Drawn::List(items) => items.iter_mut().for_each(|it| visit(spec, name, it, see)),
-        Drawn::Choice(_, values) => visit(spec, name, values, see),
+        Drawn::List(items) => items.iter_mut().for_each(|it| visit_numbers(spec, name, it, see)),
+        Drawn::Choice(_, values) => visit_numbers(spec, name, values, see),
         Drawn::Text(text) => {
             let Some((name, value)) = spec.values.get_key_value(name) else { return };
             let (Some(min), Some(max), Ok(number)) = (value.min, value.max, text.parse()) else {

@@ -1,7 +1,7 @@
 //! Reads single values from the YAML header of a snapshot, however insta or an editor spelt them.
 //!
 //! A YAML crate would be compiled in every student's `cargo test`, for the sake of three values.
-//! A test holds this to one.
+//! A test checks this reader against a real YAML parser.
 
 /// What follows a key: the rest of its line, and the lines that belong to it.
 pub struct Entry<'a> {
@@ -41,7 +41,7 @@ impl<'a> Entry<'a> {
         [self.rest].into_iter().chain(self.below.iter().copied()).map(str::trim)
     }
 
-    /// As one line, which is all that labcheck ever stores.
+    /// The value as one line of text. labcheck stores no value with a line break.
     pub fn text(&self) -> Option<String> {
         let join = |lines: &mut dyn Iterator<Item = &str>| {
             lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
