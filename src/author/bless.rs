@@ -25,13 +25,16 @@ use crate::text;
 /// Names that give away random numbers or the clock, in the five languages.
 const CHANCE_OR_CLOCK: &str = r"\b(Random|ThreadLocalRandom|Math\.random|import random|from random|s?rand\s*\(|rand::|mt19937|datetime|Local(Date|Time|DateTime)|Year\.now|SystemTime|currentTimeMillis|localtime|time\s*\(\s*(NULL|0|nullptr)?\s*\))";
 
+/// Recording stops here, since each refused case may cost a whole time limit.
+const MAX_REFUSED_CASES: usize = 5;
+
 pub const PROPOSAL: &str = "The reference runs well on inputs like the cases. To try students on 100 of them, \
                             check the ranges, and add this to lab.toml:";
 
-/// A snapshot as it should be.
+/// A snapshot that the reference has just given, beside the one that is on disk.
 pub struct Record {
     case: String,
-    /// The name of the output file that it is of, if it is not of the output.
+    /// The output file's name, or `None` for the printed output.
     output: Option<String>,
     pub path: PathBuf,
     pub old: Option<Snapshot>,
@@ -47,7 +50,7 @@ pub struct Blessing {
     pub tests_passed: u64,
     /// What was learned from the reference: its results, and how each check of `[calls]` is tried.
     pub survey: String,
-    /// The files that hold the results and the boundaries, where they are not as they should be.
+    /// The path and new text of each file of results or boundaries that is missing or outdated.
     pub learned: Vec<(PathBuf, String)>,
     /// A `[generate]` table, for a lab that has none.
     pub proposal: Option<String>,
@@ -57,7 +60,7 @@ pub struct Blessing {
 impl Record {
     pub fn is_change(&self) -> bool {
         let Record { old, new, .. } = self;
-        // Not every machine can see where a program waits.
+        // Not every machine can see where a program waits, so a lack of prompts is no change.
         old.as_ref().is_none_or(|old| {
             (&old.body, &old.fingerprint) != (&new.body, &new.fingerprint)
                 || (old.prompts != new.prompts && !new.prompts.is_empty())
@@ -81,7 +84,7 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
     }
     if exercise.spec.has_results() || exercise.spec.has_boundaries() {
         let learned = study(&mut blessed, seed, (&answers, machine), &mut blessing.warnings);
-        // A table of inputs is the best cure for too few cases.
+        // Learning often fails for too few cases, so the error offers a `[generate]` table.
         match (learned, proposal(exercise, &answers, machine)?) {
             (Err(Error::Lab(why)), Some(table)) => {
                 return Err(Error::Lab(format!("{why}\n\n{PROPOSAL}\n\n{}", table.trim_end())));
@@ -89,8 +92,8 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
             (learned, table) => blessing.proposal = learned.map(|()| table)?,
         }
         blessing.survey = study::survey(&blessed);
-        blessing.learned.extend(changed(exercise, blessed.results.as_deref()));
-        blessing.learned.extend(changed(exercise, blessed.boundaries.as_ref()));
+        blessing.learned.extend(changed_file(exercise, blessed.results.as_deref()));
+        blessing.learned.extend(changed_file(exercise, blessed.boundaries.as_ref()));
     } else if blessing.records.iter().any(Record::is_change) {
         blessing.proposal = proposal(exercise, &answers, machine)?;
     }
@@ -116,8 +119,8 @@ pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Bless
     Ok(blessing)
 }
 
-/// The path and text of a file of what was learned, unless it is there already.
-fn changed<T: Content>(
+/// The path and text of the file for `stored`, unless the file already holds that text.
+fn changed_file<T: Content>(
     exercise: &Exercise,
     stored: Option<&Stored<T>>,
 ) -> Option<(PathBuf, String)> {
@@ -126,14 +129,16 @@ fn changed<T: Content>(
     (old.as_ref() != Some(&new)).then(|| (exercise.folder.join(&path).to_string().into(), new))
 }
 
+/// A `[generate]` table to suggest, for a lab that has only cases and could use one.
 pub(super) fn proposal(
     exercise: &Exercise,
     answers: &Answers,
     machine: &Machine,
 ) -> Result<Option<String>> {
     let spec = &exercise.spec;
-    let is_open = spec.generate.is_none() && spec.referee.is_none() && spec.driver.is_empty();
-    if !is_open
+    let has_only_cases =
+        spec.generate.is_none() && spec.referee.is_none() && spec.driver.is_empty();
+    if !has_only_cases
         || spec.reference.is_none()
         || !exercise.has_input()
         || !spec.compare.patterns.is_empty()
@@ -158,9 +163,9 @@ fn record_cases(exercise: &Exercise, answers: &Answers, machine: &Machine) -> Re
     {
         return Ok(blessing);
     }
-    let has_chance = chance_or_clock(exercise, &mut blessing);
+    let has_chance = warn_of_chance_or_clock(exercise, &mut blessing);
     answers.with_reference(exercise, machine, |reference| {
-        Recorder { exercise, reference, has_chance, blessing }.all(cases)
+        Recorder { exercise, reference, has_chance, blessing }.record_all(cases)
     })
 }
 
@@ -172,7 +177,8 @@ fn own_cases(exercise: &Exercise) -> Result<Vec<&Case>> {
     Ok(exercise.cases.iter().skip(inherited).collect())
 }
 
-fn chance_or_clock(exercise: &Exercise, blessing: &mut Blessing) -> bool {
+/// Returns whether the reference seems to use either. A lab with a referee gets no warning.
+fn warn_of_chance_or_clock(exercise: &Exercise, blessing: &mut Blessing) -> bool {
     let name = exercise.spec.reference.as_deref().unwrap_or_default();
     let files = lab_source(exercise, "reference", name).map_or(Vec::new(), |source| source.files);
     let pattern = Regex::new(CHANCE_OR_CLOCK).expect("it is valid");
@@ -196,14 +202,13 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    fn all(mut self, cases: Vec<&Case>) -> Result<Blessing> {
+    fn record_all(mut self, cases: Vec<&Case>) -> Result<Blessing> {
         let mut refusals = Vec::new();
         for case in cases {
-            if let Err(why) = self.case(case)? {
+            if let Err(why) = self.record_case(case)? {
                 refusals.push(format!("case `{}`: {why}", case.name));
             }
-            // Each could be a wait for the time limit.
-            if refusals.len() == 5 {
+            if refusals.len() == MAX_REFUSED_CASES {
                 break;
             }
         }
@@ -223,7 +228,7 @@ impl Recorder<'_> {
     }
 
     /// The inner error says why the case cannot be recorded.
-    fn case(&mut self, case: &Case) -> Result<Result<(), String>> {
+    fn record_case(&mut self, case: &Case) -> Result<Result<(), String>> {
         let exercise = self.exercise;
         let run = self.play(case, case.spec.seed)?;
         if let Some(why) = bad_ending(&run, case, exercise) {
@@ -259,7 +264,8 @@ impl Recorder<'_> {
         }
         self.blessing.answers_agreed += u64::from(given.is_some());
 
-        // A case with a seed of its own is one whose task fixes the generator.
+        // Other seeds must give the same output, unless the case has a seed of its own: its task
+        // then fixes the generator, and the output is meant to depend on the seed.
         let other_seeds = if case.spec.seed != 0 {
             0
         } else if self.has_chance {

@@ -1,5 +1,10 @@
-//! Finds the inputs on either side of each change in the reference's outcome. Random input all but
-//! never lands there, and so misses `<` for `<=`.
+//! Finds the inputs on either side of each change in the reference's outcome. Random input hardly
+//! ever lands there, and so misses a `<` that should be `<=`.
+//!
+//! One number of an input is varied at a time. Say that a score runs from 0 to 100, and the
+//! reference tests `score >= 50`. The ends of the range and the source's constants are tried first:
+//! 0, 50 and 100. The outcome differs between 0 and 50, so that gap is halved until 49 and 50 are
+//! left, and both inputs are kept.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
@@ -10,31 +15,34 @@ use crate::error::Result;
 use crate::judge::results::learn::QUOTED;
 use crate::lab::generate::{Draft, Place};
 
-/// Every student is run on these, so there are not many more than there are generated runs.
+/// Every student is run on each input, so this is close to the default number of generated runs.
 const MAX_INPUTS: usize = 120;
-const MAX_OF_CHANGES: usize = 72;
+/// No new place is searched once there are this many inputs, which leaves room for the constants.
+const MAX_INPUTS_AT_CHANGES: usize = 72;
 const MAX_REFERENCE_RUNS: usize = 2500;
 /// How many places of one input are searched, and how many changes are followed in each.
 const MAX_PLACES: usize = 8;
 const MAX_CHANGES_IN_A_PLACE: usize = 14;
-/// One change of outcome may lie at many inputs, as a pass does for an average.
-const MAX_OF_A_KIND: usize = 3;
+/// How often one change of outcome is kept: an average, say, crosses the pass mark at many inputs.
+/// It also bounds how many places of one value are set to the constants.
+const MAX_TIMES_PER_KIND: usize = 3;
 const MAX_CONSTANTS: usize = 40;
 
 static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([-%/]?)\s*\b([0-9][0-9_]{0,14}(?:\.[0-9]+)?)").expect("it is valid")
 });
 
-/// For each result, as much of it as does not change with every input.
+/// What is compared between two runs: a list of values for each result. A result that changes with
+/// nearly every input shows only whether it was printed.
 pub type Outcome = Vec<Vec<String>>;
 
 /// The numbers in the reference's source.
 #[derive(Default)]
 struct Constants {
     all: Vec<f64>,
-    /// Those that it takes a remainder by.
+    /// The numbers that follow a `%`.
     moduli: Vec<f64>,
-    /// It works with fractions that a computer cannot hold exactly.
+    /// The source has a fraction that a float cannot hold exactly, or divides by a multiple of 100.
     is_inexact: bool,
 }
 
@@ -59,7 +67,7 @@ impl Constants {
         constants
     }
 
-    /// Those that this place can hold, and the first few multiples of each modulus.
+    /// The constants, and the first few multiples of each modulus, that are in this place's range.
     fn for_place(&self, place: &Place) -> BTreeSet<i64> {
         let least = place.number(*place.range.start());
         let multiples = |&modulus: &f64| {
@@ -95,10 +103,12 @@ pub fn find(
     let mut searched = HashSet::new();
     for draft in &drafts {
         for (index, place) in draft.places().iter().enumerate().take(MAX_PLACES) {
-            let is_open =
-                search.known.len() < MAX_REFERENCE_RUNS && search.inputs.len() < MAX_OF_CHANGES;
-            if is_open && searched.insert((index, set(draft, index, *place.range.start()))) {
-                search.place(draft, index, place)?;
+            let has_budget = search.known.len() < MAX_REFERENCE_RUNS
+                && search.inputs.len() < MAX_INPUTS_AT_CHANGES;
+            if has_budget
+                && searched.insert((index, input_with(draft, index, *place.range.start())))
+            {
+                search.search_place(draft, index, place)?;
             }
         }
     }
@@ -106,11 +116,13 @@ pub fn find(
     Ok(search.inputs)
 }
 
-fn set(draft: &Draft, index: usize, steps: i64) -> Vec<String> {
+/// The draft's lines, with the number at `index` set to `steps`.
+fn input_with(draft: &Draft, index: usize, steps: i64) -> Vec<String> {
     draft.with(|at, _| (at == index).then_some(steps)).lines()
 }
 
-/// How often each verdict comes in a long run is no part of the kind of change.
+/// The outcome with each result's values sorted and without repeats, so that runs that differ only
+/// in how often they print a verdict are of one kind.
 fn kind_of(outcome: &Outcome) -> Outcome {
     outcome
         .iter()
@@ -137,20 +149,23 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    fn place(&mut self, draft: &Draft, index: usize, place: &Place) -> Result<()> {
+    /// Halves each gap whose ends have different outcomes. The gaps lie between the range's ends
+    /// and the anchors: the constants, and the input's own numbers.
+    fn search_place(&mut self, draft: &Draft, index: usize, place: &Place) -> Result<()> {
         let others = draft.places().into_iter().take(MAX_PLACES);
-        let mut marks = self.constants.for_place(place);
-        marks.extend(others.filter(|it| it.decimals == place.decimals).map(|it| it.steps));
-        marks.retain(|it| place.range.contains(it));
+        let mut anchors = self.constants.for_place(place);
+        anchors.extend(others.filter(|it| it.decimals == place.decimals).map(|it| it.steps));
+        anchors.retain(|it| place.range.contains(it));
         let probes: BTreeSet<i64> =
-            marks.iter().copied().chain([*place.range.start(), *place.range.end()]).collect();
+            anchors.iter().copied().chain([*place.range.start(), *place.range.end()]).collect();
         let mut gaps: Vec<(i64, i64)> =
             probes.iter().copied().zip(probes.iter().copied().skip(1)).collect();
         gaps.reverse();
         let mut found = 0;
         while let Some((low, high)) = gaps.pop().filter(|_| found < MAX_CHANGES_IN_A_PLACE) {
-            let ends =
-                self.outcome(set(draft, index, low))?.zip(self.outcome(set(draft, index, high))?);
+            let ends = self
+                .outcome(input_with(draft, index, low))?
+                .zip(self.outcome(input_with(draft, index, high))?);
             let Some((below, above)) = ends.filter(|(below, above)| below != above) else {
                 continue;
             };
@@ -158,7 +173,7 @@ impl Search<'_, '_> {
                 .kinds
                 .entry((place.name.into(), kind_of(&below), kind_of(&above)))
                 .or_default();
-            if *times >= MAX_OF_A_KIND {
+            if *times >= MAX_TIMES_PER_KIND {
                 continue;
             } else if high - low > 1 {
                 let middle = low + (high - low) / 2;
@@ -172,17 +187,19 @@ impl Search<'_, '_> {
                 let places = draft.with(|at, _| (at == index).then_some(steps)).places();
                 self.constants.is_inexact || places.iter().any(|it| !is_exact(it.number(it.steps)))
             };
-            let is_given = marks.contains(&low) || marks.contains(&high);
-            let off = i64::from(!is_given && (is_inexact(low) || is_inexact(high)));
+            let is_at_anchor = anchors.contains(&low) || anchors.contains(&high);
+            let off = i64::from(!is_at_anchor && (is_inexact(low) || is_inexact(high)));
             for steps in [low - off, high + off].into_iter().filter(|it| place.range.contains(it)) {
-                self.keep(set(draft, index, steps))?;
+                self.keep(input_with(draft, index, steps))?;
             }
         }
         Ok(())
     }
 
-    /// A number may jump at a constant where no verdict does, and equal values are a boundary too.
+    /// Adds inputs with a number at or next to a constant, or equal to another number. A computed
+    /// result may jump there with no change of outcome, which the search cannot see.
     fn add_constants(&mut self, drafts: &[Draft]) -> Result<()> {
+        // By priority, since only the first inputs fit.
         let mut tiers: [Vec<Vec<String>>; 3] = Default::default();
         let mut times = HashMap::<&str, usize>::new();
         for draft in drafts {
@@ -190,24 +207,24 @@ impl Search<'_, '_> {
             for (index, place) in places.iter().enumerate().take(MAX_PLACES) {
                 let times = times.entry(place.name).or_default();
                 *times += 1;
-                if *times > MAX_OF_A_KIND {
+                if *times > MAX_TIMES_PER_KIND {
                     continue;
                 }
                 let tier = if *times == 1 { 0 } else { 2 };
                 let everywhere =
                     |number: f64| draft.with(|_, it| Some(it.steps_of(number))).lines();
                 for steps in self.constants.for_place(place) {
-                    tiers[tier].push(set(draft, index, steps));
+                    tiers[tier].push(input_with(draft, index, steps));
                     let near =
                         [steps - 1, steps + 1].into_iter().filter(|it| place.range.contains(it));
-                    tiers[tier.max(1)].extend(near.map(|it| set(draft, index, it)));
+                    tiers[tier.max(1)].extend(near.map(|it| input_with(draft, index, it)));
                     tiers[tier.max(1)].extend(
                         (!self.constants.is_inexact).then(|| everywhere(place.number(steps))),
                     );
                 }
                 for other in places[..index].iter().filter(|it| it.range == place.range).take(3) {
                     tiers[tier].extend([
-                        set(draft, index, other.steps),
+                        input_with(draft, index, other.steps),
                         everywhere(other.number(other.steps)),
                     ]);
                 }

@@ -12,14 +12,16 @@ use crate::lab::Exercise;
 use crate::runner::Machine;
 use crate::text;
 
-/// So that a starter stays far below a submission's limits.
+/// Keeps a starter far below the limits on a submission's size.
 const MAX_RECORDED_STEPS: usize = 60_000;
 
 /// How one check is tried.
 #[derive(Default)]
 struct Tried {
     calls: u64,
+    /// At most two different ones, which is enough to show that they vary.
     answers: BTreeSet<String>,
+    /// The best call to show so far, with its distance from a typical one.
     sample: Option<(u64, String)>,
 }
 
@@ -48,7 +50,8 @@ pub fn survey(
             }));
             let is_first = tried.answers.first() == Some(&answer.outcome.to_reply());
             let is_dull = is_first || matches!(answer.outcome, Outcome::Threw(_));
-            let distance = step.args.iter().map(oddness).sum::<u64>() + 20 * u64::from(is_dull);
+            let distance =
+                step.args.iter().map(distance_from_typical).sum::<u64>() + 20 * u64::from(is_dull);
             if tried.sample.as_ref().is_none_or(|(best, _)| distance < *best) {
                 tried.sample =
                     Some((distance, sample(contract, &trial.steps[..=at], &answer.outcome)));
@@ -85,7 +88,7 @@ pub fn survey(
 }
 
 /// How far an argument is from one that makes a good sample: three items, or a small number.
-fn oddness(value: &Value) -> u64 {
+fn distance_from_typical(value: &Value) -> u64 {
     let usual = match value {
         Value::Items(..) | Value::Map(_) => 36,
         Value::Text(_) => 20,
@@ -119,16 +122,13 @@ fn sample(contract: &Contract, steps: &[Step], outcome: &Outcome) -> String {
     }
 }
 
-/// Each of the reference's files that has a signature of the task's, with nothing else in it.
+/// The reference's files, cut down to the signatures that students must write. A file with no such
+/// signature is left out.
 pub fn skeleton(exercise: &Exercise, contract: &Contract) -> Result<Vec<(String, String)>> {
     let Some(name) = &exercise.spec.reference else { return Ok(Vec::new()) };
     let mut files = Vec::new();
-    let is_supplied = |path: &str| {
-        exercise.spec.program.support.iter().any(|it| text::file_name(it) == text::file_name(path))
-    };
-    for file in
-        lab_source(exercise, "reference", name)?.files.into_iter().filter(|it| !is_supplied(&it.0))
-    {
+    let source = lab_source(exercise, "reference", name)?;
+    for file in source.files.into_iter().filter(|it| !exercise.spec.program.supplies(&it.0)) {
         let skeleton = contract.calling().skeleton(&file, contract)?;
         files.extend(
             (!skeleton.trim().is_empty()).then(|| (file.0, skeleton.trim_start().to_string())),
@@ -150,7 +150,8 @@ pub fn record(
         callable.role != Role::Constructor
             && exercise.check(&callable.id).is_some_and(|it| it.hidden)
     };
-    // An object is described by its getters, so a hidden one must not count as one.
+    // Objects are described by calling their getters, which would give away a hidden getter's
+    // answers. So a hidden callable does not count as a getter.
     let mut learned = oracle.learned().clone();
     let hidden: Vec<usize> = (0..learned.is_pure.len()).filter(|&it| is_hidden(it)).collect();
     hidden.iter().for_each(|&it| (learned.is_pure[it], learned.phrasing[it]) = Default::default());

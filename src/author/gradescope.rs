@@ -21,6 +21,7 @@ pub enum Binary {
 }
 
 impl Binary {
+    /// Reads the ELF header. A program is dynamic if one of its segments names an interpreter.
     pub fn of(bytes: &[u8]) -> Binary {
         const X86_64: usize = 62;
         const INTERPRETER: usize = 3;
@@ -29,6 +30,7 @@ impl Binary {
             Some(field.iter().rev().fold(0usize, |value, &byte| value << 8 | usize::from(byte)))
         };
         let segments = || {
+            // e_phoff, e_phentsize and e_phnum. Each entry of that table starts with p_type.
             let (start, size, count) = (number(32, 8)?, number(54, 2)?, number(56, 2)?);
             (0..count)
                 .map(|index| number(start.checked_add(index * size)?, 4))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::kattis::{PROBLEM, Package};
-use super::new::{Files, comment, open_on_trial};
+use super::new::{Files, comment, open_in_temp_folder};
 use crate::error::{Error, Result};
 use crate::grading::{build_reference, play};
 use crate::judge::transcript::Ending;
@@ -92,11 +92,11 @@ fn add_linked(mut package: Package, read: &mut Submission) {
 /// Why a lab's inputs need `exact_input`.
 pub struct ExactInput {
     why: String,
-    /// How many inputs were written otherwise than they came.
+    /// How many inputs lost their CRLF line ends or a byte order mark.
     rewritten: u64,
 }
 
-/// Each input, after its case's path with no ending.
+/// Each case's path without `.in`, and its input.
 fn inputs(files: &Files) -> impl Iterator<Item = (&str, &Vec<u8>)> {
     let cases = files.iter().filter(|(path, _)| path.starts_with("cases/"));
     cases.filter_map(|(path, bytes)| Some((path.strip_suffix(".in")?, bytes)))
@@ -104,7 +104,7 @@ fn inputs(files: &Files) -> impl Iterator<Item = (&str, &Vec<u8>)> {
 
 /// Without CRLF or a byte order mark, which come from an editor or from git, and are no part of the
 /// input. A binary file stays as it is.
-fn as_meant(bytes: &[u8]) -> Vec<u8> {
+fn normalised(bytes: &[u8]) -> Vec<u8> {
     let marked = encoding_rs::Encoding::for_bom(bytes).and_then(|(encoding, length)| {
         encoding.decode_without_bom_handling_and_without_replacement(&bytes[length..])
     });
@@ -121,10 +121,10 @@ fn lacks_last_line_break(bytes: &[u8]) -> bool {
 }
 
 impl ExactInput {
-    /// Where the inputs themselves show the need.
+    /// `Some` if an input is not UTF-8, or has an answer file and no last line break.
     pub fn for_bytes(files: &Files) -> Option<ExactInput> {
         let why = inputs(files).find_map(|(case, bytes)| {
-            let bytes = as_meant(bytes);
+            let bytes = normalised(bytes);
             let has_answer =
                 ANSWER_ENDINGS.iter().any(|ending| files.contains_key(&format!("{case}.{ending}")));
             if str::from_utf8(&bytes).is_err() {
@@ -137,23 +137,26 @@ impl ExactInput {
         why.map(|why| ExactInput { why, rewritten: 0 })
     }
 
-    /// Where the reference's output shows it. `spec` is the lab's, without `[program]`.
+    /// `Some` if the reference's output changes when a last line break is added to an input. `spec`
+    /// is the text of `lab.toml`, without `[program]`.
     pub fn for_reference(spec: &str, files: &Files, machine: &Machine) -> Result<Option<Self>> {
-        let open = inputs(files).filter(|(_, bytes)| lacks_last_line_break(&as_meant(bytes)));
-        let open: Vec<&str> = open.map(|(case, _)| text::file_name(case)).collect();
-        if open.is_empty() {
+        let unterminated =
+            inputs(files).filter(|(_, bytes)| lacks_last_line_break(&normalised(bytes)));
+        let unterminated: Vec<&str> = unterminated.map(|(case, _)| text::file_name(case)).collect();
+        if unterminated.is_empty() {
             return Ok(None);
         }
         let mut files = files.clone();
         files.insert("lab.toml".into(), spec.into());
-        let (_folder, usual) = open_on_trial(&files)?;
+        let (_folder, usual) = open_in_temp_folder(&files)?;
         let exact = ExactInput { why: String::new(), rewritten: 0 }.applied_to(&mut files);
-        files.insert("lab.toml".into(), format!("{spec}\n[program]\n{}", exact.key()).into());
-        let (_folder, exact) = open_on_trial(&files)?;
+        files
+            .insert("lab.toml".into(), format!("{spec}\n[program]\n{}", exact.toml_lines()).into());
+        let (_folder, exact) = open_in_temp_folder(&files)?;
         let (usual, exact) = (usual.exercise(None)?, exact.exercise(None)?);
         let mut reference = build_reference(usual, machine)?;
         let cases = usual.cases.iter().zip(&exact.cases);
-        for (case, as_it_is) in cases.filter(|(case, _)| open.contains(&&*case.name)) {
+        for (case, as_it_is) in cases.filter(|(case, _)| unterminated.contains(&&*case.name)) {
             let typed = play(&mut *reference, usual, &case.trial())?;
             let sent = play(&mut *reference, exact, &as_it_is.trial())?;
             // A reference that hangs or crashes without the line break was written to have one.
@@ -173,7 +176,7 @@ impl ExactInput {
     /// Rewrites the inputs, since every byte of them will now reach the program.
     pub fn applied_to(mut self, files: &mut Files) -> ExactInput {
         let changed = inputs(files).filter_map(|(case, bytes)| {
-            Some((format!("{case}.in"), Some(as_meant(bytes)).filter(|new| new != bytes)?))
+            Some((format!("{case}.in"), Some(normalised(bytes)).filter(|new| new != bytes)?))
         });
         let changed: Vec<_> = changed.collect();
         self.rewritten = changed.len() as u64;
@@ -181,8 +184,8 @@ impl ExactInput {
         self
     }
 
-    /// Its lines under `[program]`.
-    pub fn key(&self) -> String {
+    /// The lines to write under `[program]`.
+    pub fn toml_lines(&self) -> String {
         let why = format!("Inputs are sent byte for byte, since {}.", self.why);
         comment(&why) + "exact_input = true\n"
     }

@@ -13,7 +13,8 @@ use crate::text::thousands;
 /// Each mutant is a whole copy, so memory grows with the square of the source's size.
 const MAX_BYTES: usize = 64 << 10;
 
-/// Where no change is a fault that a student could make in a working program.
+/// Kinds of node that are never mutated, since a change there is no fault that a student could make
+/// in a working program.
 const LEFT_ALONE: [&str; 14] = [
     "import_declaration",
     "import_statement",
@@ -68,7 +69,8 @@ pub fn mutants(language: Language, source: &str) -> Result<Vec<Mutant>> {
         } else if node.start() >= skip_to {
             let changes = operators(node).iter().map(|sign| sign.to_string());
             edits.extend(changes.chain(constants(node)).map(|text| (node.bytes(), text)));
-            edits.extend(bounds(node).into_iter().chain(dropped(language, node)));
+            edits
+                .extend(range_end_edits(node).into_iter().chain(dropped_statement(language, node)));
         }
     }
     edits.sort_by_key(|(bytes, _)| bytes.start);
@@ -190,7 +192,7 @@ fn neighbours(number: &str) -> Vec<String> {
 }
 
 /// Python's loops have no comparison to change, so a `range`'s end is moved by one.
-fn bounds(node: Node) -> Vec<Edit> {
+fn range_end_edits(node: Node) -> Vec<Edit> {
     let is_range = node.kind() == "call" && node.field_text("function") == "range";
     let list = node.field("arguments").filter(|_| is_range);
     // A literal end is already changed as a constant.
@@ -200,7 +202,7 @@ fn bounds(node: Node) -> Vec<Edit> {
 }
 
 /// A statement replaced by one that does nothing. Declarations stay, or little would compile.
-fn dropped(language: Language, node: Node) -> Option<Edit> {
+fn dropped_statement(language: Language, node: Node) -> Option<Edit> {
     let droppable = match node.kind() {
         "break_statement" | "continue_statement" | "throw_statement" | "raise_statement" => true,
         "return_statement" => node.named_children().next().is_none(),

@@ -33,7 +33,7 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 type Texts = Vec<(String, String)>;
 
 pub struct Made {
-    /// As the lab's folder was named, without the files that were there before.
+    /// The files that were written, each under the lab's folder as the user named it.
     pub files: Vec<PathBuf>,
     /// What was decided for the author.
     pub summary: Vec<String>,
@@ -68,16 +68,16 @@ pub fn make(
             exact => exact,
         };
         if let Some(exact) = exact.map(|it| it.applied_to(&mut files)) {
-            spec += &format!("\n[program]\n{}", exact.key());
+            spec += &format!("\n[program]\n{}", exact.toml_lines());
             summary.push(exact.report());
         }
     }
     files.insert("lab.toml".into(), spec.into());
 
-    let (_trial, lab) = open_on_trial(&files)?;
+    let (_folder, lab) = open_in_temp_folder(&files)?;
     let exercise = lab.exercise(None)?;
     match exercise.contract.as_deref() {
-        // What the author has yet to say is told once the lab is there to say it in.
+        // The author must fill the gaps in `lab.toml`, so the lab is made without a build.
         Some(contract) if !contract.gaps().is_empty() => {}
         Some(contract) => drop(calls::build_reference(exercise, contract, machine)?),
         None if reference.is_none() => {}
@@ -93,7 +93,7 @@ pub fn make(
         }
     }
 
-    let files = place(folder, files)?;
+    let files = write_new_files(folder, files)?;
     if !is_of_calls {
         fs::create_dir_all(folder.join("cases"))
             .doing(format_args!("make {}", folder.display()))?;
@@ -109,15 +109,15 @@ pub(super) fn require_no_lab(folder: &Path) -> Result<()> {
 }
 
 /// The lab that these files make, in a folder that lasts until it is dropped.
-pub(super) fn open_on_trial(files: &Files) -> Result<(TempDir, Lab)> {
-    let trial = tempfile::tempdir().doing("make a temporary folder")?;
-    write(trial.path(), files)?;
-    let lab = Lab::open(&trial.path().to_string_lossy())?;
-    Ok((trial, lab))
+pub(super) fn open_in_temp_folder(files: &Files) -> Result<(TempDir, Lab)> {
+    let folder = tempfile::tempdir().doing("make a temporary folder")?;
+    write(folder.path(), files)?;
+    let lab = Lab::open(&folder.path().to_string_lossy())?;
+    Ok((folder, lab))
 }
 
 /// Writes the files that are not there yet, or none if another file is in the way of one.
-pub(super) fn place(folder: &Path, mut files: Files) -> Result<Vec<PathBuf>> {
+pub(super) fn write_new_files(folder: &Path, mut files: Files) -> Result<Vec<PathBuf>> {
     files.retain(|path, bytes| fs::read(folder.join(path)).ok().as_ref() != Some(bytes));
     if let Some(path) = files.keys().map(|path| folder.join(path)).find(|path| path.exists()) {
         return Err(Error::Usage(format!("{} is in the way; move it first", path.display())));
@@ -170,7 +170,7 @@ pub(super) fn title(folder: &Path) -> String {
     whole.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Gives the value of the `reference` key.
+/// Adds the reference's files under `reference/`, and gives the value of the `reference` key.
 fn add_reference(reference: &Path, files: &mut Files) -> Result<String> {
     let read = Submission::read(&reference.canonicalize().unwrap_or_else(|_| reference.into()))?;
     if let Some(refusal) = read.refusal {

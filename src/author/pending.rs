@@ -10,7 +10,8 @@ use super::bless::{Record, write};
 use crate::error::{Doing, Result};
 use crate::lab::{Exercise, Snapshot};
 
-/// In the lab's folder. Being hidden, it is never read as a part of the lab.
+/// The Cargo project that cargo-insta needs, in the lab's folder. Being hidden, it is never read as
+/// a part of the lab.
 const PROJECT: &str = ".labcheck-review";
 
 fn path_of(record: &Record) -> PathBuf {

@@ -6,19 +6,19 @@ use super::package::Package;
 use super::problem::Problem;
 use super::settings::Settings;
 use super::validator::Flags;
-use super::{Names, listed, unusable};
+use super::{UniqueNames, listed, unusable};
 use crate::author::new::Files;
 use crate::error::Result;
 use crate::text;
 
 pub const SAMPLE: &str = "data/sample";
 pub const SECRET: &str = "data/secret";
-/// The later name, and then the earlier.
-const SETTINGS: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+/// The names of a group's settings file, with the newer format's first.
+const SETTINGS_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const CASE_ENDINGS: [&str; 5] = ["in", "ans", "hint", "desc", "yaml"];
 
 pub struct Case {
-    /// In the lab.
+    /// Its name in the lab.
     pub name: String,
     pub is_hidden: bool,
     pub hint: Option<String>,
@@ -31,9 +31,9 @@ pub struct Case {
 }
 
 pub struct Group {
-    /// In the package.
+    /// Its path in the package.
     pub path: String,
-    /// Its own, and then those of each group above it.
+    /// Its own settings, and then those of each group above it.
     settings: Vec<Settings>,
     /// In the order in which they are judged.
     pub members: Vec<Member>,
@@ -62,7 +62,7 @@ impl Group {
         })
     }
 
-    /// Its own, and those of the groups in it.
+    /// The indices of its own cases, and of those in the groups below it.
     pub fn cases(&self) -> Vec<usize> {
         self.members.iter().flat_map(Member::cases).collect()
     }
@@ -89,7 +89,7 @@ pub fn read(
         problem,
         files,
         cases: Vec::new(),
-        names: Names::default(),
+        names: UniqueNames::default(),
         unanswered: Vec::new(),
         unused: Vec::new(),
         unread_keys: BTreeSet::new(),
@@ -114,7 +114,7 @@ struct Reader<'a> {
     problem: &'a Problem,
     files: &'a mut Files,
     cases: Vec<Case>,
-    names: Names,
+    names: UniqueNames,
     unanswered: Vec<String>,
     unused: Vec<String>,
     unread_keys: BTreeSet<String>,
@@ -122,7 +122,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn settings_file(&self, folder: &str) -> Option<String> {
-        let mut paths = SETTINGS.iter().map(|name| format!("{folder}/{name}"));
+        let mut paths = SETTINGS_FILES.iter().map(|name| format!("{folder}/{name}"));
         paths.find(|path| self.package.files.contains_key(path))
     }
 
@@ -151,7 +151,7 @@ impl Reader<'_> {
             let has_input = package.files.contains_key(&format!("{stem}.in"));
             let is_folder = package.has_folder(&path);
             let is_judged = folder != "data" || [SAMPLE, SECRET].contains(&&*path);
-            if SETTINGS.contains(&name) || (is_folder && has_input && ending == "files") {
+            if SETTINGS_FILES.contains(&name) || (is_folder && has_input && ending == "files") {
                 continue;
             } else if is_judged && is_folder {
                 // Since 2023-07, a folder with no settings only keeps cases tidy.

@@ -6,10 +6,10 @@ use regex_lite::{Captures, Regex};
 
 /// Text that no rule may touch: verbatim text, mathematics, escapes and comments.
 const PROTECTED: &str = r"(?s)\\begin\{(?:verbatim|lstlisting)\}\n?(?<code>.*?)\\end\{(?:verbatim|lstlisting)\}|\\verb\|(?<verb>[^|]*)\||(?<kept>\\\\|\\\$|\$\$.*?\$\$|\$(?:\\.|[^$\\])+\$)|\\\((?<inline>.*?)\\\)|\\\[(?<display>.*?)\\\]|\\(?<escaped>[%&#_{}])|(?<comment>%[^\n]*\n?[ \t]*)";
-/// Stands on both sides of the number of a protected text.
+/// While the rules run, each protected text is replaced by its index between two of these.
 const MARK: char = '\u{e000}';
 /// Rules are applied from the inside out, this many times.
-const MAX_DEPTH: usize = 4;
+const MAX_NESTING: usize = 4;
 
 const RULES: [(&str, &str); 17] = [
     (r"\\problemname\{[^{}]*\}", ""),
@@ -74,7 +74,7 @@ pub fn to_markdown(latex: &str) -> (String, BTreeSet<String>) {
     let tabular = regex(r"(?s)\\begin\{tabular\}\{(?:[^{}]|\{[^{}]*\})*\}(.*?)\\end\{tabular\}");
     text = tabular.replace_all(&text, |found: &Captures| table(&found[1])).replace(r"\\", "\n\n");
     let rules = RULES.map(|(pattern, with)| (regex(pattern), with));
-    for (pattern, with) in rules.iter().cycle().take(MAX_DEPTH * RULES.len()) {
+    for (pattern, with) in rules.iter().cycle().take(MAX_NESTING * RULES.len()) {
         text = pattern.replace_all(&text, *with).into_owned();
     }
     text = regex(r"\n{3,}").replace_all(text.trim(), "\n\n").into_owned();

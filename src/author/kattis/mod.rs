@@ -30,8 +30,8 @@ use crate::lab::spec::Limits;
 use crate::runner::Machine;
 use crate::text;
 
-/// The parts of a package that are read. Any other is named.
-const CARRIED: [&str; 8] = [
+/// The parts of a package that are read. Any other is listed in a note.
+const CARRIED_PARTS: [&str; 8] = [
     PROBLEM,
     package::TIME_LIMIT,
     "domjudge-problem.ini",
@@ -41,11 +41,11 @@ const CARRIED: [&str; 8] = [
     "submissions",
     "include",
 ];
-/// Each is built, and run on every case.
-const MAX_TRIED: usize = 16;
+/// Each accepted submission that is tried is built, and run on every case.
+const MAX_SOLUTIONS_TRIED: usize = 16;
 /// The limit while accepted submissions are timed, where the package gives none.
 const TRIAL_SECONDS: f64 = 20.0;
-const MAX_LISTED: usize = 12;
+const MAX_NAMES_LISTED: usize = 12;
 const CUSTOM_VALIDATOR: &str = "THIS LAB MAY FAIL RIGHT PROGRAMS. The package judges output with a \
     validator of its own, which labcheck cannot run, so the lab compares output with the .ans files \
     instead. Read the validator before you use the lab. If it accepts any other output, or checks \
@@ -98,11 +98,11 @@ pub fn make(folder: &Path, from: &Path, machine: &Machine) -> Result<Made> {
     }
     files.extend(solutions.iter().flat_map(|it| it.files_in(&it.folder)));
     summary.extend(describe(&draft, &solutions));
-    // It stands first in lab.toml, and last in the terminal.
+    // The warning of a custom validator stands first in lab.toml, and last in the terminal.
     let validator = Vec::from_iter(problem.has_validator.then(|| CUSTOM_VALIDATOR.to_string()));
     files.insert("lab.toml".into(), draft.render(&[&validator[..], &notes].concat()).into());
     notes.extend(validator);
-    Ok(Made { files: new::place(folder, files)?, notes, summary })
+    Ok(Made { files: new::write_new_files(folder, files)?, notes, summary })
 }
 
 struct Tried {
@@ -111,7 +111,8 @@ struct Tried {
     seconds: f64,
 }
 
-/// Takes from the solutions the fastest that passes, and those that do not build.
+/// Runs the accepted solutions. It removes from `solutions` those that do not build, and the
+/// fastest that passes, which it returns.
 fn try_accepted(
     solutions: &mut Vec<Solution>,
     problem: &Problem,
@@ -119,9 +120,9 @@ fn try_accepted(
     machine: &Machine,
     notes: &mut Vec<String>,
 ) -> Result<Option<Tried>> {
-    let (_folder, lab) = new::open_on_trial(files)?;
+    let (_folder, lab) = new::open_in_temp_folder(files)?;
     let (mut passed, mut unbuilt, mut seconds) = (Vec::new(), Vec::new(), 0.0);
-    for solution in solutions.iter().filter(|it| it.is_accepted).take(MAX_TRIED) {
+    for solution in solutions.iter().filter(|it| it.is_accepted).take(MAX_SOLUTIONS_TRIED) {
         let origin = &solution.origin;
         match trial::attempt(solution, lab.exercise(None)?, machine)? {
             Outcome::Passed { slowest, total } => {
@@ -195,11 +196,11 @@ fn describe(draft: &Draft, solutions: &[Solution]) -> Vec<String> {
 fn other_parts(package: &Package) -> Option<String> {
     let top = |path: &String| path.split_inclusive('/').next().unwrap_or_default().to_string();
     let mut parts: BTreeSet<String> = package.files.keys().map(top).collect();
-    parts.retain(|part| !CARRIED.contains(&part.trim_end_matches('/')));
+    parts.retain(|part| !CARRIED_PARTS.contains(&part.trim_end_matches('/')));
     (!parts.is_empty()).then(|| format!("Not carried over: {}.", listed(parts)))
 }
 
-/// The message may hold the package's own text.
+/// A usage error. Its message is made safe to print, since it may hold the package's own text.
 fn unusable(message: impl AsRef<str>) -> Error {
     Error::Usage(text::inert(&text::printable(message.as_ref())))
 }
@@ -207,8 +208,8 @@ fn unusable(message: impl AsRef<str>) -> Error {
 fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     let mut names: Vec<String> =
         names.into_iter().map(|it| text::clip(&it.to_string(), 100)).collect();
-    if let more @ 2.. = names.len().saturating_sub(MAX_LISTED) {
-        names.truncate(MAX_LISTED);
+    if let more @ 2.. = names.len().saturating_sub(MAX_NAMES_LISTED) {
+        names.truncate(MAX_NAMES_LISTED);
         names.push(format!("{more} more"));
     }
     text::list(names, "and")
@@ -216,9 +217,9 @@ fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
 
 /// Gives names that any file system can hold, and that differ by more than their capitals.
 #[derive(Default)]
-struct Names(BTreeSet<String>);
+struct UniqueNames(BTreeSet<String>);
 
-impl Names {
+impl UniqueNames {
     fn claim(&mut self, wanted: &str) -> String {
         let plain = wanted.replace(|c: char| !c.is_alphanumeric() && !"_.".contains(c), "-");
         let plain = &plain[..plain.floor_char_boundary(150)];

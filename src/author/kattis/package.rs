@@ -15,7 +15,8 @@ use crate::text;
 pub const PROBLEM: &str = "problem.yaml";
 /// The one hidden file that is read. Judges keep the time limit of a legacy package in it.
 pub const TIME_LIMIT: &str = ".timelimit";
-/// These three hold both before links are followed and after, since links multiply what is there.
+/// The limits on bytes, entries and depth apply both before and after links are followed, since
+/// links can multiply what is stored.
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_ENTRIES: usize = 20_000;
 const MAX_DEPTH: usize = 16;
@@ -269,7 +270,8 @@ struct Walk {
 }
 
 impl Walk {
-    /// `open` has the real paths of the folders that the walk is in, and this one's last.
+    /// Walks the last folder of `open`, which holds the real paths of the folders that the walk is
+    /// in. `shown` is that folder's path as it was reached, through any links.
     fn folder(&mut self, tree: &Tree, shown: &str, open: &mut Vec<String>) -> Result<()> {
         let folder = open.last().cloned().unwrap_or_default();
         for name in tree.names_in(&folder) {

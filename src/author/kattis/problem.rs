@@ -12,18 +12,18 @@ use crate::language::Language;
 use crate::text;
 
 /// Types of problem for which no comparison with an answer file can stand in, and why.
-const UNFIT: [(&str, &str); 4] = [
+const UNSUPPORTED_TYPES: [(&str, &str); 4] = [
     ("interactive", "is interactive: its validator talks with the program"),
     ("multi-pass", "is multi-pass: its validator makes the input of each later run"),
     ("submit-answer", "asks for answers, and not for a program"),
     ("score", "has a validator that gives each output its score"),
 ];
-/// What the format gives as the usual defaults, in megabytes.
-const MEMORY: f64 = 2048.0;
-const OUTPUT: f64 = 8.0;
-/// The largest size that `[limits]` takes.
+/// The defaults that the format suggests.
+const DEFAULT_MEMORY_MB: f64 = 2048.0;
+const DEFAULT_OUTPUT_MB: f64 = 8.0;
+/// The largest `memory_mb` or `output_kb` that `[limits]` takes.
 const MAX_SIZE: f64 = 65_536.0;
-/// Each use of a constant copies it.
+/// In bytes. Each use of a constant copies it, so a long one could exhaust memory.
 const MAX_CONSTANT_LENGTH: usize = 200;
 
 pub struct Problem {
@@ -51,7 +51,7 @@ impl Problem {
         }
         let words = [settings.words("type"), settings.words("validation")].concat();
         let is = |word: &str| words.iter().any(|it| it == word);
-        if let Some((_, why)) = UNFIT.iter().find(|(word, _)| is(word)) {
+        if let Some((_, why)) = UNSUPPORTED_TYPES.iter().find(|(word, _)| is(word)) {
             return Err(unusable(format!(
                 "no lab was made, since this problem {why}.\nlabcheck cannot run a Kattis \
                  validator. A lab can have a referee in its place: see docs/referees.md."
@@ -64,7 +64,7 @@ impl Problem {
         let limits = settings.part("limits");
         let multiplier = limits.part("time_multipliers").number("ac_to_time_limit")?;
         let multiplier = multiplier.or(limits.number("time_multiplier")?);
-        let output_kb = limits.number("output")?.unwrap_or(OUTPUT) * 1024.0;
+        let output_kb = limits.number("output")?.unwrap_or(DEFAULT_OUTPUT_MB) * 1024.0;
         if output_kb > MAX_SIZE {
             notes.push("The output limit is 64 MB, which is the most that a lab can have.".into());
         }
@@ -81,7 +81,8 @@ impl Problem {
             languages: languages(&settings, notes)?,
             seconds: limits.number("time_limit")?.or_else(|| judges_time_limit(package)),
             time_multiplier: multiplier.unwrap_or(if is_legacy { 5.0 } else { 2.0 }),
-            memory_mb: limits.number("memory")?.unwrap_or(MEMORY).clamp(1.0, MAX_SIZE) as u32,
+            memory_mb: limits.number("memory")?.unwrap_or(DEFAULT_MEMORY_MB).clamp(1.0, MAX_SIZE)
+                as u32,
             output_kb: output_kb.clamp(1.0, MAX_SIZE) as u32,
             is_legacy,
             settings,
@@ -164,7 +165,7 @@ fn languages(settings: &Settings, notes: &mut Vec<String>) -> Result<Vec<Languag
     Ok(known.into_iter().collect())
 }
 
-/// The legacy format has no key for it, so judges keep it in files of their own.
+/// The legacy format has no key for the time limit, so judges keep it in files of their own.
 fn judges_time_limit(package: &Package) -> Option<f64> {
     let of_domjudge = || {
         let ini = package.text("domjudge-problem.ini")?;

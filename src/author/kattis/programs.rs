@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::package::Package;
 use super::problem::{Problem, language_of};
 use super::settings::Settings;
-use super::{Names, listed, unusable};
+use super::{UniqueNames, listed, unusable};
 use crate::author::new::{Files, has_program};
 use crate::error::Result;
 use crate::language::Language;
@@ -24,9 +24,9 @@ const REJECTED: [&str; 6] = [
 const SETTINGS: &str = "submissions/submissions.yaml";
 
 pub struct Solution {
-    /// In the package.
+    /// Its path in the package.
     pub origin: String,
-    /// In the lab. It is always a folder, since a Java file must keep its name.
+    /// Its path in the lab. It is always a folder, since a Java file must keep its name.
     pub folder: String,
     pub is_accepted: bool,
     pub files: Files,
@@ -43,7 +43,7 @@ pub fn solutions(
     problem: &Problem,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Solution>> {
-    let (mut solutions, mut names) = (Vec::new(), Names::default());
+    let (mut solutions, mut names) = (Vec::new(), UniqueNames::default());
     let (mut foreign, mut unlabelled) = (Vec::new(), Vec::new());
     for verdict in package.names_in("submissions") {
         let folder = format!("submissions/{verdict}");
@@ -100,7 +100,7 @@ fn can_run(path: &str, bytes: &[u8], problem: &Problem) -> bool {
         && !(first.starts_with("#!") && first.contains("python2"))
 }
 
-/// Paths in the lab, for the keys of these names.
+/// The included files' paths in the lab, for `support` and `data` under `[program]`.
 #[derive(Default)]
 pub struct Included {
     pub support: Vec<String>,

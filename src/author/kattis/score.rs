@@ -10,7 +10,7 @@ use super::data::{Group, SECRET};
 use super::problem::Problem;
 use crate::error::Result;
 
-/// What a problem that is only accepted or rejected is worth, and `secret` unless it says.
+/// The points of a pass-fail problem, and of a `secret` group that gives no score of its own.
 const FULL_SCORE: f64 = 100.0;
 
 pub struct Award {
@@ -25,7 +25,7 @@ pub struct Award {
 #[derive(Default)]
 pub struct Scoring {
     pub awards: Vec<Award>,
-    /// For a case, those without which it earns nothing.
+    /// For each case, the cases that must pass for it to earn anything. All are by index.
     pub needs: BTreeMap<usize, BTreeSet<usize>>,
     pub notes: Vec<String>,
 }
@@ -33,13 +33,14 @@ pub struct Scoring {
 pub fn score(problem: &Problem, root: &Group) -> Result<Scoring> {
     let mut scoring = Scoring::default();
     let awards = if !problem.is_scoring {
-        vec![whole(root, FULL_SCORE)]
+        vec![all_or_nothing(root, FULL_SCORE)]
     } else if problem.is_legacy || has_legacy_keys(root) {
         scoring.graded(root)?.awards
     } else {
         let secret = root.groups().find(|group| group.path == SECRET);
         secret.map_or(Ok(Vec::new()), |it| scoring.aggregated(it, root, FULL_SCORE))?
     };
+    // Neighbouring one-case awards of equal points in one group are merged into a shared award.
     for award in awards.into_iter().filter(|award| award.points > 0.0) {
         let is_like = |last: &&mut Award| {
             let each = last.points / last.cases.len() as f64;
@@ -57,7 +58,7 @@ pub fn score(problem: &Problem, root: &Group) -> Result<Scoring> {
         }
     }
     if scoring.awards.is_empty() {
-        scoring.awards = scoring.join(root, "gives no points", FULL_SCORE);
+        scoring.awards = scoring.fall_back_to_all_or_nothing(root, "gives no points", FULL_SCORE);
     }
     scoring.drop_implied_needs();
     Ok(scoring)
@@ -69,7 +70,7 @@ pub fn has_legacy_keys(group: &Group) -> bool {
     keys.iter().any(|key| group.inherited(key).has(key)) || group.groups().any(has_legacy_keys)
 }
 
-pub fn whole(group: &Group, points: f64) -> Award {
+pub fn all_or_nothing(group: &Group, points: f64) -> Award {
     Award { group: group.path.clone(), cases: group.cases(), points, is_shared: false }
 }
 
@@ -80,16 +81,22 @@ pub fn total(awards: &[Award]) -> f64 {
 impl Scoring {
     /// For a rule that a rubric cannot state. A right program still gets every point, and a wrong
     /// one never does.
-    pub fn join(&mut self, group: &Group, why: &str, points: f64) -> Vec<Award> {
+    pub fn fall_back_to_all_or_nothing(
+        &mut self,
+        group: &Group,
+        why: &str,
+        points: f64,
+    ) -> Vec<Award> {
         self.notes.push(format!(
             "The scoring of {} is not carried over, since it {why}. It gives {points} points if \
              all of its cases pass, and otherwise none.",
             group.path
         ));
-        vec![whole(group, points)]
+        vec![all_or_nothing(group, points)]
     }
 
-    /// One case that is skipped is enough to withhold an award.
+    /// Makes the awards depend on the `needed` cases. Only the first case of an all-or-nothing
+    /// award gets the `needs`, since skipping it withholds the whole award.
     pub fn require(&mut self, awards: &[Award], needed: &[usize]) {
         for award in awards.iter().filter(|award| award.points > 0.0) {
             let gated = award.cases.iter().take(if award.is_shared { usize::MAX } else { 1 });
@@ -112,7 +119,8 @@ impl Scoring {
         }
     }
 
-    /// By the rules since 2023-07, whose drafts kept the same settings under `scoring`.
+    /// A group's awards by the rules since 2023-07, whose drafts kept the same settings under
+    /// `scoring`. `default` is its points if it gives none.
     fn aggregated(&mut self, group: &Group, root: &Group, default: f64) -> Result<Vec<Award>> {
         let (own, draft) = (group.own(), group.own().part("scoring"));
         let points = max_score(group)?.unwrap_or(default);
@@ -123,11 +131,11 @@ impl Scoring {
         let share =
             (points - scores.iter().flatten().sum::<f64>()).max(0.0) / unscored.max(1) as f64;
         let awards = match mode.as_deref().unwrap_or(usual) {
-            "pass-fail" => vec![whole(group, points)],
+            "pass-fail" => vec![all_or_nothing(group, points)],
             "min" | "sum" if !scores.is_empty() => {
                 if scores.len() < group.members.len() {
                     let why = "has both cases and groups";
-                    return Ok(self.join(group, why, points));
+                    return Ok(self.fall_back_to_all_or_nothing(group, why, points));
                 } else if unscored > 0 {
                     self.notes.push(format!(
                         "Groups in {} that have no `max_score` share what is left of its {points} points.",
@@ -140,12 +148,16 @@ impl Scoring {
                 let awards: Vec<Award> = inner.into_iter().flatten().collect();
                 match (mode.as_deref() == Some("min"), awards.iter().any(|it| it.is_shared)) {
                     (false, _) => awards,
-                    (true, false) => vec![whole(group, least)],
-                    (true, true) => self.join(group, "takes the `min` of partial scores", least),
+                    (true, false) => vec![all_or_nothing(group, least)],
+                    (true, true) => self.fall_back_to_all_or_nothing(
+                        group,
+                        "takes the `min` of partial scores",
+                        least,
+                    ),
                 }
             }
-            "min" => vec![whole(group, points)],
-            "sum" => vec![Award { is_shared: true, ..whole(group, points) }],
+            "min" => vec![all_or_nothing(group, points)],
+            "sum" => vec![Award { is_shared: true, ..all_or_nothing(group, points) }],
             _ => return Err(own.mistake("score_aggregation", "must be pass-fail, sum or min")),
         };
         for name in [own.texts("require_pass"), draft.texts("require_pass")].concat() {

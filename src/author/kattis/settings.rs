@@ -10,14 +10,14 @@ use super::package::Package;
 use super::unusable;
 use crate::error::{Error, Result};
 
-/// Counting what its aliases stand for.
+/// The most that a file may hold once its aliases are expanded.
 const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
 
 #[derive(Clone)]
 pub struct Settings {
     path: String,
-    /// Each group holds those of the groups above it.
+    /// Shared, since each group keeps a copy of the settings of the groups above it.
     yaml: Rc<Yaml>,
 }
 

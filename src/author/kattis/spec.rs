@@ -7,7 +7,7 @@ use super::problem::Problem;
 use super::programs::Included;
 use super::score::Scoring;
 use super::statement::TASK;
-use super::{Names, quoted};
+use super::{UniqueNames, quoted};
 use crate::author::import::ExactInput;
 use crate::author::new::comment;
 use crate::lab::spec::FORMAT;
@@ -61,19 +61,21 @@ impl Draft<'_> {
         spec += &format!("\n[program]\n{OPTIMISED}");
         let program = list("support", &self.included.support)
             + &list("data", &self.included.data)
-            + &self.exact_input.as_ref().map(ExactInput::key).unwrap_or_default();
+            + &self.exact_input.as_ref().map(ExactInput::toml_lines).unwrap_or_default();
         spec += &program;
 
         let usual = &self.cases[self.cases.len() - 1].flags;
         spec += "\n# As Kattis's default validator. With `result_values`, output is compared word by word.\n";
         spec += &format!("[compare]\n{}\n", usual.keys().join("\n"));
         spec += &self.rubric();
-        let paid: BTreeSet<&usize> = self.scoring.awards.iter().flat_map(|it| &it.cases).collect();
+        let with_points: BTreeSet<&usize> =
+            self.scoring.awards.iter().flat_map(|it| &it.cases).collect();
         for (index, case) in self.cases.iter().enumerate() {
-            // A description is privileged, and students see a hidden case's title.
+            // A description is only for judges. It becomes a comment, since students would see it
+            // as a title, even of a hidden case.
             let mut table = case.description.as_deref().map(comment).unwrap_or_default();
             table.extend(case.is_hidden.then_some("hidden = true\n"));
-            table.extend((!paid.contains(&index)).then_some("points = 0\n"));
+            table.extend((!with_points.contains(&index)).then_some("points = 0\n"));
             table.extend(case.hint.iter().map(|hint| format!("hint = {}\n", quoted(hint))));
             table += &(list("args", &case.args) + &list("files", &case.files));
             let needed = self.scoring.needs.get(&index).into_iter().flatten();
@@ -91,7 +93,7 @@ impl Draft<'_> {
     fn rubric(&self) -> String {
         let mut spec =
             String::from("\n# Without the rubric, each case that has points earns 1 by itself.");
-        let (mut ids, mut sum) = (Names::default(), 0.0);
+        let (mut ids, mut sum) = (UniqueNames::default(), 0.0);
         for award in &self.scoring.awards {
             // Rounding the running sum keeps the total: three thirds of 100 are not 99.99.
             let before = f64::round(sum * 100.0);

@@ -9,7 +9,7 @@ use crate::text;
 
 pub const TASK: &str = "task.md";
 const FOLDERS: [&str; 2] = ["statement", "problem_statement"];
-const MAX_BYTES: usize = 1 << 20;
+const MAX_STATEMENT_BYTES: usize = 1 << 20;
 /// A larger sample is only in `cases/`.
 const MAX_SAMPLE_BYTES: usize = 4096;
 
@@ -26,7 +26,7 @@ pub fn add(
         inside.map(|(name, _)| format!("{folder}/{name}")).collect::<Vec<_>>()
     };
     let all: Vec<String> = FOLDERS.iter().flat_map(in_folder).collect();
-    let statements = all.iter().filter(|it| package.files[*it].len() <= MAX_BYTES);
+    let statements = all.iter().filter(|it| package.files[*it].len() <= MAX_STATEMENT_BYTES);
     let statements = statements.filter_map(|path| {
         match text::file_name(path).split('.').collect::<Vec<_>>()[..] {
             ["problem", kind @ ("md" | "tex")] => Some((path, "en", kind == "tex")),

@@ -18,7 +18,7 @@ pub enum Outcome {
         slowest: f64,
         total: f64,
     },
-    /// It has this case's answer otherwise.
+    /// Its output for this case differs from the answer file.
     Differs(String),
     /// It crashes or reaches a limit, as the sentence says.
     Stops(String),

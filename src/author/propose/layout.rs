@@ -1,28 +1,35 @@
-//! The layout that a lab's cases share: fixed lines, around one list or one menu's steps.
+//! The layout that a lab's cases share: a head and a tail of fixed lines, around a body that is one
+//! list or one menu's steps.
+//!
+//! Every small head and tail is tried. The cases `2 / 5 / 8` and `3 / 1 / 4 / 9` (with `/` for a
+//! line break) fit a head of one line and no tail, since that line counts the lines of the body.
+//! They give `input = ["{n}", "{number}"]`, where `number` is a list of `n` lines.
 
 use std::collections::BTreeMap;
 
-use super::lines::{Builder, Line, MAX_APART, Proposal, Typed};
-use super::value::number;
+use super::lines::{Builder, CaseLines, Line, MAX_SEPARATE_NUMBERS, Proposal};
+use super::value::{is_quoted_in, number};
 use crate::lab::generate::{Count, Value};
 
-/// The most fixed lines before a list and after it, and the most lines in one of its items.
-const MAX_AROUND: usize = 4;
-const MAX_IN_AN_ITEM: usize = 4;
+const MAX_HEAD_OR_TAIL_LINES: usize = 4;
+const MAX_LINES_PER_ITEM: usize = 4;
 const MAX_COMMANDS: usize = 10;
 
-/// The likeliest first.
-pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
+/// A proposal for each layout that fits the cases, the likeliest first.
+pub fn proposals(cases: &[CaseLines], source: &str) -> Vec<Proposal> {
     let Some(shortest) = cases.iter().map(|it| it.0.len()).min() else { return Vec::new() };
     let mut all = Vec::new();
     let mut add = |build: &dyn Fn(&mut Builder) -> Option<()>| {
         let mut builder = Builder { proposal: Proposal::default(), source };
         all.extend(build(&mut builder).map(|()| builder.finish()));
     };
-    let around = (0..=MAX_AROUND.min(shortest))
-        .flat_map(|head| (0..=MAX_AROUND.min(shortest - head)).map(move |tail| (head, tail)));
+    let around = (0..=MAX_HEAD_OR_TAIL_LINES.min(shortest)).flat_map(|head| {
+        (0..=MAX_HEAD_OR_TAIL_LINES.min(shortest - head)).map(move |tail| (head, tail))
+    });
     for (head, tail) in around.clone() {
-        add(&|it| it.around(cases, (head, tail), &|it, bodies| it.counted(cases, head, bodies)));
+        add(&|it| {
+            it.build_layout(cases, (head, tail), &|it, bodies| it.counted_list(cases, head, bodies))
+        });
     }
     // A few cases may stop early, as on input that is refused, or have two lines typed as one.
     let with =
@@ -33,12 +40,17 @@ pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
         .max_by_key(|&it| with(it).len())
         .map(with)
         .unwrap_or_default();
-    let fixed = |it: &mut Builder| it.around(&usual, (usual[0].0.len(), 0), &|_, _| Some(None));
+    let fixed =
+        |it: &mut Builder| it.build_layout(&usual, (usual[0].0.len(), 0), &|_, _| Some(None));
     if usual.len() == cases.len() && !has_loop(cases) {
         add(&fixed);
     }
     for (head, tail) in around {
-        add(&|it| it.around(cases, (head, tail), &|it, bodies| it.steps(cases, tail, bodies)));
+        add(&|it| {
+            it.build_layout(cases, (head, tail), &|it, bodies| {
+                it.uncounted_list(cases, tail, bodies)
+            })
+        });
     }
     if usual.len() * 2 > cases.len() && !has_loop(cases) {
         add(&fixed);
@@ -46,28 +58,38 @@ pub fn proposals(cases: &[Typed], source: &str) -> Vec<Proposal> {
     all
 }
 
-/// Whether the prompt for the last line, which is always the same, is asked before that too.
-fn has_loop(cases: &[Typed]) -> bool {
+/// Whether the cases look like a loop that ends on a sentinel: all have the same last line, and in
+/// some case that line's prompt also comes earlier.
+fn has_loop(cases: &[CaseLines]) -> bool {
     let last = &cases[0].0[cases[0].0.len() - 1];
-    let is_like = |case: &Typed| case.0.last().is_some_and(|it| it.text == last.text);
-    let asks_again = |case: &Typed| case.0.iter().filter(|it| it.prompt == last.prompt).count() > 1;
+    let is_like = |case: &CaseLines| case.0.last().is_some_and(|it| it.text == last.text);
+    let asks_again =
+        |case: &CaseLines| case.0.iter().filter(|it| it.prompt == last.prompt).count() > 1;
     cases.len() > 1
         && !last.prompt.is_empty()
         && cases.iter().all(is_like)
         && cases.iter().any(asks_again)
 }
 
-type Body<'a> = dyn Fn(&mut Builder, &[&[Line]]) -> Option<Option<List>> + 'a;
+/// Reads every case's body as a list. It gives `None` if they do not fit, and `Some(None)` for a
+/// layout with no list.
+type ReadBody<'a> = dyn Fn(&mut Builder, &[&[Line]]) -> Option<Option<List>> + 'a;
 
 /// The lines between the head and the tail.
 struct List {
+    /// The `{name}` that stands for it in `input`.
     hole: String,
     /// The line and word of the head that give its length, and the name of that value.
     count: Option<((usize, usize), String)>,
 }
 
 impl Builder<'_> {
-    fn around(&mut self, cases: &[Typed], (head, tail): (usize, usize), body: &Body) -> Option<()> {
+    fn build_layout(
+        &mut self,
+        cases: &[CaseLines],
+        (head, tail): (usize, usize),
+        body: &ReadBody,
+    ) -> Option<()> {
         let bodies: Vec<&[Line]> = cases.iter().map(|it| &it.0[head..it.0.len() - tail]).collect();
         let list = body(self, &bodies)?;
         let mut at = 0;
@@ -82,7 +104,8 @@ impl Builder<'_> {
                     && it.words().iter().all(|it| number(it).is_some())
             };
             let repeats = cases[0].0[at..head].iter().take_while(is_like).count();
-            let repeats = if repeats > MAX_APART && list.is_none() { repeats } else { 1 };
+            let repeats =
+                if repeats > MAX_SEPARATE_NUMBERS && list.is_none() { repeats } else { 1 };
             let lines: Vec<&Line> = cases.iter().flat_map(|it| &it.0[at..at + repeats]).collect();
             let line = match repeats {
                 1 => self.line(&lines, count.map(|((_, word), name)| (*word, name.as_str()))),
@@ -105,13 +128,13 @@ impl Builder<'_> {
         Some(())
     }
 
-    /// The hole of a list with a line, or several, for each item.
+    /// Adds a list with a line, or several, for each item, and gives its `{name}`.
     fn items(&mut self, items: &[&[Line]], count: Count) -> String {
         if items.iter().all(|it| it.len() == 1 && it[0].words().len() == 1) {
             let texts: Vec<&str> = items.iter().map(|it| &*it[0].text).collect();
             return self.value(&items[0][0].prompt, &texts, Some((count, "\n")));
         }
-        let (name, text) = (self.name("", "items"), Some(self.item(items)));
+        let (name, text) = (self.claim_name("", "items"), Some(self.item(items)));
         self.add(&name, vec![Value { text, ..Value::default() }], Some((count, "\n")))
     }
 
@@ -121,16 +144,18 @@ impl Builder<'_> {
     }
 
     /// A list whose length is typed before it.
-    fn counted(
+    fn counted_list(
         &mut self,
-        cases: &[Typed],
+        cases: &[CaseLines],
         head: usize,
         bodies: &[&[Line]],
     ) -> Option<Option<List>> {
         let counts = |(line, word): (usize, usize)| -> Option<Vec<usize>> {
             cases.iter().map(|it| it.0[line].words().get(word)?.parse().ok()).collect()
         };
-        let places = (0..head).rev().flat_map(|line| (0..MAX_APART).map(move |word| (line, word)));
+        let places = (0..head)
+            .rev()
+            .flat_map(|line| (0..MAX_SEPARATE_NUMBERS).map(move |word| (line, word)));
         for (place, counts) in places.filter_map(|it| Some((it, counts(it)?))) {
             let has = |size: &dyn Fn(&[Line]) -> usize, each: usize| {
                 bodies.iter().zip(&counts).all(|(body, count)| size(body) == count * each)
@@ -141,7 +166,7 @@ impl Builder<'_> {
             {
                 continue;
             }
-            let lines = (1..=MAX_IN_AN_ITEM).find(|&each| has(&<[Line]>::len, each));
+            let lines = (1..=MAX_LINES_PER_ITEM).find(|&each| has(&<[Line]>::len, each));
             let is_one_line = bodies.iter().all(|it| it.len() <= 1)
                 && has(&|body| body.iter().map(|it| it.words().len()).sum(), 1);
             if lines.is_none() && !is_one_line {
@@ -165,12 +190,18 @@ impl Builder<'_> {
     }
 
     /// Commands or items, up to a last line that is always the same, or up to the end of the input.
-    fn steps(&mut self, cases: &[Typed], tail: usize, bodies: &[&[Line]]) -> Option<Option<List>> {
+    fn uncounted_list(
+        &mut self,
+        cases: &[CaseLines],
+        tail: usize,
+        bodies: &[&[Line]],
+    ) -> Option<Option<List>> {
         let ends: Vec<Option<&Line>> = cases.iter().map(|it| it.0.get(it.0.len() - tail)).collect();
         let is_same =
             |of: &dyn Fn(&Line) -> &String| ends.iter().all(|it| it.map(of) == ends[0].map(of));
-        let has_sentinel =
-            |case: &Typed| case.0.last().map(|it| &it.text) == cases[0].0.last().map(|it| &it.text);
+        let has_sentinel = |case: &CaseLines| {
+            case.0.last().map(|it| &it.text) == cases[0].0.last().map(|it| &it.text)
+        };
         let first = bodies.iter().find_map(|it| it.first())?;
         let prompt = ends[0].map_or(&first.prompt, |it| &it.prompt);
         if !is_same(&|it| &it.text)
@@ -198,11 +229,7 @@ impl Builder<'_> {
                 .push(step)
         });
         let size = |step: &[Line]| (step.len(), step[0].words().len());
-        let is_known = |word: &&str| {
-            ['"', '\'']
-                .iter()
-                .any(|mark| self.source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
-        };
+        let is_known = |word: &&str| is_quoted_in(self.source, word);
         let is_uniform = steps.iter().all(|it| size(it) == size(steps[0]));
         let is_menu = kinds.len() <= MAX_COMMANDS
             && (kinds.keys().all(is_known)
@@ -211,7 +238,7 @@ impl Builder<'_> {
         if !is_menu {
             return is_uniform.then(|| Some(List { hole: self.items(&steps, count), count: None }));
         }
-        let name = self.name("", "steps");
+        let name = self.claim_name("", "steps");
         let mut choices = Vec::new();
         for (command, steps) in kinds {
             // The longest is the command carried out in full.

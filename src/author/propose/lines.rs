@@ -8,9 +8,9 @@ use crate::lab::generate::{Count, Generate, Value};
 use crate::text;
 
 /// More numbers than this side by side are one list, and not each a value of its own.
-pub const MAX_APART: usize = 3;
+pub const MAX_SEPARATE_NUMBERS: usize = 3;
 /// Words of a prompt that do not name what it asks for.
-const ASKING: &str = "enter please type input give read a an the your of is what how many much in to for me and or by";
+const PROMPT_FILLER_WORDS: &str = "enter please type input give read a an the your of is what how many much in to for me and or by";
 
 /// A line of a case.
 #[derive(Clone)]
@@ -20,11 +20,12 @@ pub struct Line {
     pub prompt: String,
 }
 
+/// One case's input, without blank lines at its end.
 #[derive(Clone)]
-pub struct Typed(pub Vec<Line>);
+pub struct CaseLines(pub Vec<Line>);
 
-impl Typed {
-    pub fn of(input: &[String], run: &Transcript) -> Option<Typed> {
+impl CaseLines {
+    pub fn of(input: &[String], run: &Transcript) -> Option<CaseLines> {
         let mut from = 0;
         let mut prompts = run.typed.iter().filter(|_| run.typing_placed).map(|typed| {
             let piece = text::decode(&run.output[std::mem::replace(&mut from, typed.at)..typed.at])
@@ -42,7 +43,8 @@ impl Typed {
         let mut lines: Vec<Line> = input.iter().map(line).collect();
         while lines.pop_if(|line| line.text.is_empty()).is_some() {}
         // Braces would be read as the name of a value.
-        (!lines.is_empty() && lines.iter().all(|it| !it.text.contains('{'))).then_some(Typed(lines))
+        (!lines.is_empty() && lines.iter().all(|it| !it.text.contains('{')))
+            .then_some(CaseLines(lines))
     }
 }
 
@@ -55,7 +57,7 @@ impl Line {
 #[derive(Default)]
 pub struct Proposal {
     pub generate: Generate,
-    /// Of its values, in the order in which they are typed.
+    /// The names of its values, in the order in which they are typed.
     pub names: Vec<String>,
     /// What a value can be replaced with, if the reference does not run well on it.
     pub safer: Vec<(String, Value)>,
@@ -63,7 +65,7 @@ pub struct Proposal {
 
 pub struct Builder<'a> {
     pub proposal: Proposal,
-    /// The reference's, in small letters.
+    /// The reference's source, in lower case.
     pub source: &'a str,
 }
 
@@ -84,11 +86,12 @@ impl Builder<'_> {
         self.proposal
     }
 
-    pub fn name(&mut self, prompt: &str, usual: &str) -> String {
+    /// An unused name for a value: the prompt's first telling word, or else `usual`.
+    pub fn claim_name(&mut self, prompt: &str, usual: &str) -> String {
         let mut words = prompt.split(' ').filter(|word| {
             word.len() > 1
                 && word.chars().all(|c| c.is_ascii_alphabetic())
-                && !ASKING.split(' ').any(|it| it == *word)
+                && !PROMPT_FILLER_WORDS.split(' ').any(|it| it == *word)
         });
         let stem = words.next().unwrap_or(usual);
         let names =
@@ -99,6 +102,8 @@ impl Builder<'_> {
         name
     }
 
+    /// Adds the first of `values` and gives its `{name}`. The rest are its safer replacements.
+    /// `list` is the count and separator, if the value is a list.
     pub fn add(&mut self, name: &str, values: Vec<Value>, list: Option<(Count, &str)>) -> String {
         let listed = |value: Value| match &list {
             Some((count, separator)) => Value {
@@ -116,7 +121,7 @@ impl Builder<'_> {
 
     pub fn value(&mut self, prompt: &str, texts: &[&str], list: Option<(Count, &str)>) -> String {
         let is_numeric = texts.iter().all(|it| number(it).is_some());
-        let name = self.name(prompt, if is_numeric { "number" } else { "word" });
+        let name = self.claim_name(prompt, if is_numeric { "number" } else { "word" });
         self.add(&name, value::of(texts, self.source), list)
     }
 
@@ -140,6 +145,7 @@ impl Builder<'_> {
         ends.into_iter().enumerate().map(field).collect()
     }
 
+    /// Adds the value that counts a list's items, from the cases' lengths, and gives its name.
     pub fn length(&mut self, lengths: impl Iterator<Item = usize>) -> String {
         let lengths: BTreeSet<usize> = lengths.collect();
         let (fewest, most) =
@@ -150,7 +156,7 @@ impl Builder<'_> {
             ..Value::default()
         };
         let least = if fewest == most { fewest.min(1) } else { fewest };
-        let name = self.name("", "n");
+        let name = self.claim_name("", "n");
         self.add(
             &name,
             [least]
@@ -163,7 +169,8 @@ impl Builder<'_> {
         name
     }
 
-    /// The template of lines that stand in the same place. `given` is a word that has its hole already.
+    /// The template for lines that stand in the same place in each case. `given` is the index and
+    /// value name of a word that is already known to be a list's count.
     pub fn line(&mut self, lines: &[&Line], given: Option<(usize, &str)>) -> String {
         let (words, prompt): (Vec<Vec<&str>>, _) =
             (lines.iter().map(|it| it.words()).collect(), &lines[0].prompt);
@@ -185,7 +192,7 @@ impl Builder<'_> {
                 "{{{count}}} {}",
                 self.value(prompt, &items, Some((Count::Named(count.clone()), " ")))
             )
-        } else if given.is_none() && is_numeric && (!is_even || width > MAX_APART) {
+        } else if given.is_none() && is_numeric && (!is_even || width > MAX_SEPARATE_NUMBERS) {
             let count = match is_even {
                 true => Count::Fixed(width as u32),
                 false => Count::Named(self.length(words.iter().map(Vec::len))),

@@ -6,7 +6,7 @@ mod value;
 
 use std::fmt::Write;
 
-use self::lines::{Proposal, Typed};
+use self::lines::{CaseLines, Proposal};
 use crate::error::Result;
 use crate::grading::{generated_input, play};
 use crate::judge::Trial;
@@ -16,11 +16,11 @@ use crate::lab::generate::{Count, Generate, Generator, Value};
 use crate::lab::{Case, Exercise};
 
 /// As many inputs as a lab that learns from its reference will try.
-const TRIES: usize = 300;
+const INPUTS_TRIED: usize = 300;
 const MAX_CASES: usize = 200;
-const MAX_LINES: usize = 5000;
-/// Each input that the reference does not end on costs its time limit.
-const MAX_LIMITS: usize = 3;
+const MAX_LINES_PER_CASE: usize = 5000;
+/// The search gives up after this many runs that reach a limit, since each may take seconds.
+const MAX_RUNS_AT_LIMIT: usize = 3;
 
 /// The table as text for `lab.toml`, if the cases follow a pattern that the reference accepts.
 pub fn propose(
@@ -41,17 +41,17 @@ pub fn propose(
         .cases
         .iter()
         .filter(is_plain)
-        .filter(|it| !it.spec.hidden && it.input.len() <= MAX_LINES);
+        .filter(|it| !it.spec.hidden && it.input.len() <= MAX_LINES_PER_CASE);
     let mut typed = Vec::new();
     let mut reads_to_end = false;
     for case in cases.take(MAX_CASES) {
         let run = play(reference, exercise, &case.trial())?;
         reads_to_end |= run.input_ended_at.is_some();
-        typed.extend(Typed::of(&case.input, &run));
+        typed.extend(CaseLines::of(&case.input, &run));
     }
-    let mut tryout = Tryout { exercise, reference, reads_to_end, limits: 0 };
+    let mut tryout = Tryout { exercise, reference, reads_to_end, runs_at_limit: 0 };
     for proposal in layout::proposals(&typed, &source.to_lowercase()) {
-        if let Some(generate) = tryout.mended(&proposal)? {
+        if let Some(generate) = tryout.first_that_runs_well(&proposal)? {
             return Ok(Some(as_text(&generate, &proposal)));
         }
     }
@@ -63,7 +63,7 @@ struct Tryout<'a> {
     reference: &'a mut dyn Program,
     /// The reference reads until its input ends.
     reads_to_end: bool,
-    limits: usize,
+    runs_at_limit: usize,
 }
 
 impl Tryout<'_> {
@@ -71,17 +71,17 @@ impl Tryout<'_> {
     fn runs_well(&mut self, generate: &Generate) -> Result<bool> {
         let Ok(generator) = Generator::new(generate) else { return Ok(false) };
         let mut tried = std::collections::HashSet::new();
-        for index in 0..TRIES {
+        for index in 0..INPUTS_TRIED {
             let (seed, input) =
                 generated_input(&generator, self.exercise.spec.seed.unwrap_or(0), index)?;
             let trial = Trial { script: input.lines(), ..Trial::seeded(seed) };
-            if self.limits == MAX_LIMITS {
+            if self.runs_at_limit == MAX_RUNS_AT_LIMIT {
                 return Ok(false);
             } else if !tried.insert(trial.script.clone()) {
                 continue;
             }
             let run = play(self.reference, self.exercise, &trial)?;
-            self.limits += usize::from(matches!(run.ending, Ending::Limit(_)));
+            self.runs_at_limit += usize::from(matches!(run.ending, Ending::Limit(_)));
             let is_read = run.typed.len() >= trial.script.len()
                 && (self.reads_to_end || run.input_ended_at.is_none());
             let printed = crate::text::decode(&run.output).to_lowercase();
@@ -99,8 +99,8 @@ impl Tryout<'_> {
         Ok(tried.iter().any(|it| self.exercise.cases.iter().all(|case| case.input != *it)))
     }
 
-    /// The proposal as it is, or with one value made safer, or with all of them.
-    fn mended(&mut self, proposal: &Proposal) -> Result<Option<Generate>> {
+    /// Tries the proposal as it is, then with one value made safer, then with all of them safer.
+    fn first_that_runs_well(&mut self, proposal: &Proposal) -> Result<Option<Generate>> {
         let with = |changes: &[(&String, &Value)]| {
             let mut generate = proposal.generate.clone();
             generate
@@ -123,7 +123,7 @@ impl Tryout<'_> {
     }
 }
 
-/// With `\n` for a line break, where TOML's own writer would start a new line.
+/// A TOML string on one line. TOML's own writer would spread a line break over two lines.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

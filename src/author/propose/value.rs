@@ -14,6 +14,11 @@ pub fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|_| is_plain && !is_padded)
 }
 
+/// Whether `source`, which is in lower case, has the word as a string or character literal.
+pub fn is_quoted_in(source: &str, word: &str) -> bool {
+    ['"', '\''].iter().any(|mark| source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
+}
+
 fn choices(texts: &[&str]) -> Value {
     let mut choices: Vec<String> = texts.iter().map(|it| it.to_string()).collect();
     choices.sort_by_key(|it| (it.len(), it.clone()));
@@ -22,19 +27,16 @@ fn choices(texts: &[&str]) -> Value {
 }
 
 /// The value, and then ever safer ones in case the reference does not run well on it. `source` is
-/// the reference's, in small letters.
+/// the reference's source, in lower case.
 pub fn of(texts: &[&str], source: &str) -> Vec<Value> {
     let seen = choices(texts);
     let numbers: Option<Vec<f64>> = texts.iter().map(|it| number(it)).collect();
     let Some(numbers) = numbers else {
         // A word that the reference has in its source is a command, or one of a set.
-        let is_quoted = |word: &String| {
-            ['"', '\'']
-                .iter()
-                .any(|mark| source.contains(&format!("{mark}{}{mark}", word.to_lowercase())))
-        };
+        let is_quoted = |word: &String| is_quoted_in(source, word);
         let is_closed = seen.choices.len() <= MAX_CHOICES && seen.choices.iter().any(is_quoted);
-        // Random marks would make an expression or an address that is none.
+        // Text with symbols, such as an expression or an address, would not be valid if drawn at
+        // random. Only the cases' own texts are used for it.
         let is_prose = texts.iter().flat_map(|it| it.split_whitespace()).all(|word| {
             let letters = word.trim_end_matches([',', '.', '!', '?']);
             !letters.is_empty() && letters.chars().all(char::is_alphanumeric)
@@ -107,8 +109,9 @@ fn pattern(texts: &[&str]) -> Value {
     Value { patterns: vec![pattern], ..Value::default() }
 }
 
-/// The range of a lab's only number, made wide enough to cross each limit near it that the source
-/// compares with. The cases seldom reach the lowest grade.
+/// The range of a lab's only number, widened to cross each nearby limit that the source compares
+/// with, since the cases seldom reach every branch. Cases from 65 to 95 and a test `>= 60` give 54
+/// to 95.
 pub fn widened(value: &Value, source: &str) -> Option<Value> {
     let (min, max) = value.min.zip(value.max)?;
     let compared =
@@ -120,7 +123,7 @@ pub fn widened(value: &Value, source: &str) -> Option<Value> {
     let (low, high) = near.fold((min, max), |(low, high), it| {
         (low.min((it - step(it)).floor()), high.max((it + step(it)).ceil()))
     });
-    // Nor may a percentage go over 100.
+    // A range within 100 may be a percentage, so it stays there unless the source tests `> 100`.
     let high = if max <= 100.0 && high > 100.0 && !source.contains("> 100") { 100.0 } else { high };
     ((low, high) != (min, max)).then(|| Value { min: Some(low), max: Some(high), ..value.clone() })
 }

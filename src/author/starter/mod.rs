@@ -19,7 +19,7 @@ use crate::runner::Machine;
 use crate::submission::Inventory;
 use crate::text::{self, fill};
 
-/// Gives what the instructor should know.
+/// Writes the starter into `folder`, and returns notes for the instructor.
 pub fn write(
     lab: &Lab,
     language: Language,
@@ -105,7 +105,7 @@ fn add_ci(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin)
     ] {
         let values = [
             ("install", &*origin.install()),
-            ("pin", &origin.pin()),
+            ("pin", &origin.cache_key()),
             ("version", env!("CARGO_PKG_VERSION")),
             ("tools", &tools),
         ];

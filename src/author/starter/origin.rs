@@ -4,6 +4,7 @@ use std::path::Path;
 
 use toml::Table;
 
+use crate::author::new::quoted;
 use crate::error::{Doing, Error, Result};
 use crate::runner;
 use crate::text;
@@ -108,13 +109,12 @@ impl Origin {
     }
 
     /// A word that differs whenever the labcheck does, for a cache's key.
-    pub fn pin(&self) -> String {
+    pub fn cache_key(&self) -> String {
         format!("{VERSION}-{:016x}", text::hash(self.install().bytes()))
     }
 
     /// The value of `labcheck` in a manifest's dependencies.
     pub fn dependency(&self) -> String {
-        let quoted = |text: &str| toml::Value::from(text).to_string();
         let source = match self {
             Origin::Folder(folder) => format!("path = {}", quoted(folder)),
             Origin::Git { url, revision, .. } => {

@@ -33,7 +33,7 @@ pub fn with_bases(lab: &Lab) -> Vec<&Exercise> {
     all
 }
 
-/// Gives the path of the file that the program starts in.
+/// Adds the exercise's skeleton and supplied files, and gives the path of its main file.
 fn add_exercise(
     starter: &mut Starter,
     exercise: &Exercise,
@@ -102,7 +102,7 @@ fn add_exercise(
             }
         }
     }
-    // Where the student's own runs look for it.
+    // Data goes in the top folder, where the student's own runs look for it.
     starter.free.extend(exercise.data.iter().cloned());
     Ok(main)
 }

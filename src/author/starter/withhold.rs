@@ -14,14 +14,14 @@ use crate::language::Language;
 use crate::runner::Machine;
 use crate::text;
 
-/// The generated runs that are recorded, so that a starter stays far below a submission's limits.
-const MAX_RECORDED: u32 = 1000;
+/// These keep a starter far below the limits on a submission's size.
+const MAX_RECORDED_RUNS: u32 = 1000;
 const MAX_RECORDED_BYTES: usize = 16 << 20;
 
 const HIDDEN: &str = "This check is hidden: your instructor will run it.";
 const NEEDS_ANSWERS: &str = "It needs files that only your instructor has.";
 
-/// It has the same checks and points as the whole lab has in this language.
+/// The students' copy of the lab. In this language it has the whole lab's checks and points.
 pub fn for_students(
     lab: &Lab,
     language: Language,
@@ -147,7 +147,8 @@ fn visible(
     Ok(exercise)
 }
 
-/// The recorded calls stand in for all that says how to make them.
+/// Drops `examples`, `valid`, `values` and `skip`, which the recorded calls replace. A hidden check
+/// is withheld.
 fn withhold_call(call: &mut CallSpec) {
     let CallSpec { title, points, hint, hidden, .. } = std::mem::take(call);
     let (hint, withheld) = if hidden { (None, Some(HIDDEN.into())) } else { (hint, None) };
@@ -157,7 +158,8 @@ fn withhold_call(call: &mut CallSpec) {
 fn withhold(check: &mut CheckSpec) {
     if check.hidden {
         (check.source, check.style, check.hint) = (None, None, None);
-        // An empty suite still says that the work needs no `main`.
+        // The suite is emptied and not removed, since it shows that the work needs no `main`. Its
+        // file gave the check its language, so that is written out first.
         check.languages = check.own_languages();
         check.suite = check.suite.take().map(|_| Suite::default());
         // What a pattern looks for is an answer.
@@ -190,7 +192,7 @@ fn record(
     let bench = grading::bench(exercise, language, &mut unused, settings, machine)?;
     let mut plan = Plan::new(bench, settings.seed)?;
     let mut bytes = 0;
-    let generated = 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MAX_RECORDED) as usize;
+    let generated = 0..exercise.spec.runs.unwrap_or(DEFAULT_RUNS).min(MAX_RECORDED_RUNS) as usize;
     let generated: Vec<_> = generated.map(|index| plan.trial(index)).collect::<Result<_>>()?;
     for trial in generated.into_iter().chain(plan.boundaries()) {
         if bytes >= MAX_RECORDED_BYTES {

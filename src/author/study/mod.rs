@@ -21,14 +21,14 @@ use crate::lab::generate::Generator;
 use crate::lab::{Boundaries, Exercise, Stored};
 use crate::runner::Machine;
 
-/// Beyond the lab's own runs, so that another `--seed` meets no wording that was not seen.
-const MORE_RUNS: usize = 200;
+/// Runs beyond the lab's own, so that another `--seed` is unlikely to meet unseen wording.
+const EXTRA_RUNS: usize = 200;
 const MAX_RUNS: usize = 1000;
-const MAX_BYTES: usize = 3 << 20;
+const MAX_OUTPUT_BYTES: usize = 3 << 20;
 /// How many inputs the search for boundaries starts from.
-const STARTS: usize = 40;
-/// A number with no more values than this is a kind of verdict, as a fee is.
-const FEW_VALUES: usize = 12;
+const MAX_STARTING_INPUTS: usize = 40;
+/// A numeric result with no more values than this, such as a fee, is treated like a verdict.
+const MAX_DISCRETE_VALUES: usize = 12;
 /// The reference may fail on this many inputs of the search, each of which may cost its time limit.
 const MAX_FAILURES: usize = 5;
 
@@ -111,7 +111,7 @@ impl Study<'_> {
         Ok(Shown { input: trial.script, run, is_hidden: false })
     }
 
-    /// Gives the boundaries.
+    /// Runs the generated inputs, and returns the boundary inputs if the lab asks for them.
     fn run_generated(
         &mut self,
         seed: u64,
@@ -121,13 +121,13 @@ impl Study<'_> {
         let Some(generate) = &spec.generate else { return Ok(Vec::new()) };
         let generator = Generator::new(generate).map_err(|(_, mistake)| Error::Lab(mistake))?;
         let (mut drafts, mut seen, mut bytes) = (Vec::new(), HashSet::new(), 0);
-        for index in 0..MAX_RUNS.min(spec.runs.unwrap_or(DEFAULT_RUNS) as usize + MORE_RUNS) {
+        for index in 0..MAX_RUNS.min(spec.runs.unwrap_or(DEFAULT_RUNS) as usize + EXTRA_RUNS) {
             let (seed, input) = generated_input(&generator, seed, index)?;
-            if bytes < MAX_BYTES && seen.insert(input.lines()) {
+            if bytes < MAX_OUTPUT_BYTES && seen.insert(input.lines()) {
                 let shown = self.run(Trial { script: input.lines(), ..Trial::seeded(seed) })?;
                 bytes += shown.run.output.len();
                 self.runs.push(shown);
-                drafts.extend((drafts.len() < STARTS).then(|| input.draft()));
+                drafts.extend((drafts.len() < MAX_STARTING_INPUTS).then(|| input.draft()));
             }
         }
         if !spec.has_boundaries() {
@@ -141,7 +141,7 @@ impl Study<'_> {
                 Some(Ok(shown)) => {
                     let outcome = outcomes.of(&shown);
                     bytes += shown.run.output.len();
-                    probes.extend((bytes < 4 * MAX_BYTES).then(|| (input.to_vec(), shown)));
+                    probes.extend((bytes < 4 * MAX_OUTPUT_BYTES).then(|| (input.to_vec(), shown)));
                     return Ok(Some(outcome));
                 }
                 Some(Err(Error::Lab(why))) => failures.push(why),
@@ -157,7 +157,7 @@ impl Study<'_> {
     }
 }
 
-/// Picks out of a run what has boundaries.
+/// Reduces a run to its [`Outcome`], in which the search for boundaries looks for changes.
 struct Outcomes {
     results: Results,
     /// For each result, whether its values count, and not only whether it is printed.
@@ -170,7 +170,7 @@ impl Outcomes {
             runs.iter().map(|run| results.values(&run.input, &output(run))).collect();
         let has_few = |at: usize| {
             let values: HashSet<&Vec<String>> = all.iter().map(|it| &it[at]).collect();
-            values.len() <= FEW_VALUES && values.len() * 3 < runs.len()
+            values.len() <= MAX_DISCRETE_VALUES && values.len() * 3 < runs.len()
         };
         let is_discrete =
             results.results.iter().enumerate().map(|(at, it)| it.is_verdict() || has_few(at));

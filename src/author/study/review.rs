@@ -11,9 +11,10 @@ use crate::lab::Exercise;
 use crate::text;
 
 /// With fewer cases and nothing generated, wording may look like a result by chance.
-const ENOUGH_CASES: usize = 5;
+const MIN_CASES: usize = 5;
 
-/// A result keeps its id when the reference's words for it change, so that no mark drifts.
+/// Gives a result its old id when the reference's words for it have changed, so that its check and
+/// its settings stay. An old result matches by its values, or else by its position and kind.
 pub fn keep_ids(old: &Results, new: &mut Results, runs: &[Shown]) {
     let is_known = |results: &Results, id: &String| results.results.iter().any(|it| it.id == *id);
     let values = |results: &Results| {
@@ -63,7 +64,7 @@ pub fn require_enough(
     } else if is_generated || !takes_input {
         return Ok(());
     }
-    if runs.len() < ENOUGH_CASES {
+    if runs.len() < MIN_CASES {
         let cases = text::count(runs.len() as u64, "case");
         warnings.insert(format!(
             "{cases} are too few to be sure of telling results from wording: what stays the same by \

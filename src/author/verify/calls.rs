@@ -10,7 +10,7 @@ use crate::result::{ExerciseFindings, Status};
 use crate::submission::Source;
 
 /// A mutant that survives is tried on this many times as many calls, under another seed.
-const MORE_RUNS: u32 = 5;
+const SURVIVOR_RUNS_FACTOR: u32 = 5;
 
 impl Verifier<'_> {
     fn contract(&self) -> Option<&Contract> {
@@ -38,7 +38,7 @@ impl Verifier<'_> {
     }
 
     /// The reference as a starter has it: its signatures, with no bodies.
-    pub(super) fn unwritten(&self) -> Result<Option<Source>> {
+    pub(super) fn skeleton_source(&self) -> Result<Option<Source>> {
         let Some((mut source, contract)) = self.reference_source()?.zip(self.contract()) else {
             return Ok(None);
         };
@@ -46,7 +46,7 @@ impl Verifier<'_> {
         Ok(Some(source))
     }
 
-    /// `None` if it does not build.
+    /// Whether the source answers any call wrongly. `None` if it does not build.
     pub(super) fn fails_a_call(&self, source: &Source) -> Result<Option<bool>> {
         let (exercise, Some(contract)) = (self.exercise(), self.contract()) else {
             return Ok(Some(false));
@@ -63,6 +63,7 @@ impl Verifier<'_> {
         let Some(contract) = self.contract().filter(|_| !self.exercise().needs_program()) else {
             return true;
         };
+        // The offset of the line's last byte before its line break.
         let end =
             text.split_inclusive('\n').take(line).map(str::len).sum::<usize>().saturating_sub(2);
         let mut around = contract
@@ -92,6 +93,6 @@ impl Verifier<'_> {
 
     pub(super) fn with_more_runs(&self) -> Settings {
         let runs = self.settings.runs.or(self.exercise().spec.runs).unwrap_or(DEFAULT_RUNS);
-        Settings::new(!self.settings.seed, Some(runs.saturating_mul(MORE_RUNS)))
+        Settings::new(!self.settings.seed, Some(runs.saturating_mul(SURVIVOR_RUNS_FACTOR)))
     }
 }

@@ -18,7 +18,7 @@ struct Excuses {
     mutant: Vec<Excuse>,
 }
 
-/// It names a line by its text, which lasts longer than its number.
+/// Names a line by its text, since its number changes when the solution is edited.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Excuse {

@@ -106,7 +106,7 @@ fn failed(marks: &Marks) -> impl Iterator<Item = &CheckMark> {
     marks.checks.iter().filter(|check| check.verdict.status == Status::Failed)
 }
 
-/// A failed check as a student would see it, but for how to replay it.
+/// A failed check as a student would see it, without the replay command and the hint.
 fn explain(check: &CheckMark) -> String {
     terminal::explain(&CheckMark { replay: None, hint: None, ..check.clone() }).trim_end().into()
 }
@@ -205,7 +205,8 @@ impl Verifier<'_> {
         })
     }
 
-    /// The reference agrees with itself on one seed, even where no other program could.
+    /// A fault if the reference's output changes with the seed alone. Marking the reference cannot
+    /// show this, since it is compared with its own run under the same seed.
     fn chance_in_answers(
         &self,
         program: &mut dyn Program,
@@ -237,7 +238,7 @@ impl Verifier<'_> {
     fn empty_program(&self) -> Result<Step> {
         let language = self.exercise().languages()[0];
         let mut found = self.judge_runs(&mut Recording(Vec::new()), language, &self.settings)?;
-        if let Some(source) = self.unwritten()? {
+        if let Some(source) = self.skeleton_source()? {
             self.judge_calls(&source, &self.settings, &mut found)?;
         }
         let marks = self.marks(found);
@@ -252,7 +253,7 @@ impl Verifier<'_> {
     }
 
     /// Does each job on one of several threads, and keeps their order.
-    fn each<T: Sync, U: Send>(
+    fn in_parallel<T: Sync, U: Send>(
         &self,
         jobs: &[T],
         work: impl Fn(&T) -> Result<U> + Sync,

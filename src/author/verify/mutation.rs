@@ -45,7 +45,7 @@ impl Verifier<'_> {
             ));
         };
         // Only a build can say which files the program really uses.
-        if self.builds_alone()
+        if self.has_own_build()
             && let Ok(built) = self.machine.build(&original, self.exercise())?
         {
             original.keep_only(built.files);
@@ -53,7 +53,7 @@ impl Verifier<'_> {
         if self.is_caught(&original)? != Some(false) {
             return Ok(Step::skipped(format!("{} must pass first", original.main())));
         }
-        // The other files are the earlier exercise's, and are tried there.
+        // With `builds_on`, only the main file is mutated: the others are the base exercise's.
         let files = if self.exercise().base.is_some() { 1 } else { original.files.len() };
         let mut all: Vec<(usize, Mutant)> = Vec::new();
         for (file, (_, text)) in original.files.iter().enumerate().take(files) {
@@ -61,7 +61,7 @@ impl Verifier<'_> {
         }
         all.retain(|(file, mutant)| self.is_called(&original.files[*file], mutant.line));
         let more = self.with_more_runs();
-        let fates = self.each(&all, |(file, mutant)| {
+        let fates = self.in_parallel(&all, |(file, mutant)| {
             let mut source = original.clone();
             source.files[*file].1 = mutant.source.clone();
             Ok(match self.is_caught(&source) {
@@ -100,7 +100,7 @@ impl Verifier<'_> {
                     needs_advice |= catch.is_none();
                     let catch = catch.unwrap_or_else(|| match self.exercise().needs_program() {
                         true => "No input was found that would catch it.".into(),
-                        false if self.builds_alone() => "No test catches it.".into(),
+                        false if self.has_own_build() => "No test catches it.".into(),
                         false => "No call was found that would catch it.".into(),
                     });
                     let catch = textwrap::indent(&catch, "  ");
@@ -129,19 +129,19 @@ impl Verifier<'_> {
         Ok(step)
     }
 
-    /// Whether the source is built for anything but its calls.
-    fn builds_alone(&self) -> bool {
+    /// Whether the source is built as it stands, and not only with the driver of `[calls]`.
+    fn has_own_build(&self) -> bool {
         self.exercise().needs_program() || self.exercise().contract.is_none()
     }
 
-    /// `None` if it does not build.
+    /// Whether the source fails a call, a run or a suite. `None` if it does not build.
     fn is_caught(&self, source: &Source) -> Result<Option<bool>> {
         let (exercise, settings) = (self.exercise(), &self.settings);
         match self.fails_a_call(source)? {
             Some(false) => {}
             caught => return Ok(caught),
         }
-        if self.builds_alone() {
+        if self.has_own_build() {
             let Ok(mut built) = self.machine.try_build(source, exercise)? else { return Ok(None) };
             let bench = grading::bench(
                 exercise,

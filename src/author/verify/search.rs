@@ -17,15 +17,16 @@ use crate::language::Language;
 use crate::submission::Source;
 use crate::text;
 
-const MORE_TRIALS: usize = 200;
+const EXTRA_TRIALS: usize = 200;
 const MAX_VARIANTS: usize = 400;
 /// A variant may be no legal input, and then the solution itself can run to its time limit.
-const MAX_LIMITS: usize = 2;
+const MAX_RUNS_AT_LIMIT: usize = 2;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"-?\b[0-9]{1,15}(\.[0-9]+)?\b").expect("it is valid"));
 
 impl Verifier<'_> {
+    /// Advice on how to catch the mutant, if more trials or a variant of a case would.
     pub(super) fn search(
         &self,
         original: &Source,
@@ -47,7 +48,7 @@ impl Verifier<'_> {
             return Ok(None);
         }
         let Ok(mut solution) = build(original)? else { return Ok(None) };
-        let numbers = telling_numbers(&mutant.original_line, &original.files[0].1);
+        let numbers = boundary_numbers(&mutant.original_line, &original.files[0].1);
         self.try_variants(&mut *solution, &mut *program, variants(&starts, &numbers))
     }
 
@@ -89,7 +90,7 @@ impl Verifier<'_> {
         let mut plan = Plan::new(bench, !self.settings.seed)?;
         plan.find_results(self.settings.runs)?;
         let mut shortest: Option<Vec<String>> = None;
-        for index in 0..MORE_TRIALS {
+        for index in 0..EXTRA_TRIALS {
             let trial = plan.trial(index)?;
             let outcome = plan.bench.run(&trial)?;
             let size = |script: &Vec<String>| script.concat().len();
@@ -128,7 +129,7 @@ impl Verifier<'_> {
         mutant: &mut dyn Program,
         variants: Vec<Case>,
     ) -> Result<Option<String>> {
-        let (mut exercise, mut limits) = (self.exercise().clone(), 0);
+        let (mut exercise, mut runs_at_limit) = (self.exercise().clone(), 0);
         for case in variants {
             let is_same = |known: &Case| {
                 (&known.input, &known.spec.args, &known.files)
@@ -142,8 +143,8 @@ impl Verifier<'_> {
             exercise.cases = vec![case];
             let case = &exercise.cases[0];
             let right = grading::play(solution, &exercise, &trial)?;
-            limits += usize::from(matches!(right.ending, Ending::Limit(_)));
-            if limits == MAX_LIMITS {
+            runs_at_limit += usize::from(matches!(right.ending, Ending::Limit(_)));
+            if runs_at_limit == MAX_RUNS_AT_LIMIT {
                 break;
             } else if !seems_legal(&right, case) {
                 continue;
@@ -184,8 +185,9 @@ fn shown(lines: &[String]) -> String {
     text::clip(&lines.iter().map(|line| format!("  | {line}")).collect::<Vec<_>>().join("\n"), 1500)
 }
 
-/// The numbers at which a comparison could turn, with those of the changed line first.
-fn telling_numbers(line: &str, source: &str) -> Vec<String> {
+/// The numbers at which a comparison could change its answer: 0, 1 and the source's own, each with
+/// its two neighbours. Those of the changed line come first.
+fn boundary_numbers(line: &str, source: &str) -> Vec<String> {
     let mut numbers: Vec<String> = Vec::new();
     let written = [line, "0 1", source].into_iter().flat_map(|text| NUMBER.find_iter(text));
     for number in written.filter_map(|number| number.as_str().parse::<f64>().ok()).take(60) {

@@ -59,7 +59,7 @@ impl Verifier<'_> {
         if solutions.is_empty() {
             return Ok(Step::skipped("there are none in solutions/VERDICT/"));
         }
-        let faults = self.each(solutions, |solution| match self.misjudged(solution) {
+        let faults = self.in_parallel(solutions, |solution| match self.misjudged(solution) {
             Err(Error::Lab(why)) => Ok(Some(format!("On {}, {why}", solution.path.display()))),
             outcome => outcome,
         })?;
