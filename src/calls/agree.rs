@@ -3,9 +3,9 @@
 use super::{Answer, Contract, Learned, Outcome, Role, Shape, Thrown, Value};
 use crate::judge::compare::Compare;
 
-/// Every exception extends one of these, so a subclass of them says nothing.
-const ROOTS: [&str; 4] = ["Exception", "RuntimeException", "Throwable", "exception"];
-/// What a language throws by itself at a mistake.
+/// Nearly every exception extends one of these, so being a subclass of one proves little.
+const ROOT_EXCEPTIONS: [&str; 4] = ["Exception", "RuntimeException", "Throwable", "exception"];
+/// What a language throws by itself at a bug, such as a bad index.
 const ACCIDENTS: &str = "NullPointerException ArrayIndexOutOfBoundsException ClassCastException \
     StringIndexOutOfBoundsException IndexOutOfBoundsException ArithmeticException StackOverflowError \
     TypeError NameError UnboundLocalError AttributeError KeyError IndexError ZeroDivisionError \
@@ -27,7 +27,8 @@ pub enum Agreement {
 pub enum Difference {
     /// What it returned or threw, or how it ended.
     Outcome,
-    /// This one of the values that follow the result, from 1.
+    /// An argument that the call changed, as an index into [`Outcome::Returned`], where 0 is the
+    /// result.
     Argument(usize),
     Printed,
 }
@@ -47,12 +48,14 @@ impl Tolerance {
     }
 }
 
+/// All that is needed to compare a student's answer with the reference's.
 #[derive(Clone, Copy)]
 pub struct Standard<'a> {
     pub contract: &'a Contract,
     pub learned: &'a Learned,
     pub tolerance: Tolerance,
-    /// Getters that are known to be wrong, and so say nothing of the object that they are called on.
+    /// The student's getters that are known to be wrong. They are ignored when objects are
+    /// compared.
     pub distrusted: &'a [usize],
 }
 
@@ -86,7 +89,7 @@ impl Standard<'_> {
 
     fn result(self, callable: usize, wanted: &Value, given: &Value) -> Agreement {
         match (wanted, given) {
-            // Its object is judged by the calls that follow.
+            // Only success or refusal is compared here. Later calls test the object itself.
             (Value::Variant(wanted, _), Value::Variant(given, _))
                 if self.contract.interface.callables[callable].role == Role::Constructor =>
             {
@@ -119,14 +122,14 @@ impl Standard<'_> {
                 (wanted - given).abs() <= absolute.max(relative * wanted.abs())
             }),
             (Value::Items(Shape::Set, wanted), Value::Items(Shape::Set, given)) => {
-                is_paired(wanted, given, |a, b| self.same(a, b))
+                has_same_items(wanted, given, |a, b| self.same(a, b))
             }
             (Value::Items(shape, wanted), Value::Items(other, given)) => {
                 (shape, wanted.len()) == (other, given.len())
                     && wanted.iter().zip(given).all(|(a, b)| self.same(a, b))
             }
             (Value::Map(wanted), Value::Map(given)) => {
-                is_paired(wanted, given, |a, b| self.same(&a.0, &b.0) && self.same(&a.1, &b.1))
+                has_same_items(wanted, given, |a, b| self.same(&a.0, &b.0) && self.same(&a.1, &b.1))
             }
             // An error's message is no more compared than an exception's.
             (Value::Variant(name, wanted), Value::Variant(other, given)) => {
@@ -140,7 +143,8 @@ impl Standard<'_> {
         }
     }
 
-    /// An object's fields are named by its getters' indices.
+    /// A struct's field has its own name. An object's "field" is a getter's result, and is named by
+    /// that getter's index.
     fn same_field(self, name: &str, wanted: &Value, given: &[(String, Value)]) -> bool {
         let given = given.iter().find(|(other, _)| other == name).map(|(_, value)| value);
         match name.parse::<usize>().ok().filter(|it| *it < self.learned.is_pure.len()) {
@@ -162,7 +166,7 @@ fn as_agreement(is_same: bool) -> Agreement {
 }
 
 /// Whether the two hold the same items, in any order.
-fn is_paired<T>(wanted: &[T], given: &[T], is_same: impl Fn(&T, &T) -> bool) -> bool {
+fn has_same_items<T>(wanted: &[T], given: &[T], is_same: impl Fn(&T, &T) -> bool) -> bool {
     let mut left: Vec<&T> = given.iter().rev().collect();
     wanted.len() == given.len()
         && wanted.iter().all(|it| {
@@ -170,10 +174,11 @@ fn is_paired<T>(wanted: &[T], given: &[T], is_same: impl Fn(&T, &T) -> bool) -> 
         })
 }
 
-/// A subclass will do, as it would for a `catch`.
+/// A subclass will do, as it would for a `catch`. But where the reference throws a root exception,
+/// an accidental one does not count, or a crash would pass for a refusal.
 fn is_same_exception(wanted: &Thrown, given: &Thrown) -> bool {
     let (wanted, own) = (&wanted.types[0], &given.types[0]);
     let is_accident =
-        ROOTS.contains(&&**wanted) && ACCIDENTS.split_whitespace().any(|it| it == own);
+        ROOT_EXCEPTIONS.contains(&&**wanted) && ACCIDENTS.split_whitespace().any(|it| it == own);
     given.types.contains(wanted) && !is_accident
 }

@@ -4,11 +4,11 @@ use super::names::Binding;
 use super::{Callable, Contract, Interface, Type, Value};
 
 pub trait Calling: Sync {
-    /// A value as it would be typed, given its parts as they would be. `written` is its type as
-    /// the reference writes it, where that is known.
+    /// A value as source code. `parts` has the code of each of [`Value::parts`]. `written` is the
+    /// value's type as the reference spells it, or empty if that is not known.
     fn literal(&self, value: &Value, parts: &[String], of_type: &Type, written: &str) -> String;
 
-    /// The expression that calls it. A method's object is the first argument.
+    /// The expression that calls the callable. A method's object is the first argument.
     fn call(&self, callable: &Callable, args: &[String], interface: &Interface) -> String;
 
     /// The statement that makes a variable.
@@ -30,27 +30,30 @@ pub trait Calling: Sync {
         false
     }
 
-    /// What its programmers say of an exception: "throw", "raise".
+    /// The verb for an exception, in the present and the past: "raise", "raised".
     fn throw(&self) -> (&'static str, &'static str) {
         ("throw", "threw")
     }
 
-    /// Whether parameters can be without a type, which the examples then show.
+    /// Whether a parameter may have no declared type, which is then inferred from the examples.
     fn infers_types(&self) -> bool {
         false
     }
 
-    /// Whether its driver finds callables as it runs, and so those that are inherited or supplied.
+    /// Whether the driver finds callables by name at run time, and so also finds those that are
+    /// inherited or that the language supplies.
     fn looks_up_names(&self) -> bool {
         false
     }
 
-    /// A seed under which a strict driver guards the memory before each array, and not after it.
-    fn seed_of_other_guards(&self) -> Option<u64> {
+    /// A strict driver may put a guard page after each array, to catch overruns. Under this seed it
+    /// puts the page before the array, to catch underruns.
+    fn underrun_guard_seed(&self) -> Option<u64> {
         None
     }
 
-    /// Whether a student's declaration can be called as the task's is. Most compilers will say.
+    /// Whether a student's declaration can be called as the task's is. The default leaves that for
+    /// the build or the driver to find out.
     fn can_stand_for(&self, _own: &Callable, _asked: &Callable) -> bool {
         true
     }
@@ -73,7 +76,8 @@ pub trait Calling: Sync {
         Ok(self.read(files)?.callables.iter().any(|it| it.name == "main"))
     }
 
-    /// A driver that a starter's own build compiles with the student's file at this path from it.
+    /// A driver for a starter's own build to compile. `path` leads from the driver to the student's
+    /// file.
     #[cfg(feature = "cli")]
     fn starter_driver(&self, _contract: &Contract, _path: &str) -> Option<String> {
         None
@@ -96,7 +100,8 @@ pub struct Driving<'a> {
     pub binding: &'a Binding,
     /// The driver is the reference's, and skips the calls that are not `valid`.
     pub is_reference: bool,
-    /// It also looks out for a whole number that overflows, and for a bad index.
+    /// The driver also detects integer overflow and reads outside an array, where the language
+    /// needs help to do so.
     pub is_strict: bool,
 }
 
@@ -104,16 +109,18 @@ impl Driving<'_> {
     /// The name of a driver's file, without its extension.
     pub const FILE: &'static str = "labcheck_calls";
 
-    /// Ends the line of a driver that calls this callable, so that a compiler's complaint about the
-    /// line can be laid to it alone.
+    /// A comment to end the driver's line that calls this callable, so that a compile error on the
+    /// line can be blamed on that callable alone.
     pub fn mark(index: usize) -> String {
         format!(" // labcheck calls {index}\n")
     }
 
+    /// The index in the [`Self::mark`] that ends this line, if it has one.
     pub fn marked(line: &str) -> Option<usize> {
         line.rsplit_once(" // labcheck calls ")?.1.parse().ok()
     }
 
+    /// The author's `valid` condition for a callable, on one line. `None` in a student's driver.
     pub fn valid(&self, index: usize) -> Option<String> {
         let valid = self.contract.valid[index].as_ref().filter(|_| self.is_reference)?;
         Some(valid.replace(['\r', '\n'], " "))
@@ -134,11 +141,11 @@ pub struct Function {
     pub body: &'static str,
     /// `a`, or `a` and `b`.
     arity: usize,
-    is_test: bool,
+    is_predicate: bool,
 }
 
-const fn function(body: &'static str, arity: usize, is_test: bool) -> Function {
-    Function { body, arity, is_test }
+const fn function(body: &'static str, arity: usize, is_predicate: bool) -> Function {
+    Function { body, arity, is_predicate }
 }
 
 /// As a comparator, `a - b` stands for the natural order of any type, and `b - a` for its reverse.
@@ -160,10 +167,10 @@ impl Function {
         let is_ordered = self.arity == 2 && takes.iter().all(|it| *it == Type::Text);
         takes.len() == self.arity
             && (takes.iter().all(is_whole) || is_ordered)
-            && if self.is_test { **gives == Type::Bool } else { is_whole(gives) }
+            && if self.is_predicate { **gives == Type::Bool } else { is_whole(gives) }
     }
 
-    /// The names of the parameters in a body, between commas.
+    /// The parameter list for a body: `a`, or `a, b`.
     pub fn parameters(body: &str) -> &'static str {
         if body.contains('b') { "a, b" } else { "a" }
     }

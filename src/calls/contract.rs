@@ -13,11 +13,12 @@ pub struct Contract {
     pub whole: Interface,
     /// For each callable, a guide for each of its parameters.
     pub guides: Vec<Vec<Guide>>,
-    /// Each with its callable, and an expression for each parameter.
+    /// The author's example calls: each is a callable's index, and an expression for each
+    /// parameter.
     pub examples: Vec<(usize, Vec<Expression>)>,
     /// For each callable, what must hold of its arguments.
     pub valid: Vec<Option<String>>,
-    /// In a starter, where there is no reference.
+    /// The reference's recorded answers. Only a starter has them, in place of the reference.
     pub recording: Option<Recording>,
 }
 
@@ -25,7 +26,7 @@ pub struct Contract {
 #[derive(Clone, Debug, Default)]
 pub struct Guide {
     pub examples: Vec<Value>,
-    /// From `values`: the only numbers or texts that it may be or hold.
+    /// From `values`: the only numbers or texts that the argument may be or hold.
     pub samples: Vec<Value>,
     /// From `values`: the fewest and the most items that it may have.
     pub lengths: Option<(usize, usize)>,
@@ -39,8 +40,8 @@ impl Contract {
             .expect("a contract is made only in a language that has calls")
     }
 
-    /// The callables that give an object of this class, or of one that extends it, with how many
-    /// objects must be made first. Only those that need the fewest can start a trial.
+    /// The functions and constructors that give an object of this class or of a subclass. Each
+    /// comes as its index, and how many other objects must first be made for its arguments.
     pub fn makers(&self, class: &str) -> Vec<(usize, usize)> {
         self.makers_within(class, 3)
     }

@@ -1,5 +1,6 @@
 //! Corner cases: calls that chance would seldom make, such as 29 February 1900, or the sides of a
-//! right triangle. The reference answers thousands of calls, and students get the few that stand out.
+//! right triangle. The reference answers thousands of calls, and students get the few that stand
+//! out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,24 +8,33 @@ use super::draw::is_digits;
 use super::{Contract, Learned, Role, Step, Type, Value, shape, shrink};
 use crate::judge::Dice;
 
-/// A callable with no more answers than this sorts its arguments into kinds.
-pub const FEW_ANSWERS: usize = 8;
-/// For each number of parameters from 1, the most values that each takes in a sweep.
-const WIDTHS: [usize; 5] = [2000, 90, 20, 9, 6];
+/// A callable with at most this many different answers is taken to classify its arguments, as
+/// `isLeapYear` does. Each of its answers is then a kind of its own.
+pub const MAX_CATEGORIES: usize = 8;
+/// The most values that each parameter takes in a sweep, for a callable with 1 to 5 parameters.
+const MAX_AXIS_LENGTHS: [usize; 5] = [2000, 90, 20, 9, 6];
 const MAX_CONSTANT: f64 = 1e7;
 
-/// Every combination of some values for each parameter. A point is the index of one.
+/// A grid of calls, with an axis for each parameter. A point is the index of one combination of
+/// values.
+///
+/// Take `daysIn(month, year)`. Along the year's axis, the answers never change for eleven months,
+/// so those lines share a pattern. February's line has a rarer pattern, and so is ranked before
+/// them. From each line in turn are taken the values that the reference names, such as the year
+/// 400, and the neighbours between which the answer changes, such as the years 3 and 4.
 pub struct Sweep {
-    /// Each in order, with whether the reference names it or its neighbour.
+    /// Each parameter's values, sorted, each with whether it came from [`named`].
     axes: Vec<Vec<(Value, bool)>>,
 }
 
 /// The points at which one parameter takes each of its values while the others stay.
 type Line = Vec<usize>;
-/// For each point of a line, the first place on it that has the same kind of answer.
+/// How the kind of answer varies along a line: for each point, the first position on the line with
+/// the same kind. The answers 28, 28, 29, 28 give 0, 0, 2, 0. A point outside the task gives
+/// `None`.
 type Pattern = Vec<Option<usize>>;
 
-/// A call, and after a constructor's the methods that show what its object is like.
+/// A call, followed by a call of each of `methods` on the object that it makes.
 pub fn observed(callable: usize, args: Vec<Value>, methods: &[usize], slot: usize) -> Vec<Step> {
     let ask = |&callable: &usize| Step { callable, slot: None, args: vec![Value::Handle(slot)] };
     let call = Step { callable, slot: (!methods.is_empty()).then_some(slot), args };
@@ -44,7 +54,8 @@ pub fn observers(contract: &Contract, index: usize) -> Vec<usize> {
     (0..interface.callables.len()).filter(observes).collect()
 }
 
-/// What the reference and the author name for a parameter, the likeliest to matter first.
+/// The values to try for a parameter, the likeliest to matter first: the `known` constants and
+/// examples, and each number's neighbours. `None` if the type cannot be swept.
 fn named(of_type: &Type, known: &[Value]) -> Option<Vec<Value>> {
     let numbers = known.iter().filter_map(Value::number).chain([0.0, 1.0]);
     let numbers: Vec<f64> = numbers.filter(|it| it.abs() < MAX_CONSTANT).collect();
@@ -65,8 +76,9 @@ fn named(of_type: &Type, known: &[Value]) -> Option<Vec<Value>> {
 }
 
 impl Sweep {
-    /// `None` unless every parameter is plain. A dense one also counts up from 0, which only a
-    /// callable with few answers is cheap enough for.
+    /// `None` unless there are 1 to 5 parameters, and [`named`] has values for each. A dense sweep
+    /// also has 0, 1, 2 and so on for each number, which only a callable with few answers is cheap
+    /// enough for.
     pub fn of(
         contract: &Contract,
         learned: &Learned,
@@ -74,7 +86,7 @@ impl Sweep {
         is_dense: bool,
     ) -> Option<Self> {
         let callable = &contract.interface.callables[index];
-        let width = *WIDTHS.get(callable.parameters.len().checked_sub(1)?)?;
+        let width = *MAX_AXIS_LENGTHS.get(callable.parameters.len().checked_sub(1)?)?;
         let (constants, mut axes) = (contract.whole.constants_of(callable), Vec::new());
         for (parameter, guide) in callable.parameters.iter().zip(&contract.guides[index]) {
             let of_type = &parameter.of_type;
@@ -119,7 +131,8 @@ impl Sweep {
         (0..self.axes.len()).map(|axis| self.at(point, axis).0.clone()).collect()
     }
 
-    /// Every line with its axis. Those along which the answers change in a rare way come first.
+    /// Every line with its axis. One line of each pattern comes before a second of any, and rare
+    /// patterns come before common ones.
     fn lines(&self, kinds: &[Option<u64>], dice: &mut Dice) -> Vec<(usize, Line)> {
         let mut alike: BTreeMap<(usize, Pattern), Vec<Line>> = BTreeMap::new();
         for axis in 0..self.axes.len() {
@@ -143,7 +156,8 @@ impl Sweep {
         ranked.into_iter().map(|(_, axis, line)| (axis, line)).collect()
     }
 
-    /// `kinds` has the kind of each point's answer, or `None` if it is outside the task.
+    /// The arguments of up to `most` corner cases. `kinds` has the kind of each point's answer, or
+    /// `None` if the call is outside the task.
     pub fn corners(&self, kinds: &[Option<u64>], most: usize, dice: &mut Dice) -> Vec<Vec<Value>> {
         let lines = self.lines(kinds, dice);
         let mut points = Vec::new();
@@ -163,7 +177,7 @@ impl Sweep {
 
 /// The largest calls whose answers are of a rare kind, each with two that differ from it a little.
 /// `kinds` is as for [`Sweep::corners`].
-pub fn rarities(
+pub fn rare_calls(
     calls: &[Step],
     kinds: &[Option<u64>],
     most: usize,

@@ -25,8 +25,9 @@ pub fn read(
     })
 }
 
-/// Gives each parameter that has no type the one that its examples show. Overloads are here a
-/// function with its optional arguments left out, so they share what they learn.
+/// Gives each parameter that has no type the one that its examples show. Only Python has such
+/// parameters, and its overloads are one function with optional arguments left out, so overloads
+/// share their examples.
 pub fn infer_types(interface: &mut Interface, examples: &[(usize, Vec<Expression>)]) {
     let known = interface.clone();
     for callable in &mut interface.callables {
@@ -46,7 +47,8 @@ pub fn infer_types(interface: &mut Interface, examples: &[(usize, Vec<Expression
             }
         }
     }
-    // What `push(item)` is shown to take, `contains(item)` takes too.
+    // A parameter with no example takes the type of another of the same name: an example of
+    // `push(item)` also serves `contains(item)`.
     let all = interface.callables.iter().flat_map(|it| &it.parameters);
     let known: Vec<_> = all.filter(|it| !it.of_type.is_unknown()).cloned().collect();
     for parameter in interface.callables.iter_mut().flat_map(|it| &mut it.parameters) {
@@ -86,7 +88,7 @@ impl Expression {
 #[derive(Clone, Copy)]
 struct Reader<'a> {
     interface: &'a Interface,
-    /// A name of the reference's may stand for itself.
+    /// Bounds the recursion, since a name of the reference's may be defined in terms of itself.
     depth: usize,
 }
 
@@ -136,6 +138,7 @@ impl Reader<'_> {
         typed.collect()
     }
 
+    /// The expression as a value or an object of this type. `None` if it cannot be one.
     fn typed(self, given: &Expression, of_type: &Type) -> Option<Expression> {
         let inner = Reader { depth: Some(self.depth + 1).filter(|it| *it < MAX_DEPTH)?, ..self };
         if let Expression::Name(path) = given
@@ -177,7 +180,8 @@ impl Reader<'_> {
         })
     }
 
-    /// As Python reads it.
+    /// Reads an argument whose parameter has no type, with the meanings that Python gives to
+    /// brackets.
     fn untyped(self, given: &Expression) -> Option<Expression> {
         let open = Type::Unknown(String::new());
         let of_type = match given {

@@ -22,11 +22,13 @@ pub enum Expression {
     Call(Vec<String>, Vec<Expression>),
     /// The object, the method's name, and the arguments.
     Method(Box<Expression>, String, Vec<Expression>),
-    /// A lambda, of which only this much is read: its number of parameters, and whether it compares.
+    /// A lambda, of which only two things are read: its number of parameters, and whether its body
+    /// is a comparison.
     Lambda(usize, bool),
-    /// Once a type has been applied: the object that this callable gives.
+    /// Once a type has been applied: the object that a call gives, as the callable's index and its
+    /// arguments.
     Made(usize, Vec<Expression>),
-    /// Once a type has been applied: a collection that holds such objects.
+    /// Once a type has been applied: a collection with `Made` objects among its items.
     Holding(super::Shape, Vec<Expression>),
     /// An argument that the example leaves open.
     Any,

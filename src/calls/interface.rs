@@ -1,6 +1,7 @@
 //! The functions and classes that some source files declare, in terms that fit every language.
 //!
-//! A starter stores the reference's. What `serde` skips would give the solution away.
+//! A starter stores the reference's [`Interface`]. The fields that `serde` skips would give the
+//! solution away.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Range, RangeInclusive};
@@ -66,7 +67,7 @@ pub struct Callable {
     pub is_supplied: bool,
     /// Its first line, as it is written.
     pub signature: String,
-    /// As for a [`Class`].
+    /// As for [`Class::scope`].
     pub scope: String,
     #[serde(skip)]
     pub definition: Definition,
@@ -226,7 +227,7 @@ impl Type {
         }
     }
 
-    /// That of a type of the program's own.
+    /// The name of a class, enum or struct that the program declares.
     pub fn name(&self) -> Option<&str> {
         match self {
             Type::Object(name) | Type::Enum(name, _) | Type::Record(name, _) => Some(name),
@@ -268,7 +269,8 @@ impl Callable {
         }
     }
 
-    /// Whether its result is compared. A constructor's is not, unless it can be a refusal.
+    /// Whether its result is compared. A constructor's is not, unless it is an `Option` or a
+    /// `Result`, and so can be a refusal.
     pub fn gives_answer(&self) -> bool {
         let makes_object = self.role == Role::Constructor && self.returns.class().is_some();
         self.returns != Type::Nothing && !makes_object
@@ -282,7 +284,8 @@ impl Callable {
         self.parameters.iter().any(|it| it.of_type.has_object())
     }
 
-    /// Sets each length among the arguments from its array, and gives arrays of one length the same.
+    /// For C: sets each length argument from its array. Arrays that share a length argument are cut
+    /// to the shortest.
     pub fn fit_lengths(&self, args: &mut [Value]) {
         for (at, parameter) in self.parameters.iter().enumerate() {
             let lengths = parameter.length_of.iter().map(|&array| args[array].parts().len());
@@ -314,7 +317,8 @@ impl Interface {
         lineage
     }
 
-    /// Whether an object of the class is the first argument, and no nearer class overrides it.
+    /// Whether an object of the class can be the callable's first argument, and no nearer class in
+    /// its lineage overrides the callable.
     pub fn applies_to(&self, callable: &Callable, class: &str) -> bool {
         let lineage = self.lineage(class);
         let distance = |it: &Callable| {
@@ -329,7 +333,8 @@ impl Interface {
         distance(callable).is_some() && !self.callables.iter().any(overrides)
     }
 
-    /// The constants that may bear on its answer, or on a constructor's object, its own first.
+    /// The constants that may affect a callable's answer: its own first, then those of what it
+    /// calls and of the class that it makes, then the shared ones.
     pub fn constants_of(&self, callable: &Callable) -> Vec<Value> {
         let reached = self.reach(callable);
         let lineage = callable.makes().map_or(Vec::new(), |class| self.lineage(class));

@@ -11,13 +11,13 @@ use crate::language::Language;
 /// The version of a [`Recording`] that this release writes, and the newest that it reads.
 const FORMAT: u32 = 1;
 
-/// Each list but the last has an item for each callable.
+/// Each list except `rare_sequences` has an item for each callable.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Learned {
-    /// Leaving a call of it out changes no other answer.
+    /// Whether a call of the callable can be left out without changing any other answer.
     pub is_pure: Vec<bool>,
     pub phrasing: Vec<Phrasing>,
-    /// The whole numbers on which it stays within the limits.
+    /// The integer arguments for which the reference stays within the limits.
     #[serde(skip)]
     pub ranges: Vec<RangeInclusive<i128>>,
     /// Arguments that a constructor accepts.
@@ -25,7 +25,7 @@ pub struct Learned {
     pub accepted: Vec<Vec<Vec<Value>>>,
     #[serde(skip)]
     pub assumptions: Vec<Vec<Assumption>>,
-    /// The arguments of its corner cases, the smallest first.
+    /// The arguments of each corner case, the smallest first.
     #[serde(skip)]
     pub corners: Vec<Vec<Vec<Value>>>,
     /// Sequences in which a method gives an answer that it seldom does, as when a game is drawn.
@@ -68,12 +68,12 @@ impl Learned {
         self.getters(&contract.interface).into_iter().filter(|it| observers.contains(it)).collect()
     }
 
-    /// Whether its arguments have the sizes that the reference assumes.
+    /// Whether the step's arguments have the sizes that the reference assumes.
     pub fn is_as_assumed(&self, step: &Step) -> bool {
         self.assumptions[step.callable].iter().all(|it| it.holds(&step.args))
     }
 
-    /// Whether the steps after it would be the same without it.
+    /// Whether later steps would give the same answers without this step.
     pub fn can_leave_out(&self, step: &Step) -> bool {
         self.is_pure[step.callable] && step.slot.is_none()
     }
@@ -133,8 +133,8 @@ impl Recording {
             Some(Answered { steps, answers })
         };
         let count = interface.callables.len();
-        let is_whole = learned.is_pure.len() == count && learned.phrasing.len() == count;
-        match trials.iter().map(trial).collect::<Option<_>>().filter(|_| is_whole) {
+        let is_complete = learned.is_pure.len() == count && learned.phrasing.len() == count;
+        match trials.iter().map(trial).collect::<Option<_>>().filter(|_| is_complete) {
             Some(trials) => Ok(Recording { language, interface, learned, trials }),
             None => Err("it is damaged".into()),
         }

@@ -23,6 +23,7 @@ pub mod shape;
 pub mod show;
 pub mod shrink;
 mod sizes;
+mod topic;
 mod value;
 mod wording;
 
@@ -37,7 +38,8 @@ pub use learned::{Learned, Recording};
 pub use probe::probes;
 pub use script::{Answer, Answered, Outcome, Replies, Step, Thrown, is_of_calls, request};
 pub use script::{steps_of, trial_of};
-pub use sequence::{CALLS_PER_RUN, Planner, Topic, stateful};
+pub use sequence::Planner;
 pub use sizes::Assumption;
+pub use topic::{CALLS_PER_RUN, Topic, stateful};
 pub use value::{Shape, Value};
 pub use wording::Phrasing;

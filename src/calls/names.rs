@@ -18,22 +18,23 @@ pub struct Binding {
 }
 
 /// Without capitals and underscores.
-fn squeezed(name: &str) -> String {
+fn normalised(name: &str) -> String {
     name.to_lowercase().replace('_', "")
 }
 
-/// How far one name is from being the other, if it is near at all.
+/// The edit distance between two names, ignoring case and underscores, plus 1 unless they are
+/// identical. `None` if they are too far apart for one to be a typo of the other.
 fn distance(written: &str, asked: &str) -> Option<usize> {
-    let (a, b) = (squeezed(written), squeezed(asked));
+    let (a, b) = (normalised(written), normalised(asked));
     // `min` is not a misspelt `mix`, nor `getX` a misspelt `setX`.
-    let slips = match a.len().min(b.len()) {
+    let max_typos = match a.len().min(b.len()) {
         _ if a.chars().next() != b.chars().next() => 0,
         0..5 => 0,
         5..10 => 1,
         _ => 2,
     };
     let distance = strsim::damerau_levenshtein(&a, &b);
-    (distance <= slips).then_some(distance + usize::from(written != asked))
+    (distance <= max_typos).then_some(distance + usize::from(written != asked))
 }
 
 pub fn bind(contract: &Contract, own: &Interface) -> Binding {

@@ -1,10 +1,11 @@
-//! Calls that ask about the state that some steps have left, with the values that those steps used.
+//! Calls that inspect the state that some steps have left. Their arguments are values that those
+//! steps used.
 
 use super::{Contract, Role, Step, Type, Value, shape, stateful};
 
 const MAX_OBJECTS: usize = 3;
 /// Of the values that fit a parameter, this many of the first and of the last are tried.
-const FROM_EACH_END: usize = 2;
+const VALUES_FROM_EACH_END: usize = 2;
 
 /// Each callable that gives an answer, on each of the objects that the steps made.
 pub fn probes(steps: &[Step], contract: &Contract) -> Vec<Step> {
@@ -24,8 +25,8 @@ pub fn probes(steps: &[Step], contract: &Contract) -> Vec<Step> {
             _ => shape::fits(value, of_type) && !of_type.has_object(),
         };
         let mut values: Vec<Value> = used.iter().filter(fits).cloned().collect();
-        if values.len() > 2 * FROM_EACH_END {
-            values.drain(FROM_EACH_END..values.len() - FROM_EACH_END);
+        if values.len() > 2 * VALUES_FROM_EACH_END {
+            values.drain(VALUES_FROM_EACH_END..values.len() - VALUES_FROM_EACH_END);
         }
         values
     };
@@ -54,7 +55,7 @@ pub fn probes(steps: &[Step], contract: &Contract) -> Vec<Step> {
             probes.push(Step { callable: index, slot: None, args });
         }
     }
-    // They must be calls that the author's `values` allow.
+    // A probe must be a call that the author's `values` allow.
     probes.retain(|step| {
         let mut guided = step.args.iter().zip(&contract.guides[step.callable]);
         guided.all(|(arg, guide)| guide.samples.is_empty() || guide.samples.contains(arg))

@@ -18,7 +18,8 @@ use crate::language::Language;
 pub const MAX_NESTING: usize = 12;
 const MAX_CONSTANT_BYTES: usize = 24;
 
-/// What is between quotes but is no word: an escape, or a place for a value.
+/// The parts of a string literal that are not words: escapes, and placeholders such as `%d` or
+/// `{}`.
 static NOT_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\\[nrt]|%[-+,0-9.]*[lz]*[a-z]|\{[^}]*\}").expect("a valid pattern")
 });
@@ -29,8 +30,8 @@ pub struct File<'a> {
     pub syntax: Syntax,
 }
 
-/// How a language spells what every reader looks for.
-pub struct Signs {
+/// How a language prints and throws.
+pub struct Idioms {
     /// The names through which it prints.
     pub printers: &'static [&'static str],
     pub is_throw: fn(Node) -> bool,
@@ -142,9 +143,9 @@ pub fn tests_for_null(code: Node, name: &str) -> bool {
 }
 
 /// Adds what needs all of the callables to have been read.
-pub fn finish(interface: &mut Interface, files: &[File], signs: &Signs) {
+pub fn finish(interface: &mut Interface, files: &[File], idioms: &Idioms) {
     let prints =
-        |it: &Callable| signs.printers.iter().any(|name| interface.reach(it).contains(name));
+        |it: &Callable| idioms.printers.iter().any(|name| interface.reach(it).contains(name));
     let printing: Vec<bool> = interface.callables.iter().map(prints).collect();
     for (callable, prints) in interface.callables.iter_mut().zip(printing) {
         let is_void = callable.returns == Type::Nothing;
@@ -157,11 +158,11 @@ pub fn finish(interface: &mut Interface, files: &[File], signs: &Signs) {
         }
     }
     for file in files {
-        note_literals(interface, file, signs);
+        note_literals(interface, file, idioms);
     }
 }
 
-fn note_literals(interface: &mut Interface, file: &File, signs: &Signs) {
+fn note_literals(interface: &mut Interface, file: &File, idioms: &Idioms) {
     let own = || interface.callables.iter().filter(|it| it.definition.file == file.path);
     let bodies = |test: fn(&Callable) -> bool| {
         own().filter(move |it| test(it)).map(|it| it.definition.body.clone())
@@ -173,7 +174,7 @@ fn note_literals(interface: &mut Interface, file: &File, signs: &Signs) {
     for node in
         file.syntax.nodes().filter(|it| !unused.iter().any(|body| body.contains(&it.start())))
     {
-        if (signs.is_throw)(node) {
+        if (idioms.is_throw)(node) {
             let [first, last] =
                 [node.start(), node.bytes().end].map(|at| file.syntax.line_at(at).0);
             let throw =
@@ -215,7 +216,8 @@ fn note_literals(interface: &mut Interface, file: &File, signs: &Signs) {
 }
 
 fn note_constant(interface: &mut Interface, file: &File, node: Node, value: Value) {
-    // A smaller one is a tolerance. One with a suffix, as in `0.1f`, is too coarse to be nudged.
+    // A decimal up to 1e-4 is taken to be a tolerance. One with a suffix, as in `0.1f`, does not
+    // parse here, and is too coarse to be nudged anyway: see `grading::calls::rounding`.
     let is_inexact = |it: &f64| *it > 1e-4 && (it * 1024.0).fract() != 0.0;
     if let Some(value) = node.text().trim().parse().ok().filter(is_inexact) {
         let start = node.start() + node.text().len() - node.text().trim_start().len();
@@ -253,8 +255,8 @@ pub fn head_and_arguments(written: &str, open: char) -> (&str, Vec<&str>) {
     (head.rsplit(['.', ':']).next().unwrap_or(head).trim(), split_outside(inside, ','))
 }
 
-/// Replaces each word for which there is another.
-pub fn with_words<'a>(text: &str, other: impl Fn(&str) -> Option<&'a str>) -> String {
+/// Replaces each whole word for which `other` gives a replacement.
+pub fn replace_words<'a>(text: &str, other: impl Fn(&str) -> Option<&'a str>) -> String {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';
     let pieces = text.split_inclusive(|c| !is_letter(c)).map(|piece| {
         let word = piece.trim_end_matches(|c| !is_letter(c));

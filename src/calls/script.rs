@@ -11,13 +11,14 @@ use crate::judge::Trial;
 use crate::judge::transcript::Ending;
 use crate::text;
 
-/// Starts each reply, which ends with its line.
-const MARK: &[u8] = b"\x01labcheck:";
+/// Starts each reply. A reply runs to the end of its line.
+const REPLY_PREFIX: &[u8] = b"\x01labcheck:";
 /// The first line of the script of a trial of calls.
 const HEADING: &str = "[calls]";
-/// A token is pasted from a report, so its slots are checked against this.
+/// A replay token is pasted in by a user, so its slot numbers are checked against this bound.
 const MAX_SLOTS: usize = 4096;
 
+/// One call.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     /// An index into [`Interface::callables`].
@@ -73,7 +74,8 @@ impl Step {
         self.args.iter().map(Value::size).sum()
     }
 
-    /// With the callable's name, and its place among its overloads, in place of its index.
+    /// The step as tokens and recordings store it. The callable is given by its id and its position
+    /// among its overloads, and not by its index.
     pub fn to_line(&self, interface: &Interface) -> String {
         let id = &interface.callables[self.callable].id;
         let overload =
@@ -91,11 +93,12 @@ impl Step {
             Value::read(&mut words).filter(|value| super::shape::fits(value, &it.of_type))
         });
         let step = Step { callable: index, slot, args: args.collect::<Option<_>>()? };
-        let is_whole = step.handles().chain(slot).all(|slot| slot < MAX_SLOTS);
-        (is_whole && words.next().is_none()).then_some(step)
+        let has_valid_slots = step.handles().chain(slot).all(|slot| slot < MAX_SLOTS);
+        (has_valid_slots && words.next().is_none()).then_some(step)
     }
 }
 
+/// Writes a step's slot, or -1, and then its arguments.
 struct Operands<'a>(&'a Step);
 
 impl fmt::Display for Operands<'_> {
@@ -130,7 +133,8 @@ pub fn steps_of(trial: &Trial, interface: &Interface) -> Option<Vec<Step>> {
 }
 
 impl Answered {
-    /// The steps for which this holds. That is right only where the others change nothing.
+    /// The steps that `keep` accepts, with their answers. Those answers stay right only if no
+    /// dropped step changes what a later kept step sees.
     pub fn keeping(&self, keep: impl Fn(usize, &Step) -> bool) -> Answered {
         let pairs = self.steps.iter().zip(&self.answers).enumerate();
         let kept = pairs.filter(|(at, (step, _))| keep(*at, step));
@@ -144,7 +148,7 @@ impl Outcome {
         if let Outcome::Returned(values) = self { values.first() } else { None }
     }
 
-    /// A reply without its mark.
+    /// Reads a reply, without its [`REPLY_PREFIX`].
     pub fn parse(reply: &str) -> Option<Outcome> {
         let mut words = reply.split_ascii_whitespace().peekable();
         let (kind, mut values) = (words.next()?, Vec::new());
@@ -166,7 +170,8 @@ impl Outcome {
         })
     }
 
-    /// The reference's reply, without its words or its lines.
+    /// The reverse of [`Self::parse`]. Of an exception it keeps only the type, and not the message
+    /// or the place.
     pub fn to_reply(&self) -> String {
         match self {
             Outcome::Returned(values) => {
@@ -193,8 +198,8 @@ impl Replies {
     /// It stops at a reply that is not whole, as when the process crashed while writing it.
     pub fn parse(mut output: &[u8]) -> Replies {
         let (mut is_ready, mut answers) = (false, Vec::new());
-        while let Some(at) = (0..output.len()).find(|&at| output[at..].starts_with(MARK)) {
-            let (printed, reply) = (&output[..at], &output[at + MARK.len()..]);
+        while let Some(at) = (0..output.len()).find(|&at| output[at..].starts_with(REPLY_PREFIX)) {
+            let (printed, reply) = (&output[..at], &output[at + REPLY_PREFIX.len()..]);
             let end = reply.iter().position(|&byte| byte == b'\n');
             let line = end.map(|end| text::decode(&reply[..end])).unwrap_or_default();
             match Outcome::parse(&line) {

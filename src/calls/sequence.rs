@@ -1,39 +1,19 @@
-//! Makes the steps of trials: the examples, many calls of one function, or a life of some objects.
+//! Makes the steps of a trial on a [`Topic`]: the examples, many calls of one function, or a
+//! sequence of calls on some objects.
 
 use super::corners::observed;
 use super::draw::Drawer;
 use super::expression::Expression;
+use super::topic::{CALLS_PER_BATCH, Topic, stateful};
 use super::{Callable, Contract, Learned, Passing, Role, Step, Type, Value, shape};
 use crate::judge::Dice;
 
-/// How many calls of one function make a trial.
-const BATCH: usize = 100;
-/// For each generated run that the lab asks for, a function gets this many calls.
-pub const CALLS_PER_RUN: usize = 3;
-/// More than the room that a student gives an array that is meant never to fill.
-const LONG: usize = 1100;
+/// The calls of each callable in a [`Topic::Long`]: more than fit in the fixed array that a student
+/// assumes will never fill.
+const LONG_TRIAL_CALLS: usize = 1100;
 /// Parts of the names with which the five languages ask what a character is.
 const CHARACTER_TESTS: [&str; 6] = ["digit", "alpha", "alnum", "isletter", "split", "strip"];
 const MAX_OBJECTS: usize = 8;
-
-/// What a trial is for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Topic {
-    /// One of [`Contract::examples`], or all those of a function that needs no object.
-    Example(usize),
-    /// Calls of this callable alone, the smallest first.
-    Batch(usize),
-    /// A batch of this callable's corner cases, from this one on.
-    Corners(usize, usize),
-    /// About this many calls of any callables.
-    Mixed(usize),
-    /// The same with few different arguments, which the seed chooses.
-    Focused(usize, u64),
-    /// One of [`Learned::rare_sequences`].
-    Rare(usize),
-    /// The first callable again and again, and then the second as often.
-    Long(usize, usize),
-}
 
 pub struct Planner<'a> {
     contract: &'a Contract,
@@ -41,66 +21,9 @@ pub struct Planner<'a> {
     drawer: Drawer,
     steps: Vec<Step>,
     slots: usize,
-    /// The reference puts texts into words, and never looks at their characters.
+    /// Texts are taken to be names: the reference prints or describes things, and mentions none of
+    /// the [`CHARACTER_TESTS`].
     has_names: bool,
-}
-
-impl Topic {
-    /// Every trial of a task that has this many generated runs, the short ones first.
-    pub fn all(
-        contract: &Contract,
-        learned: &Learned,
-        runs: usize,
-    ) -> impl Iterator<Item = Topic> + use<> {
-        let (callables, stateful) = (&contract.interface.callables, stateful(contract));
-        let is_first = |&at: &usize| {
-            let callable = contract.examples[at].0;
-            stateful.contains(&callable)
-                || contract.examples[..at].iter().all(|it| it.0 != callable)
-        };
-        let examples: Vec<_> =
-            (0..contract.examples.len()).filter(is_first).map(Topic::Example).collect();
-        let is_alone = |&index: &usize| !callables[index].takes_object();
-        let batches = (0..callables.len()).filter(is_alone).map(|index| {
-            let takes_any = !callables[index].parameters.is_empty();
-            (index, if takes_any { (runs * CALLS_PER_RUN).div_ceil(BATCH) } else { 1 })
-        });
-        let batches: Vec<_> = batches.collect();
-        let batches = batches
-            .into_iter()
-            .flat_map(|(it, count)| std::iter::repeat_n(Topic::Batch(it), count));
-        let corners = learned.corners.iter().enumerate().flat_map(|(callable, corners)| {
-            (0..corners.len()).step_by(BATCH).map(move |first| Topic::Corners(callable, first))
-        });
-        let corners: Vec<_> = corners.collect();
-        let count = runs * stateful.len().div_ceil(6);
-        let mixed = (0..count).map(move |at| {
-            let length = [3, 6, 12, 24, 70][5 * at / count];
-            if at % 3 == 2 { Topic::Focused(length, at as u64) } else { Topic::Mixed(length) }
-        });
-        let rare = (0..learned.rare_sequences.len()).map(Topic::Rare);
-        let changes = |it: &usize| !learned.is_pure[*it] && callables[*it].makes().is_none();
-        let changers: Vec<usize> = stateful.into_iter().filter(changes).collect();
-        let pairs = changers.iter().flat_map(|&a| changers.iter().map(move |&b| (a, b)));
-        // Something goes in through an argument, and comes out as a result.
-        let fills = |&(a, b): &(usize, usize)| {
-            let (fills, drains) = (&callables[a], &callables[b]);
-            fills.class == drains.class
-                && !fills.arguments().is_empty()
-                && fills.arguments().iter().all(|it| !it.of_type.is_collection())
-                && (a == b || drains.arguments().is_empty())
-        };
-        let long: Vec<_> = pairs.filter(fills).take(6).map(|(a, b)| Topic::Long(a, b)).collect();
-        examples.into_iter().chain(batches).chain(corners).chain(mixed).chain(rare).chain(long)
-    }
-}
-
-/// The callables whose answers may depend on earlier calls.
-pub fn stateful(contract: &Contract) -> Vec<usize> {
-    let callables = &contract.interface.callables;
-    let is_stateful =
-        |&it: &usize| contract.interface.has_state || callables[it].involves_objects();
-    (0..callables.len()).filter(is_stateful).collect()
 }
 
 impl<'a> Planner<'a> {
@@ -117,7 +40,7 @@ impl<'a> Planner<'a> {
         &self.contract.interface.callables[index]
     }
 
-    /// It can be asked again, for more steps on the same topic.
+    /// Each call gives new steps, so it can be repeated for more on the same topic.
     pub fn plan(&mut self, topic: Topic) -> Vec<Step> {
         match topic {
             Topic::Example(at) => self.examples(at),
@@ -137,9 +60,9 @@ impl<'a> Planner<'a> {
         std::mem::take(&mut self.steps)
     }
 
-    /// The steps of a call that has been read.
+    /// The steps of one example call, with those that make its objects.
     pub fn example(&mut self, (callable, args): &(usize, Vec<Expression>)) -> Vec<Step> {
-        self.given(*callable, args);
+        self.example_call(*callable, args);
         std::mem::take(&mut self.steps)
     }
 
@@ -148,45 +71,49 @@ impl<'a> Planner<'a> {
         let is_stateful = stateful(self.contract).contains(&callable);
         let own = examples[first..].iter().filter(|it| it.0 == callable);
         for (callable, args) in own.take(if is_stateful { 1 } else { usize::MAX }) {
-            self.given(*callable, args);
+            self.example_call(*callable, args);
         }
         if is_stateful {
             self.inspect_all();
         }
     }
 
-    fn given(&mut self, index: usize, given: &[Expression]) -> Option<Option<usize>> {
+    /// Adds the call that an example writes, drawing any argument that it leaves open. Returns as
+    /// [`Self::call`] does.
+    fn example_call(&mut self, index: usize, given: &[Expression]) -> Option<Option<usize>> {
         let mut args = Vec::new();
         for (at, expression) in given.iter().enumerate() {
             args.push(match expression {
                 Expression::Any | Expression::Lambda(..) => self.argument(index, at, 0)?,
-                given => self.made(given)?,
+                given => self.example_value(given)?,
             });
         }
-        Some(self.finish(index, args))
+        Some(self.add_call(index, args))
     }
 
-    fn made(&mut self, given: &Expression) -> Option<Value> {
+    /// The value of an example's argument. It adds the steps that make any objects in it.
+    fn example_value(&mut self, given: &Expression) -> Option<Value> {
         match given {
-            Expression::Made(maker, args) => self.given(*maker, args)?.map(Value::Handle),
+            Expression::Made(maker, args) => self.example_call(*maker, args)?.map(Value::Handle),
             Expression::Holding(shape, items) => Some(Value::Items(
                 *shape,
-                items.iter().map(|it| self.made(it)).collect::<Option<_>>()?,
+                items.iter().map(|it| self.example_value(it)).collect::<Option<_>>()?,
             )),
             given => given.value().cloned(),
         }
     }
 
     fn batch(&mut self, index: usize) {
-        let count = if self.callable(index).parameters.is_empty() { 3 } else { BATCH };
+        let count = if self.callable(index).parameters.is_empty() { 3 } else { CALLS_PER_BATCH };
         self.drawer.constants = self.contract.whole.constants_of(self.callable(index));
         for at in 0..count {
             self.drawer.forget();
             self.drawer.size = [1, 2, 3, 4, 4, 5, 6, 6, 8, 14][10 * at / count];
             if let Some(args) = self.arguments(index, None, 0) {
                 let step = Step { callable: index, slot: None, args };
-                self.steps
-                    .extend(Some(step).filter(|it| count < BATCH || !self.steps.contains(it)));
+                self.steps.extend(
+                    Some(step).filter(|it| count < CALLS_PER_BATCH || !self.steps.contains(it)),
+                );
             }
         }
         self.steps.sort_by_key(Step::size);
@@ -194,7 +121,9 @@ impl<'a> Planner<'a> {
 
     fn corners(&mut self, index: usize, first: usize) {
         let getters = self.learned.getters_after(self.contract, index);
-        for (slot, args) in self.learned.corners[index][first..].iter().take(BATCH).enumerate() {
+        for (slot, args) in
+            self.learned.corners[index][first..].iter().take(CALLS_PER_BATCH).enumerate()
+        {
             self.steps.extend(observed(index, args.clone(), &getters, slot));
         }
     }
@@ -206,7 +135,7 @@ impl<'a> Planner<'a> {
         callables.retain(|&it| {
             self.callable(it).role != Role::Constructor || self.callable(it).parameters.len() > 1
         });
-        let (stretches, watches) = (1 + length / 20, length < 10);
+        let (stretches, inspects_each_change) = (1 + length / 20, length < 10);
         let makers = Vec::from_iter(
             stateful(self.contract)
                 .into_iter()
@@ -233,14 +162,14 @@ impl<'a> Planner<'a> {
                 else {
                     return;
                 };
-                let newcomers = if length > 20 { 2 } else { 15 };
-                let object = self.receiver(index, newcomers);
+                let percent_new = if length > 20 { 2 } else { 15 };
+                let object = self.receiver(index, percent_new);
                 self.call(index, object, 0);
-                if watches && !self.learned.is_pure[index] {
+                if inspects_each_change && !self.learned.is_pure[index] {
                     self.inspect_all();
                 }
             }
-            if !watches {
+            if !inspects_each_change {
                 self.inspect_all();
             }
         }
@@ -250,7 +179,7 @@ impl<'a> Planner<'a> {
         self.drawer.is_varied = true;
         let object = self.receiver(fills, 0);
         for index in [fills, drains].into_iter().take(1 + usize::from(fills != drains)) {
-            for _ in 0..LONG {
+            for _ in 0..LONG_TRIAL_CALLS {
                 self.call(index, object, 0);
             }
             self.inspect_all();
@@ -273,6 +202,8 @@ impl<'a> Planner<'a> {
         }
     }
 
+    /// Adds the calls that make an object of the class, or of a subclass, that `suits` accepts.
+    /// Gives its slot.
     fn make(&mut self, class: &str, depth: usize, suits: &dyn Fn(&str) -> bool) -> Option<usize> {
         let mut makers = self.contract.makers(class);
         makers.retain(|(it, _)| self.callable(*it).makes().is_some_and(suits));
@@ -289,12 +220,14 @@ impl<'a> Planner<'a> {
             self.drawer.pick(&self.learned.accepted[index]).filter(|_| self.drawer.chance(90));
         accepted.iter().flatten().flat_map(Value::all).for_each(|it| self.drawer.remember(it));
         let args = accepted.or_else(|| self.arguments(index, object, depth))?;
-        Some(self.finish(index, args))
+        Some(self.add_call(index, args))
     }
 
-    fn finish(&mut self, index: usize, args: Vec<Value>) -> Option<usize> {
+    /// Adds a call with these arguments, and gives the slot of its result if that is an object to
+    /// keep.
+    fn add_call(&mut self, index: usize, args: Vec<Value>) -> Option<usize> {
         let callable = self.callable(index);
-        // C's `list = insert(list, 3)` leaves the old pointer good for nothing.
+        // In C's `list = insert(list, 3)` the old pointer is stale, so the result takes its slot.
         let replaced = callable.parameters.iter().zip(&args).find_map(|(it, arg)| match arg {
             Value::Handle(slot) if it.passing == Passing::Mutable && !callable.has_receiver() => {
                 (it.of_type == callable.returns).then_some(*slot)
@@ -327,14 +260,16 @@ impl<'a> Planner<'a> {
         let callable = self.callable(index);
         let mut args = vec![Value::Null; callable.parameters.len()];
         let mut order: Vec<usize> = (usize::from(object.is_some())..args.len()).collect();
-        // What is looked for is drawn after what it is looked for in.
+        // Collections and texts are drawn first, so that an argument to search for in them can
+        // repeat one of their items.
         order.sort_by_key(|&at| {
             let of_type = &callable.parameters[at].of_type;
             (!of_type.is_collection(), *of_type != Type::Text)
         });
         for at in order {
             args[at] = self.argument(index, at, depth)?;
-            // `a.addAll(a)` is seldom meant, but an object must equal itself.
+            // A method's object is seldom meant to be its argument too, as in `a.addAll(a)`, so
+            // another is made. Only a pure method, such as `equals`, sometimes gets the same one.
             let compares = callable.returns != Type::Nothing && self.learned.is_pure[index];
             if let Some(class) = callable.parameters[at].of_type.class()
                 && object.is_some_and(|it| args[at] == Value::Handle(it))
@@ -402,7 +337,7 @@ impl<'a> Planner<'a> {
             args.iter_mut().zip(other).skip(at).take(1).for_each(|(arg, other)| *arg = other);
             self.callable(callable).fit_lengths(&mut args);
         }
-        self.finish(callable, args)
+        self.add_call(callable, args)
     }
 
     /// Calls every pure callable on each of the first few objects.

@@ -2,7 +2,7 @@
 
 use super::{Shape, Type, Value};
 
-/// What the items of an empty collection are, until another example shows.
+/// The type of an empty collection's items, until another example shows what they are.
 fn open() -> Type {
     Type::Unknown(String::new())
 }
@@ -60,8 +60,9 @@ pub fn join(a: Type, b: Type) -> Type {
     }
 }
 
-/// A tuple inside a collection is a record, such as a point, if all its examples are equally long.
-/// So is a pair on its own, given twice or more.
+/// Decides which tuples have a fixed length, as a point has. One inside a collection does if all
+/// its examples are equally long. One that is a whole argument does if it has two or more examples,
+/// and each is a pair.
 pub fn with_fixed_tuples(of_type: Type, examples: &[&Value], is_inner: bool) -> Type {
     let inner = || examples.iter().flat_map(|it| it.parts()).collect::<Vec<_>>();
     match of_type {

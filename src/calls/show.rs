@@ -29,7 +29,7 @@ pub struct Shown {
     pub results: Vec<(String, Type)>,
 }
 
-/// A text between double quotes, with the escapes that the five languages share.
+/// A text between two `quote`s, with the escapes that the five languages share.
 pub fn quoted(text: &str, quote: char) -> String {
     let escaped = text.chars().map(|letter| match letter {
         '\n' => "\\n".into(),
@@ -145,7 +145,8 @@ impl<'a> Listing<'a> {
         callable
     }
 
-    /// A class's name starts the code, or follows `new` or `struct`.
+    /// Puts the student's name for a class in place of the task's. That name starts the code, or
+    /// follows `new` or `struct`.
     fn in_own_names(&self, code: String) -> String {
         let mut classes = self.binding.into_iter().flat_map(|it| &it.classes);
         let start =
@@ -158,6 +159,8 @@ impl<'a> Listing<'a> {
             .map_or(code.clone(), |(_, own)| format!("{before}{}{after}", own.name))
     }
 
+    /// An unused name for a variable, made from the name of a class or a parameter: `BankAccount`
+    /// gives `account`, and then `account2`.
     fn fresh(&mut self, like: &str) -> String {
         let capital =
             like.rfind(char::is_uppercase).filter(|_| like.starts_with(char::is_uppercase));
@@ -176,7 +179,7 @@ impl<'a> Listing<'a> {
     }
 
     fn literal(&self, value: &Value, of_type: &Type, written: &str) -> String {
-        if let (Value::Handle(slot), _) = (value, of_type) {
+        if let Value::Handle(slot) = value {
             return self.variables.get(slot).cloned().unwrap_or_default();
         } else if let Type::Either(choices) = of_type
             && let Some(choice) = choices.iter().find(|it| super::shape::fits(value, it))

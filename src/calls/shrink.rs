@@ -1,13 +1,14 @@
-//! Simpler forms of a failing trial, the boldest first. They stay within the author's `values`.
+//! Simpler forms of a failing trial, the largest changes first. They stay within the author's
+//! `values`.
 
 use std::collections::BTreeSet;
 
 use super::{Contract, Guide, Step, Type, Value};
 
-/// Of a long collection, only this many items are tried one by one.
-const MAX_SINGLE: usize = 24;
+/// Of a long collection or trial, only this many items or steps are tried one by one.
+const MAX_TRIED_SINGLY: usize = 24;
 
-/// The places of the steps that are not removed, and that need no object from one that is.
+/// The indices of the steps that are not removed, and that need no object from a removed step.
 pub fn remaining(steps: &[Step], is_removed: impl Fn(usize, &Step) -> bool) -> Vec<usize> {
     let (mut kept, mut made) = (Vec::new(), BTreeSet::new());
     for (at, step) in steps.iter().enumerate() {
@@ -23,28 +24,29 @@ pub fn without(steps: &[Step], is_removed: impl Fn(usize, &Step) -> bool) -> Vec
     remaining(steps, is_removed).into_iter().map(|at| steps[at].clone()).collect()
 }
 
-/// Each call in a row of one callable made like the one before, so that they can be shown as a loop.
+/// In each series of calls of one callable, makes every call after the second a copy of the second,
+/// so that they can be shown as a loop.
 pub fn alike(steps: &[Step]) -> Vec<Step> {
     let rows = steps.chunk_by(|a, b| a.callable == b.callable && a.slot.or(b.slot).is_none());
     let alike = |row: &[Step]| (0..row.len()).map(|at| row[at.min(1)].clone()).collect::<Vec<_>>();
     rows.flat_map(alike).collect()
 }
 
-/// The steps with all of the last one's arguments shorter, which keeps their sizes equal; with one
-/// number or text made simpler wherever it stands, which keeps ties; and with one argument of one
-/// step made simpler.
+/// Simpler forms of the steps, of three sorts. All of the last step's arguments are shortened at
+/// once, which keeps equal sizes equal. One number or text is simplified wherever it stands, which
+/// keeps ties. One argument of one step is simplified alone.
 pub fn simpler<'a>(
     steps: &'a [Step],
     contract: &'a Contract,
 ) -> impl Iterator<Item = Vec<Step>> + 'a {
-    let places = steps.iter().enumerate().rev().take(MAX_SINGLE);
+    let places = steps.iter().enumerate().rev().take(MAX_TRIED_SINGLY);
     let places = places.flat_map(|(at, step)| (0..step.args.len()).map(move |arg| (at, arg)));
     let singly = places.flat_map(move |(at, arg)| {
         let step = &steps[at];
         let callable = &contract.interface.callables[step.callable];
         let (parameter, guide) = (&callable.parameters[arg], &contract.guides[step.callable][arg]);
         let values = match parameter.length_of.is_empty() {
-            true => values(&step.args[arg], &parameter.of_type, guide, 0),
+            true => simpler_values(&step.args[arg], &parameter.of_type, guide, 0),
             false => Vec::new(),
         };
         values.into_iter().flat_map(move |value| {
@@ -114,13 +116,13 @@ fn replace(value: &mut Value, old: &Value, new: &Value) {
     }
 }
 
-fn values(value: &Value, of_type: &Type, guide: &Guide, depth: usize) -> Vec<Value> {
+fn simpler_values(value: &Value, of_type: &Type, guide: &Guide, depth: usize) -> Vec<Value> {
     let least = guide.lengths.filter(|_| depth == 0).map_or(0, |(least, _)| least);
-    let inner = |value, of_type| values(value, of_type, guide, depth + 1);
+    let inner = |value, of_type| simpler_values(value, of_type, guide, depth + 1);
     let mut simpler = match (value, of_type) {
         (_, Type::Either(choices)) => {
             let own = choices.iter().find(|choice| super::shape::fits(value, choice));
-            return own.map_or(Vec::new(), |choice| values(value, choice, guide, depth));
+            return own.map_or(Vec::new(), |choice| simpler_values(value, choice, guide, depth));
         }
         _ if guide.samples.contains(value) => {
             let mut samples: Vec<&Value> =
@@ -185,7 +187,7 @@ fn shorter<T: Clone>(items: &[T], least: usize) -> Vec<Vec<T>> {
     let (front, back) = items.split_at(items.len() / 2);
     let halves = [front, back].into_iter().filter(|_| items.len() > 3).map(<[T]>::to_vec);
     let but_one =
-        (0..items.len().min(MAX_SINGLE)).map(|at| [&items[..at], &items[at + 1..]].concat());
+        (0..items.len().min(MAX_TRIED_SINGLY)).map(|at| [&items[..at], &items[at + 1..]].concat());
     halves.chain(but_one).filter(|it| it.len() >= least).collect()
 }
 
@@ -208,7 +210,7 @@ fn ties_simpler<'a>(
     let with = |old: &Value, new: Value| {
         items.iter().map(|it| if it == old { &new } else { it }).cloned().collect()
     };
-    let ties = (0..items.len().min(MAX_SINGLE)).filter(is_first_tie).map(|at| &items[at]);
+    let ties = (0..items.len().min(MAX_TRIED_SINGLY)).filter(is_first_tie).map(|at| &items[at]);
     ties.flat_map(|old| simpler(old).into_iter().map(move |new| with(old, new))).collect()
 }
 
@@ -217,7 +219,7 @@ fn each_simpler<'a, T: Clone>(
     simpler: impl Fn(usize, &'a T) -> Vec<T>,
 ) -> Vec<Vec<T>> {
     let with = |at: usize, item: T| [&items[..at], &[item], &items[at + 1..]].concat();
-    let places = items.iter().enumerate().take(MAX_SINGLE);
+    let places = items.iter().enumerate().take(MAX_TRIED_SINGLY);
     places
         .flat_map(|(at, item)| simpler(at, item).into_iter().map(move |it| with(at, it)))
         .collect()

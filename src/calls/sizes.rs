@@ -7,8 +7,8 @@
 use super::{Callable, Guide, Shape, Type, Value};
 
 /// Every size in an [`Experiment`] starts as this, so that none is cut to nothing.
-const FULL: usize = 3;
-/// The pairs among them grow as its square.
+const FULL_LENGTH: usize = 3;
+/// The most sizes that are looked at for one callable, since each pair of them needs experiments.
 const MAX_SIZES: usize = 6;
 
 /// The length of an argument, or of its first row.
@@ -25,8 +25,10 @@ pub enum Assumption {
     Equal(Size, Size),
 }
 
-/// Four lists of arguments. A crash on a `broken` one shows the assumption, if there is none on
-/// the other two: the sizes being small was then not the cause.
+/// Four lists of arguments that test one assumption. For "`a` is as long as `b`" the lengths are 3
+/// and 3 in `full`, 2 and 2 in `smaller`, and 2 and 3, then 3 and 2, in `broken`. A crash on a
+/// `broken` list shows the assumption, provided that the other two do not crash: shortness alone
+/// was then not the cause.
 pub struct Experiment {
     pub full: Vec<Value>,
     pub smaller: Vec<Value>,
@@ -41,7 +43,7 @@ fn length(value: &Value) -> Option<usize> {
     }
 }
 
-/// It grows by repeating itself.
+/// Cuts a text or a collection to this length, or extends it by repeating its items.
 fn resize(value: &mut Value, length: usize) {
     match value {
         Value::Text(text) => *text = text.chars().cycle().take(length).collect(),
@@ -55,7 +57,7 @@ fn rows(value: &mut Value) -> &mut [Value] {
 }
 
 impl Size {
-    /// Those that neither a type nor the author has fixed.
+    /// The sizes of a callable's arguments that neither a type nor the author has fixed.
     fn all(callable: &Callable, guides: &[Guide]) -> Vec<Size> {
         let is_free = |it: &Type| match it {
             Type::Items { shape, length, .. } => *shape != Shape::Set && length.is_none(),
@@ -111,7 +113,7 @@ impl Assumption {
         }
     }
 
-    /// Changes the arguments so that it holds.
+    /// Shortens the arguments so that the assumption holds.
     pub fn impose(self, args: &mut [Value]) {
         let (a, b) = match self {
             Assumption::Rectangular(parameter) => {
@@ -138,18 +140,18 @@ impl Assumption {
             sizes.iter().for_each(|it| it.set(&mut args, length));
             args
         };
-        let full = with(args, &sizes, FULL);
-        let cut = |sizes: &[Size]| with(&full, sizes, FULL - 1);
+        let full = with(args, &sizes, FULL_LENGTH);
+        let cut = |sizes: &[Size]| with(&full, sizes, FULL_LENGTH - 1);
         let (smaller, broken) = match self {
             Assumption::Equal(a, b) => (cut(&[a, b]), [cut(&[a]), cut(&[b])]),
             Assumption::Rectangular(at) => {
                 let mut ragged = [full.clone(), full.clone()];
-                resize(rows(&mut ragged[0][at]).first_mut()?, FULL - 1);
-                resize(rows(&mut ragged[1][at]).last_mut()?, FULL - 1);
+                resize(rows(&mut ragged[0][at]).first_mut()?, FULL_LENGTH - 1);
+                resize(rows(&mut ragged[1][at]).last_mut()?, FULL_LENGTH - 1);
                 (cut(&sizes), ragged)
             }
         };
-        let is_full = sizes.iter().all(|it| it.of(&full) == Some(FULL)) && self.holds(&full);
+        let is_full = sizes.iter().all(|it| it.of(&full) == Some(FULL_LENGTH)) && self.holds(&full);
         is_full.then_some(Experiment { full, smaller, broken })
     }
 

@@ -111,7 +111,8 @@ impl Value {
         }
     }
 
-    /// How much there is to read in it. Of two failures, the smaller is shown.
+    /// A score for how hard the value is to read. Of two failures, the one with the smaller score
+    /// is shown.
     pub fn size(&self) -> u64 {
         let own = match self {
             // "a" reads more easily than "" or "-".

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::Agreement;
 use crate::judge::transcript::plain;
 
-const MAX_FORMS: usize = 200;
+const MAX_LINE_FORMS: usize = 200;
 /// With more decimals than this, a number was not rounded on purpose.
-const MAX_ROUNDED: usize = 5;
+const MAX_ROUNDED_DECIMALS: usize = 5;
 const NEGATIONS: [&str; 8] = ["not", "no", "non", "never", "isn", "doesn", "cannot", "false"];
 
 /// A minus is a sign unless it follows a word or a number.
@@ -33,9 +33,9 @@ static THOUSANDS: LazyLock<Regex> =
 pub struct Phrasing {
     /// Its wording, as stems.
     words: BTreeSet<String>,
-    /// Those that every text has.
+    /// The stems that every text has. `None` until a text has been seen.
     always: Option<BTreeSet<String>>,
-    /// The kinds of line that it has.
+    /// The [`Self::form`] of each line that has been seen.
     forms: BTreeSet<String>,
     /// How many decimals its numbers have. If that varies, they are not rounded.
     decimals: BTreeSet<usize>,
@@ -49,11 +49,11 @@ fn number(token: &str) -> Option<f64> {
     token.parse().ok().filter(|_| token.ends_with(|c: char| c.is_ascii_digit()))
 }
 
-fn is_mark(token: &str) -> bool {
+fn is_punctuation(token: &str) -> bool {
     !token.ends_with(char::is_alphanumeric)
 }
 
-/// "Items" is "item".
+/// The word in lower case, without a plural's s: "Items" gives "item".
 fn stem(word: &str) -> String {
     let word = word.to_lowercase();
     word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&word).into()
@@ -65,14 +65,14 @@ fn lines(text: &str) -> Vec<String> {
     lines
 }
 
-/// The order of a student's arithmetic decides the last digit of a decimal: 0.125 may be a hair
-/// less, and round to 0.12.
+/// Whether two numbers differ by at most 1 in their last decimal. The order of a student's
+/// arithmetic can decide that digit: 0.125 may come out slightly less, and round to 0.12.
 fn is_within_a_digit(wanted: &str, given: &str) -> bool {
     let Some((a, b)) = number(wanted).zip(number(given)) else { return false };
     let unit = decimals(wanted)
         .filter(|it| Some(*it) == decimals(given))
         .map_or(0.0, |it| 10f64.powi(-(it as i32)));
-    let is_unrounded = decimals(wanted).max(decimals(given)) > Some(MAX_ROUNDED);
+    let is_unrounded = decimals(wanted).max(decimals(given)) > Some(MAX_ROUNDED_DECIMALS);
     let noise = if is_unrounded || unit > 0.0 { 1e-9 * a.abs().max(1.0) } else { 0.0 };
     wanted == given || (a - b).abs() < 1.01 * unit + noise
 }
@@ -89,7 +89,7 @@ fn is_same_text(wanted: &[String], given: &[String]) -> bool {
 
 fn decimals(token: &str) -> Option<usize> {
     let (_, decimals) = token.split_once('.').filter(|_| number(token).is_some())?;
-    Some(if decimals.contains(['e', 'E']) { MAX_ROUNDED + 1 } else { decimals.len() })
+    Some(if decimals.contains(['e', 'E']) { MAX_ROUNDED_DECIMALS + 1 } else { decimals.len() })
 }
 
 impl Phrasing {
@@ -98,7 +98,7 @@ impl Phrasing {
         texts
             .into_iter()
             .flat_map(|text| tokens(text))
-            .filter(|it| !is_mark(it))
+            .filter(|it| !is_punctuation(it))
             .map(stem)
             .collect()
     }
@@ -113,7 +113,7 @@ impl Phrasing {
         self.decimals.extend(tokens(text).into_iter().filter_map(decimals));
         self.always.get_or_insert_with(|| all.clone()).retain(|word| all.contains(word));
         let forms: Vec<String> = text.lines().map(|line| self.form(line)).collect();
-        self.forms.extend(forms.into_iter().take(MAX_FORMS.saturating_sub(self.forms.len())));
+        self.forms.extend(forms.into_iter().take(MAX_LINE_FORMS.saturating_sub(self.forms.len())));
     }
 
     pub fn has_text(&self) -> bool {
@@ -126,12 +126,14 @@ impl Phrasing {
         let Some((a, b)) = number(wanted).zip(number(given)) else { return wanted == given };
         let places = match (decimals(wanted), decimals(given)) {
             (None, _) => return a == b,
-            (Some(own), Some(given @ 2..)) if own > MAX_ROUNDED || self.decimals.len() > 1 => {
+            (Some(own), Some(given @ 2..))
+                if own > MAX_ROUNDED_DECIMALS || self.decimals.len() > 1 =>
+            {
                 given.min(own.max(2))
             }
             (Some(own), _) => own,
         };
-        (a - b).abs() <= 0.5001 * 10f64.powi(-(places.min(MAX_ROUNDED) as i32))
+        (a - b).abs() <= 0.5001 * 10f64.powi(-(places.min(MAX_ROUNDED_DECIMALS) as i32))
             || is_within_a_digit(wanted, given)
     }
 
@@ -140,11 +142,13 @@ impl Phrasing {
         !text.is_empty() && text.lines().all(|line| self.forms.contains(&self.form(line)))
     }
 
-    /// The different things that a line has, with its values masked, so that lists are alike.
+    /// The set of a line's tokens, with each number as `0` and each word that is not wording as
+    /// `?`. Order and repeats are dropped, so that lists of any length are alike: "age: 3, 4" and
+    /// "age: 5, 6, 7" both give `, 0 : age`.
     fn form(&self, line: &str) -> String {
         let masked = tokens(line).into_iter().map(|token| match token {
             _ if number(token).is_some() => "0".into(),
-            _ if is_mark(token) || self.words.contains(&stem(token)) => stem(token),
+            _ if is_punctuation(token) || self.words.contains(&stem(token)) => stem(token),
             _ => "?".to_string(),
         });
         Vec::from_iter(masked.collect::<BTreeSet<_>>()).join(" ")
@@ -153,7 +157,7 @@ impl Phrasing {
     fn values<'a>(&self, text: &'a str) -> Vec<&'a str> {
         tokens(text)
             .into_iter()
-            .filter(|it| !is_mark(it) && !self.words.contains(&stem(it)))
+            .filter(|it| !is_punctuation(it) && !self.words.contains(&stem(it)))
             .collect()
     }
 
@@ -241,7 +245,8 @@ impl Phrasing {
         }
     }
 
-    /// Each number that has a clause to itself, after the nearest word of the reference's there.
+    /// Each number that is the only one in its clause, with its label: the nearest word of the
+    /// reference's in that clause. "(age 3, weight 4.5)" gives `age` with 3, and `weight` with 4.5.
     fn labelled<'a>(&self, text: &'a str) -> Vec<(String, &'a str)> {
         let clauses = text.split([',', ';', '(', ')', '|', '\n']).map(tokens);
         let labelled = clauses.filter_map(|clause| {

@@ -10,38 +10,43 @@ use crate::judge::Dice;
 
 /// No way of solving a first-year task is too slow for whole numbers up to this.
 pub const SMALL: i128 = 20;
-/// Nor for a text or a collection of up to this length.
+/// No way of solving a first-year task is too slow for a text or a collection of up to this length.
 pub const SHORT: usize = 16;
-/// The largest that is tried unasked, constants apart.
-const LARGE: usize = 20_000;
-const MAX_REMEMBERED: usize = 24;
+/// The bound on random integers. Those made from the reference's constants or the examples may be
+/// larger.
+const MAX_DRAWN_INT: usize = 20_000;
+const MAX_RECENT_VALUES: usize = 24;
 const MAX_FOCUSED_TEXTS: usize = 3;
 /// The longest that a constant can make a text or a collection.
 const MAX_NAMED_LENGTH: usize = 32;
 
+/// Draws random arguments, and remembers recent ones so that it can repeat them.
 pub struct Drawer {
     pub dice: Dice,
     pub constants: Vec<Value>,
     /// What has been drawn lately, to be drawn again.
     recent: Vec<Value>,
     /// The length of the last collection, since two often need the same.
-    length: Option<usize>,
+    last_length: Option<usize>,
     /// The last collection that was a whole argument, since two are often compared.
-    collection: Option<Value>,
+    last_collection: Option<Value>,
     /// See [`Drawer::focus`].
     focus: Option<Vec<Value>>,
     /// Collections have about this many items at most.
     pub size: usize,
-    /// Each number and text is unlike the recent ones, so that an order shows.
+    /// Recent numbers and texts are not repeated, so that items in the wrong order can be told
+    /// apart.
     pub is_varied: bool,
     /// Texts are names, which must not be taken for numbers where they are printed.
     pub has_only_letters: bool,
+    /// The integers that may be drawn.
     pub range: RangeInclusive<i128>,
     /// The slots and classes of the objects that can be passed, each class with all it extends.
     pub objects: Vec<(usize, Vec<String>)>,
 }
 
-/// The part of a [`Guide`] that is about one place inside a parameter.
+/// A position inside a parameter, such as the keys of a map, with what the examples have there.
+/// `depth` is 0 for the argument itself.
 #[derive(Clone)]
 struct Place<'a> {
     guide: &'a Guide,
@@ -49,7 +54,8 @@ struct Place<'a> {
     depth: usize,
 }
 
-/// Where the examples show which is which, a day is not drawn for a month, nor a month for a day.
+/// Texts of digits are kept apart from other texts: given the example `("May", "15")`, a day is not
+/// drawn for a month, nor a month for a day.
 pub fn is_digits(text: &str) -> bool {
     text.parse::<u64>().is_ok()
 }
@@ -70,8 +76,8 @@ impl Drawer {
             dice,
             constants,
             recent,
-            length: None,
-            collection: None,
+            last_length: None,
+            last_collection: None,
             focus: None,
             size: 4,
             is_varied: false,
@@ -91,15 +97,17 @@ impl Drawer {
 
     pub fn forget(&mut self) {
         self.recent.clear();
-        (self.length, self.collection) = (None, None);
+        (self.last_length, self.last_collection) = (None, None);
     }
 
-    /// From now on, most texts are one of a few, and most numbers come from a short run or from
-    /// the reference's constants. Only so is a board ever filled, or a name given a second mark.
-    /// The seed chooses the numbers, so that a choice that led far can be made again.
+    /// From now on, most texts are one of a few, and most numbers come from a short range or from
+    /// the reference's constants. Without such repeats a board would never be filled, nor a student
+    /// in a grade book given a second mark. The seed chooses the numbers, so that a choice that led
+    /// to a rare answer can be made again.
     pub fn focus(&mut self, seed: u64) {
         let named = self.constants.iter().filter_map(Value::number).map(|it| it as i128);
-        let mut named: Vec<i128> = named.filter(|it| (2..LARGE as i128).contains(it)).collect();
+        let mut named: Vec<i128> =
+            named.filter(|it| (2..MAX_DRAWN_INT as i128).contains(it)).collect();
         let mut dice = Dice::new(seed);
         let numbers = if !named.is_empty() && dice.below(5) < 2 {
             let one = dice.pick(&named);
@@ -124,8 +132,8 @@ impl Drawer {
         if self.is_focused() && !is_wanted {
             return;
         }
-        if self.recent.len() == MAX_REMEMBERED {
-            self.recent.remove(self.dice.below(MAX_REMEMBERED));
+        if self.recent.len() == MAX_RECENT_VALUES {
+            self.recent.remove(self.dice.below(MAX_RECENT_VALUES));
         }
         self.recent.push(value.clone());
     }
@@ -133,18 +141,20 @@ impl Drawer {
     /// `None` if it needs an object and there is none.
     pub fn argument(&mut self, of_type: &Type, guide: &Guide) -> Option<Value> {
         let place = Place { guide, examples: guide.examples.iter().collect(), depth: 0 };
-        let value = self.like_the_last(of_type, guide).or_else(|| self.value(of_type, &place))?;
+        let value =
+            self.vary_last_collection(of_type, guide).or_else(|| self.value(of_type, &place))?;
         if matches!(value, Value::Items(..)) {
-            self.collection = Some(value.clone());
+            self.last_collection = Some(value.clone());
         }
         Some(value)
     }
 
-    /// Now and then a variation of the last collection, if the author has not said what this holds.
-    fn like_the_last(&mut self, of_type: &Type, guide: &Guide) -> Option<Value> {
+    /// Now and then a variation of the last collection, unless the author's `values` or examples
+    /// restrict the parameter.
+    fn vary_last_collection(&mut self, of_type: &Type, guide: &Guide) -> Option<Value> {
         let has_own_texts = !guide.examples.is_empty() && of_type.any(&|it| *it == Type::Text);
         let is_free = guide.samples.is_empty() && guide.lengths.is_none() && !has_own_texts;
-        let Some(Value::Items(shape, items)) = self.collection.clone() else { return None };
+        let Some(Value::Items(shape, items)) = self.last_collection.clone() else { return None };
         if !is_free || items.is_empty() || of_type.has_object() || !self.chance(25) {
             return None;
         }
@@ -157,9 +167,9 @@ impl Drawer {
         Some(Value::Items(shape, items)).filter(|it| shape::fits(it, of_type) && !has_handle(it))
     }
 
-    /// The items in another order or a stretch of them, and then perhaps with one more, fewer or
-    /// changed. That gives anagrams, rotations and parts, and what just fails to be one. There must
-    /// be an item, and one is left.
+    /// The items in another order, or a slice of them, and then perhaps with one added, removed or
+    /// changed. That gives anagrams, rotations and substrings, and near misses of each. `items`
+    /// must not be empty, and the result never is.
     fn variation<T: Clone + PartialEq>(&mut self, mut items: Vec<T>) -> Vec<T> {
         let [a, b] = [(); 2].map(|()| self.dice.below(items.len()));
         match self.dice.below(7) {
@@ -181,7 +191,7 @@ impl Drawer {
         items
     }
 
-    /// Now and then a length that the reference names, or one beside it.
+    /// Now and then a length that is one of the reference's constants, or is off it by one.
     fn named_length(&mut self, place: &Place) -> Option<usize> {
         let lengths = self.constants.iter().filter_map(Value::number).map(|it| it as usize);
         let lengths: Vec<usize> = lengths.filter(|it| (3..MAX_NAMED_LENGTH).contains(it)).collect();
@@ -251,7 +261,7 @@ impl Drawer {
     }
 
     fn count(&mut self, place: &Place) -> usize {
-        let count = match (place.guide.lengths.filter(|_| place.depth == 0), self.length) {
+        let count = match (place.guide.lengths.filter(|_| place.depth == 0), self.last_length) {
             (Some((least, most)), _) => {
                 let span = if self.chance(80) { self.size } else { most };
                 least + self.dice.below(span.min(most - least) + 1)
@@ -262,7 +272,7 @@ impl Drawer {
                 self.dice.below(self.size + 1).max(self.dice.below(self.size + 1))
             }),
         };
-        self.length = Some(count);
+        self.last_length = Some(count);
         count
     }
 
@@ -357,11 +367,12 @@ impl Drawer {
             (68..84, _) => 1 + below(SMALL as usize),
             (84..92, _) => 1 + below(if place.depth == 0 { 130 } else { 99 }),
             (92..96, _) => -below(130),
-            _ => below(if place.depth == 0 { LARGE } else { 1000 }),
+            _ => below(if place.depth == 0 { MAX_DRAWN_INT } else { 1000 }),
         }
     }
 
-    /// Quarters add up exactly, so that the order of a student's arithmetic decides no comparison.
+    /// A whole number or a known constant, plus some quarters. Quarters add up exactly in binary,
+    /// so the order of a student's arithmetic does not change the result.
     fn decimal(&mut self, place: &Place) -> f64 {
         let quarters = self.dice.pick(&[0.0, 0.0, 0.25, 0.5, 0.75, -0.25]);
         match self.known_number(place) {

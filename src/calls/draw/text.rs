@@ -2,7 +2,7 @@
 
 use super::{Drawer, Place, Value, is_digits};
 
-/// Those of letters alone come first.
+/// The first four have only letters, which `text` relies on.
 const ALPHABETS: [&str; 9] = [
     "ab",
     "abc",
@@ -16,7 +16,7 @@ const ALPHABETS: [&str; 9] = [
 ];
 
 impl Drawer {
-    /// The characters that the examples, the reference or recent texts have.
+    /// The characters in these values, apart from control characters.
     fn letters<'v>(values: impl IntoIterator<Item = &'v Value>) -> Vec<char> {
         let letters = values.into_iter().flat_map(|value| match value {
             Value::Char(letter) => vec![*letter],
@@ -60,7 +60,7 @@ impl Drawer {
         let mut recent = texts(self.recent.iter().filter(|_| !is_inner).collect());
         recent.retain(|it| !self.is_varied && !it.is_empty() && !is_digits(it));
         if let Some(recent) = self.pick(&recent).filter(|_| self.chance(55)) {
-            return self.retyped(&recent);
+            return self.varied_text(&recent);
         }
         if let Some(constant) = self.pick(&constants).filter(|_| !self.is_varied && self.chance(20))
         {
@@ -87,7 +87,8 @@ impl Drawer {
         let length = least + self.dice.below(if is_inner { 4 } else { self.size + 2 });
         let length = self.named_length(place).unwrap_or(length);
         let mut letters: Vec<char> = (0..length).map(|_| self.dice.pick(&alphabet)).collect();
-        // A count of two digits is a case of its own.
+        // Repeat one letter over ten times, since a count with two digits is a corner case, as in
+        // run-length encoding.
         if (1..=4).contains(&length) && !is_inner && self.chance(5) {
             letters.splice(..0, std::iter::repeat_n(letters[0], 10));
         } else if self.chance(10) {
@@ -97,7 +98,7 @@ impl Drawer {
     }
 
     /// A variation of a text, now and then with a space added or a letter's case changed.
-    fn retyped(&mut self, text: &str) -> String {
+    fn varied_text(&mut self, text: &str) -> String {
         let mut letters = self.variation(text.chars().collect());
         let at = self.dice.below(letters.len());
         match self.dice.below(8) {

@@ -1,8 +1,9 @@
 //! Finds whose fault each failure is, so that one fault costs one check.
 //!
-//! Suppose `pop` gives the wrong item after `push(1); push(2)`. The failure is shrunk, and the object
-//! is then asked everything else. If `peek` is wrong too, and does not call `pop`, the object was
-//! spoilt before `pop` was called, and the last call that changed it pays. Otherwise `pop` does.
+//! Suppose `pop` gives the wrong item after `push(1); push(2)`. The failure is shrunk, and the
+//! object is then asked everything else. If `peek` is wrong too, and does not call `pop`, the
+//! object was spoilt before `pop` was called, and the last call that changed it pays. Otherwise
+//! `pop` does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,18 +14,21 @@ use crate::error::{Error, Result};
 
 /// Each probe that changes the object needs a run of its own.
 const MAX_CHANGING_PROBES: usize = 8;
-/// A failure that needs this many changes is one of a collection that has grown.
+/// A failure that needs this many earlier steps is taken to come from a collection that has grown,
+/// and not from any one of those steps.
 const MANY_CHANGES: usize = 6;
 
-/// Says whether a function is right once these functions, which it calls, are the reference's.
-/// It is not, if that cannot be tried.
+/// Says whether a function passes once the listed functions, which it calls, are replaced by the
+/// reference's. False if that cannot be tried.
 pub type Mend<'a> = &'a dyn Fn(usize, &[usize]) -> Result<bool>;
 
+/// A callable whose check fails, with the failure that shows its fault.
 pub struct Charge {
     pub callable: usize,
-    /// It may show in a later call, of another callable.
+    /// The call that goes wrong here may be a later one, of another callable.
     pub failure: Failure,
-    /// The object is spoilt, so that any callable could go wrong after the same changes.
+    /// The callable leaves its object in a wrong state, so any callable could go wrong after the
+    /// same changes.
     spoils: bool,
 }
 
@@ -54,8 +58,9 @@ impl Exam<'_, '_> {
             for failure in self.tallies[index].failures.clone() {
                 let is_mended = self.stands_alone(index) && blame.excused.contains_key(&index);
                 if self.charge_of(index, &blame).is_none() && !is_mended {
-                    let mut charge = self.look_into(failure, &blame, mend)?;
-                    // What the course has written is right, so the student's last call was not.
+                    let mut charge = self.diagnose(failure, &blame, mend)?;
+                    // Code that the course supplies is right, so the fault is charged to the last
+                    // call of the student's own code.
                     if self.callable(charge.callable).is_supplied {
                         let mut called = charge.failure.trial.steps.iter().map(|it| it.callable);
                         let Some(own) = called.rfind(|&it| !self.callable(it).is_supplied) else {
@@ -77,7 +82,8 @@ impl Exam<'_, '_> {
     fn add(&mut self, charge: Charge, blame: &mut Blame) {
         let (shown_by, culprit) = (charge.failure.step().callable, charge.callable);
         blame.excused.extend((culprit != shown_by).then_some((shown_by, culprit)));
-        // An override is described under the name of what it overrides.
+        // An object's description lists an override under the getter that it overrides, so every
+        // callable of that name is distrusted.
         let namesakes = (0..self.tallies.len())
             .filter(|&it| self.callable(it).name == self.callable(shown_by).name);
         self.distrusted.extend(namesakes.collect::<Vec<_>>());
@@ -100,7 +106,7 @@ impl Exam<'_, '_> {
         blame.charges.push(charge);
     }
 
-    /// Whether the student's code for the first may call the second.
+    /// Whether the student's code for `caller` may call `callee`, directly or not.
     pub(super) fn calls(&self, caller: usize, callee: usize) -> bool {
         let Some((own, binding)) = self.candidate.declared else { return false };
         let both = binding.callables[caller].as_ref().zip(binding.callables[callee].as_ref());
@@ -112,69 +118,72 @@ impl Exam<'_, '_> {
         })
     }
 
-    /// Whether the first has the second make some of its changes. A constructor that uses a setter
-    /// does, but that every object comes from a constructor does not count.
+    /// Whether the caller changes state through the callee, as a constructor does that uses a
+    /// setter. Calling a constructor does not count.
     fn relies_on(&self, caller: usize, callee: usize) -> bool {
         let changes =
             !self.oracle.learned().is_pure[callee] && self.callable(callee).has_receiver();
         changes && self.calls(caller, callee) && !self.calls(callee, caller)
     }
 
-    /// Whether a call of it is the same whatever came before.
+    /// Whether the callable's answers are independent of all earlier calls.
     pub(super) fn stands_alone(&self, callable: usize) -> bool {
         !self.callable(callable).involves_objects() && !self.contract.interface.has_state
     }
 
-    fn look_into(&mut self, failure: Failure, blame: &Blame, mend: Mend) -> Result<Charge> {
+    fn diagnose(&mut self, failure: Failure, blame: &Blame, mend: Mend) -> Result<Charge> {
         let index = failure.step().callable;
-        let laid_to = |callable, failure| Ok(Charge { callable, failure, spoils: false });
+        let charged_to = |callable, failure| Ok(Charge { callable, failure, spoils: false });
         if failure.got.outcome == Outcome::Missing {
-            return laid_to(index, failure);
+            return charged_to(index, failure);
         }
         // The object that it returned may have been wrong only by a getter that is now distrusted.
         let last = failure.trial.keeping(|at, _| at == failure.before().len());
         let is_wrong =
             self.judge(&last, std::slice::from_ref(&failure.got))[0].0 == Agreement::Wrong;
         if let Some(charge) = blame.charges.first().filter(|_| !is_wrong) {
-            return laid_to(charge.callable, failure);
+            return charged_to(charge.callable, failure);
         }
-        // Each look at another hang would take seconds, and one broken link explains them all.
+        // Shrinking another hang would take seconds, and one spoilt object, such as a list with a
+        // cycle, explains them all.
         let hangs_too = |it: &&Charge| it.spoils && it.failure.timed_out() && failure.timed_out();
         if let Some(earlier) = blame.charges.iter().find(hangs_too) {
-            return laid_to(earlier.callable, failure);
+            return charged_to(earlier.callable, failure);
         }
         let failure = self.with_fewest_steps(failure)?;
         let charged = blame.charges.iter().map(|it| it.callable);
         let callees: Vec<usize> = charged.filter(|&it| self.calls(index, it)).collect();
         if self.stands_alone(index) {
             let is_right = !callees.is_empty() && mend(index, &callees)?;
-            return laid_to(if is_right { callees[0] } else { index }, failure);
+            return charged_to(if is_right { callees[0] } else { index }, failure);
         }
-        let wrong = self.wrong_beside(&failure)?;
+        let wrong = self.wrong_in_same_state(&failure)?;
         if let Some(earlier) = blame.charges.iter().find(|it| self.explains(it, &failure, &wrong)) {
-            return laid_to(earlier.callable, failure);
+            return charged_to(earlier.callable, failure);
         }
-        // A getter has just been asked. What takes arguments may not have had the same ones.
+        // A charged callee explains the failure, unless it is a getter that was right in this
+        // state. Any other callee may have been probed with other arguments, so its being right
+        // proves nothing.
         let getters = self.oracle.learned().getters(&self.contract.interface);
         if let Some(callee) =
             callees.into_iter().find(|it| wrong.contains(it) || !getters.contains(it))
         {
-            return laid_to(callee, failure);
+            return charged_to(callee, failure);
         }
         let spoiler = match self.spoiler(&failure, &wrong, blame) {
-            None => self.idler(&failure)?,
+            None => self.faulty_no_op(&failure)?,
             spoiler => spoiler,
         };
         let mut charged = blame.charges.iter().map(|it| it.callable);
         if let Some(callee) = charged.find(|it| spoiler.is_some_and(|own| self.relies_on(own, *it)))
         {
-            return laid_to(callee, failure);
+            return charged_to(callee, failure);
         }
         Ok(Charge { callable: spoiler.unwrap_or(index), spoils: spoiler.is_some(), failure })
     }
 
     /// The callables that are wrong in the state in which the failure's last call was made.
-    fn wrong_beside(&mut self, failure: &Failure) -> Result<BTreeSet<usize>> {
+    fn wrong_in_same_state(&mut self, failure: &Failure) -> Result<BTreeSet<usize>> {
         let (before, learned) = (failure.before(), self.oracle.learned());
         let mut wrong = BTreeSet::from([failure.step().callable]);
         if self.contract.recording.is_some() {
@@ -184,7 +193,8 @@ impl Exam<'_, '_> {
         probes.retain(|it| !wrong.contains(&it.callable) && !self.tallies[it.callable].is_avoided);
         let (pure, changing): (Vec<Step>, Vec<Step>) =
             probes.into_iter().partition(|it| learned.can_leave_out(it));
-        // An object that a probe returns is described by getters, one of which may be what is wrong.
+        // An object that a probe returns is described by getters, one of which may be what is
+        // wrong.
         let distrusted =
             std::mem::replace(&mut self.distrusted, learned.getters(&self.contract.interface));
         for probes in changing.chunks(1).take(MAX_CHANGING_PROBES).chain([&pure[..]]) {
@@ -199,8 +209,9 @@ impl Exam<'_, '_> {
         Ok(wrong)
     }
 
-    /// Whether the failure comes after changes like those that spoilt an object for this charge.
-    /// `wrong` has the callables that are wrong beside it.
+    /// Whether the failure is likely an effect of the charged fault. It is if that fault spoils an
+    /// object and the failure comes after at least the same calls, in any order, or if both need
+    /// [`MANY_CHANGES`]. `wrong` is as [`Self::wrong_in_same_state`] gives it.
     fn explains(&self, charge: &Charge, failure: &Failure, wrong: &BTreeSet<usize>) -> bool {
         let kind = |step: &Step| {
             let callable = self.callable(step.callable);
@@ -212,24 +223,29 @@ impl Exam<'_, '_> {
                 .rfind(|it| self.contract.interface.class(it).is_some())
                 .unwrap_or(&callable.id)
         };
-        let [enough, made] =
+        let [of_charge, of_failure] =
             [&charge.failure, failure].map(|it| it.before().iter().map(kind).collect::<Vec<_>>());
         let count = |all: &[&str], kind: &str| all.iter().filter(|it| **it == kind).count();
-        let has_each = enough.iter().all(|kind| count(&made, kind) >= count(&enough, kind));
-        let are_long = enough.len().min(made.len()) >= MANY_CHANGES;
-        // Every failure comes after a constructor, so that alone is not enough.
-        let is_telling = enough.len() > 1 || wrong.contains(&charge.failure.step().callable);
+        let has_each =
+            of_charge.iter().all(|kind| count(&of_failure, kind) >= count(&of_charge, kind));
+        let are_long = of_charge.len().min(of_failure.len()) >= MANY_CHANGES;
+        // Every failure comes after a constructor, so one step in common proves nothing, unless the
+        // call that showed the charged fault is wrong here too.
+        let is_telling = of_charge.len() > 1 || wrong.contains(&charge.failure.step().callable);
         (charge.spoils && has_each && is_telling) || are_long
     }
 
-    /// The call before the last that is at fault, if the object was already wrong at the last.
+    /// The callable that spoilt the object, if the object was already wrong before the failure's
+    /// last call.
     fn spoiler(&self, failure: &Failure, wrong: &BTreeSet<usize>, blame: &Blame) -> Option<usize> {
         let (before, last) = (failure.before(), failure.step());
         let change = before.last()?;
-        // A step that should change nothing would have been shrunk away if it did not.
+        // Shrinking removes the steps that change nothing. If one that is pure in the reference is
+        // left, the student's version of it has a side effect.
         let is_shrunk = before.len() < MANY_CHANGES && !failure.timed_out();
-        let meddler = before.iter().find(|it| is_shrunk && self.oracle.learned().can_leave_out(it));
-        if let Some(step) = meddler.or_else(|| self.maker_of_twin(last, before)) {
+        let meant_to_be_pure =
+            before.iter().find(|it| is_shrunk && self.oracle.learned().can_leave_out(it));
+        if let Some(step) = meant_to_be_pure.or_else(|| self.maker_of_shared_state(last, before)) {
             return Some(step.callable);
         }
         let is_wrong_sooner = |it: usize| {
@@ -250,9 +266,10 @@ impl Exam<'_, '_> {
         (is_shared || is_plain).then_some(change.callable)
     }
 
-    /// The call before the last, if in the reference it changes nothing that can be seen, as when
-    /// a duplicate is added to a set. The failure needs it, so the student's does change something.
-    fn idler(&self, failure: &Failure) -> Result<Option<usize>> {
+    /// The callable of the step before the last, if in the reference that step changes nothing that
+    /// can be seen, as when a duplicate is added to a set. The shrunk failure needs the step, so
+    /// the student's version does change something.
+    fn faulty_no_op(&self, failure: &Failure) -> Result<Option<usize>> {
         let before = failure.before();
         let is_shrunk = before.len() < MANY_CHANGES && !failure.timed_out();
         let Some((change, earlier)) = before.split_last().filter(|it| it.0.slot.is_none()) else {
@@ -270,9 +287,9 @@ impl Exam<'_, '_> {
         Ok(is_idle.then_some(change.callable))
     }
 
-    /// Where a change to one object shows in another of its class, the two share what they should
-    /// not, and that began when the later of them was made.
-    fn maker_of_twin<'s>(&self, last: &Step, before: &'s [Step]) -> Option<&'s Step> {
+    /// Where a change to one object shows in another of its class, the two share state that they
+    /// should not. This gives the step that made the later of them, where the sharing began.
+    fn maker_of_shared_state<'s>(&self, last: &Step, before: &'s [Step]) -> Option<&'s Step> {
         let change = before.iter().rposition(|it| it.slot.is_none())?;
         let changed = before[change].handles().next()?;
         let maker = |slot| before.iter().position(|it| it.slot == Some(slot));

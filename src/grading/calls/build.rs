@@ -14,8 +14,10 @@ use crate::runner::{Built, Machine, Unbuilt};
 use crate::submission::Source;
 use crate::text;
 
+/// A program that has been built with a driver.
 pub struct Driven {
     pub program: Box<dyn Program>,
+    /// What its source declares.
     pub own: Interface,
     pub binding: Binding,
     /// As it was handed in.
@@ -68,8 +70,9 @@ pub fn build_nudged(
     })
 }
 
-/// `is_strict` is given for the reference alone. A student's callable that the driver cannot be
-/// compiled with is left out, so that it costs its own check and no other.
+/// `is_strict` is `None` for a student's program, and `Some` for the reference. If the driver's
+/// call of a student's callable does not compile, that callable is left out and the build is tried
+/// again, so that it costs its own check and no other.
 fn build_as(
     source: &Source,
     exercise: &Exercise,
@@ -119,7 +122,7 @@ fn build_as(
                     continue;
                 }
                 match machine.build(&driven, exercise)? {
-                    Ok(built) if has_all(&built, &binding, source, &built_as) => built,
+                    Ok(built) if has_needed_files(&built, &binding, source, &built_as) => built,
                     _ if is_only_about_the_driver(&unbuilt.printed, source, &built_as) => {
                         return without_driver(unbuilt, source, exercise, machine).map(Err);
                     }
@@ -161,7 +164,8 @@ fn misfits(printed: &str, driven: &Source) -> BTreeSet<usize> {
     lines.filter_map(|line| Driving::marked(driver.lines().nth(line.checked_sub(1)?)?)).collect()
 }
 
-/// A driver is a file of its own, or follows the last line of the student's.
+/// Whether the compiler's messages point only at the driver, which is a file of its own or follows
+/// the last line of the student's.
 fn is_only_about_the_driver(printed: &str, source: &Source, built_as: &[String]) -> bool {
     let files = source.files.iter().zip(built_as);
     let lines = files.flat_map(|((_, text), path)| {
@@ -172,8 +176,9 @@ fn is_only_about_the_driver(printed: &str, source: &Source, built_as: &[String])
     is_named && !are_past_the_end.contains(&false) && !printed.contains("File \"")
 }
 
-/// A `}` that is missing at the end of a file shows in the driver. If the student's files have no
-/// mistake of their own, the fault may be ours.
+/// Builds the student's files alone, to find their own error: a `}` that is missing at the end of a
+/// file is otherwise reported in the driver. If they have none, the fault may be ours, and a person
+/// is asked.
 fn without_driver(
     driven: Unbuilt,
     source: &Source,
@@ -190,8 +195,14 @@ fn without_driver(
     })
 }
 
-/// A second attempt at a build leaves out the files that do not compile.
-fn has_all(built: &Built, binding: &Binding, source: &Source, built_as: &[String]) -> bool {
+/// Whether the build kept every file that declares something of the task. A second attempt at a
+/// build leaves out the files that do not compile.
+fn has_needed_files(
+    built: &Built,
+    binding: &Binding,
+    source: &Source,
+    built_as: &[String],
+) -> bool {
     let needed = binding
         .callables
         .iter()
@@ -204,7 +215,8 @@ fn has_all(built: &Built, binding: &Binding, source: &Source, built_as: &[String
     built.files.len() > 1 && files.all(|(_, path)| built.files.iter().any(|(own, _)| own == path))
 }
 
-/// Without the driver, which the student has never seen.
+/// The build's messages with the student's own file names, and without the lines that say a file
+/// was included from the driver, which the student has never seen.
 fn in_own_terms(unbuilt: Unbuilt, source: &Source, built_as: &[String]) -> Unbuilt {
     let lines =
         unbuilt.printed.lines().filter(|it| !(it.contains(Driving::FILE) && it.contains("from ")));

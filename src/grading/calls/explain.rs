@@ -9,14 +9,14 @@ use crate::judge::transcript::{Ending, Transcript};
 use crate::result::{Evidence, Verdict};
 use crate::text;
 
-/// Of more lines than this, the middle is left to the replay command.
+/// In a longer listing the middle is left out, and only the replay command shows it.
 const MAX_LINES: usize = 40;
 const MAX_CALL_CHARACTERS: usize = 120;
 /// A token must fit on a command line.
 const MAX_TOKEN_BYTES: usize = 100_000;
 
 /// A difference in words.
-pub struct Told {
+pub struct Explanation {
     /// What the callable does wrong, in words that fit every student who has the fault.
     pub cause: String,
     pub message: String,
@@ -31,7 +31,7 @@ impl Exam<'_, '_> {
         let (callable, own) = (self.callable(last.callable), &self.callable(culprit).id);
         listing.add_all(&steps[..steps.len() - 1]);
         let (shown, is_alone) = (listing.call(last), listing.lines.is_empty());
-        let Told { cause, mut message, mut evidence } =
+        let Explanation { cause, mut message, mut evidence } =
             self.tell(last, failure.expected(), &failure.got, failure.difference, &shown);
         if failure.got.outcome == Outcome::Missing {
             return Verdict::failed(format!("`{own}` {cause}"), message);
@@ -116,12 +116,12 @@ impl Exam<'_, '_> {
         got: &Answer,
         difference: Difference,
         shown: &Shown,
-    ) -> Told {
+    ) -> Explanation {
         let (callable, listing) = (self.callable(step.callable), self.listing());
         let (call, (throw, threw)) =
             (text::clip(&shown.call, MAX_CALL_CHARACTERS), self.contract.calling().throw());
         let is_silent = !callable.gives_answer();
-        let told = |cause: &str, message: String| Told {
+        let told = |cause: &str, message: String| Explanation {
             cause: cause.into(),
             message,
             evidence: Vec::new(),
@@ -182,7 +182,7 @@ impl Exam<'_, '_> {
                             },
                         }
                     });
-                Told {
+                Explanation {
                     evidence: evidence.into(),
                     ..told(
                         "prints the wrong text",
@@ -242,7 +242,7 @@ impl Exam<'_, '_> {
         }
     }
 
-    fn ended(&self, ending: &Ending, call: &str, should: &str) -> Told {
+    fn ended(&self, ending: &Ending, call: &str, should: &str) -> Explanation {
         let mut run = Transcript { ending: ending.clone(), ..Transcript::default() };
         let (cause, message) = match ending::fault(&mut run, 0, &self.exercise.spec.limits) {
             Some(fault) if matches!(ending, Ending::Limit(_) | Ending::Crash(_)) => {
@@ -264,7 +264,7 @@ impl Exam<'_, '_> {
                 ),
             ),
         };
-        Told { cause, message, evidence: Vec::new() }
+        Explanation { cause, message, evidence: Vec::new() }
     }
 }
 

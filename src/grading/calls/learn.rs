@@ -14,14 +14,17 @@ use crate::error::{Error, Result};
 use crate::judge::Dice;
 use crate::text;
 
+/// The reference while it is being studied, when what is known of it can still be changed.
 pub type Learner<'a> = Reference<'a, Box<Known>>;
 
-/// The dice of these trials are apart from those of the trials that students are given.
+/// These trials number their random streams from here, so that none is also the stream of a trial
+/// that students are given.
 const FIRST_STREAM: u64 = 1 << 40;
-/// Each may be a wait for the time limit.
-const MAX_LIMITS: usize = 4;
+/// How often a trial that reaches a limit is tried, each time with a narrower range of integers.
+/// Each attempt may have to wait for the time limit.
+const MAX_NARROWING_ATTEMPTS: usize = 4;
 /// The lengths of the trials that show which methods change their object.
-const SEQUENCES: [usize; 8] = [6, 6, 24, 6, 6, 24, 6, 24];
+const PURITY_TRIAL_LENGTHS: [usize; 8] = [6, 6, 24, 6, 6, 24, 6, 24];
 
 fn refuse(reference: &Learner, reasons: Vec<String>) -> Result<()> {
     if reasons.is_empty() {
@@ -34,10 +37,10 @@ fn refuse(reference: &Learner, reasons: Vec<String>) -> Result<()> {
     )))
 }
 
-/// Which numbers are too large, what is assumed of sizes, what constructors accept, which
+/// Learns which numbers are too large, what is assumed of sizes, what constructors accept, which
 /// callables are pure, and where the corner cases are.
-pub fn habits(reference: &mut Learner) -> Result<()> {
-    let (contract, mut chancy) = (reference.contract, BTreeSet::new());
+pub fn behaviour(reference: &mut Learner) -> Result<()> {
+    let (contract, mut nondeterministic) = (reference.contract, BTreeSet::new());
     refuse(reference, contract.gaps())?;
     refuse(reference, unfit_examples(reference)?)?;
     let mut batches = Vec::new();
@@ -51,7 +54,7 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
             reference.known.learned.assumptions[index] = assumptions;
             trial = within_limits(reference, Topic::Batch(index), index as u64)?;
         }
-        chancy.extend(by_chance(reference, &trial)?);
+        nondeterministic.extend(first_nondeterministic(reference, &trial)?);
         if callable.role == Role::Constructor {
             let returned = trial.keeping(|at, _| is_accepted(&trial.answers[at])).steps;
             reference.known.learned.accepted[index] =
@@ -69,17 +72,19 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
             && (callable.returns != Type::Nothing || callable.prints)
     });
     let mut trials = Vec::new();
-    let mut hopeful = reference.known.learned.clone();
-    unsure.iter().for_each(|&it| hopeful.is_pure[it] = true);
-    for (at, length) in SEQUENCES.into_iter().enumerate().filter(|_| !stateful(contract).is_empty())
+    let mut assumed_pure = reference.known.learned.clone();
+    unsure.iter().for_each(|&it| assumed_pure.is_pure[it] = true);
+    for (at, length) in
+        PURITY_TRIAL_LENGTHS.into_iter().enumerate().filter(|_| !stateful(contract).is_empty())
     {
-        for _ in 0..MAX_LIMITS {
-            hopeful.ranges.clone_from(&reference.known.learned.ranges);
+        for _ in 0..MAX_NARROWING_ATTEMPTS {
+            assumed_pure.ranges.clone_from(&reference.known.learned.ranges);
             let dice = Dice::stream(reference.seed, 2 * FIRST_STREAM + at as u64);
-            let (trial, too_much) = reference
-                .inside(Planner::new(contract, &hopeful, dice).plan(Topic::Mixed(length)))?;
-            if !too_much.is_some_and(|step| narrow(reference, &step)) {
-                chancy.extend(by_chance(reference, &trial)?);
+            let (trial, over_limit) = reference.keep_inside_task(
+                Planner::new(contract, &assumed_pure, dice).plan(Topic::Mixed(length)),
+            )?;
+            if !over_limit.is_some_and(|step| narrow(reference, &step)) {
+                nondeterministic.extend(first_nondeterministic(reference, &trial)?);
                 trials.push(trial);
                 break;
             }
@@ -92,7 +97,7 @@ pub fn habits(reference: &mut Learner) -> Result<()> {
             table_of(id)
         )
     };
-    refuse(reference, chancy.iter().map(chance).collect())?;
+    refuse(reference, nondeterministic.iter().map(chance).collect())?;
     let mut pure = Vec::new();
     for callable in unsure {
         pure.extend(changes_nothing(reference, callable, &trials)?.then_some(callable));
@@ -116,12 +121,12 @@ pub fn is_accepted(answer: &Answer) -> bool {
 /// An example is always tried, so one that would be left out is the author's mistake.
 fn unfit_examples(reference: &Learner) -> Result<Vec<String>> {
     let (contract, mut unfit) = (reference.contract, Vec::new());
-    let is_whole = |it: &&(usize, Vec<_>)| {
+    let has_only_values = |it: &&(usize, Vec<_>)| {
         it.1.iter().all(|it: &crate::calls::expression::Expression| it.value().is_some())
     };
-    for example in contract.examples.iter().filter(is_whole) {
+    for example in contract.examples.iter().filter(has_only_values) {
         let steps = Planner::new(contract, &reference.known.learned, Dice::new(0)).example(example);
-        if !reference.inside(steps.clone())?.0.steps.is_empty() {
+        if !reference.keep_inside_task(steps.clone())?.0.steps.is_empty() {
             continue;
         }
         let why = match reference.run(0, &steps)?.pop().map(|it| it.outcome) {
@@ -138,17 +143,18 @@ fn unfit_examples(reference: &Learner) -> Result<Vec<String>> {
 }
 
 fn within_limits(reference: &mut Learner, topic: Topic, stream: u64) -> Result<Answered> {
-    for _ in 1..MAX_LIMITS {
-        match reference.planned(topic, FIRST_STREAM + stream)? {
+    for _ in 1..MAX_NARROWING_ATTEMPTS {
+        match reference.plan_trial(topic, FIRST_STREAM + stream)? {
             (_, Some(step)) if narrow(reference, &step) => {}
             (trial, _) => return Ok(trial),
         }
     }
-    Ok(reference.planned(topic, FIRST_STREAM + stream)?.0)
+    Ok(reference.plan_trial(topic, FIRST_STREAM + stream)?.0)
 }
 
-/// Leaves out whole numbers like those of a step that reached a limit, and says whether it could.
-/// The bounds are far apart, so that the machine's speed does not decide which is taken.
+/// Narrows the callable's range of integers to leave out those of a step that reached a limit, and
+/// says whether the range changed. The bounds are far apart, so that the machine's speed does not
+/// decide which is taken.
 fn narrow(reference: &mut Learner, step: &Step) -> bool {
     let numbers = step
         .args
@@ -180,15 +186,19 @@ pub fn differs(reference: &Learner, step: &Step, expected: &Answer, again: &Answ
         || (prints && expected.printed != again.printed)
 }
 
-/// The first callable whose answer is another under another seed.
-fn by_chance<'a>(reference: &Learner<'a>, trial: &Answered) -> Result<Option<&'a String>> {
+/// The id of the first callable whose answer changes when the trial is run under another seed.
+fn first_nondeterministic<'a>(
+    reference: &Learner<'a>,
+    trial: &Answered,
+) -> Result<Option<&'a String>> {
     let again = reference.run(1, &trial.steps)?;
     let mut steps = trial.steps.iter().zip(trial.answers.iter().zip(&again));
     let found = steps.find(|(step, (expected, again))| differs(reference, step, expected, again));
     Ok(found.map(|(step, _)| &reference.contract.interface.callables[step.callable].id))
 }
 
-/// Leaves out each call of it but the last, and sees whether any answer is then another.
+/// Leaves out each call of the callable but the last, and sees whether any answer changes. False
+/// too if no trial had a call to leave out.
 fn changes_nothing(reference: &Learner, callable: usize, trials: &[Answered]) -> Result<bool> {
     let mut was_seen = false;
     for Answered { steps, answers } in trials {
@@ -210,7 +220,8 @@ fn changes_nothing(reference: &Learner, callable: usize, trials: &[Answered]) ->
     Ok(was_seen)
 }
 
-/// How the reference words its texts, and whether every check has a call that could fail it.
+/// Learns how the reference words its texts, and refuses the lab if a check has no call that could
+/// fail it.
 pub fn answers(reference: &mut Learner) -> Result<()> {
     let contract = reference.contract;
     let callables = &contract.interface.callables;

@@ -1,5 +1,5 @@
-//! Tries a function that fails with the reference's version of the failing functions that it calls.
-//! If it is right then, the fault is theirs alone.
+//! Tests a failing function again, with the reference's version of each failing function that it
+//! calls. If it then passes, the fault is in those callees alone.
 
 use std::collections::BTreeSet;
 
@@ -73,7 +73,7 @@ fn mended(
                 .filter(|it| taken.insert(&it.name));
             let new: String = helpers.chain([asked]).map(text_of).collect::<Option<_>>()?;
             let new =
-                reading::with_words(&new, |word| (word == asked.name).then_some(&theirs.name));
+                reading::replace_words(&new, |word| (word == asked.name).then_some(&theirs.name));
             edits.push((theirs.definition.bytes.clone(), new));
         }
         *text = reading::edited(text, edits);

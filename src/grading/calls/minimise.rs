@@ -7,10 +7,11 @@ use crate::calls::{Agreement, Step};
 use crate::error::Result;
 use crate::result::Way;
 
-/// Attempts are counted and not timed, so that a busy machine shrinks just as far.
-const BUDGET: i32 = 160;
+/// An ordinary attempt costs 1, and a slow one more. Attempts are counted and not timed, so that a
+/// busy machine shrinks just as far.
+const ATTEMPT_BUDGET: i32 = 160;
 const COST_OF_A_SLOW_START: i32 = 5;
-const STEPS_THAT_COST_A_RUN: usize = 150;
+const STEPS_PER_EXTRA_COST: usize = 150;
 const COST_OF_A_TIMEOUT: i32 = 80;
 
 struct Shrinker<'e, 'a, 'b> {
@@ -20,7 +21,9 @@ struct Shrinker<'e, 'a, 'b> {
 }
 
 impl Exam<'_, '_> {
-    /// The failure at the last of the steps, if every step before it that changes anything is right.
+    /// Runs the steps, and gives the failure at the last one if it is of the same callable and
+    /// `Agreement` as `like`. `None` too if an earlier step was wrong in a way that derails the
+    /// rest.
     pub(super) fn attempt(&mut self, steps: &[Step], like: &Failure) -> Result<Option<Failure>> {
         let ends_alike =
             |steps: &[Step]| steps.last().is_some_and(|it| it.callable == like.step().callable);
@@ -37,13 +40,13 @@ impl Exam<'_, '_> {
     }
 
     pub(super) fn with_fewest_steps(&mut self, failure: Failure) -> Result<Failure> {
-        let mut shrinker = Shrinker { exam: self, best: failure, budget: BUDGET };
+        let mut shrinker = Shrinker { exam: self, best: failure, budget: ATTEMPT_BUDGET };
         shrinker.remove_steps().map(|()| shrinker.best)
     }
 
     pub(super) fn with_simplest_arguments(&mut self, failure: Failure) -> Result<Failure> {
         // The smallest calls are tried first, so a hang is seldom worth more waiting.
-        let budget = if failure.timed_out() { 0 } else { BUDGET };
+        let budget = if failure.timed_out() { 0 } else { ATTEMPT_BUDGET };
         let mut shrinker = Shrinker { exam: self, best: failure, budget };
         shrinker.simplify().map(|()| shrinker.best)
     }
@@ -57,7 +60,7 @@ impl Shrinker<'_, '_, '_> {
         let is_slow = self.exam.contract.language.profile().abilities().starts_slowly
             && self.exam.candidate.program.way() != Way::Fast;
         self.budget -= if is_slow { COST_OF_A_SLOW_START } else { 1 };
-        self.budget -= (steps.len() / STEPS_THAT_COST_A_RUN) as i32;
+        self.budget -= (steps.len() / STEPS_PER_EXTRA_COST) as i32;
         let Some(failure) = self.exam.attempt(steps, &self.best)? else { return Ok(false) };
         self.budget -= if failure.timed_out() { COST_OF_A_TIMEOUT } else { 0 };
         // A wrong answer is not made simpler by turning into a hang.
@@ -83,7 +86,8 @@ impl Shrinker<'_, '_, '_> {
             let (mut end, before) = (self.best.trial.steps.len() - 1, self.best.trial.steps.len());
             while end > 0 {
                 let start = end.saturating_sub(width);
-                // An object's first step is in every long stretch, and takes all the others with it.
+                // Removing the step that makes an object removes every step that uses it, so such
+                // steps are only removed one at a time.
                 self.removes(|at, step| {
                     (start..end).contains(&at) && (width == 1 || step.slot.is_none())
                 })?;

@@ -1,4 +1,5 @@
-//! Marks functions and classes: makes the calls, finds whose fault each failure is, and explains it.
+//! Marks functions and classes: makes the calls, finds whose fault each failure is, and explains
+//! it.
 //!
 //! [`judge_calls`] needs only a program with a driver in it, and an [`Oracle`]. With the `cli`
 //! feature, [`build`] makes such a program, and the oracle can be the reference itself.

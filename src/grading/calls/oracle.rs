@@ -30,7 +30,8 @@ impl Oracle for Recording {
         Ok(Arc::new(self.trials[index].clone()))
     }
 
-    /// It can tell for the start of a recorded trial, with any steps left out that change nothing.
+    /// A recording can answer only for the start of a recorded trial, from which steps that change
+    /// nothing may have been left out.
     fn answer(&self, steps: &[Step]) -> Result<Option<Answered>> {
         let within = |trial: &Answered| {
             let (mut recorded, mut answers) = (trial.steps.iter().zip(&trial.answers), Vec::new());

@@ -19,16 +19,18 @@ use crate::judge::transcript::Ending;
 use crate::lab::Exercise;
 use crate::runner::Machine;
 
-/// The steps that are kept for the next student. Any others are worked out again.
-const MAX_KEPT_STEPS: usize = 30_000;
+/// Answered trials are cached for the next student, up to about this many steps. The rest are
+/// worked out again.
+const MAX_CACHED_STEPS: usize = 30_000;
 /// An answer that is larger is of no use in a report.
 const MAX_ANSWER_BYTES: usize = 20_000;
-/// Each is a run, and may find one more call on which a C reference crashes.
-const MAX_ROUNDS: usize = 60;
+/// How often a trial is run again without its calls that are outside the task. A crash ends a run
+/// of a C reference, so each round may find only one more.
+const MAX_FILTER_ROUNDS: usize = 60;
 /// A batch is drawn again while fewer of its calls than this are inside the task.
-const MIN_CALLS: usize = 50;
-const MAX_DRAWS: usize = 8;
-/// With fewer, a method might never be called.
+const MIN_CALLS_PER_BATCH: usize = 50;
+const MAX_BATCH_DRAWS: usize = 8;
+/// With fewer generated runs, a method might never be called.
 const MIN_RUNS: u32 = 20;
 
 /// What is known of each exercise's reference, or why its lab was refused. It is shared by all who
@@ -40,8 +42,9 @@ pub struct References(Mutex<HashMap<String, Result<Arc<Known>, String>>>);
 pub struct Known {
     pub learned: Learned,
     pub runs: usize,
-    count: usize,
-    kept: Mutex<(usize, HashMap<usize, Arc<Answered>>)>,
+    trial_count: usize,
+    /// The size of the cache, counted in steps, and the answered trials by their indices.
+    cache: Mutex<(usize, HashMap<usize, Arc<Answered>>)>,
     /// Programs that no thread is using, for each [`Nudge`].
     idle: [Mutex<Vec<Box<dyn Program>>>; 3],
 }
@@ -76,8 +79,9 @@ pub fn oracle_of<'a>(
         let known =
             Known { learned: Learned::nothing(&contract.interface), runs, ..Known::default() };
         let mut reference = Reference { exercise, contract, machine, seed, known: Box::new(known) };
-        let learned = learn::habits(&mut reference).and_then(|()| {
-            reference.known.count = Topic::all(contract, &reference.known.learned, runs).count();
+        let learned = learn::behaviour(&mut reference).and_then(|()| {
+            reference.known.trial_count =
+                Topic::all(contract, &reference.known.learned, runs).count();
             learn::answers(&mut reference)
         });
         let known = match learned {
@@ -96,7 +100,7 @@ pub fn oracle_of<'a>(
 }
 
 impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
-    /// Its answers as they come, whether or not the calls are inside the task.
+    /// The reference's answers, whether or not the calls are inside the task.
     pub fn run(&self, seed: u64, steps: &[Step]) -> Result<Vec<Answer>> {
         self.run_nudged(Nudge::None, seed, steps)
     }
@@ -121,28 +125,34 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
     }
 
     /// The answers up to a call that reads outside an array, at either of its ends.
-    pub fn guarded(&self, steps: &[Step]) -> Result<Vec<Answer>> {
+    pub fn run_guarded(&self, steps: &[Step]) -> Result<Vec<Answer>> {
         let has_ended = |answers: &[Answer]| {
             answers.last().is_some_and(|it| matches!(it.outcome, Outcome::Ended(_)))
         };
         let answers = self.run(0, steps)?;
-        let seed = self.contract.calling().seed_of_other_guards().filter(|_| !has_ended(&answers));
+        let seed = self.contract.calling().underrun_guard_seed().filter(|_| !has_ended(&answers));
         let others = seed.map(|seed| self.run(seed, steps)).transpose()?;
         Ok(others.filter(|it| has_ended(it)).unwrap_or(answers))
     }
 
-    /// Also gives the step at which a limit was reached, if one was.
-    pub fn inside(&self, steps: Vec<Step>) -> Result<(Answered, Option<Step>)> {
+    /// Runs the steps, and keeps those that are inside the task, with their answers. If a call
+    /// outside it may have changed state or ended the run, the rest are run again without that
+    /// call. Also gives the first step that reached a limit or gave too large an answer, if any
+    /// did.
+    pub fn keep_inside_task(&self, steps: Vec<Step>) -> Result<(Answered, Option<Step>)> {
         let mut steps = without(&steps, |_, it| !self.known.learned.is_as_assumed(it));
-        let mut too_much = None;
+        let mut over_limit = None;
         for round in 1.. {
-            let answers = self.guarded(&steps)?;
-            let is_outside: Vec<bool> =
-                steps.iter().zip(&answers).map(|(step, it)| !self.is_inside(step, it)).collect();
+            let answers = self.run_guarded(&steps)?;
+            let is_outside: Vec<bool> = steps
+                .iter()
+                .zip(&answers)
+                .map(|(step, it)| !self.is_inside_task(step, it))
+                .collect();
             let (mut made, mut spoiled) = (BTreeSet::new(), None);
             for (at, (step, answer)) in steps.iter().zip(&answers).enumerate() {
                 let is_limit = matches!(answer.outcome, Outcome::Ended(Ending::Limit(_)));
-                too_much = too_much
+                over_limit = over_limit
                     .or((is_limit || bytes(answer) > MAX_ANSWER_BYTES).then(|| step.clone()));
                 // A call that went wrong half way may have changed its object.
                 let was_called = step.handles().all(|slot| made.contains(&slot));
@@ -156,7 +166,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
                 .last()
                 .is_some_and(|it| matches!(it.outcome, Outcome::Ended(Ending::Limit(_))));
             match spoiled {
-                Some((_, false)) if round < MAX_ROUNDS => {
+                Some((_, false)) if round < MAX_FILTER_ROUNDS => {
                     steps.truncate(if has_hung { answers.len() } else { steps.len() });
                     steps = without(&steps, |at, _| is_outside.get(at) == Some(&true));
                 }
@@ -164,7 +174,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
                     let end = spoiled.map_or(answers.len(), |(at, _)| at);
                     let trial =
                         Answered { steps, answers }.keeping(|at, _| at < end && !is_outside[at]);
-                    return Ok((self.without_roundings(trial)?, too_much));
+                    return Ok((self.without_roundings(trial)?, over_limit));
                 }
             }
         }
@@ -184,7 +194,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         }
     }
 
-    pub fn is_inside(&self, step: &Step, answer: &Answer) -> bool {
+    pub fn is_inside_task(&self, step: &Step, answer: &Answer) -> bool {
         let (callable, guides) = (
             &self.contract.interface.callables[step.callable],
             &self.contract.guides[step.callable],
@@ -211,14 +221,15 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
         }
     }
 
-    /// `stream` tells this trial's dice from every other's.
-    pub fn planned(&self, topic: Topic, stream: u64) -> Result<(Answered, Option<Step>)> {
+    /// Plans a trial on the topic, and returns as [`Self::keep_inside_task`] does. `stream` numbers
+    /// the trial's random stream, and must be no other trial's.
+    pub fn plan_trial(&self, topic: Topic, stream: u64) -> Result<(Answered, Option<Step>)> {
         let mut planner =
             Planner::new(self.contract, &self.known.learned, Dice::stream(self.seed, stream));
-        let (mut trial, mut too_much) = self.inside(planner.plan(topic))?;
+        let (mut trial, mut over_limit) = self.keep_inside_task(planner.plan(topic))?;
         let is_pure = |callable: usize| self.known.learned.is_pure[callable];
-        for _ in (1..MAX_DRAWS).filter(|_| matches!(topic, Topic::Batch(it) if is_pure(it))) {
-            if trial.steps.len() >= MIN_CALLS || too_much.is_some() {
+        for _ in (1..MAX_BATCH_DRAWS).filter(|_| matches!(topic, Topic::Batch(it) if is_pure(it))) {
+            if trial.steps.len() >= MIN_CALLS_PER_BATCH || over_limit.is_some() {
                 break;
             }
             let mut steps = planner.plan(topic);
@@ -228,18 +239,20 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
             }
             steps.extend(trial.steps);
             steps.sort_by_key(Step::size);
-            (trial, too_much) = self.inside(steps)?;
+            (trial, over_limit) = self.keep_inside_task(steps)?;
         }
-        Ok((trial, too_much))
+        Ok((trial, over_limit))
     }
 }
 
-/// A driver may have put a word before a file's name, and replaced the marks in it.
+/// A driver may have renamed the file, with a prefix and other punctuation: `Lab 4.py` becomes
+/// `own_Lab_4.py`.
 fn is_same_file(reported: &str, path: &str) -> bool {
     let letters = |name: &str| name.replace(|c: char| !c.is_ascii_alphanumeric(), "");
     letters(reported).ends_with(&letters(crate::text::file_name(path)))
 }
 
+/// A rough size of the answer.
 fn bytes(answer: &Answer) -> usize {
     let Outcome::Returned(values) = &answer.outcome else { return 0 };
     answer.printed.len() + values.iter().map(|it| it.size() as usize / 4).sum::<usize>()
@@ -251,25 +264,25 @@ impl<K: std::ops::Deref<Target = Known>> Oracle for Reference<'_, K> {
     }
 
     fn count(&self) -> usize {
-        self.known.count
+        self.known.trial_count
     }
 
     fn trial(&self, index: usize) -> Result<Arc<Answered>> {
-        if let Some(trial) = locked(&self.known.kept).1.get(&index) {
+        if let Some(trial) = locked(&self.known.cache).1.get(&index) {
             return Ok(trial.clone());
         }
         let topic = Topic::all(self.contract, &self.known.learned, self.known.runs).nth(index);
         let topic = topic.ok_or_else(|| Error::Internal(format!("there is no trial {index}")))?;
-        let trial = Arc::new(self.planned(topic, index as u64)?.0);
-        let (steps, kept) = &mut *locked(&self.known.kept);
-        if *steps < MAX_KEPT_STEPS {
+        let trial = Arc::new(self.plan_trial(topic, index as u64)?.0);
+        let (steps, cache) = &mut *locked(&self.known.cache);
+        if *steps < MAX_CACHED_STEPS {
             *steps += trial.steps.len() + trial.answers.iter().map(bytes).sum::<usize>() / 200;
-            kept.insert(index, trial.clone());
+            cache.insert(index, trial.clone());
         }
         Ok(trial)
     }
 
     fn answer(&self, steps: &[Step]) -> Result<Option<Answered>> {
-        Ok(Some(self.inside(steps.into())?.0))
+        Ok(Some(self.keep_inside_task(steps.into())?.0))
     }
 }

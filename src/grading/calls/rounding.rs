@@ -2,7 +2,7 @@
 //!
 //! Whether `0.3 * a + 0.7 * b` reaches 90 when both are 90 is an accident of binary arithmetic, and
 //! `(30 * a + 70 * b) / 100` is just as right. Such a call is found by running the reference with
-//! each of its inexact constants made a hair larger, and then a hair smaller.
+//! each of its inexact constants made slightly larger, and then slightly smaller.
 
 use super::reference::{Known, Reference};
 use crate::calls::reading::edited;
@@ -12,8 +12,8 @@ use crate::judge::compare::Compare;
 use crate::submission::Source;
 
 /// Far above the error of a calculation, and far below any tolerance.
-const HAIR: f64 = 1e-12;
-/// A text with this many digits in a row shows the hair itself.
+const RELATIVE_NUDGE: f64 = 1e-12;
+/// A text with this many digits in a row has an unrounded number, in which the nudge itself shows.
 const UNROUNDED_DIGITS: usize = 10;
 
 /// What is done to the reference's inexact constants.
@@ -26,7 +26,7 @@ pub enum Nudge {
 
 impl Nudge {
     fn of(self, number: f64) -> f64 {
-        number * [1.0, 1.0 + HAIR, 1.0 - HAIR][self as usize]
+        number * [1.0, 1.0 + RELATIVE_NUDGE, 1.0 - RELATIVE_NUDGE][self as usize]
     }
 
     pub fn apply(self, source: &mut Source, interface: &Interface) {
@@ -37,7 +37,8 @@ impl Nudge {
         }
     }
 
-    /// An argument that is one of the constants moves with it, so `gpa >= 3.7` is still tried on 3.7.
+    /// An argument that is one of the constants moves with it, so `gpa >= 3.7` is still tried on
+    /// 3.7.
     fn follow(self, value: &mut Value, interface: &Interface) {
         if let Value::Decimal(number) = value
             && interface.inexact.iter().any(|it| it.value == number.abs())
@@ -48,13 +49,15 @@ impl Nudge {
     }
 }
 
-fn shows_the_hair(answer: &Answer) -> bool {
+fn shows_the_nudge(answer: &Answer) -> bool {
     let values = answer.outcome.result().into_iter().flat_map(Value::all);
     let mut texts = values.filter_map(Value::text).chain([&*answer.printed]);
     texts.any(|it| it.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() >= UNROUNDED_DIGITS))
 }
 
 impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
+    /// The trial without the calls whose answers change under a nudge. It ends before the first
+    /// such call that changes state.
     pub fn without_roundings(&self, mut trial: Answered) -> Result<Answered> {
         let (contract, learned) = (self.contract, &self.known.learned);
         let tolerance = Tolerance::of(&Compare::default());
@@ -74,7 +77,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
             let is_changed = |at: usize, step: &Step| {
                 nudged.get(at).is_some_and(|it| {
                     standard.judge(step.callable, &trial.answers[at], it).0 >= Agreement::Unsure
-                        && !shows_the_hair(it)
+                        && !shows_the_nudge(it)
                         && !is_example(step)
                 })
             };

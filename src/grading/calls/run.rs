@@ -15,7 +15,8 @@ pub struct Run {
     pub errors: String,
 }
 
-/// It keeps all of the output, unlike an `Exchange`, since the last reply says which call hung.
+/// Unlike an `Exchange`, this keeps all the output of a program that was stopped, since the last
+/// reply says which call hung.
 pub fn run(
     program: &mut dyn Program,
     exercise: &Exercise,

@@ -14,20 +14,21 @@ use crate::error::Result;
 use crate::judge::transcript::Ending;
 use crate::text;
 
-/// The dice of these experiments are apart from those of every trial.
+/// These experiments number their random streams from here, so that none is also a trial's.
 const FIRST_STREAM: u64 = 1 << 50;
-const STEPS_IN_A_RUN: usize = 2000;
-/// In C each crash ends a run.
+const STEPS_PER_RUN: usize = 2000;
+/// Bounds the runs for one list of groups. In C each crash ends a run, so there may be many.
 const MAX_RUNS: usize = 500;
 
-/// The answers to each group of steps. A group has fewer where its process ended, and none once
-/// another has reached a limit all by itself.
+/// The answers to each group of steps, with many groups packed into one run. A group has fewer
+/// answers than steps if the process ended during it. If one reaches a limit with a run to itself,
+/// it and all later groups have none.
 fn answer_each(reference: &Learner, groups: &[Vec<Step>]) -> Result<Vec<Vec<Answer>>> {
     let mut all = Vec::new();
     'runs: for _ in 0..MAX_RUNS {
         let (left, mut steps) = (&groups[all.len()..], Vec::new());
         for group in left {
-            if steps.len() >= STEPS_IN_A_RUN {
+            if steps.len() >= STEPS_PER_RUN {
                 break;
             }
             steps.extend_from_slice(group);
@@ -35,7 +36,7 @@ fn answer_each(reference: &Learner, groups: &[Vec<Step>]) -> Result<Vec<Vec<Answ
         if left.is_empty() {
             break;
         }
-        let mut answers = reference.guarded(&steps)?.into_iter();
+        let mut answers = reference.run_guarded(&steps)?.into_iter();
         for (at, group) in left.iter().enumerate() {
             let own: Vec<Answer> = answers.by_ref().take(group.len()).collect();
             match own.last().map(|it| &it.outcome) {
@@ -48,7 +49,8 @@ fn answer_each(reference: &Learner, groups: &[Vec<Step>]) -> Result<Vec<Vec<Answ
         }
     }
     all.resize(groups.len(), Vec::new());
-    // The slot of a constructor that refused still holds an earlier object.
+    // After a constructor that refused, the slot still holds an earlier object, so the answers that
+    // follow are dropped.
     all.iter_mut().filter(|it| !it.first().is_some_and(is_accepted)).for_each(|it| it.truncate(1));
     Ok(all)
 }

@@ -6,7 +6,7 @@ use crate::calls::expression::Expression;
 use crate::calls::{Answer, Answered, Assumption, Outcome, Value};
 use crate::error::Result;
 
-const EXPERIMENTS: usize = 24;
+const EXPERIMENTS_PER_ASSUMPTION: usize = 24;
 
 /// `batch` has calls of the callable that are inside the task.
 pub fn assumptions(reference: &Learner, index: usize, batch: &Answered) -> Result<Vec<Assumption>> {
@@ -19,7 +19,7 @@ pub fn assumptions(reference: &Learner, index: usize, batch: &Answered) -> Resul
     for assumption in Assumption::possible(callable, guides, &examples) {
         let experiments = (batch.steps.iter().rev())
             .filter_map(|it| assumption.experiment(callable, guides, &it.args))
-            .take(EXPERIMENTS);
+            .take(EXPERIMENTS_PER_ASSUMPTION);
         let calls = experiments.flat_map(|it| [it.full, it.smaller].into_iter().chain(it.broken));
         let groups: Vec<_> = calls.map(|args| observed(index, args, &methods, 0)).collect();
         let answers = answer_each(reference, &groups)?;
@@ -28,9 +28,10 @@ pub fn assumptions(reference: &Learner, index: usize, batch: &Answered) -> Resul
             let crashes = |answers: &[Answer]| {
                 answers.get(at).is_some_and(|it| {
                     matches!(it.outcome, Outcome::Threw(_) | Outcome::Ended(_))
-                        && !reference.is_inside(&groups[0][at], it)
+                        && !reference.is_inside_task(&groups[0][at], it)
                 })
             };
+            // Each chunk is one `Experiment`: `full`, `smaller`, and the two `broken`.
             let sound = answers.chunks(4).filter(|it| it[0].get(at).is_some_and(is_accepted));
             let vote = |it: &[Vec<Answer>]| match crashes(&it[1]) {
                 true => -1,

@@ -96,9 +96,9 @@ void lc_copy_text(char *into, unsigned long bytes) {
     *into = 0;
 }
 
-/* For the reference, an array ends where memory does, or under the seed 2 starts there. A call that
- * reads outside it then crashes, and is left out of the task. A student's has zeros around it, so
- * that the same slip always does the same. */
+/* For the reference, an array ends at a guard page, or under the seed 2 starts after one. A call
+ * that reads outside it then crashes, and is left out of the task. A student's array has zeros
+ * around it, so that the same bad index always gives the same result. */
 void *lc_room(unsigned long bytes) {
 #ifdef LABCHECK_SANITIZED
     return calloc(bytes, 1);
@@ -113,7 +113,7 @@ void *lc_room(unsigned long bytes) {
     return (char *)calloc(bytes + 2 * SPARE_BYTES, 1) + SPARE_BYTES;
 }
 
-/* What a call gives back is the caller's to free, so a copy is kept, and it is no leak. */
+/* What a call gives back is the caller's to free. Keeps it reachable, so no leak is reported. */
 void lc_hold(const void *value, unsigned long bytes) {
 #ifdef LABCHECK_SANITIZED
     static void *held;

@@ -10,13 +10,15 @@ use crate::submission::Source;
 
 const HEADER: &str = include_str!("driver.h");
 const RUNTIME: &str = include_str!("driver.c");
-/// The student's `main` is then never compiled into the program, so it may call what is missing.
-const NO_MAIN: &str = "#define main static inline labcheck_own_main\n";
-/// `addr2line` gives the driver's name to whichever file has the first function.
-const FIRST: &str = "void lc_first(void) {}\n";
-const STRICT: &str = "#pragma GCC optimize (\"trapv\")\n#define _GLIBCXX_ASSERTIONS\n";
-/// After a call of a function with such a name, its object is gone.
-const DISPOSALS: [&str; 3] = ["free", "destroy", "dispose"];
+/// Makes the student's `main` an unused inline function. It is never compiled into the program, so
+/// it may call functions that are missing.
+const HIDE_MAIN: &str = "#define main static inline labcheck_own_main\n";
+/// `addr2line` reports the first function as being in the driver's file, wherever it really is. So
+/// this empty one comes before the student's.
+const FIRST_FUNCTION: &str = "void lc_first(void) {}\n";
+const STRICT_CHECKS: &str = "#pragma GCC optimize (\"trapv\")\n#define _GLIBCXX_ASSERTIONS\n";
+/// A function with one of these in its name frees its object, which must not be used again.
+const DESTRUCTOR_WORDS: [&str; 3] = ["free", "destroy", "dispose"];
 
 pub fn add(dialect: Dialect, source: &mut Source, driving: &Driving) {
     let Driving { contract, binding, .. } = driving;
@@ -34,7 +36,10 @@ pub fn add(dialect: Dialect, source: &mut Source, driving: &Driving) {
     let own = paths.filter(|it| {
         (bound.contains(it) || (bound.is_empty() && *it == source.main())) && !is_included(it)
     });
-    let mut driver = format!("{}{FIRST}{NO_MAIN}", if driving.is_strict { STRICT } else { "" });
+    let mut driver = format!(
+        "{}{FIRST_FUNCTION}{HIDE_MAIN}",
+        if driving.is_strict { STRICT_CHECKS } else { "" }
+    );
     driver.extend(own.map(|path| format!("#include \"{path}\"\n")));
     driver += "#undef main\n";
 
@@ -100,9 +105,9 @@ fn classes(transfer: Transfer, callables: &[(usize, &Callable)]) -> String {
     let (mut declarations, mut definitions) = (String::new(), String::new());
     for (_, class) in all.clone() {
         let (name, own) = (&class.name, transfer.class(&class.name));
-        let heirs =
+        let subclasses =
             all.clone().filter(|(_, it)| contract.interface.lineage(&it.name).contains(&&**name));
-        let casts: String = heirs
+        let casts: String = subclasses
             .map(|(kind, it)| {
                 format!(
                     "if (lc_kind(slot) == {kind}) return ({own} *) ({} *) *lc_slot(slot); ",
@@ -266,7 +271,8 @@ fn call(transfer: Transfer, index: usize, callable: &Callable) -> String {
     code += &format!("lc_put(\"returned\"); {}", transfer.write("lc_result", returns, ""));
     for Parameter { name, of_type, is_result, .. } in &parameters {
         code.extend(is_result.then(|| transfer.write(name, of_type, &format!("lc_length_{name}"))));
-        let is_disposal = DISPOSALS.iter().any(|it| callable.name.to_lowercase().contains(it));
+        let is_disposal =
+            DESTRUCTOR_WORDS.iter().any(|it| callable.name.to_lowercase().contains(it));
         if is_disposal
             && parameters.len() == 1
             && of_type.class().is_some()

@@ -16,7 +16,7 @@ use crate::calls::show::{pairs, plain_literal};
 use crate::calls::{Callable, Calling, Function, Interface, Local, Parameter, Passing, Role};
 use crate::calls::{Shape, Type, Value};
 
-/// The name of what stands for a constructor of a linked structure, whose empty form is null.
+/// The name of a made-up constructor that gives an empty linked structure, which is a null pointer.
 const EMPTY: &str = "NULL";
 
 fn is_array(of_type: &Type) -> bool {
@@ -31,10 +31,9 @@ fn base_and_brackets(written: &str) -> (&str, &str) {
 impl Dialect {
     #[cfg(feature = "cli")]
     fn language(self) -> crate::language::Language {
-        if self == Dialect::C {
-            crate::language::Language::C
-        } else {
-            crate::language::Language::Cpp
+        match self {
+            Dialect::C => crate::language::Language::C,
+            Dialect::Cpp => crate::language::Language::Cpp,
         }
     }
 
@@ -182,7 +181,7 @@ impl Calling for Dialect {
             || (is_plain && *self == Dialect::C)
     }
 
-    fn seed_of_other_guards(&self) -> Option<u64> {
+    fn underrun_guard_seed(&self) -> Option<u64> {
         Some(2)
     }
 
@@ -232,7 +231,8 @@ impl Calling for Dialect {
     }
 }
 
-/// The variable of a loop over a collection, which may itself be one's.
+/// The name of the variable in a loop over a collection. The collection may itself be an outer
+/// loop's variable.
 fn item_name(collection: &str) -> &'static str {
     if collection == "item" { "inner" } else { "item" }
 }

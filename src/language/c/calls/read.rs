@@ -3,12 +3,12 @@
 use super::super::Dialect;
 use super::EMPTY;
 use super::types::{STRUCTS, Types, name_in};
-use crate::calls::reading::{self, File, Signs, head_and_arguments};
+use crate::calls::reading::{self, File, Idioms, head_and_arguments};
 use crate::calls::{Callable, Class, Interface, Role, Type};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
 
-const SIGNS: Signs = Signs {
+const IDIOMS: Idioms = Idioms {
     printers: &["printf", "puts", "putchar", "cout", "stdout"],
     is_throw: |node| node.kind() == "throw_statement",
 };
@@ -42,7 +42,7 @@ pub fn read(dialect: Dialect, files: &[(String, String)]) -> Result<Interface> {
     for (file, node) in classes.iter().filter(|(_, it)| !is_exception(*it)) {
         add_class(dialect, file, *node, &types, &mut interface);
     }
-    reading::finish(&mut interface, &files, &SIGNS);
+    reading::finish(&mut interface, &files, &IDIOMS);
     Ok(interface)
 }
 
@@ -131,7 +131,7 @@ fn function(file: &File, node: Node, types: &Types, classes: &[(&File, Node)]) -
 
     let variables = template_variables(node);
     let result = &file.syntax.text[node.start()..whole_name.start()];
-    let result = reading::with_words(result, |word| variables.contains(&word).then_some("int"));
+    let result = reading::replace_words(result, |word| variables.contains(&word).then_some("int"));
     let mut returns = types.of(&types.declared(&result, None), 0);
     let mut parameters =
         types.parameters(list, node.field("body"), returns == Type::Nothing, &variables);
@@ -210,7 +210,8 @@ fn add_class(dialect: Dialect, file: &File, node: Node, types: &Types, interface
     if has_methods && !has_constructor {
         interface.callables.insert(0, supplied);
     } else if !has_methods && !has_maker && is_linked {
-        // It has no check of its own, since no student writes it.
+        // No student writes this constructor, so it shares the check of the first function that
+        // takes the structure.
         let first_user =
             interface.callables.iter().find(|it| takes_it(it) && it.definition.is_public);
         let empty =

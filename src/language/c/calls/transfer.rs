@@ -11,7 +11,8 @@ use crate::calls::{Driving, FUNCTIONS, Function, Shape, Type};
 pub struct Transfer<'a> {
     pub dialect: Dialect,
     pub driving: &'a Driving<'a>,
-    /// How many loops are around, which keeps their variables apart.
+    /// How deep inside a value this is. It numbers the loop variables, so that nested loops do not
+    /// clash.
     pub depth: usize,
 }
 
@@ -116,7 +117,7 @@ impl Transfer<'_> {
         }
     }
 
-    /// `length` is that of an array.
+    /// `length` is the expression for an array's length, where its type does not fix one.
     pub fn write(self, value: &str, of_type: &Type, length: &str) -> String {
         let (inner, item) = (self.deeper(), format!("lc_item{}", self.depth));
         let open =

@@ -129,11 +129,10 @@ impl Types {
     /// `name` is the node of the name in the text, if it has one.
     pub fn declared(&self, text: &str, name: Option<Node>) -> Declared {
         let name = name.map_or("", Node::text);
-        let mut seen = 0;
         let count =
             text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| *it == name).count();
-        let counted = std::cell::Cell::from_mut(&mut seen);
-        let without_name = reading::with_words(text, |word| {
+        let counted = std::cell::Cell::new(0);
+        let without_name = reading::replace_words(text, |word| {
             counted.set(counted.get() + usize::from(word == name));
             (word == name && counted.get() == count).then_some("")
         });
@@ -235,7 +234,8 @@ impl Types {
         Type::Function(split_outside(takes, ',').into_iter().map(one).collect(), gives.into())
     }
 
-    /// `variables` are the template parameters around the function, each of which is tried as `int`.
+    /// `variables` are the template parameters around the function, each of which is tried as
+    /// `int`.
     pub fn parameters(
         &self,
         list: Node,
@@ -246,7 +246,8 @@ impl Types {
         let nodes = list.named_children().filter(|it| it.text() != "void");
         let declared = nodes.enumerate().map(|(at, node)| {
             let text = split_outside(node.text(), '=').first().copied().unwrap_or_default();
-            let text = reading::with_words(text, |word| variables.contains(&word).then_some("int"));
+            let text =
+                reading::replace_words(text, |word| variables.contains(&word).then_some("int"));
             let mut declared = self.declared(&text, node.field("declarator").and_then(name_in));
             let meant = self.aliases.get(&declared.base).unwrap_or(&text);
             if declared.name.is_empty() {
@@ -294,7 +295,8 @@ impl Types {
         parameters
     }
 
-    /// `is_array` says what a pointer to a plain value is.
+    /// `is_array` says whether a pointer to a plain value is an array, or the address of one
+    /// variable.
     fn parameter(&self, it: &Declared, is_array: bool) -> Parameter {
         let (base, depth) = (self.base(&it.base, 0), it.stars + it.lengths.len());
         let shared = if it.is_const { Passing::Shared } else { Passing::Mutable };

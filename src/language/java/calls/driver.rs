@@ -33,8 +33,8 @@ pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
     Ok(())
 }
 
-/// The role, the class, the name, the parameters' types, those that are results, and whether
-/// anything is returned.
+/// A callable's row in the driver's table: its role, class and name, its parameters' types, which
+/// of them are results, and whether anything is returned.
 fn row(index: usize, callable: &Callable, Driving { binding, .. }: &Driving) -> String {
     let class = match (&binding.callables[index], callable.class.as_ref()) {
         (Some(own), _) if callable.role == Role::Function => {
@@ -46,7 +46,6 @@ fn row(index: usize, callable: &Callable, Driving { binding, .. }: &Driving) -> 
     };
     let types = callable.arguments().iter().map(|it| head_and_arguments(&it.written, '<').0);
     let results = callable.parameters.iter().map(|it| if it.is_result { 'y' } else { 'n' });
-    let is_silent = !callable.gives_answer();
     format!(
         "\"{:?};{};{};{};{};{}\"",
         callable.role,
@@ -54,7 +53,7 @@ fn row(index: usize, callable: &Callable, Driving { binding, .. }: &Driving) -> 
         binding.name_of(index, callable),
         types.collect::<Vec<_>>().join(","),
         results.collect::<String>(),
-        !is_silent,
+        callable.gives_answer(),
     )
 }
 
@@ -88,7 +87,7 @@ fn checked(node: Node) -> Edits {
             ("cast_expression", "long") => "toLong",
             _ => return None,
         };
-        // A constant must stay one, and a hash is meant to overflow.
+        // A constant expression must stay constant, and a hash is meant to overflow.
         let is_variable =
             |it: Node| it.kind() == "identifier" && it.text().contains(char::is_lowercase);
         let is_hash = node

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::calls::reading::{self, File, MAX_NESTING, Signs, head_and_arguments};
+use crate::calls::reading::{self, File, Idioms, MAX_NESTING, head_and_arguments};
 use crate::calls::{Callable, Class, Interface, Parameter, Role, Shape, Type};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
@@ -10,7 +10,7 @@ use crate::language::Language;
 
 pub const CLASSES: [&str; 4] =
     ["class_declaration", "record_declaration", "enum_declaration", "interface_declaration"];
-const SIGNS: Signs = Signs {
+const IDIOMS: Idioms = Idioms {
     printers: &["println", "printf", "print"],
     is_throw: |node| {
         node.kind() == "throw_statement"
@@ -59,14 +59,14 @@ pub fn read(files: &[(String, String)]) -> Result<Interface> {
                 !it.signature.contains("private ") && !it.scope.ends_with('$');
         }
     }
-    reading::finish(&mut interface, &files, &SIGNS);
+    reading::finish(&mut interface, &files, &IDIOMS);
     for throw in interface.throws.iter_mut().filter(|it| it.mentions.contains("requireNonNull")) {
         throw.mentions.insert("NullPointerException".into());
     }
     Ok(interface)
 }
 
-/// Not those inside a method.
+/// The file's classes, apart from those inside a method.
 fn classes<'a>(file: &'a File) -> impl Iterator<Item = Node<'a>> {
     file.syntax.nodes().filter(|it| CLASSES.contains(&it.kind()) && it.inside(&["block"]).is_none())
 }
@@ -178,7 +178,8 @@ impl Types {
         let mut parameters =
             node.field("parameters").map(|it| self.parameters(it, node)).unwrap_or_default();
         if let ("equals", [other]) = (name, &mut parameters[..]) {
-            // A cast with no test before it is a fault only where the reference has the test.
+            // `equals` is given an object of another class only if the reference tests for one,
+            // since a bare cast is otherwise no fault.
             let tests = ["instanceof", "getClass"].iter().any(|it| node.text().contains(it));
             other.of_type = if tests {
                 Type::Either(vec![declared(class), Type::Text])
@@ -248,7 +249,9 @@ impl Types {
             .replace("? super ", "")
             .replace("? extends ", "")
             .replace('?', "Object");
-        reading::with_words(&text, |word| variables.iter().find(|it| it.0 == word).map(|it| it.1))
+        reading::replace_words(&text, |word| {
+            variables.iter().find(|it| it.0 == word).map(|it| it.1)
+        })
     }
 
     fn of(&self, written: &str, depth: usize) -> Type {

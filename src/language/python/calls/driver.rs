@@ -1,4 +1,5 @@
-//! Python's driver imports the student's files, without the top-level code that only tries them out.
+//! Python's driver imports the student's files, without the top-level code that only tries them
+//! out.
 
 use std::collections::BTreeSet;
 
@@ -13,8 +14,9 @@ use crate::text;
 
 const RUNTIME: &str = include_str!("driver.py");
 const DEFINITIONS: [&str; 2] = ["function_definition", "class_definition"];
-/// A statement that has one of these is part of a program, and not of a definition.
-const INTERACTIONS: [&str; 5] = ["input", "stdin", "exit", "quit", "__name__"];
+/// A top-level statement that uses one of these names is part of a script, and no definition needs
+/// it.
+const SCRIPT_NAMES: [&str; 5] = ["input", "stdin", "exit", "quit", "__name__"];
 
 pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
     let Driving { contract, binding, own, .. } = driving;
@@ -60,7 +62,6 @@ pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
         let parameters: Vec<&str> = asked.parameters.iter().map(|it| &*it.name).collect();
         let valid =
             driving.valid(index).map(|it| format!("lambda {}: {it}", parameters.join(", ")));
-        let is_silent = !asked.gives_answer();
         let needs = match (asked.has_receiver(), &*asked.name) {
             (true, "__str__") => "__str__",
             (true, name) if name.starts_with("__") => "",
@@ -72,7 +73,7 @@ pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
             callable.class.as_deref().unwrap_or_default(),
             super::Python.call(&callable, &names, own),
             u8::from(asked.has_receiver()),
-            u8::from(!is_silent),
+            u8::from(asked.gives_answer()),
             valid.unwrap_or_default(),
         );
     }
@@ -114,7 +115,7 @@ fn without_scripts(files: &[(String, String)], driving: &Driving) -> Result<Vec<
     Ok(texts.collect())
 }
 
-/// The names in it that are not local variables of a function.
+/// The names in a statement that are not local variables of a function.
 fn globals(statement: Node) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     let mut waiting = vec![statement];
@@ -158,7 +159,7 @@ fn is_needed(statement: Node, needed: &BTreeSet<String>, driving: &Driving) -> b
     let reached: BTreeSet<&str> = reached.chain(names.iter().map(String::as_str)).collect();
     if defines(undecorated(statement)) {
         return true;
-    } else if INTERACTIONS.iter().any(|it| reached.contains(it)) {
+    } else if SCRIPT_NAMES.iter().any(|it| reached.contains(it)) {
         return false;
     }
     let is_variable = |name: &str| needed.contains(name) && own.named.contains_key(name);

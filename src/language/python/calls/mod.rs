@@ -9,7 +9,8 @@ use super::Python;
 use crate::calls::show::{pairs, plain_literal};
 use crate::calls::{Callable, Calling, Function, Interface, Local, Role, Shape, Type, Value};
 
-/// The special methods that are called, each as it is reached. `a` is its object.
+/// The special methods that are tested, each with the code that calls it: `len:len(a)` is for
+/// `__len__`. `a` is the object, and `b` and `c` are the arguments.
 const OPERATORS: &str = "str:str(a);repr:repr(a);len:len(a);bool:bool(a);int:int(a);float:float(a);\
     abs:abs(a);iter:list(a);reversed:list(reversed(a));next:next(a);neg:-a;invert:~a;contains:b in a;\
     getitem:a[b];setitem:a[b] = c;delitem:del a[b];eq:a == b;ne:a != b;lt:a < b;le:a <= b;gt:a > b;\

@@ -4,13 +4,13 @@
 use std::collections::BTreeMap;
 
 use crate::calls::expression::{self, Expression};
-use crate::calls::reading::{self, File, MAX_NESTING, Signs, head_and_arguments, split_outside};
+use crate::calls::reading::{self, File, Idioms, MAX_NESTING, head_and_arguments, split_outside};
 use crate::calls::{Callable, Class, Contract, Interface, Parameter, Role, Shape, Type, Value};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
 use crate::language::Language;
 
-const SIGNS: Signs = Signs {
+const IDIOMS: Idioms = Idioms {
     printers: &["print", "stdout"],
     is_throw: |node| ["raise_statement", "assert_statement"].contains(&node.kind()),
 };
@@ -54,7 +54,7 @@ pub fn read(files: &[(String, String)]) -> Result<Interface> {
             .any(|it| it.class.as_ref() == Some(&class.name) && it.role == Role::Function)
     };
     interface.has_state |= interface.classes.iter().any(has_class_methods);
-    reading::finish(&mut interface, &files, &SIGNS);
+    reading::finish(&mut interface, &files, &IDIOMS);
     interface.throws.iter_mut().for_each(|it| it.mentions.extend(["AssertionError".to_string()]));
     Ok(interface)
 }
@@ -187,13 +187,13 @@ impl Types {
             })
             .collect();
         let own_type = class.map(declared);
-        let takes_its_like =
+        let takes_own_class =
             super::operator(name).is_some_and(|it| it.starts_with("a ") && !it.contains('*'));
         for (parameter, _) in &mut listed {
             let is_open = matches!(parameter.of_type, Type::Unknown(_));
             if let Some(own) = own_type
                 .clone()
-                .filter(|_| is_open && (takes_its_like || parameter.name == "other"))
+                .filter(|_| is_open && (takes_own_class || parameter.name == "other"))
             {
                 let tests = name == "__eq__" && node.text().contains("isinstance");
                 parameter.of_type = if tests { Type::Either(vec![own, Type::Text]) } else { own };

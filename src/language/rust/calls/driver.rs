@@ -47,7 +47,8 @@ pub fn add(source: &mut Source, driving: &Driving) -> Result<()> {
     Ok(())
 }
 
-/// A program of its own, since Cargo builds it with whatever the student has written.
+/// The driver of a starter. It is a program of its own, with the student's file as a module, since
+/// Cargo builds that file as it is.
 pub fn for_cargo(contract: &Contract, path: &str) -> String {
     let (own, binding) = (&contract.whole, &bind(contract, &contract.whole));
     let driving = Driving { contract, own, binding, is_reference: false, is_strict: false };
@@ -228,8 +229,9 @@ impl Paths<'_> {
                     .iter()
                     .map(|(asked, it)| (&**asked, self.of(&it.file, &it.scope, &it.name)))
                     .collect();
-                let written =
-                    reading::with_words(&it.written, |word| classes.get(word).map(String::as_str));
+                let written = reading::replace_words(&it.written, |word| {
+                    classes.get(word).map(String::as_str)
+                });
                 (format!("let mut {name}: {written} = Get::get(wire)?; "), borrowed(it, &name))
             }
         }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::calls::reading::{self, File, MAX_NESTING, Signs, head_and_arguments, split_outside};
+use crate::calls::reading::{self, File, Idioms, MAX_NESTING, head_and_arguments, split_outside};
 use crate::calls::{Callable, Class, Contract, Interface, Parameter, Passing, Role, Shape, Type};
 use crate::error::Result;
 use crate::judge::source::syntax::Node;
 use crate::language::Language;
 
 const PANICS: [&str; 4] = ["panic", "assert", "assert_eq", "assert_ne"];
-const SIGNS: Signs = Signs {
+const IDIOMS: Idioms = Idioms {
     printers: &["println", "print"],
     is_throw: |node| {
         node.kind() == "macro_invocation" && PANICS.contains(&node.field_text("macro"))
@@ -50,12 +50,12 @@ pub fn read(files: &[(String, String)]) -> Result<Interface> {
             }
         }
     }
-    reading::finish(&mut interface, &files, &SIGNS);
+    reading::finish(&mut interface, &files, &IDIOMS);
     interface.throws.iter_mut().for_each(|it| it.mentions.extend([PANICS[0].to_string()]));
     Ok(interface)
 }
 
-/// Not those inside a function, a trait or a module of tests.
+/// The file's items, apart from those inside a function, a trait or a module of tests.
 fn items<'a>(file: &'a File) -> impl Iterator<Item = Node<'a>> {
     let is_of_tests = |it: Node| {
         it.previous().is_some_and(|it| it.kind() == "attribute_item" && it.text().contains("test"))
@@ -91,7 +91,7 @@ fn concrete(text: &str, place: Node) -> String {
     let mut meanings: Vec<(&str, &str)> = around.flat_map(variables).collect();
     meanings.extend(place.inside(&["impl_item"]).map(|it| ("Self", it.field_text("type"))));
     let meant = |text: &str| {
-        reading::with_words(text, |word| meanings.iter().find(|it| it.0 == word).map(|it| it.1))
+        reading::replace_words(text, |word| meanings.iter().find(|it| it.0 == word).map(|it| it.1))
     };
     let lifetime = regex_lite::Regex::new(r"'\w+,? ?").expect("a valid pattern");
     meant(&meant(&lifetime.replace_all(&reading::on_one_line(text), "")))
@@ -184,7 +184,8 @@ impl Types {
         })
     }
 
-    /// `written` becomes the type that owns what is borrowed.
+    /// The parameter's `written` is the type of a variable to borrow from: `&[i32]` gives
+    /// `Vec<i32>`.
     fn parameter(&self, name: &str, written: &str, is_void: bool) -> Parameter {
         let (passing, owned) = match (written.strip_prefix("&mut "), written.strip_prefix('&')) {
             (Some(owned), _) => (Passing::Mutable, owned),
