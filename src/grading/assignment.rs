@@ -16,7 +16,7 @@ pub fn each_exercise(
         if let Some(base) = exercise.base.as_deref().filter(|_| fails_logic(exercise, &findings)) {
             let of_base = match exercises.iter().find(|earlier| earlier.name == base.name) {
                 Some(earlier) => earlier.clone(),
-                None => examine_one(&logic_of(base), &[])?,
+                None => examine_one(&with_only_run_checks(base), &[])?,
             };
             name_likely_cause(base, &of_base, &mut findings);
         }
@@ -32,8 +32,8 @@ fn fails_logic(exercise: &Exercise, findings: &ExerciseFindings) -> bool {
     exercise.checks.iter().any(|check| check.kind == Kind::Logic && failed(&check.id))
 }
 
-/// The exercise without the checks that need more than its runs.
-fn logic_of(exercise: &Exercise) -> Exercise {
+/// The exercise with only its `build` check and the checks that runs decide.
+fn with_only_run_checks(exercise: &Exercise) -> Exercise {
     let mut exercise = exercise.clone();
     exercise.checks.retain(|check| check.is_of_runs() || check.id == BUILD);
     exercise

@@ -1,8 +1,8 @@
 //! Runs one trial and observes it, in each of the ways that the lab asks for.
 
-use super::case_files::{compare_files, given_to};
+use super::case_files::{compare_files, evidence_of_setup};
 use super::charge::{Charger, Comparison, Observed, Outcome};
-use super::results::Free;
+use super::results::FreeWording;
 use super::{Workers, ending};
 use crate::error::{Error, Result};
 use crate::judge::compare::{Compare, Comparer, Printout};
@@ -16,7 +16,8 @@ use crate::language::Language;
 use crate::result::Way;
 use crate::text;
 
-/// Later lines are sent at once, or waiting for each would use up a correct program's time.
+/// Up to this many lines are typed one by one, as the program asks for them. The rest are sent at
+/// once, since waiting for each would use up a correct program's time.
 const MAX_TYPED_LINES: usize = 2000;
 
 /// What the reference did on a generated input.
@@ -29,6 +30,7 @@ pub struct Expected {
 /// Says what a trial's run should have been, or `None` where the reference's output is not to be had.
 pub type Oracle<'a> = Box<dyn FnMut(&Trial, &Transcript) -> Result<Option<Expected>> + 'a>;
 
+/// A built program, with all that is needed to run a trial on it and judge that run.
 pub struct Bench<'a> {
     pub exercise: &'a Exercise,
     pub language: Language,
@@ -38,7 +40,7 @@ pub struct Bench<'a> {
     oracle: Oracle<'a>,
     wording: Option<WordingJudge>,
     comparers: Vec<(&'a Compare, Comparer)>,
-    pub(super) free: Free<'a>,
+    pub(super) free_wording: FreeWording<'a>,
 }
 
 fn case_of<'a>(exercise: &'a Exercise, trial: &Trial) -> Result<Option<&'a Case>> {
@@ -104,7 +106,7 @@ impl<'a> Bench<'a> {
             .map(WordingJudge::new)
             .transpose()
             .map_err(Error::Lab)?;
-        let (comparers, free) = Default::default();
+        let (comparers, free_wording) = Default::default();
         let workers = None;
         Ok(Bench {
             exercise,
@@ -115,7 +117,7 @@ impl<'a> Bench<'a> {
             oracle,
             wording,
             comparers,
-            free,
+            free_wording,
         })
     }
 
@@ -123,7 +125,7 @@ impl<'a> Bench<'a> {
         Charger { exercise: self.exercise, language: self.language }
     }
 
-    pub(super) fn starts_a_jvm(&self) -> bool {
+    pub(super) fn starts_slowly(&self) -> bool {
         self.language.profile().abilities().starts_slowly && self.program.way() != Way::Fast
     }
 
@@ -138,7 +140,8 @@ impl<'a> Bench<'a> {
         self.observe(trial).map(|observed| self.charge(observed))
     }
 
-    /// The run, and what its referee said of it. It is compared with nothing.
+    /// Runs the trial, and gives its transcript and what the referee said, if one followed it. The
+    /// output is not compared with what is expected.
     pub(super) fn follow(&mut self, trial: &Trial) -> Result<(Transcript, Option<Observations>)> {
         let case = case_of(self.exercise, trial)?;
         Ok(match self.referee.as_mut().filter(|_| case.is_none()) {
@@ -150,7 +153,7 @@ impl<'a> Bench<'a> {
                 judged.map_err(|error| {
                     self.lab_error(format!("{error}\nThe trial is {}", trial.token()))
                 })?;
-                self.check_names(&closed.1)?;
+                self.validate_observations(&closed.1)?;
                 (closed.0, Some(closed.1))
             }
             None => (play(self.program, self.exercise, trial)?, None),
@@ -170,12 +173,14 @@ impl<'a> Bench<'a> {
         let case = observed.trial.case.as_ref().and_then(|name| self.exercise.case(name));
         let mut outcome = self.charger().charge(observed, self.wording.as_ref());
         for (_, fault) in &mut outcome.faults {
-            fault.evidence.splice(..0, case.into_iter().flat_map(given_to));
+            fault.evidence.splice(..0, case.into_iter().flat_map(evidence_of_setup));
         }
         outcome
     }
 
-    fn check_names(&self, said: &Observations) -> Result<()> {
+    /// Fails if the referee names a check or an event that the lab lacks, or gives a probability
+    /// that is out of range.
+    fn validate_observations(&self, said: &Observations) -> Result<()> {
         let checks = &self.exercise.checks;
         let mut named = said
             .passed

@@ -11,7 +11,7 @@ pub const NO_FILE: &str = "An output file is missing";
 const SHOWN_BYTES: usize = 16;
 
 /// What a case gives its run besides typed input, which a student needs to repeat it.
-pub fn given_to(case: &Case) -> Vec<Evidence> {
+pub fn evidence_of_setup(case: &Case) -> Vec<Evidence> {
     let args: Vec<String> = case.spec.args.iter().map(|arg| text::shell_word(arg)).collect();
     let args = (!args.is_empty()).then(|| ("Arguments".to_string(), args.join(" ")));
     let ending = case.lacks_last_line_break().then(|| {

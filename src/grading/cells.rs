@@ -1,4 +1,5 @@
-//! Makes each failure in a notebook name its cell. Its student has never seen the lines' numbers.
+//! Makes each failure in a notebook name its cell. Line numbers are those of the code that the
+//! cells were joined into, which the student has never seen.
 
 use std::cell::OnceCell;
 
@@ -15,8 +16,9 @@ use crate::runner::Machine;
 use crate::submission::Source;
 use crate::text;
 
-/// A control character, which no program prints by itself.
-const MARK: char = '\x1e';
+/// Each cell prints its number between two of these as it starts. It is a control character, so
+/// that it is not mistaken for the program's own output.
+const CELL_MARK: char = '\x1e';
 
 pub fn name_cells(
     source: &Source,
@@ -37,11 +39,12 @@ pub fn name_cells(
         {
             if announcing.is_none() {
                 let mut source = source.clone();
-                source.files[0].1 = announcing_cells(code, MARK);
+                source.files[0].1 = announcing_cells(code, CELL_MARK);
                 announcing = Some(machine.try_build(&source, exercise)?);
             }
             let Some(Ok(built)) = &mut announcing else { continue };
-            let cell = printer_of(&play(&mut *built.program, exercise, &trial)?.screen(), line);
+            let cell =
+                cell_that_printed(&play(&mut *built.program, exercise, &trial)?.screen(), line);
             verdict
                 .message
                 .extend(cell.map(|cell| format!(" Cell {cell} of the notebook printed it.")));
@@ -54,7 +57,7 @@ pub fn name_cells(
     Ok(())
 }
 
-/// Gives the cell of the first line that the verdict shows.
+/// Rewrites the verdict's line numbers as a cell and a line in it, and gives the first such cell.
 fn rename_lines(verdict: &mut Verdict, path: &str, code: &str) -> Option<usize> {
     let name = regex_lite::escape(text::file_name(path));
     let traced = Regex::new(&format!(r#"({name}"?)(?:, line |:)([0-9]+)"#)).ok()?;
@@ -97,9 +100,9 @@ fn wrong_line(verdict: &Verdict) -> Option<(Trial, usize)> {
 }
 
 /// The cell that printed the end of this line of the screen.
-fn printer_of(screen: &str, line: usize) -> Option<usize> {
+fn cell_that_printed(screen: &str, line: usize) -> Option<usize> {
     let start: String = screen.split_inclusive('\n').take(line).collect();
-    let pieces: Vec<&str> = start.split(MARK).skip(1).collect();
+    let pieces: Vec<&str> = start.split(CELL_MARK).skip(1).collect();
     let (cells, _) = pieces.as_chunks();
     cells.iter().rfind(|[_, printed]| !printed.is_empty())?[0].parse().ok()
 }

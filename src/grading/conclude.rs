@@ -83,7 +83,7 @@ pub fn fails_a_run(bench: Bench, settings: &Settings) -> Result<bool> {
 }
 
 impl<'a> Conclusion<'a> {
-    /// Of the trials that the plan has run.
+    /// Decides each check from the trials that the plan has run, and shrinks each failure.
     pub(super) fn of(plan: &mut Plan<'a>) -> Result<Conclusion<'a>> {
         let (tally, notes) = (std::mem::take(&mut plan.tally), std::mem::take(&mut plan.notes));
         let doubts = plan.bench.take_doubts();
@@ -131,7 +131,7 @@ impl<'a> Conclusion<'a> {
             findings.verdicts.insert(check.id.clone(), verdict);
         }
         findings.attention.extend(plan.bench.charger().attention(&self.tally, &self.decisions));
-        Bench::ask(self.doubts, findings);
+        Bench::leave_doubts_to_person(self.doubts, findings);
         findings.notes.extend(self.notes);
         if self.way == Way::PlainWithoutData {
             let note = "It was marked without the data files that were handed in, since they change \
@@ -142,6 +142,8 @@ impl<'a> Conclusion<'a> {
         (findings.way, findings.samples) = (self.way, self.tally.samples);
     }
 
+    /// Sentences to add to a failure's message: how often fair runs showed it, and whether it can
+    /// be replayed.
     fn rarity(&self, trial: &Trial, check: &str) -> String {
         let (failed, fair) = (self.tally.checks[check].failed_fair_runs, self.tally.fair_runs);
         let runs = count(fair, "fair run");

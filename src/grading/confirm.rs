@@ -1,4 +1,4 @@
-//! Tries what is about to cost a point once more, as its student would.
+//! Before a failure costs points, runs it again as the student would run the program.
 
 use super::bench::Bench;
 use super::charge::{Decision, Decisions, Failure};
@@ -8,18 +8,19 @@ use crate::judge::{Fault, Trial};
 use crate::result::{Status, Way};
 
 /// How many runs are compared in the two ways, for a loss that no one run shows.
-const SAMPLE: usize = 4;
+const SAMPLE_RUNS: usize = 4;
 
-/// Whether the plain way bears out each loss of the fast way. It leaves the program the plain way.
+/// Whether the plain way confirms each check that was lost in the fast way. The program is left
+/// switched to the plain way.
 pub fn plain_way_agrees(plan: &mut Plan, decisions: &Decisions) -> Result<bool> {
     let is_lost = |status| {
         decisions.iter().any(|(_, it)| matches!(it, Decision::Verdict(it) if it.status == status))
     };
-    // Beside a failure, the checks that were not decided are its effects.
+    // If some run failed, that explains the undecided checks, so they need no sample.
     let is_undecided = is_lost(Status::Skipped) || is_lost(Status::Pending);
     let needs_sample =
         is_lost(Status::Failed) || (is_undecided && failures(decisions).next().is_none());
-    let trials = if needs_sample { plan.first_trials(SAMPLE)? } else { Vec::new() };
+    let trials = if needs_sample { plan.first_trials(SAMPLE_RUNS)? } else { Vec::new() };
     let fast = outputs(&mut plan.bench, &trials)?;
     plan.bench.program.switch(Way::Plain);
     Ok(outputs(&mut plan.bench, &trials)? == fast
@@ -28,14 +29,16 @@ pub fn plain_way_agrees(plan: &mut Plan, decisions: &Decisions) -> Result<bool> 
 
 /// The checks that failed the plain way, and do not when the same trial is run again.
 pub fn unsteady<'a>(plan: &mut Plan, decisions: &Decisions<'a>) -> Result<Vec<&'a str>> {
-    // Where chance cannot be pinned no run comes twice, and the one that failed was a real one.
+    // With randomness that cannot be pinned, a trial never gives the same run twice, so the failure
+    // that the referee saw stands.
     if !plan.repeats && plan.bench.referee.is_some() {
         return Ok(Vec::new());
     }
     unrepeated(plan, decisions, |_, _| true)
 }
 
-/// Whether a failure goes away without the data that was handed in. It leaves the program that way.
+/// Whether the first failure goes away without the data files that were handed in. If that could be
+/// tried, the program is left switched to run without them.
 pub fn data_is_at_fault(plan: &mut Plan, decisions: &Decisions) -> Result<bool> {
     match failures(decisions).next() {
         Some((_, failure)) if plan.bench.program.switch(Way::PlainWithoutData) => {
@@ -52,7 +55,8 @@ fn failures<'a, 'b>(decisions: &'b Decisions<'a>) -> impl Iterator<Item = (&'a s
     })
 }
 
-/// What each run printed, unless a limit cut it off at some point of its own.
+/// What each run printed. A run that timed out gives `None` and ends the list, since how much it
+/// printed depends on the machine.
 fn outputs(bench: &mut Bench, trials: &[Trial]) -> Result<Vec<Option<Vec<u8>>>> {
     let mut outputs = Vec::new();
     for trial in trials {
@@ -66,7 +70,8 @@ fn outputs(bench: &mut Bench, trials: &[Trial]) -> Result<Vec<Option<Vec<u8>>>> 
     Ok(outputs)
 }
 
-/// Runs one failure of each cause, and all of a cause for as long as none of them comes again.
+/// Runs the failures again, and gives the checks whose failure did not recur. Once one failure has
+/// recurred, later ones with the same cause are not run.
 fn unrepeated<'a>(
     plan: &mut Plan,
     decisions: &Decisions<'a>,

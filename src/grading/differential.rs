@@ -17,7 +17,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// All that a verdict is made from.
-fn essence(Outcome { transcript, said, faults, .. }: Outcome) -> String {
+fn verdict_inputs(Outcome { transcript, said, faults, .. }: Outcome) -> String {
     let faults: Vec<_> = faults.iter().map(|(payer, it)| (payer, &it.message, &it.place)).collect();
     // With no supervisor, only a warm JVM can tell where a line was typed.
     format!("{faults:?}\n{said:?}\n{}", transcript.output.escape_ascii())
@@ -49,7 +49,7 @@ fn assert_both_ways_agree(name: &str) {
                 let other = plan.trial(index + 50).unwrap();
                 plan.bench.run(&other).unwrap();
             }
-            essence(plan.bench.run(&trial).unwrap())
+            verdict_inputs(plan.bench.run(&trial).unwrap())
         });
         assert_eq!(fast, plain, "{}", path.display());
     }

@@ -12,8 +12,8 @@ pub const DOES_NOT_STOP: &str = "The program does not stop";
 /// How many lines are shown from each end of standard error.
 const ERROR_LINES: usize = 4;
 
-/// The fault in how a run ended, for the caller to give to a check. A run that ended with the
-/// `exit` status that is expected is from then on one that ended normally.
+/// The fault in how a run ended, for the caller to give to a check. If the run ended with the
+/// expected `exit` status, its ending is changed to `Ending::Normal`.
 pub fn fault(run: &mut Transcript, exit: i32, limits: &Limits) -> Option<Fault> {
     let status = |status: i32| {
         let fault =

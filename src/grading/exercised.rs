@@ -5,11 +5,12 @@ use crate::judge::compare::Comparer;
 use crate::lab::{Case, Check, Exercise, Judge};
 use crate::text;
 
-/// For where the reference cannot be run: only the snapshots and recorded runs are looked at.
+/// Like `require_exercised`, where the reference cannot be run: only the snapshots and recorded
+/// runs are looked at.
 pub fn require_results(exercise: &Exercise) -> Result<()> {
     refuse(
         exercise,
-        unexercised(exercise)?.into_iter().filter(|it| is_told_by_snapshots(exercise, it)),
+        unexercised(exercise)?.into_iter().filter(|it| is_settled_by_snapshots(exercise, it)),
     )
 }
 
@@ -27,7 +28,7 @@ pub fn require_exercised(
     exercise.require_snapshots()?;
     let mut checks = unexercised(exercise)?;
     if exercise.spec.reference.is_none()
-        || checks.iter().all(|it| is_told_by_snapshots(exercise, it))
+        || checks.iter().all(|it| is_settled_by_snapshots(exercise, it))
     {
         return require_results(exercise);
     }
@@ -58,7 +59,7 @@ fn unexercised(exercise: &Exercise) -> Result<Vec<&Check>> {
     for check in exercise.checks.iter().filter(|it| it.is_of_runs() && it.withheld.is_none()) {
         // A rare situation that could not be brought about costs nothing.
         let is_exempt = check.situation().is_some() || check.is_judged_by(Judge::Ending);
-        // A result is one because the reference prints it.
+        // A result of free wording was learned from the reference's output, so it is exercised.
         let is_exempt = is_exempt || check.result().is_some();
         if !is_exempt && !has_recorded_result(exercise, check)? {
             checks.push(check);
@@ -90,7 +91,8 @@ fn has_recorded_result(exercise: &Exercise, check: &Check) -> Result<bool> {
     let comparer = Comparer::new(exercise.compare(check, None)).map_err(Error::Lab)?;
     let mut recorded = exercise.recorded.iter().flatten();
     Ok(match check.case() {
-        // The check of the generated runs, or of a hidden case, answers for the lab's `[compare]`.
+        // This case uses the lab's own `[compare]`. Whether those rules ever find a result is left
+        // to the check of the generated runs, or of a hidden case.
         Some(_) => {
             let has_others = exercise.spec.generate.is_some()
                 || exercise.checks.iter().any(|it| it.withheld.is_some());
@@ -104,8 +106,9 @@ fn has_recorded_result(exercise: &Exercise, check: &Check) -> Result<bool> {
     })
 }
 
-/// Whether running the reference could show no more of it.
-fn is_told_by_snapshots(exercise: &Exercise, check: &Check) -> bool {
+/// Whether the snapshots and recorded runs alone show if the check is exercised, so that running
+/// the reference would add nothing.
+fn is_settled_by_snapshots(exercise: &Exercise, check: &Check) -> bool {
     let is_compared = check.is_judged_by(Judge::Cases) || check.is_judged_by(Judge::Generated);
     let has_more_runs = check.is_judged_by(Judge::Generated) && exercise.recorded.is_none();
     check.case().is_some()

@@ -4,7 +4,7 @@ use super::charge::Failure;
 use crate::result::{Evidence, Verdict};
 use crate::text;
 
-const MAX_INPUT_CHARACTERS: usize = 4000;
+pub const MAX_INPUT_CHARACTERS: usize = 4000;
 
 pub fn verdict(
     Failure { trial, fault, transcript, .. }: &Failure,
@@ -36,7 +36,8 @@ pub fn verdict(
             note: "it happened here".into(),
         })
     });
-    // With an input of its own, a fault is of calls to a class, and the driver's lines mean little.
+    // A fault that has its own `input` is about calls to a class. The transcript then holds only
+    // the driver's protocol, which would not help a student.
     let excerpt =
         transcript.excerpt(fault.line, fault.lines_seen).filter(|_| fault.input.is_none());
     Verdict {

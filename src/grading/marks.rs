@@ -9,7 +9,7 @@ use crate::result::{
 };
 use crate::text;
 
-/// `submission` is its path, for replay commands.
+/// `submission` is the submission's path, as replay commands should show it.
 pub fn mark(lab: &Lab, findings: &Findings, submission: &str) -> Marks {
     mark_with_hand(&lab.scheme(), findings, [&lab.argument, submission], &BTreeMap::new())
 }
@@ -149,7 +149,7 @@ fn marked_by_hand(check: &SchemeCheck, found: Option<&Verdict>, points: Points) 
         Some(found) if found.status == Status::Failed => {
             Verdict { message: format!("{SAID} {}", found.message), percent: None, ..found.clone() }
         }
-        // What labcheck asked the person is what the student has to go on.
+        // Keep the question that labcheck put to the marker: it is the student's only clue.
         Some(found) if found.status == Status::Pending => {
             let asked = found.message.replace(" A person will mark this.", "");
             let cause = Some(MARKED_DOWN.into());

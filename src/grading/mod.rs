@@ -82,12 +82,12 @@ pub use workers::Workers;
 /// What a user may change about a grading.
 pub struct Settings {
     pub seed: u64,
-    /// In place of the lab's own number of generated runs.
+    /// Overrides the lab's number of generated runs.
     pub runs: Option<u32>,
-    /// For a student's `cargo test`: a program whose runs do not repeat gets no more of them than
-    /// any other.
+    /// Set in a student's `cargo test`. A program whose runs do not repeat then gets the usual
+    /// number of runs, without the extra seeds that would replace steering.
     pub is_quick: bool,
-    /// What to try before all else.
+    /// The checks that failed last time, which `watch` tries first.
     #[cfg(feature = "cli")]
     pub retry: Option<Retry>,
     /// Shared by every submission that is marked with these settings.

@@ -11,9 +11,10 @@ use crate::runner::{Testers, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text::{self, count};
 
-const MAX_SHOWN: usize = 4;
+const MAX_SHOWN_TESTS: usize = 4;
 
-/// Gives the file of tests that is apart from the program, if there is one.
+/// Decides the checks on the student's tests. Gives their test file, for the style checks, in a
+/// language that keeps tests in a file of their own.
 pub fn judge(
     (submission, source): (&Submission, &Source),
     exercise: &Exercise,
@@ -96,6 +97,7 @@ struct Tests<'a> {
     asked: Option<&'a str>,
     files: &'a [(String, String)],
     tried: &'a Tried,
+    /// The student's class passed every check that runs decide.
     is_own_correct: bool,
     /// Names the check that asks for tests that pass on the correct version, if there is one.
     blocker: String,
@@ -111,7 +113,7 @@ impl Tests<'_> {
                 self.pass(failed, &format!("your own {class}"), "")
             }
             Demand::PassCorrect => {
-                let measured = self.tried.correct.iter().filter(|run| !self.is_outside(run));
+                let measured = self.tried.correct.iter().filter(|run| !self.is_outside_task(run));
                 let advice = " So the fault is in the test: compare what it expects with the task.";
                 let mut verdict = self.pass(measured, &format!("a correct {class}"), advice);
                 verdict.message = format!("{}{}", verdict.message, self.unmeasured()).trim().into();
@@ -145,11 +147,11 @@ impl Tests<'_> {
         let message =
             format!("{} of yours {verb} on {on}.{advice}", count(failed.len() as u64, "test"));
         Verdict::failed(format!("A test fails on {on}"), message)
-            .with(failed.iter().take(MAX_SHOWN).map(|run| run.evidence(self.files)))
+            .with(failed.iter().take(MAX_SHOWN_TESTS).map(|run| run.evidence(self.files)))
     }
 
     /// Whether a run on the correct version went wrong over something that the task leaves open.
-    fn is_outside(&self, run: &TestRun) -> bool {
+    fn is_outside_task(&self, run: &TestRun) -> bool {
         let passes_on_own = self
             .tried
             .own
@@ -164,7 +166,7 @@ impl Tests<'_> {
 
     /// A sentence on the tests that could not be tried on the lab's versions, or nothing.
     fn unmeasured(&self) -> String {
-        let outside = self.tried.correct.iter().filter(|run| self.is_outside(run));
+        let outside = self.tried.correct.iter().filter(|run| self.is_outside_task(run));
         match text::clip(&text::list(outside.map(|run| &run.name), "and"), 300) {
             names if names.is_empty() => names,
             names => format!(
@@ -179,7 +181,8 @@ impl Tests<'_> {
         let passing = self.tried.correct.iter().filter(|run| run.ending == TestEnding::Passed);
         let passing: BTreeSet<&String> = passing.map(|run| &run.name).collect();
         let is_known = |name: &str| self.tried.correct.iter().any(|run| run.name == name);
-        // A name that is new here is the class's, for a failure around its tests.
+        // A failure outside any one test, as in a class's set-up, is reported under the class's
+        // name. The runs on the correct version do not have that name.
         let catches = |run: &&TestRun| {
             run.ending != TestEnding::Passed
                 && (passing.contains(&run.name) || !is_known(&run.name))
@@ -187,7 +190,8 @@ impl Tests<'_> {
         self.tried.faulty.iter().map(|runs| runs.iter().filter(catches).collect()).collect()
     }
 
-    /// `int top = stack.pop();` crashes on a null before the assertion on `top` is reached.
+    /// Whether an assertion failed, or the test crashed on its way to one. For example, `int top =
+    /// stack.pop();` crashes on a null before the assertion on `top` is reached.
     fn is_by_assertion(&self, run: &TestRun) -> bool {
         let file = self.files.iter().find(|(path, _)| *path == run.file && run.line > 0);
         let asserts_later = file.is_some_and(|(path, text)| {
@@ -204,7 +208,8 @@ impl Tests<'_> {
     fn catch_one(&self, attention: &mut Vec<String>) -> Verdict {
         let (class, catches, unmeasured) = (self.class, self.catches(), self.unmeasured());
         let asserts = self.files.iter().any(|(path, text)| submission::has_assertion(path, text));
-        let is_wrong = |run: &TestRun| run.ending != TestEnding::Passed && !self.is_outside(run);
+        let is_wrong =
+            |run: &TestRun| run.ending != TestEnding::Passed && !self.is_outside_task(run);
         if catches.iter().flatten().any(|run| self.is_by_assertion(run)) {
             return Verdict::passed();
         } else if asserts && !unmeasured.is_empty() {

@@ -14,14 +14,15 @@ use crate::result::Kind;
 
 pub const DEFAULT_RUNS: u32 = 100;
 
-/// Limits are costly to reach, so trials stop after a number of them. It is a count and not a
-/// time, so that the same trials are run however busy the machine is.
+/// A run that reaches a limit is slow, so each spends part of a budget of 100, and trials stop when
+/// it is gone: after two runs at the wall time limit, or three at the CPU time limit. It counts
+/// runs and not time, so that the same trials are run however busy the machine is.
 #[derive(Default)]
-pub(super) struct Patience {
+pub(super) struct LimitBudget {
     spent: u32,
 }
 
-impl Patience {
+impl LimitBudget {
     fn note(&mut self, ending: &Ending) {
         self.spent += match ending {
             Ending::Limit(Limit::WallTime) => 50,
@@ -33,7 +34,7 @@ impl Patience {
         };
     }
 
-    fn is_out(&self) -> bool {
+    fn is_spent(&self) -> bool {
         self.spent >= 100
     }
 }
@@ -72,11 +73,12 @@ pub struct Plan<'a> {
     /// The same trial gave the same output twice.
     pub(super) repeats: bool,
     pub(super) shrinks: bool,
-    /// A program whose runs do not repeat gets no more of them than any other.
+    /// See `Settings::is_quick`.
     pub(super) is_quick: bool,
     pub(super) goal: Goal,
-    pub(super) patience: Patience,
-    has_retried: bool,
+    pub(super) limit_budget: LimitBudget,
+    /// Some trial reached the wall time limit twice in a row, so no other gets a second try.
+    has_confirmed_wall_timeout: bool,
     pub(super) notes: Vec<String>,
 }
 
@@ -92,8 +94,8 @@ impl<'a> Plan<'a> {
             shrinks: true,
             is_quick: false,
             goal: Goal::Marks,
-            patience: Patience::default(),
-            has_retried: false,
+            limit_budget: LimitBudget::default(),
+            has_confirmed_wall_timeout: false,
             notes: Vec::new(),
         })
     }
@@ -133,7 +135,7 @@ impl<'a> Plan<'a> {
         inputs.map(|script| Trial { script: script.clone(), ..Trial::default() }).collect()
     }
 
-    /// Generated ones, or the cases if the lab has no others.
+    /// The first generated trials, or the first cases if the lab generates none.
     pub(super) fn first_trials(&mut self, count: usize) -> Result<Vec<Trial>> {
         match self.generates() {
             true => (0..count).map(|index| self.trial(index)).collect(),
@@ -156,13 +158,14 @@ impl<'a> Plan<'a> {
             .is_some_and(|referee| referee.steer.unwrap_or(has_chance))
     }
 
-    /// The next few of these trials. With workers, they are started on at once.
+    /// Makes the trials for the next few `numbers`, and hands them to the workers. With no workers,
+    /// a batch is one trial.
     pub(super) fn batch(
         &mut self,
         numbers: &mut Range<usize>,
         mut make: impl FnMut(&mut Plan, usize) -> Result<Trial>,
     ) -> Result<Vec<(Trial, usize)>> {
-        let size = if self.bench.workers.is_some() { workers::BATCH } else { 1 };
+        let size = if self.bench.workers.is_some() { workers::TRIALS_PER_BATCH } else { 1 };
         let batch = numbers.take(size).map(|number| Ok((make(self, number)?, number)));
         let batch: Vec<_> = batch.collect::<Result<_>>()?;
         self.bench.workers.iter_mut().for_each(|it| it.start(batch.iter().map(|it| &it.0)));
@@ -171,17 +174,20 @@ impl<'a> Plan<'a> {
 
     pub(super) fn judge(&mut self, trial: &Trial, index: usize) -> Result<Outcome> {
         if let Some(outcome) = self.bench.workers.as_mut().and_then(|it| it.outcome_of(trial)) {
-            self.patience.note(&outcome.transcript.ending);
+            self.limit_budget.note(&outcome.transcript.ending);
             self.tally.record(self.bench.charger(), &outcome, index);
             return Ok(outcome);
         }
         let mut observed = self.bench.observe(trial)?;
-        // A stalled machine looks like a sleeping program, but seldom twice.
-        if observed.transcript.ending == Ending::Limit(Limit::WallTime) && !self.has_retried {
+        // A stalled machine can make a correct program time out, but seldom twice in a row.
+        if observed.transcript.ending == Ending::Limit(Limit::WallTime)
+            && !self.has_confirmed_wall_timeout
+        {
             observed = self.bench.observe(trial)?;
-            self.has_retried = observed.transcript.ending == Ending::Limit(Limit::WallTime);
+            self.has_confirmed_wall_timeout =
+                observed.transcript.ending == Ending::Limit(Limit::WallTime);
         }
-        self.patience.note(&observed.transcript.ending);
+        self.limit_budget.note(&observed.transcript.ending);
         let is_held = self.hold(&observed, index);
         let outcome = self.bench.charge(observed);
         if !is_held {
@@ -191,7 +197,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn may_go_on(&self) -> bool {
-        !self.patience.is_out() && !self.has_seen_enough()
+        !self.limit_budget.is_spent() && !self.has_seen_enough()
     }
 
     pub(super) fn has_seen_enough(&self) -> bool {

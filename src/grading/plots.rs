@@ -9,11 +9,12 @@ use crate::lab::Case;
 use crate::result::{ExerciseFindings, Plot, Way};
 use crate::text;
 
-/// `labcheck_plots.py` saves plots only where it finds this file, and under these names.
+/// `labcheck_plots.py` saves plots only if it finds a file of this name. It names them
+/// `labcheck-plots-1.png` and so on.
 const REQUEST: &str = "labcheck-plots";
 const MAX_PLOTS: usize = 8;
-const MAX_BYTES: usize = 1 << 20;
-const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
+const MAX_PLOT_BYTES: usize = 1 << 20;
+const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// The input is that of the first case that students see, or else the first that is generated.
 pub fn keep(mut plan: Plan, findings: &mut ExerciseFindings) -> Result<()> {
@@ -30,10 +31,11 @@ pub fn keep(mut plan: Plan, findings: &mut ExerciseFindings) -> Result<()> {
         (1..=MAX_PLOTS).map(|number| format!("{REQUEST}-{number}.png")).collect();
     let (trial, input) = (case.trial(), text::clip(&case.input.join("\n"), 400));
     exercise.cases = vec![case];
-    // That way has time to spare for the library's start, and so for drawing.
+    // The plain way allows extra time for importing the library, which leaves time for drawing.
     plan.bench.program.switch(Way::Plain);
     let files = play(plan.bench.program, &exercise, &trial)?.files.into_values();
-    let pictures = files.filter(|bytes| bytes.starts_with(PNG) && bytes.len() <= MAX_BYTES);
+    let pictures =
+        files.filter(|bytes| bytes.starts_with(PNG_SIGNATURE) && bytes.len() <= MAX_PLOT_BYTES);
     findings.plots =
         pictures.map(|bytes| Plot { input: input.clone(), png: STANDARD.encode(bytes) }).collect();
     if !findings.plots.is_empty() {

@@ -17,14 +17,14 @@ use crate::runner::{Machine, REFEREE_LIMITS, RefereeProcess, Unbuilt};
 use crate::submission::{self, Scanned, Source, Submission};
 use crate::text;
 
-const MAX_KEPT_BYTES: usize = 8 << 20;
+const MAX_CACHED_BYTES: usize = 8 << 20;
 
 /// The reference and its outputs so far, so that a class does not build and run it for every student.
 #[derive(Default)]
-pub struct Answers(Mutex<Kept>);
+pub struct Answers(Mutex<Cache>);
 
 #[derive(Default)]
-struct Kept {
+struct Cache {
     outputs: HashMap<String, Expected>,
     bytes: usize,
     /// The references that are built and not in use, by their exercise's name.
@@ -127,15 +127,15 @@ impl Answers {
         trial: &Trial,
     ) -> Result<Expected> {
         let key = format!("{}/{}", exercise.name, trial.token());
-        if let Some(expected) = self.kept().outputs.get(&key) {
+        if let Some(expected) = self.cache().outputs.get(&key) {
             return Ok(expected.clone());
         }
         let run = self.with_reference(exercise, machine, |it| play(it, exercise, trial))?;
         let expected = expected_from(exercise, trial, run)?;
-        let mut kept = self.kept();
-        if kept.bytes < MAX_KEPT_BYTES {
-            kept.bytes += key.len() + expected.output.text.len() + 128;
-            kept.outputs.insert(key, expected.clone());
+        let mut cache = self.cache();
+        if cache.bytes < MAX_CACHED_BYTES {
+            cache.bytes += key.len() + expected.output.text.len() + 128;
+            cache.outputs.insert(key, expected.clone());
         }
         Ok(expected)
     }
@@ -148,14 +148,14 @@ impl Answers {
         machine: &Machine,
         work: impl FnOnce(&mut dyn Program) -> Result<T>,
     ) -> Result<T> {
-        let idle = self.kept().idle.get_mut(&exercise.name).and_then(Vec::pop);
+        let idle = self.cache().idle.get_mut(&exercise.name).and_then(Vec::pop);
         let mut reference = idle.map_or_else(|| build_reference(exercise, machine), Ok)?;
         let done = work(&mut *reference)?;
-        self.kept().idle.entry(exercise.name.clone()).or_default().push(reference);
+        self.cache().idle.entry(exercise.name.clone()).or_default().push(reference);
         Ok(done)
     }
 
-    fn kept(&self) -> MutexGuard<'_, Kept> {
+    fn cache(&self) -> MutexGuard<'_, Cache> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -14,18 +14,22 @@ use crate::lab::{Check, Exercise, WORDING};
 use crate::result::{ExerciseFindings, Kind, Status, Verdict, Wording};
 use crate::text;
 
-/// Later runs are judged one by one, by what these have shown.
-const MAX_HELD: usize = 1000;
+/// Runs are held until there are `MAX_HELD_RUNS`, or until there are `MIN_HELD_RUNS` and they fill
+/// `MAX_HELD_BYTES`. Later runs are judged one by one, by what the held ones showed.
+const MAX_HELD_RUNS: usize = 1000;
 const MAX_HELD_BYTES: usize = 2 << 20;
-const MIN_HELD: usize = 16;
-/// A check that raises this many different questions is marked for its own student alone.
+const MIN_HELD_RUNS: usize = 16;
+/// A check with this many different questions gets no `Wording`, so a ruling on it is not shared
+/// with other students.
 const MAX_WORDINGS: usize = 2000;
-/// A run is searched if it prints no more than this, and so many times what the reference does.
+/// A run is searched for results only if it prints at most `MAX_SEARCHED_BYTES`, plus
+/// `MAX_TIMES_AS_LONG` times what the reference prints.
 const MAX_SEARCHED_BYTES: usize = 256 << 10;
 const MAX_TIMES_AS_LONG: usize = 20;
 
+/// A bench's state under free wording. `finder` is `None` until the held runs are released.
 #[derive(Default)]
-pub struct Free<'a> {
+pub struct FreeWording<'a> {
     finder: Option<Finder<'a>>,
     /// Each with the number of its generated trial.
     held: Vec<(Observed<'a>, usize)>,
@@ -57,7 +61,7 @@ fn sample<'a>(exercise: &Exercise, observed: &'a Observed) -> Option<Sample<'a>>
 impl<'a> Bench<'a> {
     /// Adds what the run shows of each result, if it is known by now where they stand.
     pub(super) fn compare_results(&mut self, observed: &mut Observed<'a>) {
-        if let Some(finder) = &self.free.finder {
+        if let Some(finder) = &self.free_wording.finder {
             let findings = sample(self.exercise, observed).map(|it| finder.judge(&it));
             self.add_findings(observed, findings);
         }
@@ -91,12 +95,16 @@ impl<'a> Bench<'a> {
                     let hidden =
                         || Doubt::new("a hidden case has wording that labcheck cannot read".into());
                     let first = if is_hidden { hidden() } else { doubt };
-                    let (_, wordings) =
-                        self.free.doubts.entry(&check.id).or_insert((first, BTreeSet::new()));
+                    let (_, wordings) = self
+                        .free_wording
+                        .doubts
+                        .entry(&check.id)
+                        .or_insert((first, BTreeSet::new()));
                     wordings.extend((wordings.len() < MAX_WORDINGS).then_some(wording));
                     None
                 }
                 Some(Finding::Wrong(mismatch)) => Some(mismatch),
+                // The run was stopped and so not searched: the result counts as missing.
                 None => Some(Mismatch {
                     cause: "",
                     message: String::new(),
@@ -112,7 +120,9 @@ impl<'a> Bench<'a> {
                 shows_result: !observed.transcript.output.is_empty(),
             });
         }
-        // A wrong result is wrong text too, and costs only its own check.
+        // A wrong result also makes the text differ, but should cost only its own check. So on this
+        // run the `wording` check passes if the rest of the text is alike, and is otherwise not
+        // judged.
         if !unshown.is_empty() {
             let input =
                 case.map_or(observed.trial.script.clone(), |case| case.arguments_and_input());
@@ -147,7 +157,7 @@ impl<'a> Bench<'a> {
     }
 
     /// Makes each check that has no fault, but has a doubt, wait for a person.
-    pub(super) fn ask(doubts: Doubts, findings: &mut ExerciseFindings) {
+    pub(super) fn leave_doubts_to_person(doubts: Doubts, findings: &mut ExerciseFindings) {
         for (id, (Doubt { question, evidence, .. }, wordings)) in doubts {
             if let Some(verdict) =
                 findings.verdicts.get_mut(id).filter(|it| it.status == Status::Passed)
@@ -168,22 +178,23 @@ impl<'a> Bench<'a> {
     }
 
     pub(super) fn take_doubts(&mut self) -> Doubts<'a> {
-        std::mem::take(&mut self.free.doubts)
+        std::mem::take(&mut self.free_wording.doubts)
     }
 }
 
 impl<'a> Plan<'a> {
     /// Keeps the run back if it is not yet known where the results stand.
     pub(super) fn hold(&mut self, observed: &Observed<'a>, index: usize) -> bool {
-        let free = &mut self.bench.free;
-        if self.bench.exercise.results.is_none() || free.finder.is_some() {
+        let free_wording = &mut self.bench.free_wording;
+        if self.bench.exercise.results.is_none() || free_wording.finder.is_some() {
             return false;
         }
-        free.held_bytes +=
+        free_wording.held_bytes +=
             observed.transcript.output.len() + observed.expected.as_ref().map_or(0, String::len);
-        free.held.push((observed.clone(), index));
-        if free.held.len() >= MAX_HELD
-            || (free.held_bytes >= MAX_HELD_BYTES && free.held.len() >= MIN_HELD)
+        free_wording.held.push((observed.clone(), index));
+        if free_wording.held.len() >= MAX_HELD_RUNS
+            || (free_wording.held_bytes >= MAX_HELD_BYTES
+                && free_wording.held.len() >= MIN_HELD_RUNS)
         {
             self.release();
         }
@@ -192,7 +203,8 @@ impl<'a> Plan<'a> {
 
     /// Finds the results in the runs that were held, and charges those runs.
     pub(super) fn release(&mut self) {
-        let (exercise, held) = (self.bench.exercise, std::mem::take(&mut self.bench.free.held));
+        let (exercise, held) =
+            (self.bench.exercise, std::mem::take(&mut self.bench.free_wording.held));
         let Some(results) = exercise.results.as_ref().filter(|_| !held.is_empty()) else { return };
         let samples: Vec<Option<Sample>> =
             held.iter().map(|(it, _)| sample(exercise, it)).collect();
@@ -200,7 +212,7 @@ impl<'a> Plan<'a> {
         let samples: Vec<Sample> = samples.into_iter().flatten().collect();
         let (finder, findings) = Finder::new(&results.content, &exercise.spec.compare, &samples);
         let mut findings = findings.into_iter();
-        self.bench.free.finder = Some(finder);
+        self.bench.free_wording.finder = Some(finder);
         for ((mut observed, index), is_sample) in held.into_iter().zip(is_sample) {
             self.bench.add_findings(&mut observed, is_sample.then(|| findings.next()).flatten());
             let outcome = self.bench.charge(observed);

@@ -16,12 +16,12 @@ use crate::submission::{self, Source, Submission};
 pub struct Retry {
     /// The checks that failed, in the report's order.
     pub failed: Vec<CheckMark>,
-    /// Is given the first of each exercise's that still fails.
+    /// Is called, for each exercise, with the first of those checks that still fails.
     pub tell: fn(&CheckMark),
 }
 
 impl Retry {
-    /// Each with its id within the exercise.
+    /// The failed checks of this exercise, each with its id less the exercise's name.
     fn of<'a>(&'a self, exercise: &'a Exercise) -> impl Iterator<Item = (&'a str, &'a CheckMark)> {
         self.failed.iter().filter_map(|check| {
             Some((check.id.strip_prefix(&exercise.name)?.strip_prefix('/')?, check))
@@ -32,7 +32,8 @@ impl Retry {
         (self.tell)(&CheckMark { verdict, replay: None, ..check.clone() });
     }
 
-    /// Only for a compiler that is kept warm. The whole marking then asks a new one too.
+    /// Reports a `build` check that still fails. It is tried only in a language whose compiler is
+    /// kept warm, where it answers well before the whole marking, which also asks a new compiler.
     pub(super) fn build(
         &self,
         (exercise, siblings): (&Exercise, &[Exercise]),
@@ -52,7 +53,8 @@ impl Retry {
         Ok(())
     }
 
-    /// The failures that one run or the source shows.
+    /// Reports the first failed check that still fails, among those that one run or the source
+    /// decides.
     pub(super) fn checks(
         &self,
         (exercise, source): (&Exercise, &Source),

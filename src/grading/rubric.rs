@@ -7,8 +7,8 @@ use crate::result::{CheckMark, Kind, Points, RubricMark, Status};
 use crate::text;
 
 pub fn mark(line: &RubricLine, all: &[CheckMark]) -> RubricMark {
-    let held = only(all, |check| line.holds(&check.id, check.kind));
-    let weighted = only(held.clone(), |check| check.max_score > Points::ZERO);
+    let of_line = only(all, |check| line.holds(&check.id, check.kind));
+    let weighted = only(of_line.clone(), |check| check.max_score > Points::ZERO);
     let pending = having(&weighted, Status::Pending);
     let builds = only(all, |check| check.kind == Kind::Build);
     let unbuilt = having(&builds, Status::Failed);
@@ -17,7 +17,8 @@ pub fn mark(line: &RubricLine, all: &[CheckMark]) -> RubricMark {
     let (score, pending_score, mut message) = if whole == 0 && unbuilt.len() < builds.len() {
         (line.points, Points::ZERO, "None of its checks applies.".into())
     } else if line.steps.is_empty() {
-        // Style is judged over the whole submission, so clean files share the step of the others.
+        // Style is judged over the whole submission, so a style check whose own files are clean
+        // earns no more than the lowest percentage among the others.
         let step = weighted.iter().filter_map(|check| check.verdict.percent).min();
         let earned = weight(&weighted, |check| match step.filter(|_| check.kind == Kind::Style) {
             Some(percent) => check.score.min(check.max_score.share(percent.into(), 100)),
@@ -42,7 +43,7 @@ pub fn mark(line: &RubricLine, all: &[CheckMark]) -> RubricMark {
     if pending_score > Points::ZERO {
         message = match ids(&only(pending, |check| check.kind != Kind::Manual)) {
             for_tools if for_tools.is_empty() => {
-                format!("Waits for a person.{}", suggestion(&held))
+                format!("Waits for a person.{}", suggestion(&of_line))
             }
             for_tools => format!("Waits for {for_tools}."),
         };
@@ -50,7 +51,7 @@ pub fn mark(line: &RubricLine, all: &[CheckMark]) -> RubricMark {
     RubricMark {
         id: line.id.clone(),
         title: line.title.clone(),
-        checks: held.iter().map(|check| check.id.clone()).collect(),
+        checks: of_line.iter().map(|check| check.id.clone()).collect(),
         max_score: line.points,
         score,
         pending_score,
@@ -79,16 +80,18 @@ fn ids(checks: &[&CheckMark]) -> String {
 
 fn is_reached(step: &RubricStep, checks: &[&CheckMark], unbuilt: usize) -> bool {
     let checks = only(checks.to_vec(), |check| step.of.is_none_or(|kind| kind == check.kind));
-    // A skipped check is not a further fault, but its cause may lie outside the line.
+    // Skipped checks add nothing to the count of faults, but make it at least 1, since the failure
+    // that caused them may be in another line.
     let skipped = usize::from(!having(&checks, Status::Skipped).is_empty());
-    let failed = skipped.max(unbuilt + faults(&having(&checks, Status::Failed)));
+    let failed = skipped.max(unbuilt + count_faults(&having(&checks, Status::Failed)));
     let (earned, whole) = (weight(&checks, |c| c.score), weight(&checks, |c| c.max_score));
     step.most_failed.is_none_or(|most| failed <= most)
         && step.least_earned.is_none_or(|least| earned * 100 >= whole * u64::from(least))
 }
 
-/// One wrong package fails the same `source` check in every exercise, and is still one fault.
-fn faults(failed: &[&CheckMark]) -> usize {
+/// Counts distinct faults. One wrong package fails the same `source` check in every exercise, and
+/// is still one fault.
+fn count_faults(failed: &[&CheckMark]) -> usize {
     let faults = failed.iter().map(|check| match (check.kind, check.id.split_once('/')) {
         (Kind::Source, Some((_, id))) => (id, &check.verdict.cause),
         _ => (check.id.as_str(), &None),
@@ -97,8 +100,8 @@ fn faults(failed: &[&CheckMark]) -> usize {
 }
 
 /// A sentence on the step that the line's `style` checks without points suggest, or nothing.
-fn suggestion(held: &[&CheckMark]) -> String {
-    let judged = only(held.to_vec(), |check| {
+fn suggestion(of_line: &[&CheckMark]) -> String {
+    let judged = only(of_line.to_vec(), |check| {
         check.kind == Kind::Style
             && check.max_score == Points::ZERO
             && check.verdict.status != Status::Skipped

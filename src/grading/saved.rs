@@ -10,7 +10,8 @@ use crate::lab::{Exercise, Lab};
 use crate::result::{ExerciseFindings, Findings, Kind, Marks, Status};
 use crate::runner::Machine;
 
-/// `input` is what was typed. Without it, that is taken from after the lab's prompts.
+/// `input` is what was typed. If it is empty, the typed lines are read from the transcript, after
+/// the lab's prompts.
 pub fn judge_saved(
     lab: &Lab,
     exercise: &Exercise,

@@ -9,8 +9,9 @@ use crate::judge::transcript::Ending;
 use crate::lab::Check;
 use crate::text;
 
-/// Where a program's choices cannot be steered, rare situations must be met by luck.
-const MORE_SEEDS: usize = 5;
+/// Where a program's choices cannot be steered, rare situations must be met by luck, so it gets
+/// this many times the usual number of runs.
+const UNSTEERED_RUNS_FACTOR: usize = 5;
 
 pub const NOT_PINNED: &str = "The program's randomness does not come from anything that labcheck \
     can pin, so its runs cannot be replayed. Each run was judged as it came.";
@@ -18,8 +19,8 @@ pub const NOT_PINNED: &str = "The program's randomness does not come from anythi
 impl Plan<'_> {
     pub(super) fn run_all(&mut self, runs: Option<u32>) -> Result<()> {
         let exercise = self.bench.exercise;
-        (self.tally, self.patience, self.notes) = Default::default();
-        (self.repeats, self.bench.free) = (true, Default::default());
+        (self.tally, self.limit_budget, self.notes) = Default::default();
+        (self.repeats, self.bench.free_wording) = (true, Default::default());
         for case in &exercise.cases {
             if self.has_seen_enough() {
                 return Ok(());
@@ -44,10 +45,11 @@ impl Plan<'_> {
         self.run_fair(0..fair, &mut search)?;
         self.release();
         if self.steers() && self.may_go_on() && !self.never_varies() {
-            // Limits under steering cost nothing, so they end only the steering.
-            let patience = std::mem::take(&mut self.patience);
+            // Steering can itself drive a program into a limit. So steered runs get a budget of
+            // their own, and spending it ends only the steering.
+            let limit_budget = std::mem::take(&mut self.limit_budget);
             let is_steerable = self.repeats && search.run(self, fair)?;
-            self.patience = patience;
+            self.limit_budget = limit_budget;
             let steered = self.tally.runs - self.tally.fair_runs;
             let is_met = self.has_met_every_situation();
             // A lone random call may be only the seed of a generator that cannot be steered.
@@ -57,7 +59,7 @@ impl Plan<'_> {
                 let is_enough = runs.is_some()
                     || (self.is_quick && !self.repeats)
                     || (is_met && !exercise.spec.first_seeds.is_empty());
-                let most = if is_enough { total } else { total * MORE_SEEDS };
+                let most = if is_enough { total } else { total * UNSTEERED_RUNS_FACTOR };
                 self.run_fair(fair..most - (steered as usize).min(total - fair), &mut search)?;
                 let seeds = text::count(self.tally.runs, "seed");
                 self.notes.push(format!(
@@ -65,7 +67,8 @@ impl Plan<'_> {
                 ));
             }
         }
-        // Few `--runs` may leave a rule unshown, and a check is not passed for want of a run.
+        // With a small `--runs`, some check may not have been exercised yet. Go on, up to the lab's
+        // own number of runs, so that it does not pass untried.
         for index in total..exercise.spec.runs.unwrap_or(DEFAULT_RUNS) as usize {
             if !self.may_go_on() || !self.bench.charger().waits_for_a_run(&self.tally) {
                 break;
@@ -109,7 +112,8 @@ impl Plan<'_> {
         named.all(|name| self.tally.situations.contains_key(name))
     }
 
-    /// A program with a fixed seed plays one game only, and steering would make up others.
+    /// Whether all runs gave some check the same sample, as when the program has a fixed seed. Such
+    /// a program plays one game only, and steering would make up others.
     fn never_varies(&self) -> bool {
         self.tally
             .checks

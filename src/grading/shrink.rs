@@ -11,12 +11,12 @@ use crate::judge::transcript::{Ending, Limit, Transcript};
 use crate::judge::{Dice, Fault, Trial};
 use crate::lab::generate::{Generator, Input};
 
-/// The budget for one check.
-const MAX_RUNS: usize = 400;
-/// What a run costs of it that needs a JVM of its own.
-const JVM_RUNS: usize = 5;
-/// How far the search for a shorter input among new ones goes.
-const MAX_SHORTER: usize = 30;
+/// The budget of runs for shrinking one check's failure.
+const MAX_RUNS_PER_CHECK: usize = 400;
+/// A run that starts a virtual machine of its own counts as this many runs.
+const SLOW_START_COST: usize = 5;
+/// `try_shorter` stops once it has run this many new inputs, or generated this many bytes.
+const MAX_SHORTER_INPUTS: usize = 30;
 const MAX_GENERATED_BYTES: usize = 32 << 10;
 
 /// Runs a trial, and gives its fault if it fails as the first one did.
@@ -33,7 +33,7 @@ struct Shrinker<'a, 'b> {
 
 pub fn shrink(plan: &mut Plan, check: &str, failure: Failure) -> Result<Failure> {
     let first = failure.clone();
-    shrink_by(plan, failure, MAX_RUNS, &mut |bench, trial| {
+    shrink_by(plan, failure, MAX_RUNS_PER_CHECK, &mut |bench, trial| {
         let Outcome { faults, transcript, .. } = bench.run(trial)?;
         let same = faults.into_iter().find(|(payer, fault)| payer == check && first.is_like(fault));
         Ok((same.map(|(_, fault)| fault), transcript))
@@ -56,11 +56,12 @@ pub fn shrink_by(
     let (bench, rejected) = (&mut plan.bench, HashMap::new());
     let mut shrinker = Shrinker { bench, run, runs_left: max_runs, best: failure, rejected };
     shrinker.spend(&shrinker.best.transcript.ending.clone());
-    shrinker.steering()?;
+    shrinker.shrink_steering()?;
     match plan.generator.as_ref().filter(|_| input.is_some() || !has_referee) {
-        // Only the generator knows which inputs are legal. A boundary is not one of its own.
+        // Only the generator knows which inputs are legal, so it does the shrinking. `input` is
+        // `None` for a boundary, which the generator did not make and cannot shrink.
         Some(generator) => {
-            input.into_iter().try_for_each(|input| shrinker.follow(input))?;
+            input.into_iter().try_for_each(|input| shrinker.shrink_input(input))?;
             shrinker.try_shorter(generator, &mut dice)?;
         }
         None => while shrinker.drop_lines()? | shrinker.lower_numbers()? {},
@@ -73,13 +74,13 @@ impl Shrinker<'_, '_> {
         self.runs_left = self.runs_left.saturating_sub(match ending {
             Ending::Limit(Limit::Output) => 10,
             // Whether a smaller trial runs out of time can depend on the machine.
-            Ending::Limit(_) => MAX_RUNS,
-            _ if self.bench.starts_a_jvm() => JVM_RUNS,
+            Ending::Limit(_) => MAX_RUNS_PER_CHECK,
+            _ if self.bench.starts_slowly() => SLOW_START_COST,
             _ => 1,
         });
     }
 
-    /// Keeps the trial if it fails alike.
+    /// Gives whether the trial fails in the same way, and if so makes it the best.
     fn attempt(&mut self, trial: Trial) -> Result<bool> {
         if trial == self.best.trial || self.runs_left == 0 {
             return Ok(self.runs_left > 0);
@@ -103,7 +104,7 @@ impl Shrinker<'_, '_> {
         self.attempt(Trial { script, ..self.best.trial.clone() })
     }
 
-    fn follow(&mut self, mut input: Input) -> Result<()> {
+    fn shrink_input(&mut self, mut input: Input) -> Result<()> {
         let mut failed = true;
         while self.runs_left > 0 && input.step(failed) {
             failed = self.with_script(input.lines())?;
@@ -111,11 +112,15 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// An input shrinks only within the pattern that made it, and another may make a shorter one.
+    /// Tries newly generated inputs that are shorter than the best. An input shrinks only within
+    /// the pattern that made it, and another pattern may make a shorter one.
     fn try_shorter(&mut self, generator: &Generator, dice: &mut Dice) -> Result<()> {
         let length = |script: &[String]| script.iter().map(|line| line.len() + 1).sum::<usize>();
         let (mut tried, mut generated) = (HashSet::new(), 0);
-        while generated < MAX_GENERATED_BYTES && tried.len() < MAX_SHORTER && self.runs_left > 0 {
+        while generated < MAX_GENERATED_BYTES
+            && tried.len() < MAX_SHORTER_INPUTS
+            && self.runs_left > 0
+        {
             let input = generator.input(dice).map_err(Error::Lab)?;
             let script = input.lines();
             generated += length(&script).max(32);
@@ -123,14 +128,15 @@ impl Shrinker<'_, '_> {
                 && tried.insert(script.clone())
                 && self.with_script(script)?
             {
-                self.follow(input)?;
+                self.shrink_input(input)?;
             }
         }
         Ok(())
     }
 
-    /// The least value from `least` up that still fails, by halving.
-    fn lower(
+    /// Searches by halving for the least number from `least` to `value` that still fails. `with`
+    /// puts a number into the trial.
+    fn bisect(
         &mut self,
         mut least: u64,
         mut value: u64,
@@ -145,12 +151,12 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    fn steering(&mut self) -> Result<()> {
+    fn shrink_steering(&mut self) -> Result<()> {
         for at in (0..self.best.trial.steering.len()).rev() {
             let mut without = self.best.trial.clone();
             let length = without.steering.remove(at).length;
             if !self.attempt(without)? {
-                self.lower(1, length.into(), |trial, length| {
+                self.bisect(1, length.into(), |trial, length| {
                     trial.steering[at].length = length as u32
                 })?;
             }
@@ -158,8 +164,9 @@ impl Shrinker<'_, '_> {
         Ok(())
     }
 
-    /// Takes out ever smaller runs of lines. Two at a time goes on to the end, since lines often
-    /// come in pairs, such as a push and its pop.
+    /// Removes blocks of lines, halving the blocks' size each round, and gives whether any went.
+    /// Blocks of two are always tried, and at every position, since lines often come in pairs, such
+    /// as a push and its pop.
     fn drop_lines(&mut self) -> Result<bool> {
         let lines = self.best.trial.script.len();
         let halves = std::iter::successors(Some(lines / 2), |size| Some(size / 2))
@@ -187,7 +194,7 @@ impl Shrinker<'_, '_> {
                 let word =
                     self.best.trial.script[line].split(' ').nth(place).unwrap_or("").to_string();
                 let Ok(number) = word.parse() else { continue };
-                self.lower(1, number, |trial, lower| {
+                self.bisect(1, number, |trial, lower| {
                     for (_, text) in trial
                         .script
                         .iter_mut()

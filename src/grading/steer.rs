@@ -1,4 +1,9 @@
 //! The search for rare situations, by dictating random choices. It knows no particular game.
+//!
+//! It first finds roughly how many random calls a run makes. Two thirds of the remaining runs are
+//! new trials, each with one stretch of calls dictated, such as "the lowest answer for calls 0 to
+//! 63". The last third vary the trials that stood out: those that printed the most and the least,
+//! and the first to reach each situation.
 
 use std::collections::BTreeMap;
 
@@ -11,32 +16,32 @@ use crate::judge::{Dice, Trial};
 
 const LOW: Strategy = Strategy::Repeat(0);
 const HIGH: Strategy = Strategy::Repeat(u16::MAX);
-const OPENINGS: [Strategy; 5] =
+const BASIC_STRATEGIES: [Strategy; 5] =
     [LOW, HIGH, Strategy::CountUp(0), Strategy::Alternate(0), Strategy::Rise];
 
 /// A trial worth varying.
 #[derive(Clone)]
-struct Find {
+struct Candidate {
     trial: Trial,
     index: usize,
-    printed: usize,
+    printed_bytes: usize,
 }
 
 pub struct Search {
     dice: Dice,
-    budget: usize,
+    runs_left: usize,
     /// The program makes fewer random calls than this, or did in the run that was probed.
     calls: u32,
-    longest: Option<Find>,
-    shortest: Option<Find>,
-    by_situation: BTreeMap<String, Find>,
+    longest: Option<Candidate>,
+    shortest: Option<Candidate>,
+    by_situation: BTreeMap<String, Candidate>,
 }
 
 impl Search {
-    pub fn new(seed: u64, budget: usize) -> Search {
+    pub fn new(seed: u64, runs_left: usize) -> Search {
         Search {
             dice: Dice::stream(seed, u64::MAX),
-            budget,
+            runs_left,
             calls: 0,
             longest: None,
             shortest: None,
@@ -46,19 +51,20 @@ impl Search {
 
     pub fn consider(&mut self, outcome: &Outcome, index: usize) {
         // Without the CR that Windows adds to each line, so that every system makes the same trials.
-        let printed = outcome.transcript.output.iter().filter(|&&byte| byte != b'\r').count();
-        let find = || Find { trial: outcome.trial.clone(), index, printed };
+        let printed_bytes = outcome.transcript.output.iter().filter(|&&byte| byte != b'\r').count();
+        let candidate = || Candidate { trial: outcome.trial.clone(), index, printed_bytes };
         for situation in &outcome.said.situations {
-            self.by_situation.entry(situation.clone()).or_insert_with(find);
+            self.by_situation.entry(situation.clone()).or_insert_with(candidate);
         }
         if outcome.transcript.ending == Ending::Normal
             && outcome.trial.steered_calls() < MAX_STEERED_CALLS
         {
-            if self.longest.as_ref().is_none_or(|longest| printed > longest.printed) {
-                self.longest = Some(find());
+            if self.longest.as_ref().is_none_or(|longest| printed_bytes > longest.printed_bytes) {
+                self.longest = Some(candidate());
             }
-            if self.shortest.as_ref().is_none_or(|shortest| printed < shortest.printed) {
-                self.shortest = Some(find());
+            if self.shortest.as_ref().is_none_or(|shortest| printed_bytes < shortest.printed_bytes)
+            {
+                self.shortest = Some(candidate());
             }
         }
     }
@@ -76,7 +82,7 @@ impl Search {
         if !self.probe(plan)? {
             return Ok(false);
         }
-        let (mut fresh, all) = (0..self.budget * 2 / 3, self.budget);
+        let (mut fresh, all) = (0..self.runs_left * 2 / 3, self.runs_left);
         while !fresh.is_empty() && plan.may_go_on() {
             for (trial, step) in
                 plan.batch(&mut fresh, |plan, step| self.fresh(plan, first, step))?
@@ -92,7 +98,7 @@ impl Search {
                 break;
             }
             let (trial, index) = match self.vary() {
-                Some(find) => (find.trial, find.index),
+                Some(candidate) => (candidate.trial, candidate.index),
                 None => (self.fresh(plan, first, step)?, first + step),
             };
             self.judge(plan, &trial, index)?;
@@ -105,7 +111,7 @@ impl Search {
     }
 
     fn judge(&mut self, plan: &mut Plan, trial: &Trial, index: usize) -> Result<Outcome> {
-        self.budget -= 1;
+        self.runs_left -= 1;
         let outcome = plan.judge(trial, index)?;
         self.consider(&outcome, index);
         Ok(outcome)
@@ -113,12 +119,12 @@ impl Search {
 
     /// Finds how many random calls a run makes: steering past the last one changes nothing.
     fn probe(&mut self, plan: &mut Plan) -> Result<bool> {
-        let Some(Find { trial, index, .. }) = self.longest.clone() else { return Ok(false) };
+        let Some(Candidate { trial, index, .. }) = self.longest.clone() else { return Ok(false) };
         let fair = plan.bench.run(&trial)?.transcript.output;
         for start in [0, 1].into_iter().chain((2..15).map(|power| 1 << power)) {
             let mut changed = false;
             for strategy in [LOW, HIGH] {
-                if !changed && self.budget > 0 && plan.may_go_on() {
+                if !changed && self.runs_left > 0 && plan.may_go_on() {
                     let steered = Trial {
                         steering: vec![Stretch { start, length: 32, strategy }],
                         ..trial.clone()
@@ -147,14 +153,14 @@ impl Search {
             LOW,
             HIGH,
         ];
-        self.dice.pick(&[OPENINGS, others].concat())
+        self.dice.pick(&[BASIC_STRATEGIES, others].concat())
     }
 
     fn stretch(&mut self, step: usize) -> Stretch {
         // A set-up such as a long shuffle is steered whole. Only a named situation counts then.
         let lengths = [MAX_STEERED_CALLS, self.calls, self.calls / 2, self.calls / 4];
-        let (start, length, strategy) = match lengths.get(step / OPENINGS.len()) {
-            Some(&length) => (0, length, OPENINGS[step % OPENINGS.len()]),
+        let (start, length, strategy) = match lengths.get(step / BASIC_STRATEGIES.len()) {
+            Some(&length) => (0, length, BASIC_STRATEGIES[step % BASIC_STRATEGIES.len()]),
             None if step.is_multiple_of(4) => {
                 (self.below(3), 1 + self.below(self.calls), self.strategy())
             }
@@ -168,19 +174,19 @@ impl Search {
     }
 
     /// A trial near one that was unusual.
-    fn vary(&mut self) -> Option<Find> {
+    fn vary(&mut self) -> Option<Candidate> {
         let extremes = [&self.longest, &self.longest, &self.shortest].into_iter().flatten();
-        let finds: Vec<&Find> = extremes.chain(self.by_situation.values()).collect();
-        let mut find = (*finds.get(self.dice.below(finds.len().max(1)))?).clone();
-        let room = MAX_STEERED_CALLS.saturating_sub(find.trial.steered_calls());
-        if room > 0 && (find.trial.steering.is_empty() || self.below(3) > 0) {
+        let candidates: Vec<&Candidate> = extremes.chain(self.by_situation.values()).collect();
+        let mut candidate = (*candidates.get(self.dice.below(candidates.len().max(1)))?).clone();
+        let room = MAX_STEERED_CALLS.saturating_sub(candidate.trial.steered_calls());
+        if room > 0 && (candidate.trial.steering.is_empty() || self.below(3) > 0) {
             let (start, length) = (self.below(self.calls), 1 + self.below(room.min(16)));
-            find.trial.steering.push(Stretch { start, length, strategy: self.strategy() });
+            candidate.trial.steering.push(Stretch { start, length, strategy: self.strategy() });
         } else {
-            let stretch = find.trial.steering.last_mut()?;
+            let stretch = candidate.trial.steering.last_mut()?;
             stretch.length = 1 + self.below(stretch.length + room.min(8));
-            find.trial.seed = self.dice.next_u64() >> 16;
+            candidate.trial.seed = self.dice.next_u64() >> 16;
         }
-        Some(find)
+        Some(candidate)
     }
 }

@@ -1,7 +1,8 @@
 //! The `style` checks of a whole submission.
 //!
-//! Checks with the same settings share one run of their linter, across an assignment's exercises.
-//! A file counts in the first of them that has it, and the step comes from all their findings.
+//! Checks with the same settings share one run of their linter, across an assignment's exercises. A
+//! file counts only in the first of those checks that has it, and the percentage that is earned
+//! comes from the findings of them all.
 
 use crate::error::Result;
 use crate::judge::style::{self, Finding, Linted};

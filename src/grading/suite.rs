@@ -16,7 +16,7 @@ use crate::runner::{SuiteJob, SuiteRuns, Testers};
 use crate::submission::Source;
 use crate::text::{self, count};
 
-const MAX_SHOWN: usize = 4;
+const MAX_SHOWN_TESTS: usize = 4;
 
 /// How the reference does in each test file, so that a class runs it once.
 #[derive(Default)]
@@ -43,7 +43,9 @@ pub fn judge(
         for (check, suite) in checks {
             let verdict = match &runs {
                 Ok(Ok(runs)) => verdict(job, suite, runs, reference.as_deref())?,
-                Ok(Err(why)) => waits(format!("{} cannot be used: {why}.", name_of(suite))),
+                Ok(Err(why)) => {
+                    pending_verdict(format!("{} cannot be used: {why}.", name_of(suite)))
+                }
                 Err(pending) => pending.clone(),
             };
             let why = verdict.message.strip_suffix(FOR_A_PERSON).map(String::from);
@@ -135,21 +137,23 @@ impl ReferenceRuns {
     }
 }
 
-/// A run with no name is of the whole file, as when it cannot be imported.
+/// Whether this run counts for the check that has this `suite`. A run with no name stands for the
+/// whole file, as when it cannot be imported, and so counts for every check.
 fn decides(suite: &Suite, run: &TestRun) -> bool {
     suite.only.is_empty()
         || run.name.is_empty()
-        || suite.only.iter().any(|it| names(suite, it, run))
+        || suite.only.iter().any(|it| is_name_of(suite, it, run))
 }
 
-/// A name in `only` may have its classes before it, and in Java the outermost is not in the run's.
-fn names(suite: &Suite, name: &str, run: &TestRun) -> bool {
+/// Whether `name`, from the lab's `only`, is this run's test. It may start with the test's classes.
+/// In Java a run's name lacks the outermost class, so the file's stem is put before it.
+fn is_name_of(suite: &Suite, name: &str, run: &TestRun) -> bool {
     let full = format!(".{}.{}", text::file_stem(&suite.file), run.name);
     full.ends_with(&format!(".{}", name.replace("::", ".")))
 }
 
 fn require_named(suite: &Suite, all: &[TestRun]) -> Result<()> {
-    match suite.only.iter().find(|name| !all.iter().any(|run| names(suite, name, run))) {
+    match suite.only.iter().find(|name| !all.iter().any(|run| is_name_of(suite, name, run))) {
         Some(name) => {
             let bare = all.iter().filter_map(|run| run.name.rsplit('.').next());
             let hint = text::did_you_mean(name, bare);
@@ -160,7 +164,8 @@ fn require_named(suite: &Suite, all: &[TestRun]) -> Result<()> {
     }
 }
 
-/// `runs` are the reference's.
+/// Refuses the lab if the reference, whose `runs` these are, fails a test of this check or passes
+/// none.
 fn require_sound(suite: &Suite, runs: &[TestRun]) -> Result<()> {
     let own: Vec<&TestRun> = runs.iter().filter(|run| decides(suite, run)).collect();
     let failed: Vec<String> = (own.iter().filter(|run| run.ending.is_failure()))
@@ -169,7 +174,8 @@ fn require_sound(suite: &Suite, runs: &[TestRun]) -> Result<()> {
     if let Some(why) = lacking_library(suite, runs).filter(|_| !failed.is_empty()) {
         return Err(Error::Lab(format!("{why} Name its jar, wheel or source in `helpers`.")));
     } else if !failed.is_empty() {
-        let (tests, shown) = (count(failed.len() as u64, "test"), failed.len().min(MAX_SHOWN));
+        let (tests, shown) =
+            (count(failed.len() as u64, "test"), failed.len().min(MAX_SHOWN_TESTS));
         let shown = failed[..shown].join("\n");
         return Err(Error::Lab(format!("the reference fails {tests} of {}:\n{shown}", suite.file)));
     }
@@ -194,12 +200,13 @@ fn lacking_library(suite: &Suite, runs: &[TestRun]) -> Option<String> {
 
 const FOR_A_PERSON: &str = " A person will mark this.";
 
-fn waits(why: String) -> Verdict {
+fn pending_verdict(why: String) -> Verdict {
     Verdict::new(Status::Pending, why + FOR_A_PERSON)
 }
 
-/// A failure for each of the reference's tests that never came to be, as when its class was cut.
-fn absent(all: &[TestRun], reference: &[TestRun]) -> Vec<TestRun> {
+/// A failure for each test that the reference passes and that has no run for the student, as when
+/// its class was cut for not compiling.
+fn absent_tests(all: &[TestRun], reference: &[TestRun]) -> Vec<TestRun> {
     let is_absent =
         |its: &&TestRun| all.iter().all(|run| run.name != its.name && !run.name.is_empty());
     let cause = all.iter().find(|run| run.ending == TestEnding::Missing);
@@ -222,7 +229,7 @@ fn verdict(
     let file = name_of(suite);
     if let Some(reference) = reference {
         match (require_sound(suite, reference), lacking_library(suite, reference)) {
-            (Err(_), Some(why)) => return Ok(waits(why)),
+            (Err(_), Some(why)) => return Ok(pending_verdict(why)),
             (sound, _) => sound?,
         }
     }
@@ -231,7 +238,7 @@ fn verdict(
         run.ending == TestEnding::Disabled
             || same.is_some_and(|its| its.ending != TestEnding::Passed)
     };
-    let absent = absent(all, reference.unwrap_or_default());
+    let absent = absent_tests(all, reference.unwrap_or_default());
     let own =
         all.iter().chain(&absent).filter(|run| decides(suite, run) && !is_skipped_for_all(run));
     let (passed, unpassed): (Vec<&TestRun>, Vec<_>) =
@@ -259,7 +266,7 @@ fn verdict(
         let advice = explain_crash(first, suite).map_or(String::new(), |it| format!(" {it}"));
         let message = message + &advice;
         let files = job.files();
-        let shown = failed.iter().take(MAX_SHOWN).map(|run| run.evidence_of_suite(&files));
+        let shown = failed.iter().take(MAX_SHOWN_TESTS).map(|run| run.evidence_of_suite(&files));
         return Ok(Verdict::failed(cause, message).with(shown));
     }
     if let Some(run) = doubtful.first() {
@@ -268,14 +275,14 @@ fn verdict(
             "" => String::new(),
             library => format!(" Perhaps `{library}` is a library that the lab lacks."),
         };
-        return Ok(waits(format!("A test of {file} could not be run: {why}.{or}")));
+        return Ok(pending_verdict(format!("A test of {file} could not be run: {why}.{or}")));
     }
     if let (Err(_), Some(why)) = (require_named(suite, all), lacking_library(suite, all)) {
-        return Ok(waits(why));
+        return Ok(pending_verdict(why));
     }
     require_named(suite, all)?;
     Ok(match passed.is_empty() {
-        true => waits(format!("Every test of this check is turned off in {file}.")),
+        true => pending_verdict(format!("Every test of this check is turned off in {file}.")),
         false => Verdict::passed(),
     })
 }

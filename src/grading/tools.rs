@@ -44,7 +44,8 @@ pub fn judge(
     Ok(())
 }
 
-/// A missing tool is neither a zero nor a pass: the inner error is the verdict that waits for it.
+/// A missing tool is neither a zero nor a pass, so that error becomes the inner `Err`: a pending
+/// verdict that says how to install the tool.
 pub fn pending_without_tool<T>(outcome: Result<T>) -> Result<Result<T, Verdict>> {
     match outcome {
         Err(Error::MissingTool { tool, install }) => {

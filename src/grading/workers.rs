@@ -15,7 +15,7 @@ use crate::judge::Trial;
 use crate::judge::transcript::{Ending, Limit};
 
 /// How many trials are started on at once. It bounds the transcripts that are held.
-pub const BATCH: usize = 50;
+pub const TRIALS_PER_BATCH: usize = 50;
 const MAX_THREADS: usize = 8;
 
 /// Makes a bench, and calls its argument with it. A bench cannot be moved between threads.
@@ -28,7 +28,7 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// They last for as long as `work` does.
+    /// Starts the worker threads, calls `work` with them, and stops them when it returns.
     pub fn during<T>(with_bench: WithBench, work: impl FnOnce(Workers) -> T) -> T {
         let (queue, trials) = mpsc::channel();
         let (trials, is_over) = (Arc::new(Mutex::new(trials)), Arc::new(AtomicBool::new(false)));
@@ -36,7 +36,7 @@ impl Workers {
         thread::scope(|scope| {
             for _ in 0..threads {
                 let (trials, is_over) = (trials.clone(), is_over.clone());
-                // The plan meets any error again, and reports it.
+                // An error is dropped here: the plan runs that trial itself, and reports it.
                 scope.spawn(move || with_bench(&mut |bench| serve(bench, &trials, &is_over)).ok());
             }
             // Once every thread has stopped, the trials that are left must be dropped.
@@ -73,11 +73,12 @@ fn serve(
     let next = || trials.lock().ok()?.recv().ok().filter(|_| !is_over.load(Ordering::Relaxed));
     while let Some((trial, reply)) = next() {
         let outcome = bench.run(&trial)?;
-        // Such runs are slow, and the plan soon stops after them. It goes on alone.
+        // Runs that reach a limit are slow, and the plan stops after a few. So the workers stop
+        // now, and the plan runs any further trials itself.
         if matches!(outcome.transcript.ending, Ending::Limit(limit) if limit != Limit::Output) {
             is_over.store(true, Ordering::Relaxed);
         }
-        // The plan has its own rule for this one, which a busy machine can cause.
+        // A busy machine can cause a wall timeout, so `Plan::judge` runs that trial again.
         if outcome.transcript.ending != Ending::Limit(Limit::WallTime) {
             let _ = reply.send(outcome);
         }

@@ -12,10 +12,11 @@ use crate::judge::exchange::Program;
 use crate::judge::memory::{Diagnosis, MemoryFault};
 use crate::judge::transcript::Transcript;
 
-/// How many trials are searched for a `memory` check, and without one.
-const TRIALS: [usize; 2] = [100, 12];
+/// How many trials are searched at most, where the lab has a `memory` check and where it has none.
+const MAX_TRIALS_WITH_CHECK: usize = 100;
+const MAX_TRIALS_WITHOUT_CHECK: usize = 12;
 /// How many smaller trials are tried for one fault.
-const MAX_SHRINKS: usize = 80;
+const MAX_SHRINK_TRIALS: usize = 80;
 
 struct Searcher<'a> {
     pass: &'a Pass<'a>,
@@ -41,7 +42,9 @@ pub fn search(
         let probed = searcher.run(&steps, None)?;
         search.note_failure(trial, searcher.example(&steps), probed);
     }
-    let stride = oracle.count().div_ceil(TRIALS[usize::from(!pass.is_thorough())]).max(1);
+    let max_trials =
+        if pass.has_memory_check() { MAX_TRIALS_WITH_CHECK } else { MAX_TRIALS_WITHOUT_CHECK };
+    let stride = oracle.count().div_ceil(max_trials).max(1);
     for index in (0..oracle.count()).step_by(stride) {
         if search.is_done() {
             break;
@@ -68,9 +71,10 @@ impl Searcher<'_> {
         self.probe.run(&mut play, only)
     }
 
-    /// Takes out ever smaller runs of steps, and then makes the arguments simpler.
+    /// Removes blocks of steps, halving the blocks' size each round, and then simplifies the
+    /// arguments.
     fn shrunk(&mut self, mut steps: Vec<Step>, mut diagnosis: Diagnosis) -> Result<Found> {
-        let (contract, mut tries) = (self.contract, 0..MAX_SHRINKS);
+        let (contract, mut tries) = (self.contract, 0..MAX_SHRINK_TRIALS);
         let mut attempt =
             |this: &mut Self, fewer: &[Step], diagnosis: &mut Diagnosis| -> Result<bool> {
                 // Steps that are outside the task prove nothing.

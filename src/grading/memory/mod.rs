@@ -21,13 +21,14 @@ use crate::runner::Machine;
 use crate::runner::native::{Sanitized, build_sanitized};
 use crate::submission::Source;
 
-/// The branches and comparisons of one run, where no points depend on it or the program is known
-/// to hang. It is a count, so that the machine's load changes nothing.
-const BUDGET: u64 = 30_000_000;
-/// The same for a `memory` check, for each second that the lab allows. No program takes more in it.
-const BUDGET_PER_SECOND: f64 = 2e9;
+/// The steps (branches and comparisons) that one run may take, if no points depend on the pass or
+/// the program is known to hang. It is a count, so that the machine's load changes nothing.
+const DEFAULT_STEP_BUDGET: u64 = 30_000_000;
+/// With a `memory` check, a run may take this many steps for each CPU second that the lab allows.
+/// No program takes more steps than this in a second.
+const STEPS_PER_CPU_SECOND: f64 = 2e9;
 /// No more trials are run after this many that were cut off, or this many different faults.
-const MAX_CUT_OFF: usize = 3;
+const MAX_CUT_OFF_RUNS: usize = 3;
 const MAX_FAULTS: usize = 4;
 
 /// One pass over one program.
@@ -41,7 +42,7 @@ pub struct Pass<'a> {
 /// A fault, with the smallest trial that was seen to have it.
 struct Found {
     diagnosis: Diagnosis,
-    /// `None` for one that only something hidden shows.
+    /// `None` if the trial is of a hidden case or check, and so must not be shown.
     example: Option<Example>,
 }
 
@@ -61,17 +62,17 @@ struct Search {
     /// The faults in each run that a failed check shows, by its token. Other trials are searched
     /// too, since the same fault may show in a smaller one.
     in_failures: Vec<(String, Vec<Found>)>,
-    cut_off: usize,
+    cut_off_runs: usize,
     /// Some run came to its end, and printed or wrote something.
     has_whole_run: bool,
 }
 
 impl Search {
-    /// Gives the faults that are new.
+    /// Records how the run ended, and gives its faults that are not yet in `found`.
     fn note(&mut self, probed: &Probed) -> Vec<Diagnosis> {
         let run = &probed.transcript;
         self.has_whole_run |= probed.is_whole && !(run.output.is_empty() && run.files.is_empty());
-        self.cut_off += usize::from(!probed.is_whole && probed.faults.is_empty());
+        self.cut_off_runs += usize::from(!probed.is_whole && probed.faults.is_empty());
         let is_new = |it: &&Diagnosis| self.found.iter().all(|old| !old.diagnosis.is_like(it));
         probed.faults.iter().filter(is_new).cloned().collect()
     }
@@ -87,11 +88,12 @@ impl Search {
 
     fn is_done(&self) -> bool {
         let faults = self.found.iter().filter(|it| it.diagnosis.fault != MemoryFault::Arithmetic);
-        self.cut_off >= MAX_CUT_OFF || faults.count() >= MAX_FAULTS
+        self.cut_off_runs >= MAX_CUT_OFF_RUNS || faults.count() >= MAX_FAULTS
     }
 }
 
 impl<'a> Pass<'a> {
+    /// The `memory` checks, each with whether a leak fails it.
     fn checks(&self) -> impl Iterator<Item = (&'a Check, bool)> + use<'a> {
         let language = self.source.language;
         self.exercise.checks.iter().filter_map(move |check| match check.decider {
@@ -102,8 +104,8 @@ impl<'a> Pass<'a> {
         })
     }
 
-    /// Whether points depend on it, so that every trial is worth its time.
-    fn is_thorough(&self) -> bool {
+    /// With a `memory` check points depend on the pass, so it searches more trials, for longer.
+    fn has_memory_check(&self) -> bool {
         self.checks().next().is_some()
     }
 
@@ -119,7 +121,7 @@ impl<'a> Pass<'a> {
             }
             Ok(None) => {
                 let why = "The program does not build with the tools that watch its memory.";
-                findings.attention.extend(self.is_thorough().then(|| why.into()));
+                findings.attention.extend(self.has_memory_check().then(|| why.into()));
                 Verdict::new(Status::Pending, format!("{why} A person will mark this."))
             }
             Err(waits) => waits,
@@ -134,10 +136,11 @@ impl<'a> Pass<'a> {
         driven: Option<&Driven>,
         trial: &Trial,
     ) -> Result<Vec<(Option<&'a Check>, Diagnosis)>> {
-        let mut search = Search { cut_off: MAX_CUT_OFF, ..Search::default() };
+        let mut search = Search { cut_off_runs: MAX_CUT_OFF_RUNS, ..Search::default() };
         if self.exercise.diagnoses(self.source.language) {
-            let budget = if self.is_thorough() { self.large_budget() } else { BUDGET };
-            let _ = pending_without_tool(self.add(
+            let budget =
+                if self.has_memory_check() { self.full_step_budget() } else { DEFAULT_STEP_BUDGET };
+            let _ = pending_without_tool(self.search_trials(
                 &mut search,
                 driven,
                 std::slice::from_ref(trial),
@@ -152,8 +155,8 @@ impl<'a> Pass<'a> {
             .collect())
     }
 
-    fn large_budget(&self) -> u64 {
-        (self.exercise.spec.limits.cpu_seconds * BUDGET_PER_SECOND) as u64
+    fn full_step_budget(&self) -> u64 {
+        (self.exercise.spec.limits.cpu_seconds * STEPS_PER_CPU_SECOND) as u64
     }
 
     fn search(
@@ -164,17 +167,22 @@ impl<'a> Pass<'a> {
         let failed = || findings.verdicts.values().filter(|it| it.status != Status::Passed);
         let hangs =
             failed().any(|it| it.cause.as_ref().is_some_and(|it| it.contains(DOES_NOT_STOP)));
-        let budget = if self.is_thorough() && !hangs { self.large_budget() } else { BUDGET };
+        let budget = if self.has_memory_check() && !hangs {
+            self.full_step_budget()
+        } else {
+            DEFAULT_STEP_BUDGET
+        };
         let mut shown: Vec<Trial> = Vec::new();
         for trial in failed().filter_map(|it| Trial::from_token(it.trial.as_ref()?).ok()) {
             shown.extend(Some(trial).filter(|it| !shown.contains(it)));
         }
         let mut search = Search::default();
-        Ok(self.add(&mut search, driven, &shown, budget)?.then_some(search))
+        Ok(self.search_trials(&mut search, driven, &shown, budget)?.then_some(search))
     }
 
-    /// Searches the `shown` trials, and then others until it is done. False if a build fails.
-    fn add(
+    /// Searches the trials that failed checks have `shown`, and then others until
+    /// `Search::is_done`. Gives false if a build fails.
+    fn search_trials(
         &self,
         search: &mut Search,
         driven: Option<&Driven>,
@@ -202,7 +210,8 @@ impl<'a> Pass<'a> {
         Ok(true)
     }
 
-    /// Source that labcheck has misread may build only as it is. Its variables are then not watched.
+    /// Builds the instrumented source with the sanitizers. If that fails, as when labcheck has
+    /// misread the source, builds it unchanged, and its variables are then not watched.
     fn build(
         &self,
         source: &Source,

@@ -11,7 +11,7 @@ use crate::judge::transcript::{Ending, Limit, Transcript};
 use crate::runner::native::{Controls, Setting};
 
 /// For a program that floods its output: enough steps to get into its loop, and no more.
-const SHORT_BUDGET: u64 = 20_000;
+const FLOODING_STEP_BUDGET: u64 = 20_000;
 
 /// Runs the trial once.
 pub type Play<'a> = &'a mut dyn FnMut() -> Result<Transcript>;
@@ -39,7 +39,9 @@ struct Watched {
 }
 
 impl Watched {
-    /// `self` is the run with zeros. A file of whole structs holds their unset bytes, harmlessly.
+    /// Whether the two runs behaved alike. `self` must be the run with zeros. A file with a zero
+    /// byte is not compared: a program that writes whole structs writes their unset bytes too,
+    /// which is harmless.
     fn is_like(&self, other: &Watched) -> bool {
         let (own, theirs) = (&self.transcript, &other.transcript);
         let mut texts = own.files.iter().filter(|(_, bytes)| !bytes.contains(&0));
@@ -62,7 +64,7 @@ impl Probe<'_> {
     pub fn run(&self, play: Play, only: Option<MemoryFault>) -> Result<Probed> {
         let mut zeroed = self.watch(play, Setting { fill_up_to: 0, budget: self.budget })?;
         if zeroed.transcript.ending == Ending::Limit(Limit::Output) {
-            zeroed = self.watch(play, Setting { fill_up_to: 0, budget: SHORT_BUDGET })?;
+            zeroed = self.watch(play, Setting { fill_up_to: 0, budget: FLOODING_STEP_BUDGET })?;
         }
         let places = |addresses: &[u64]| self.controls.places(addresses);
         let explainer = Explainer { files: self.files, places: &places };
@@ -75,6 +77,7 @@ impl Probe<'_> {
         Ok(Probed { faults, is_whole, transcript: zeroed.transcript })
     }
 
+    /// The unset variable or block that the trial uses, found by the halving described above.
     fn unset(
         &self,
         play: Play,
@@ -85,6 +88,7 @@ impl Probe<'_> {
         let Some(summary) = zeroed.report.summary.as_ref().filter(|it| !it.had_threads) else {
             return Ok(None);
         };
+        // Variables are numbered from 1, and a place that allocates is numbered by its address.
         let mut suspects = zeroed.report.allocators.clone();
         suspects.extend(1..=self.variables.len() as u64);
         suspects.sort_unstable();

@@ -1,4 +1,5 @@
-//! The trials of a whole program that the memory pass searches, and the shrinking of those with a fault.
+//! The trials of a whole program that the memory pass searches, and the shrinking of those with a
+//! fault.
 
 use super::probe::{Probe, Probed};
 use super::{Example, Found, Pass, Search};
@@ -10,15 +11,18 @@ use crate::judge::memory::{Diagnosis, MemoryFault};
 use crate::judge::{Fault, Trial};
 use crate::lab::Case;
 
-/// Where no points depend on it: how many cases are searched, and of the generated inputs how many
-/// of the longest, besides the shortest and the first.
-const FEW_CASES: usize = 8;
-const FEW_LONGEST: usize = 2;
-/// For a `memory` check.
-const MAX_GENERATED: usize = 100;
-const MAX_REFEREED: usize = 20;
+/// Without a `memory` check, this many cases are searched: the shortest and the longest. It is also
+/// the limit, with or without one, on the trials of failed checks.
+const SAMPLED_CASES: usize = 8;
+/// Without a `memory` check, this many of the longest generated inputs are searched, besides the
+/// shortest and the first.
+const SAMPLED_LONGEST_INPUTS: usize = 2;
+/// How many trials are generated at most, without a referee and with one.
+const MAX_GENERATED_TRIALS: usize = 100;
+const MAX_REFEREED_TRIALS: usize = 20;
 /// How many smaller trials are tried for a fault that costs points, and for one that does not.
-const SHRINKS: [usize; 2] = [80, 25];
+const MAX_SHRINK_TRIALS_IF_CHARGED: usize = 80;
+const MAX_SHRINK_TRIALS_IF_FREE: usize = 25;
 
 pub fn search(
     pass: &Pass,
@@ -30,7 +34,7 @@ pub fn search(
     let Pass { exercise, source, settings, machine } = *pass;
     let bench = crate::grading::bench(exercise, source.language, program, settings, machine)?;
     let mut plan = Plan::new(bench, settings.seed)?;
-    for trial in shown.iter().take(FEW_CASES) {
+    for trial in shown.iter().take(SAMPLED_CASES) {
         let probed = run(&mut plan.bench, probe, trial, None)?;
         search.note_failure(trial, example(pass, trial, &probed), probed);
     }
@@ -56,12 +60,13 @@ fn run(
     probe.run(&mut || bench.follow(trial).map(|(transcript, _)| transcript), only)
 }
 
-/// Each with the number that it was generated from. Those that can be shrunk come first, the
-/// shortest before the rest, and hidden cases last.
+/// The trials to search, each with the index that it was generated from, or 0. Those that can be
+/// shrunk come first, the shortest before the rest, and hidden cases last.
 fn trials(pass: &Pass, plan: &mut Plan) -> Result<Vec<(usize, Trial)>> {
-    let (exercise, is_thorough) = (pass.exercise, pass.is_thorough());
+    let (exercise, has_memory_check) = (pass.exercise, pass.has_memory_check());
     let runs = pass.settings.runs.or(exercise.spec.runs).unwrap_or(DEFAULT_RUNS) as usize;
-    let most = if plan.bench.referee.is_some() { MAX_REFEREED } else { MAX_GENERATED };
+    let most =
+        if plan.bench.referee.is_some() { MAX_REFEREED_TRIALS } else { MAX_GENERATED_TRIALS };
     let indexes = 0..if plan.generates() { runs.min(most) } else { 0 };
     let mut trials: Vec<_> =
         indexes.map(|index| Ok((index, plan.trial(index)?))).collect::<Result<_>>()?;
@@ -72,16 +77,17 @@ fn trials(pass: &Pass, plan: &mut Plan) -> Result<Vec<(usize, Trial)>> {
     trials.sort_by_key(|(_, trial)| size(&trial.script));
     let mut cases: Vec<&Case> = exercise.cases.iter().collect();
     cases.sort_by_key(|case| size(&case.input));
-    if is_thorough {
+    if has_memory_check {
         trials.extend(plan.boundaries().into_iter().map(|trial| (0, trial)));
     } else {
         let count = trials.len();
         let chosen = trials.into_iter().enumerate();
-        let chosen =
-            chosen.filter(|(at, (index, _))| *at == 0 || *index == 0 || at + FEW_LONGEST >= count);
+        let chosen = chosen.filter(|(at, (index, _))| {
+            *at == 0 || *index == 0 || at + SAMPLED_LONGEST_INPUTS >= count
+        });
         trials = chosen.map(|(_, trial)| trial).collect();
-        if cases.len() > FEW_CASES {
-            cases.drain(FEW_CASES / 2..cases.len() - FEW_CASES / 2);
+        if cases.len() > SAMPLED_CASES {
+            cases.drain(SAMPLED_CASES / 2..cases.len() - SAMPLED_CASES / 2);
         }
     }
     cases.sort_by_key(|case| case.spec.hidden);
@@ -102,7 +108,8 @@ fn shrunk(
         Failure { trial: trial.clone(), index, fault: fault.clone(), transcript, is_hidden: false };
     let mut best = Found { example: example(pass, trial, probed), diagnosis };
     let costs = pass.checks().any(|(_, leaks)| super::verdicts::costs(best.diagnosis.fault, leaks));
-    shrink::shrink_by(plan, failure, SHRINKS[usize::from(!costs)], &mut |bench, trial| {
+    let max_runs = if costs { MAX_SHRINK_TRIALS_IF_CHARGED } else { MAX_SHRINK_TRIALS_IF_FREE };
+    shrink::shrink_by(plan, failure, max_runs, &mut |bench, trial| {
         let probed = run(bench, probe, trial, Some(best.diagnosis.fault))?;
         let same = probed.faults.iter().find(|it| it.is_like(&best.diagnosis)).cloned();
         let fault = same.as_ref().map(|_| fault.clone());

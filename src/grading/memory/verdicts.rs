@@ -1,16 +1,17 @@
-//! What the faults that were found mean: a `memory` check's verdict, a failure's explanation, or a note.
+//! What the faults that were found mean: a `memory` check's verdict, a failure's explanation, or a
+//! note.
 
 use super::{Found, Pass, Search};
-use crate::grading::case_files::given_to;
+use crate::grading::case_files::evidence_of_setup;
+use crate::grading::explain::MAX_INPUT_CHARACTERS;
 use crate::judge::memory::{Diagnosis, MemoryFault};
 use crate::result::{Evidence, ExerciseFindings, Kind, Status, Verdict};
 use crate::text;
 
 const MAX_NOTES: usize = 3;
-const MAX_INPUT_CHARACTERS: usize = 4000;
-const MAX_NOTED_CHARACTERS: usize = 120;
+const MAX_NOTE_INPUT_CHARACTERS: usize = 120;
 
-/// Whether a `memory` check fails on it.
+/// Whether a `memory` check fails on this fault. `leaks` says whether the check forbids leaks.
 pub fn costs(fault: MemoryFault, leaks: bool) -> bool {
     fault != MemoryFault::Arithmetic && (leaks || fault != MemoryFault::Leak)
 }
@@ -31,7 +32,8 @@ pub fn write(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) {
         };
         findings.verdicts.insert(check.id.clone(), verdict);
     }
-    // A note would give away what a hidden check has found, and a lab that allows leaks means it.
+    // No note is given on a fault that a hidden check pays for, since it would give that check
+    // away, nor on a leak if a check allows leaks.
     let is_noted = |it: &&Found| {
         let fault = it.diagnosis.fault;
         let is_kept_back = |(check, leaks): (&crate::lab::Check, bool)| {
@@ -44,7 +46,8 @@ pub fn write(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) {
     findings.notes.extend(noted.take(MAX_NOTES).map(|it| note(it, is_free(it))));
 }
 
-/// Gives the faults that students are told of in this way.
+/// Adds to each failed check the memory fault in its run, as a likely cause. Gives those faults, so
+/// that no note repeats them.
 fn explain_failures<'a>(
     pass: &Pass,
     search: &'a Search,
@@ -62,7 +65,7 @@ fn explain_failures<'a>(
         {
             let lines = lines(pass, fault);
             let is_shown = |old: &Evidence| lines.iter().any(|new| is_same_line(old, new));
-            // A crash on that line has said it all.
+            // The verdict already shows a crash on that line, so there is nothing to add.
             if fault.fault == MemoryFault::Arithmetic && verdict.evidence.iter().any(is_shown) {
                 continue;
             }
@@ -112,11 +115,12 @@ fn failed(pass: &Pass, Found { diagnosis, example }: &Found) -> Verdict {
         input: (!example.input.is_empty())
             .then(|| text::clip(&example.input, MAX_INPUT_CHARACTERS)),
         trial: Some(example.token.clone()),
-        ..verdict.with(case.into_iter().flat_map(given_to))
+        ..verdict.with(case.into_iter().flat_map(evidence_of_setup))
     }
 }
 
-/// A program that does nothing has no memory fault, and earns nothing by that.
+/// The verdict where no fault was found. It passes only if some run finished and wrote something,
+/// since a program that does nothing has no memory fault either.
 fn without_fault(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) -> Verdict {
     let fails =
         |id: &String| findings.verdicts.get(id).is_some_and(|it| it.status == Status::Failed);
@@ -141,7 +145,7 @@ fn note(Found { diagnosis, example }: &Found, is_free: bool) -> String {
             format!(" The case `{}` shows it.", example.case.as_deref().unwrap_or_default())
         }
         Some(example) if !example.input.is_empty() => {
-            let input = text::clip(&example.input.replace('\n', " ⏎ "), MAX_NOTED_CHARACTERS);
+            let input = text::clip(&example.input.replace('\n', " ⏎ "), MAX_NOTE_INPUT_CHARACTERS);
             format!(" It shows with `{input}`.")
         }
         _ => String::new(),
