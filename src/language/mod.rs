@@ -37,10 +37,10 @@ pub enum Language {
 
 /// All that is known of one language. Its own methods are what a student's `cargo test` needs.
 pub trait Profile: Tools + Sync {
-    /// As it is written in a sentence.
+    /// The language's name, as it is written in a sentence.
     fn name(&self) -> &'static str;
 
-    /// Those of its source files, in lower case and with the usual one first.
+    /// The extensions of its source files, in lower case and with the usual one first.
     fn extensions(&self) -> &'static [&'static str];
 
     fn abilities(&self) -> Abilities;
@@ -54,7 +54,7 @@ pub trait Profile: Tools + Sync {
     fn explain_crash(&self, name: &str, detail: &str) -> Option<&'static str>;
 }
 
-/// The parts of a [`Profile`] that only the command has.
+/// The parts of a [`Profile`] that exist only with the `cli` feature.
 #[cfg(feature = "cli")]
 pub trait Tools: Finding + Reading + Building + Authoring {}
 #[cfg(feature = "cli")]
@@ -70,7 +70,7 @@ pub struct Abilities {
     pub drivers: Drivers,
     /// Students' own tests can be run.
     pub own_tests: bool,
-    /// Where a course's test files can be run, what reads the tests' names from one.
+    /// Reads the tests' names from a course's test file. `None` if such files cannot be run.
     pub suites: Option<fn(&str) -> Vec<String>>,
     /// A linter that reads this language alone.
     pub own_linter: Option<&'static str>,
@@ -93,7 +93,8 @@ pub enum Drivers {
 /// What a language's runtime prints when a program crashes.
 #[derive(Default)]
 pub struct CrashSigns {
-    /// Each a pattern with the groups `name` and `detail`, and the name if it has no such group.
+    /// Patterns for a crash report, which may have the groups `name` and `detail`. Beside each is
+    /// the crash's name, for a pattern with no `name` group.
     pub reports: &'static [(&'static str, &'static str)],
     pub out_of_memory: Option<&'static str>,
     /// What comes before the trace of the crash that caused another.
@@ -103,7 +104,7 @@ pub struct CrashSigns {
 }
 
 impl Language {
-    /// Those that are built in.
+    /// The built-in languages.
     pub const ALL: [Language; 6] =
         [Self::Java, Self::Python, Self::C, Self::Cpp, Self::Rust, Self::Executable];
 
@@ -113,7 +114,7 @@ impl Language {
     /// What Cargo may have built for a student's `cargo test`, the likelier first.
     pub const OF_CARGO: [Language; 2] = [Self::Rust, Self::Executable];
 
-    /// Those whose package managers put linters beside the toolchain.
+    /// The languages whose package managers install linters beside the toolchain.
     pub const WITH_LINTERS: [Language; 2] = [Self::Python, Self::Rust];
 
     pub fn profile(self) -> &'static dyn Profile {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::Language;
 
 impl Language {
-    /// The one that a lab describes under this name, which is kept for good, so that a `Language`
-    /// stays a plain value.
+    /// The language that a lab describes under this name. Each distinct name is leaked once, so
+    /// that `Language` can be `Copy`.
     pub fn other(name: &str) -> Language {
         static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
         let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
@@ -27,13 +27,14 @@ impl Language {
         }
     }
 
-    /// Any name is some language's. Whether the lab describes it is checked with the lab.
+    /// An unknown key gives `Language::Other`. Whether the lab describes that language is checked
+    /// when the lab is validated.
     fn of_key(key: &str) -> Language {
         Language::ALL.into_iter().find(|it| it.key() == key).unwrap_or_else(|| Language::other(key))
     }
 }
 
-/// As it is typed, in any letter case.
+/// A built-in language's name may be typed in any letter case.
 impl FromStr for Language {
     type Err = Infallible;
 

@@ -1,7 +1,7 @@
 //! The place of a compiler's error in a syntax tree, for the errors that come with no code.
 //!
-//! A slip of grammar is told by trying its repair: if the lines around the place do not parse, and
-//! do with a `;` put in, then a `;` is missing.
+//! A syntax error is identified by trying its repair: if the lines around the place do not parse,
+//! and do with a `;` put in, then a `;` is missing.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::text;
 pub struct Spot {
     language: Language,
     pub syntax: Syntax,
-    /// A byte of the text, or its end.
+    /// The error's offset in bytes, which may be the length of the text.
     pub at: usize,
 }
 
@@ -87,7 +87,8 @@ impl Spot {
         !self.parses() && mended().is_some_and(|it| !has_error(&it, &(around.start..end)))
     }
 
-    /// Compilers point at the token after the gap, at the gap, or at the token before it.
+    /// The gaps before and after the token at the place, where a sign may be missing. Both are
+    /// needed: compilers point at the token after a gap, at the gap, or at the token before it.
     fn gaps(&self) -> impl Iterator<Item = Range<usize>> {
         let gap = |(left, right): (Option<Node>, Option<Node>)| {
             Some(left?.bytes().end..right.map_or(self.syntax.text.len(), Node::start))
@@ -95,6 +96,7 @@ impl Spot {
         [(self.before(), self.token()), (self.token(), self.after())].into_iter().filter_map(gap)
     }
 
+    /// Whether inserting this sign beside the place makes the lines around it parse.
     pub fn lacks(&self, sign: &str) -> bool {
         self.gaps().any(|gap| self.is_mended_by(gap.start..gap.start, sign))
     }

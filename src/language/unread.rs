@@ -63,8 +63,9 @@ mod tools {
     };
     use crate::submission::{Scanned, Source, Submission};
 
-    /// As `require("./cards")` and `use Cards;` do. Every other program has a `main` of its own.
-    fn names(user: &Scanned, file: &Scanned) -> bool {
+    /// Whether `user` mentions the stem of `file`, as `require("./cards")` and `use Cards;` do. The
+    /// stem `main` does not count, since many programs have that word for a function of their own.
+    fn refers_to(user: &Scanned, file: &Scanned) -> bool {
         let stem = crate::text::file_stem(&file.path);
         let is_word = stem.chars().all(|c| c.is_alphanumeric() || c == '_');
         let is_named =
@@ -88,12 +89,12 @@ mod tools {
         /// A file that another names, and that does not name that one, is taken for its helper.
         fn could_start(&self, file: &Scanned, all: &[Scanned]) -> bool {
             !all.iter().any(|user| {
-                user.language == file.language && names(user, file) && !names(file, user)
+                user.language == file.language && refers_to(user, file) && !refers_to(file, user)
             })
         }
 
         fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], _: bool) -> bool {
-            other.path.starts_with(files[0].folder()) && names(user, other)
+            other.path.starts_with(files[0].folder()) && refers_to(user, other)
         }
 
         fn declared(&self, _: &Scanned) -> Declared {

@@ -82,12 +82,12 @@ impl Scanned {
                 "(" if depth == 0 => name = name.or(Some(before(1))),
                 ";" => name = None,
                 "{" => {
-                    let hides = before(1) != "namespace"
+                    let is_body = before(1) != "namespace"
                         && before(2) != "namespace"
                         && before(1) != "extern";
                     defined.extend(name.take().filter(|_| depth == 0));
-                    depth += usize::from(hides);
-                    braces.push(hides);
+                    depth += usize::from(is_body);
+                    braces.push(is_body);
                 }
                 "}" => depth -= usize::from(braces.pop() == Some(true)),
                 _ => {}

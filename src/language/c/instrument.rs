@@ -15,8 +15,9 @@ use crate::judge::memory::Variable;
 use crate::judge::source::syntax::{Node, Syntax};
 use crate::language::Language;
 
-/// A variable that is declared with one of these has a value, or has no address.
-const NOT_PLAIN: [&str; 7] =
+/// A declaration with one of these is not filled: what it declares has a value already, or has no
+/// address.
+const SKIPPED_SPECIFIERS: [&str; 7] =
     ["static", "extern", "register", "constexpr", "thread_local", "_Thread_local", "typedef"];
 
 type Edits = Vec<(Range<usize>, String)>;
@@ -26,7 +27,7 @@ pub fn instrument(
     language: Language,
     files: &mut [&mut (String, String)],
 ) -> Result<Vec<Variable>> {
-    let macros = odd_macros(files.iter().map(|file| file.1.as_str()));
+    let macros = non_type_macros(files.iter().map(|file| file.1.as_str()));
     let mut variables = Vec::new();
     for (path, text) in files.iter_mut().map(|file| &mut **file) {
         let Some(syntax) = Syntax::parse(language, text.clone())? else { continue };
@@ -41,11 +42,11 @@ pub fn instrument(
                 edits.push((end - 1..end - 1, step.into()));
             } else if is_local(node) && !macros.contains(node.field_text("type")) {
                 for declarator in node.children().filter(|it| it.role() == "declarator") {
-                    let Some((name, fill)) = filling(declarator, language, variables.len() + 1)
+                    let Some((name, fill)) = fill_call(declarator, language, variables.len() + 1)
                     else {
                         continue;
                     };
-                    edits.push(placed(node, declarator, &fill, variables.len()));
+                    edits.push(insert_fill_call(node, declarator, &fill, variables.len()));
                     variables.push(Variable {
                         name: name.text().into(),
                         place: (path.clone(), syntax.line_at(name.start()).0),
@@ -64,11 +65,12 @@ pub fn instrument(
 }
 
 /// The macros that are more than a type's name. `PRINT x;` reads like a declaration, and is none.
-fn odd_macros<'a>(texts: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
+fn non_type_macros<'a>(texts: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
     let definition = Regex::new(r"(?m)^\s*#\s*define\s+(\w+)(.*)").expect("it is valid");
     let is_type = |body: &str| {
         let is_odd = |word: &str| {
-            NOT_PLAIN.contains(&word) || ["return", "delete", "goto", "throw"].contains(&word)
+            SKIPPED_SPECIFIERS.contains(&word)
+                || ["return", "delete", "goto", "throw"].contains(&word)
         };
         body.chars().all(|c| c.is_alphanumeric() || "_* \t\r".contains(c))
             && !body.trim().is_empty()
@@ -104,12 +106,16 @@ fn is_local(node: Node) -> bool {
         && is_placed()
         && scope().is_some_and(|scope| scope.kind() == "compound_statement")
         && node.text().ends_with(';')
-        && !node.children().any(|part| NOT_PLAIN.contains(&part.text()))
+        && !node.children().any(|part| SKIPPED_SPECIFIERS.contains(&part.text()))
         && !node.descendants().any(|part| part.kind().is_empty() || part.kind() == "ERROR")
 }
 
 /// The variable's name, and the call that fills it. `None` if it is given a value, or is no variable.
-fn filling(declarator: Node<'_>, language: Language, number: usize) -> Option<(Node<'_>, String)> {
+fn fill_call(
+    declarator: Node<'_>,
+    language: Language,
+    number: usize,
+) -> Option<(Node<'_>, String)> {
     if declarator.kind() == "init_declarator" {
         let name = declarator.field("declarator").filter(|it| it.kind() == "identifier")?;
         let is_constructed =
@@ -129,8 +135,14 @@ fn filling(declarator: Node<'_>, language: Language, number: usize) -> Option<(N
     Some((name, format!("LABCHECK_UNSET({0}, {0}{first}, {number})", name.text())))
 }
 
-/// A `for` has room for no statement, so there the call is the value of one more variable.
-fn placed(declaration: Node, declarator: Node, fill: &str, index: usize) -> (Range<usize>, String) {
+/// The edit that puts the call after the declaration. The heading of a `for` has no room for a
+/// statement, so there the call initialises one more variable.
+fn insert_fill_call(
+    declaration: Node,
+    declarator: Node,
+    fill: &str,
+    index: usize,
+) -> (Range<usize>, String) {
     let (end, new) = match declaration.parent_kind() {
         "for_statement" => {
             (declarator.bytes().end, format!(", *labcheck_{index} = ({fill}, LABCHECK_NULL)"))
@@ -140,7 +152,8 @@ fn placed(declaration: Node, declarator: Node, fill: &str, index: usize) -> (Ran
     (end..end, new)
 }
 
-/// For `return &x;`, and for `return a;` where `a` is one of the function's own arrays.
+/// Wraps the value of `return &x;`, or of `return a;` where `a` is one of the function's own
+/// arrays. GCC would otherwise make the function return NULL.
 fn returned_address(statement: Node) -> Option<(Range<usize>, String)> {
     let value = statement.named_children().next()?;
     let is_own_array = || {

@@ -1,4 +1,4 @@
-//! What a starter and a machine that is set up by a script need for a language.
+//! What a language needs in a starter, and in the scripts that set up Gradescope and CI.
 
 use std::collections::BTreeMap;
 
@@ -16,23 +16,24 @@ pub trait Authoring {
     fn add_project(&self, starter: &mut Starter, project: &Project);
 }
 
-/// By their names in Debian and Ubuntu.
+/// The system packages that a lab needs, by their names in Debian and Ubuntu.
 #[derive(Default)]
 pub struct Packages {
     /// The toolchain, on Gradescope's base image.
     pub gradescope: &'static [&'static str],
-    /// Shell that installs there what no package has.
+    /// Shell commands that install, on Gradescope, what no package provides.
     pub gradescope_script: String,
     /// The toolchain, on GitLab's image. GitHub's runners have every language already.
     pub gitlab: &'static [&'static str],
-    /// What the lab's checks need besides.
+    /// What the lab's checks need besides the toolchain, such as a test library or a linter.
     pub tools: Vec<&'static str>,
 }
 
 /// A starter's source where the lab gives no skeleton, and how students work on it.
 pub struct Blank {
     pub extension: &'static str,
-    /// The stem of a program's file. One that is in lower case says that a class's file is too.
+    /// The stem of a program's file. A capital, as in `Main`, also means that a class's file has
+    /// the class's own name. Otherwise that name is put in lower case.
     pub stem: &'static str,
     /// Templates with `{package}` and `{class}`, for a whole program and for a driver's class.
     pub program: &'static str,

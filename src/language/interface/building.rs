@@ -14,8 +14,9 @@ pub trait Building {
     /// Whether the C compiler links its programs, or builds their pins.
     fn uses_c_compiler(&self) -> bool;
 
-    /// The files of a correct program that needs the same tools as `source`. There are none if a
-    /// failure of the tools cannot be taken for the student's.
+    /// The files of a correct program that needs the same tools as `source`. If it does not build
+    /// either, the machine is at fault. Empty if a failure of the tools cannot be mistaken for the
+    /// student's.
     fn canary(&self, source: &Source) -> &'static [(&'static str, &'static str)];
 
     /// Builds the program, with the lab's driver if it has one.
@@ -30,7 +31,8 @@ pub trait Building {
 
     fn own_tester(&self) -> Option<&dyn OwnTester>;
 
-    /// Runs a course's test file. A lab is refused that has one where `Abilities::suites` is `None`.
+    /// Runs a course's test file. It is not reached where `Abilities::suites` is `None`, since a
+    /// lab with such a file is refused.
     fn run_suite(&self, testers: &mut Testers, job: SuiteJob) -> Result<SuiteRuns>;
 }
 

@@ -18,7 +18,8 @@ pub trait Finding {
     fn could_start(&self, file: &Scanned, all: &[Scanned]) -> bool;
 
     /// Whether `user` needs `other`, which is in this language and not among the `files` taken so
-    /// far. It is asked first `by_name`, for a file that is named for what it declares.
+    /// far. It is asked first with `by_name`, so that a file that is named for what it declares
+    /// wins over one that only holds a copy.
     fn needs(&self, user: &Scanned, other: &Scanned, files: &[&Scanned], by_name: bool) -> bool;
 
     fn declared(&self, file: &Scanned) -> Declared;
@@ -32,7 +33,8 @@ pub trait Finding {
     /// A pattern for how other source refers to a file. Its name and its stem are escaped.
     fn mention(&self, name: &str, stem: &str) -> String;
 
-    /// The text of a file of the course's, as it must be to be used by these files of a student's.
+    /// The `text` of a course's file, adapted to build with the student's `own` files, as by moving
+    /// it into their Java package.
     fn fit_beside(&self, text: &str, own: &[(String, String)]) -> String;
 
     /// What the build is given for a file that was handed in as `original` and now has this text.

@@ -1,4 +1,4 @@
-//! The four jobs that each language does for the command, as the parts of its profile.
+//! The four parts of a language's profile that exist only with the `cli` feature.
 //!
 //! No method has a default, so that a new language or a new method cannot be forgotten.
 

@@ -27,7 +27,7 @@ impl Building for Java {
     }
 
     fn canary(&self, _: &Source) -> &'static [(&'static str, &'static str)] {
-        // javac runs in memory, and a failure of its own is an error already.
+        // javac runs in memory, and its own failures are already reported as the machine's.
         &[]
     }
 

@@ -95,7 +95,7 @@ fn visit(node: Node, variables: &Variables, facts: &mut Facts) -> Option<()> {
             let arguments = count(node.field("arguments"));
             let place = name.start();
             facts.calls.push(Call { receiver, name: name.text().into(), arguments, place });
-            hidden_collection(node, facts);
+            note_inferred_collection(node, facts);
         }
         "method_reference" => {
             let receiver = receiver(node.children().next()?, variables, facts);
@@ -149,7 +149,7 @@ fn receiver(object: Node, variables: &Variables, facts: &mut Facts) -> Receiver 
 }
 
 /// `var cards = Arrays.asList(..)` holds a `List` that is named nowhere.
-fn hidden_collection(call: Node, facts: &mut Facts) -> Option<()> {
+fn note_inferred_collection(call: Node, facts: &mut Facts) -> Option<()> {
     let declared = call.parent()?.parent()?.field("type").filter(|it| it.text() == "var")?;
     let mut name = call.field_text("name");
     if name == "collect" {

@@ -48,7 +48,8 @@ impl Finding for Java {
     }
 
     fn declared(&self, file: &Scanned) -> Declared {
-        // A method's name follows a type, and a call's follows a mark or one of these.
+        // In a declaration the method's name follows a type. In a call it follows punctuation, or
+        // one of these keywords.
         let is_type = |word: &str| {
             word.ends_with(|c: char| c.is_alphanumeric() || c == '>' || c == ']')
                 && !["new", "return", "else", "throw"].contains(&word)
@@ -71,7 +72,8 @@ impl Finding for Java {
         quoted_name(name)
     }
 
-    /// It follows the student's package, unless they import it from its own.
+    /// Moves the course's file into the student's package, unless the student imports from the
+    /// package that it is in.
     fn fit_beside(&self, text: &str, own: &[(String, String)]) -> String {
         let import = format!("import {}.", package_of(text));
         match own.iter().any(|(_, own)| own.contains(&import)) {

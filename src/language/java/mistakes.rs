@@ -2,7 +2,7 @@
 
 use crate::language::advice::Advice;
 
-/// A code may have its first argument after it, and is then tried before the bare code.
+/// A key is a code, or a code and its first argument. The longer key is tried first.
 const MISTAKES: Advice = Advice(&[
     (
         "expected ';'",
@@ -158,7 +158,7 @@ const MISTAKES: Advice = Advice(&[
 pub fn explain(raw: &str) -> Option<&'static str> {
     let (code, arguments) = raw.split_once(": ").unwrap_or((raw, ""));
     let code = code.splitn(3, '.').nth(2)?;
-    // It has a code for each amount of detail.
+    // javac has several codes that start with `cant.resolve`, by how much detail it gives.
     let code = if code.starts_with("cant.resolve") { "cant.resolve" } else { code };
     let first = arguments.split(", ").next()?.split(": ").next()?;
     let first = first.strip_prefix('(').map_or(first, |nested| nested.trim_end_matches(')'));

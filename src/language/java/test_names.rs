@@ -3,26 +3,31 @@
 use regex_lite::Regex;
 
 /// The annotations that make a method a test.
-pub const TEST_MARKS: [&str; 6] =
+pub const TEST_ANNOTATIONS: [&str; 6] =
     ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
 
 pub fn test_names(source: &str) -> Vec<String> {
     let pattern = |text: &str| Regex::new(text).expect("a valid pattern");
-    let prose = pattern(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#);
-    let mut code = prose.replace_all(source, " ").into_owned();
-    // Without arguments, nothing between a method's annotations and its name has a `;` or a brace.
+    let comment_or_string =
+        pattern(r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"#);
+    let mut code = comment_or_string.replace_all(source, " ").into_owned();
+    // Each pair of round brackets, with its contents, becomes `§`. Then nothing between a method's
+    // annotations and its name has a `;` or a brace.
     let arguments = pattern(r"\([^()]*\)");
     while arguments.is_match(&code) {
         code = arguments.replace_all(&code, "§").into_owned();
     }
     let method = pattern(r"([^;{}]*?)([\w$]+)\s*§\s*(?:throws[^;{}]*)?\{");
     let is_junit_3 = pattern(r"extends\s+(\w+\.)*TestCase\b").is_match(&code);
-    let mark = pattern(r"@(?:\w+\.)*(\w+)");
+    let annotation = pattern(r"@(?:\w+\.)*(\w+)");
     let tests = method.captures_iter(&code).filter(|found| {
-        let marks: Vec<_> = mark.captures_iter(&found[1]).map(|it| it[1].to_string()).collect();
-        let has = |names: &[&str]| marks.iter().any(|mark| names.contains(&mark.as_str()));
+        let annotations: Vec<_> =
+            annotation.captures_iter(&found[1]).map(|it| it[1].to_string()).collect();
+        let has = |names: &[&str]| {
+            annotations.iter().any(|annotation| names.contains(&annotation.as_str()))
+        };
         let is_by_name = is_junit_3 && found[2].starts_with("test") && found[1].contains("public");
-        (has(&TEST_MARKS) || is_by_name) && !has(&["Disabled", "Ignore"])
+        (has(&TEST_ANNOTATIONS) || is_by_name) && !has(&["Disabled", "Ignore"])
     });
     tests.map(|found| found[2].into()).collect()
 }

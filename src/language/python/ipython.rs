@@ -1,17 +1,18 @@
-//! Turns one cell of a notebook into plain Python. `labcheck_notebook.py` has the functions that it adds.
+//! Turns one cell of a notebook into plain Python. The `labcheck_` functions that the result calls
+//! are in `labcheck_notebook.py`.
 
 use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-/// Followed by a line that only IPython understands.
+/// Put before a line that only IPython understands, to make it do nothing.
 pub const LEFT_OUT: &str = "pass  # ";
 /// The cell magics after which the cell is still Python that runs.
-const RUNNING: [&str; 5] = ["%%time", "%%timeit", "%%prun", "%%python", "%%capture"];
-/// It must come first in a file, and may come in any cell.
+const PYTHON_CELL_MAGICS: [&str; 5] = ["%%time", "%%timeit", "%%prun", "%%python", "%%capture"];
+/// Python allows this import only at the top of a file, but a notebook allows it in any cell.
 pub const FUTURE: &str = "from __future__ import ";
 /// Alone in a cell, these need no `%`.
-const COMMANDS: [&str; 7] = ["ls", "pwd", "cd", "cat", "mkdir", "pip", "conda"];
+const BARE_COMMANDS: [&str; 7] = ["ls", "pwd", "cd", "cat", "mkdir", "pip", "conda"];
 
 /// As in `files = !ls`.
 static ASSIGNED_MAGIC: LazyLock<Regex> =
@@ -25,13 +26,13 @@ static COLAB_PATH: LazyLock<Regex> = LazyLock::new(|| {
 /// The cell without what only IPython understands. Each line keeps its place.
 pub fn python_of(cell: &str) -> String {
     let magic = cell.split_whitespace().next().filter(|word| word.starts_with("%%"));
-    let is_python = magic.is_none_or(|word| RUNNING.contains(&word));
+    let is_python = magic.is_none_or(|word| PYTHON_CELL_MAGICS.contains(&word));
     // The lab's data is in the working folder, wherever the student kept it.
     let cell = &*COLAB_PATH.replace_all(cell, |path: &Captures| {
         format!("{}.{}{}", &path[1], path.get(2).map_or("", |it| it.as_str()), &path[3])
     });
     let is_command = cell.trim().lines().count() == 1
-        && cell.split_whitespace().next().is_some_and(|word| COMMANDS.contains(&word))
+        && cell.split_whitespace().next().is_some_and(|word| BARE_COMMANDS.contains(&word))
         && !cell.contains(['=', '(']);
     // IPython takes away the indentation of a cell's first line.
     let first = cell.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
@@ -40,11 +41,11 @@ pub fn python_of(cell: &str) -> String {
     } else {
         &first[..first.len() - first.trim_start().len()]
     };
-    let (mut python, mut open) = (String::new(), Open::default());
+    let (mut python, mut open) = (String::new(), Unclosed::default());
     for line in cell.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)) {
         let (indent, statement) = line.split_at(line.len() - line.trim_start().len());
         let line = match statement {
-            _ if line == first && magic == Some("%%writefile") => writing(cell),
+            _ if line == first && magic == Some("%%writefile") => writefile_call(cell),
             _ if !is_python => format!("# {line}"),
             _ if open.continues() => line.into(),
             _ if statement.starts_with("%%capture") => "labcheck_capture(True)".into(),
@@ -67,7 +68,7 @@ pub fn python_of(cell: &str) -> String {
 }
 
 /// One line that does what a cell of `%%writefile` does. A string of JSON is one of Python too.
-fn writing(cell: &str) -> String {
+fn writefile_call(cell: &str) -> String {
     let (head, body) = cell.trim_start().split_once('\n').unwrap_or((cell, ""));
     let name = head.split_whitespace().last().unwrap_or_default().trim_matches(['"', '\'']);
     let mode = if head.contains(" -a") || head.contains(" --append") { "a" } else { "w" };
@@ -84,15 +85,16 @@ fn is_for_ipython(statement: &str) -> bool {
         || statement.starts_with(FUTURE)
 }
 
-/// What is still open at the end of a line. A line that goes on a statement may start with `%`.
+/// What is still open at the end of a line. A line that continues a statement is Python, even if it
+/// starts with `%`.
 #[derive(Default)]
-struct Open {
+struct Unclosed {
     brackets: usize,
     quote: Option<&'static str>,
     has_backslash: bool,
 }
 
-impl Open {
+impl Unclosed {
     fn continues(&self) -> bool {
         self.brackets > 0 || self.quote.is_some() || self.has_backslash
     }

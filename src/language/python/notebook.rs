@@ -8,9 +8,11 @@ use super::ipython::{FUTURE, LEFT_OUT, python_of};
 use crate::judge::style::Finding;
 use crate::text;
 
-/// Followed by the cell's number. Cells count from 1, with those of text, as editors count them.
+/// Starts the comment above each cell, and is followed by the cell's number. Cells count from 1,
+/// text cells included, as editors count them.
 const HEADING: &str = "# ---- cell ";
-/// A notebook shows its plots at the end of each cell, and starts the next on a new one.
+/// Added after a cell that draws, since a notebook shows the figure at the end of each cell and
+/// starts a new one in the next.
 const SHOW: &str = "plt.show()";
 
 #[derive(Deserialize)]
@@ -37,7 +39,8 @@ pub fn is_notebook(path: &str) -> bool {
     path.to_ascii_lowercase().ends_with(".ipynb")
 }
 
-/// The error completes a sentence that starts with the file's name. Code is given back as it is.
+/// The notebook's cells as one program. Text that is code already is given back as it is. The error
+/// completes a sentence that starts with the file's name.
 pub fn code(notebook: &str) -> Result<String, String> {
     if !notebook.trim_start().starts_with(['{', '<']) {
         return Ok(notebook.into());
@@ -82,7 +85,8 @@ fn heading(line: &str) -> Option<usize> {
     line.strip_prefix(HEADING)?.parse().ok()
 }
 
-/// A notebook with this code in it, split into cells at each two blank lines. One that is given stays as it is.
+/// A notebook with this code in it, split into cells at each two blank lines. Text that is a
+/// notebook already is given back as it is.
 pub fn holding(code: &str) -> String {
     if code.trim_start().starts_with('{') {
         return code.into();
@@ -118,7 +122,7 @@ pub fn has_cells(code: &str) -> bool {
 /// Whether a linter's finding is only there because the cells were joined into one file.
 pub fn excuses(code: &str, finding: &Finding) -> bool {
     /// In Ruff, Flake8 and Pylint: a late import, a bare expression, and the module's name and docstring.
-    const OF_FILES: [&str; 7] = ["E402", "C0413", "B018", "W0104", "N999", "D100", "C0114"];
+    const WHOLE_FILE_RULES: [&str; 7] = ["E402", "C0413", "B018", "W0104", "N999", "D100", "C0114"];
     let Finding { line, rule, message, .. } = finding;
     let text = code.lines().nth(line.saturating_sub(1)).unwrap_or_default().trim_start();
     let is_added = heading(text).is_some()
@@ -130,7 +134,7 @@ pub fn excuses(code: &str, finding: &Finding) -> bool {
     let mut quoted = message.split(['`', '\'']).skip(1);
     let is_name = message.contains("Module name")
         || quoted.any(|it| ["display", "get_ipython"].contains(&it));
-    is_added || is_gap_between_cells || is_name || OF_FILES.contains(&&**rule)
+    is_added || is_gap_between_cells || is_name || WHOLE_FILE_RULES.contains(&&**rule)
 }
 
 /// The code with each cell made to print, as it starts, its number between two of `mark`.

@@ -4,13 +4,13 @@ use regex_lite::Regex;
 
 pub fn test_names(source: &str) -> Vec<String> {
     let pattern = |text: &str| Regex::new(text).expect("a valid pattern");
-    let prose =
+    let comment_or_string =
         pattern(r#"(?s)#[^\n]*|""".*?"""|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#);
     let definition = pattern(r"^(\s*)(?:async\s+)?(def|class)\s+(\w+)");
     let turns_off = pattern(r"^\s*@(\w+\.)*(skip|fixture)\b");
     // The indentation of the function that the line is in.
     let (mut names, mut inside, mut is_off) = (Vec::new(), None, false);
-    for line in prose.replace_all(source, "''").lines() {
+    for line in comment_or_string.replace_all(source, "''").lines() {
         is_off |= turns_off.is_match(line);
         let Some(found) = definition.captures(line) else { continue };
         if inside.is_none_or(|outer| found[1].len() <= outer) {

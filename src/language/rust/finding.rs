@@ -12,7 +12,8 @@ const MANIFEST: &str = "Cargo.toml";
 
 impl Finding for Rust {
     fn lexing(&self) -> Lexing {
-        // A lifetime starts like a character.
+        // Character literals are not skipped, since a lifetime starts like one. Only `'"'` is,
+        // because its `"` would open a string.
         Lexing {
             skipped: &[("//", "\n"), ("/*", "*/"), ("'\"", "'"), ("\"", "\"")],
             strings_span_lines: true,

@@ -9,7 +9,7 @@ use crate::runner::{Testers, Unbuilt};
 use crate::submission::{Scanned, Source, Submission, scan};
 use crate::text;
 
-const MAX_FILES: usize = 8;
+const MAX_TEST_FILES: usize = 8;
 
 impl OwnTester for Rust {
     fn find(
@@ -51,6 +51,7 @@ fn test_files(
             && file.has(&["#", "[", "test", "]"])
             && (file.mentions.contains(class) || path.contains(&format!("{module}/")))
     };
-    let others = scan(&submission.without_lab_copy()).into_iter().filter(is_test).take(MAX_FILES);
+    let others =
+        scan(&submission.without_lab_copy()).into_iter().filter(is_test).take(MAX_TEST_FILES);
     [source.files[0].clone()].into_iter().chain(others.map(|file| (file.path, file.text))).collect()
 }

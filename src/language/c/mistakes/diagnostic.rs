@@ -1,4 +1,4 @@
-//! The parts of GCC's and Clang's first error that are the same in every language: its place, its
+//! The parts of GCC's and Clang's first error that are the same in every locale: its place, its
 //! option, and the names that it quotes.
 
 use std::sync::LazyLock;
@@ -47,8 +47,9 @@ impl<'a> Diagnostic<'a> {
         let text = text_of(source, &self.line["file"])?;
         let (start, line) = line_of(text, self.line["line"].parse().ok()?)?;
         let column = self.line["column"].parse::<usize>().ok()?.checked_sub(1)?;
-        // Clang counts bytes. GCC from version 11 counts what a terminal shows, and then puts its
-        // `^` under that column, past a margin that ends in `| `. Clang's `^` is elsewhere if they differ.
+        // Clang's column counts bytes, but from version 11 GCC's counts the columns that a terminal
+        // shows. Both print a `^` under the place, after a margin that ends in `| `. So if the `^`
+        // is in the reported column, that column is a terminal's, and is turned into bytes.
         let caret = self.notes.iter().take(2).find_map(|it| it.split_once("| ")?.1.find('^'));
         let at = if caret == Some(column) { byte_shown_at(line, column) } else { column };
         Spot::new(source.language, text, start + at.min(line.len()))

@@ -21,7 +21,7 @@ pub fn code_at(spot: &Spot) -> Option<&'static str> {
         return Some("open-string");
     } else if rest.starts_with(|c: char| !c.is_ascii() && !c.is_alphanumeric()) {
         return Some("odd-character");
-    } else if spot.lacks_semicolon() || follows_open_type(spot) {
+    } else if spot.lacks_semicolon() || follows_type_without_semicolon(spot) {
         return Some("semicolon");
     } else if spot.lacks(")") || spot.lacks("]") {
         return Some("bracket");
@@ -30,7 +30,7 @@ pub fn code_at(spot: &Spot) -> Option<&'static str> {
 }
 
 /// The grammar takes a type's definition with no `;` for the return type of the next function.
-fn follows_open_type(spot: &Spot) -> bool {
+fn follows_type_without_semicolon(spot: &Spot) -> bool {
     let closes = spot.before().is_some_and(|it| {
         it.kind() == "}" && matches!(it.parent_kind(), "field_declaration_list" | "enumerator_list")
     });

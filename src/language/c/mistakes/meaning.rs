@@ -1,17 +1,17 @@
 //! Mistakes of names and types at the place of an error, as far as declarations show them.
 //!
-//! Each rule needs a fact that is a mistake in itself, so that its sentence is true whatever the
-//! compiler's words were. Where there is doubt, there is no sentence.
+//! A rule applies only where the source shows something that is certainly a mistake, so that its
+//! sentence is true whatever the compiler's words were. Where there is doubt, there is no sentence.
 
 use super::diagnostic::Diagnostic;
 use super::library::{c_header, cpp_header, stands_alone};
-use super::names::{Declared, declarations};
+use super::names::{Declaration, declarations};
 use crate::judge::source::syntax::{Node, Syntax};
 use crate::language::Language;
 use crate::language::spot::Spot;
 use crate::submission::Source;
 
-const NUMBERS: [&str; 5] = ["int", "long", "char", "float", "double"];
+const NUMBER_TYPES: [&str; 5] = ["int", "long", "char", "float", "double"];
 
 pub enum Finding {
     Code(&'static str),
@@ -48,22 +48,22 @@ pub fn finding_at(spot: &Spot, error: &Diagnostic, source: &Source) -> Option<Fi
 }
 
 impl<'a> Place<'a> {
-    fn own(&self, name: &str) -> Vec<Declared<'a>> {
+    fn declared_here(&self, name: &str) -> Vec<Declaration<'a>> {
         declarations(&self.spot.syntax, name)
     }
 
-    fn elsewhere(&self, name: &str) -> Vec<Declared<'a>> {
+    fn declared_elsewhere(&self, name: &str) -> Vec<Declaration<'a>> {
         let all = self.others.iter().flat_map(|syntax| declarations(syntax, name));
         all.filter(|it| it.block().is_none()).collect()
     }
 
-    fn everywhere(&self, name: &str) -> Vec<Declared<'a>> {
-        [self.own(name), self.elsewhere(name)].concat()
+    fn declared_anywhere(&self, name: &str) -> Vec<Declaration<'a>> {
+        [self.declared_here(name), self.declared_elsewhere(name)].concat()
     }
 
     /// The variable that an expression is, if it is just a name.
-    fn variable(&self, node: Node) -> Option<Declared<'a>> {
-        let own = self.own(node.text()).into_iter().filter(|it| !it.is_member());
+    fn variable(&self, node: Node) -> Option<Declaration<'a>> {
+        let own = self.declared_here(node.text()).into_iter().filter(|it| !it.is_member());
         own.rev().find(|it| node.kind() == "identifier" && it.is_seen_from(node.start()))
     }
 
@@ -74,12 +74,12 @@ impl<'a> Place<'a> {
     /// Whether it is a struct or a class of the student's own.
     fn is_record(&self, kind: Node) -> bool {
         let is_struct = |it: Node| it.kind() == "struct_specifier";
-        let is_one = |it: &Declared| {
+        let is_one = |it: &Declaration| {
             let parent = it.0.parent();
             matches!(it.0.parent_kind(), "struct_specifier" | "class_specifier")
                 || parent.and_then(|it| it.field("type")).is_some_and(is_struct)
         };
-        is_struct(kind) || self.everywhere(kind.text()).iter().any(is_one)
+        is_struct(kind) || self.declared_anywhere(kind.text()).iter().any(is_one)
     }
 
     fn library_name(&self) -> Option<Finding> {
@@ -96,7 +96,7 @@ impl<'a> Place<'a> {
         let node = [pointed, after_std().map(|it| it.field("name").unwrap_or(it)), stream()];
         let node = node.into_iter().flatten().find(is_named)?;
         let name = node.text();
-        if node.kind() == "field_identifier" || !self.everywhere(name).is_empty() {
+        if node.kind() == "field_identifier" || !self.declared_anywhere(name).is_empty() {
             return None;
         }
         // A `round` or a `set` with no bracket after it is a variable that was never declared.
@@ -125,12 +125,12 @@ impl<'a> Place<'a> {
     fn unknown_name(&self) -> Option<&'static str> {
         let (token, name) = (self.token, self.token.text());
         let is_use = matches!(token.kind(), "identifier" | "type_identifier")
-            && Declared::by(token).is_none()
+            && Declaration::by(token).is_none()
             && !self.spot.syntax.text[..token.start()].ends_with("::");
-        if !is_use || !self.error.quotes(name) || !self.elsewhere(name).is_empty() {
+        if !is_use || !self.error.quotes(name) || !self.declared_elsewhere(name).is_empty() {
             return None;
         }
-        let own = self.own(name);
+        let own = self.declared_here(name);
         let is_of_library = cpp_header(name).filter(|_| self.is_cpp).or(c_header(name)).is_some();
         match own.first() {
             Some(_) if !self.is_cpp && own.iter().all(|it| it.is_tag()) => {
@@ -154,18 +154,21 @@ impl<'a> Place<'a> {
             self.spot.syntax.nodes().filter(|it| is_heading(it) && it.text() == heading.text());
         let is_method = heading.parent_kind() == "function_declarator"
             && self.is_record(heading.field("scope")?);
-        let has_body = self.everywhere(heading.field_text("name")).iter().any(|it| it.has_body());
+        let has_body =
+            self.declared_anywhere(heading.field_text("name")).iter().any(|it| it.has_body());
         let is_constructor = heading.field_text("name") == heading.field_text("scope");
         (is_method && !has_body && !is_constructor && same.count() == 1).then_some("method-heading")
     }
 
     fn declaration(&self) -> Option<&'static str> {
-        let (this, name) = (Declared::by(self.token)?, self.token.text());
-        let block = |it: &Declared| it.block().map(Node::bytes);
-        let mut earlier = self.own(name);
+        let (this, name) = (Declaration::by(self.token)?, self.token.text());
+        let block = |it: &Declaration| it.block().map(Node::bytes);
+        let mut earlier = self.declared_here(name);
         earlier.retain(|it| it.0.start() < this.0.start() && block(it) == block(&this));
         earlier.extend(
-            self.elsewhere(name).into_iter().filter(|it| this.is_function() && !it.has_body()),
+            self.declared_elsewhere(name)
+                .into_iter()
+                .filter(|it| this.is_function() && !it.has_body()),
         );
         earlier.retain(|it| !it.is_member() && !it.is_tag() && !this.is_member());
         let Some(first) = earlier.first() else {
@@ -198,7 +201,7 @@ impl<'a> Place<'a> {
                 return Some("needs-dot");
             }
         }
-        let mut members = self.everywhere(name);
+        let mut members = self.declared_anywhere(name);
         members.retain(|it| it.is_member());
         let function =
             self.token.inside(&["function_definition"]).and_then(|it| it.field("declarator"));
@@ -208,26 +211,30 @@ impl<'a> Place<'a> {
         if !self.error.quotes(name) || self.error.finds_in_library(name, self.source) {
             None
         } else if members.is_empty() {
-            // A method of the library that lacks its `()` is named in the same way.
+            // The compiler also quotes the name of a library's method that lacks its `()`, and that
+            // member does exist.
             (!self.is_cpp || access.role() == "function" || !self.is_of_library(access))
                 .then_some("no-member")
         } else {
-            (is_outside && members.iter().all(|it| it.is_hidden_member())).then_some("private")
+            (is_outside && members.iter().all(|it| it.is_non_public_member())).then_some("private")
         }
     }
 
-    /// Unless the object is known to have one of the student's own types.
+    /// Whether the object of this member access may be of a library's type, as it may unless it is
+    /// known to have one of the student's own.
     fn is_of_library(&self, access: Node) -> bool {
         let variable = access.field("argument").and_then(|it| self.variable(it));
         let kind = variable.and_then(|it| it.whole()?.field("type"));
-        kind.is_none_or(|it| self.everywhere(it.field("name").unwrap_or(it).text()).is_empty())
+        kind.is_none_or(|it| {
+            self.declared_anywhere(it.field("name").unwrap_or(it).text()).is_empty()
+        })
     }
 
     fn call(&self) -> Option<&'static str> {
         let call = self.token.inside(&["call_expression"])?;
         let function = call.field("function")?;
         let count = call.field("arguments")?.named_children().count();
-        let declared = self.everywhere(function.field("field").unwrap_or(function).text());
+        let declared = self.declared_anywhere(function.field("field").unwrap_or(function).text());
         let is_own = function.kind() == "identifier" || !self.is_of_library(function);
         let is_library = self.error.finds_in_library(function.text(), self.source);
         (is_own
@@ -247,7 +254,7 @@ impl<'a> Place<'a> {
         around.find_map(|node| match (node.kind(), node.field_text("operator")) {
             ("assignment_expression" | "update_expression", _) => {
                 let variable = self.variable(node.field("left").or(node.field("argument"))?)?;
-                if has_type(node.field("left"), &NUMBERS) && is_string(node.field("right")) {
+                if has_type(node.field("left"), &NUMBER_TYPES) && is_string(node.field("right")) {
                     return Some("string-as-number");
                 }
                 let whole = variable.whole()?;
@@ -258,11 +265,11 @@ impl<'a> Place<'a> {
                 }
                 (is_const && variable.plain_type().is_some()).then_some("const-assignment")
             }
-            ("init_declarator", _) => (has_type(node.field("declarator"), &NUMBERS)
+            ("init_declarator", _) => (has_type(node.field("declarator"), &NUMBER_TYPES)
                 && is_string(node.field("value")))
             .then_some("string-as-number"),
             ("subscript_expression", _) => {
-                has_type(node.field("argument"), &NUMBERS).then_some("not-an-array")
+                has_type(node.field("argument"), &NUMBER_TYPES).then_some("not-an-array")
             }
             ("binary_expression", "%") => {
                 let is_decimal = |side| has_type(node.field(side), &["float", "double"]);

@@ -1,4 +1,4 @@
-//! The commonest errors of C and C++, from GCC or Clang in any language.
+//! The commonest errors of C and C++, from GCC or Clang in any locale.
 //!
 //! A warning that has become an error is told by its option, and an error of the linker by the
 //! objects' symbols. Most others have no code, so they get one from the syntax tree at their place.

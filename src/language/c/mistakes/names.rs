@@ -15,15 +15,15 @@ const BLOCKS: [&str; 8] = [
 
 /// The name in a declaration.
 #[derive(Clone, Copy)]
-pub struct Declared<'a>(pub Node<'a>);
+pub struct Declaration<'a>(pub Node<'a>);
 
-pub fn declarations<'a>(syntax: &'a Syntax, name: &str) -> Vec<Declared<'a>> {
+pub fn declarations<'a>(syntax: &'a Syntax, name: &str) -> Vec<Declaration<'a>> {
     let named = syntax.nodes().filter(|it| it.kind().ends_with("identifier") && it.text() == name);
-    named.filter_map(Declared::by).collect()
+    named.filter_map(Declaration::by).collect()
 }
 
-impl<'a> Declared<'a> {
-    pub fn by(name: Node<'a>) -> Option<Declared<'a>> {
+impl<'a> Declaration<'a> {
+    pub fn by(name: Node<'a>) -> Option<Declaration<'a>> {
         let parent = name.parent()?;
         let declares = match parent.kind() {
             "reference_declarator"
@@ -38,7 +38,7 @@ impl<'a> Declared<'a> {
             kind if kind.ends_with("_specifier") => parent.field("body").is_some(),
             _ => name.role() == "declarator",
         };
-        declares.then_some(Declared(name))
+        declares.then_some(Declaration(name))
     }
 
     /// The block or function that it is local to.
@@ -63,6 +63,7 @@ impl<'a> Declared<'a> {
         self.block().is_none() && self.0.inside(&["field_declaration_list"]).is_some()
     }
 
+    /// Whether it names a struct, class, union or enum, as `point` does in `struct point { .. }`.
     pub fn is_tag(self) -> bool {
         self.0.parent_kind().ends_with("_specifier")
     }
@@ -104,7 +105,7 @@ impl<'a> Declared<'a> {
         (needed..=all.len()).contains(&count)
     }
 
-    pub fn is_hidden_member(self) -> bool {
+    pub fn is_non_public_member(self) -> bool {
         let is_in_body = |it: &Node| it.parent_kind() == "field_declaration_list";
         let Some(member) = self.0.ancestors().find(is_in_body) else { return false };
         let mut above = std::iter::successors(member.previous(), |it| it.previous());

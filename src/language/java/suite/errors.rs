@@ -52,7 +52,7 @@ impl CompileError {
         package.or_else(symbol).filter(|name| !name.is_empty())
     }
 
-    /// The class in which it was looked for, without its package.
+    /// The class in which the missing name was looked for, without its package.
     pub fn owner(&self) -> &str {
         let raw = self.location.split('<').next().unwrap_or_default();
         raw.rsplit([' ', '.']).next().unwrap_or_default()
@@ -67,9 +67,10 @@ impl CompileError {
         self.symbol.starts_with("method") || self.symbol.starts_with("variable") && !is_capital
     }
 
-    /// A sentence without its full stop. `is_suites` says whether a class is the test file's.
-    pub fn for_student(&self, is_suites: impl Fn(&str) -> bool) -> String {
-        let owner = Some(self.owner()).filter(|owner| !owner.is_empty() && !is_suites(owner));
+    /// A sentence without its full stop. `is_suite_class` says whether a class is declared in the
+    /// course's files, and not the student's.
+    pub fn for_student(&self, is_suite_class: impl Fn(&str) -> bool) -> String {
+        let owner = Some(self.owner()).filter(|owner| !owner.is_empty() && !is_suite_class(owner));
         let whose = owner.map_or("Your code".into(), |owner| format!("Your {owner}"));
         match (&self.cause, self.missing_name(), self.symbol.split_once(' ')) {
             (Some(cause), ..) => cause.clone(),

@@ -1,14 +1,14 @@
-//! Tells what a suite imports from a library from what it imports of the student's.
+//! Sorts a suite's imports into those of a library and those of the student's classes.
 
 use std::collections::BTreeSet;
 
 use crate::submission::Scanned;
 
-/// What a suite imports from here is no class of the student's.
-const KNOWN: [&str; 7] =
+/// An import that starts with one of these is never of a student's class.
+const LIBRARY_PREFIXES: [&str; 7] =
     ["java.", "javax.", "jdk.", "junit.", "org.junit.", "org.hamcrest.", "org.opentest4j."];
-/// So many packages start with one of these that it shows no kinship.
-const DOMAINS: [&str; 5] = ["com", "edu", "io", "net", "org"];
+/// Two packages are not related just because they start with the same one of these.
+const TOP_LEVEL_DOMAINS: [&str; 5] = ["com", "edu", "io", "net", "org"];
 
 /// The packages in the lab's jars.
 pub type Packages = BTreeSet<String>;
@@ -39,13 +39,15 @@ impl Import {
 
     pub fn is_of_library(&self, jars: &Packages) -> bool {
         let package = format!("{}.", self.package);
-        jars.contains(&self.package) || KNOWN.iter().any(|known| package.starts_with(known))
+        jars.contains(&self.package)
+            || LIBRARY_PREFIXES.iter().any(|known| package.starts_with(known))
     }
 
     pub fn names(&self, name: &str) -> bool {
         self.names.iter().any(|own| own == name)
     }
 
+    /// Whether it is a wildcard import that could supply a class, or with `is_member` a member.
     pub fn may_bring(&self, is_member: bool) -> bool {
         self.names("*") && (self.is_static || !is_member)
     }
@@ -68,7 +70,7 @@ pub fn foreign_imports(labs: &[Scanned], own: &[&Scanned], jars: &Packages) -> V
 /// `shop` for `shop.tests`, and `edu.ics211` for `edu.ics211.h07`.
 fn family_of(package: &str) -> String {
     let parts: Vec<&str> = package.split('.').collect();
-    let length = 1 + usize::from(DOMAINS.contains(&parts[0]));
+    let length = 1 + usize::from(TOP_LEVEL_DOMAINS.contains(&parts[0]));
     parts[..length.min(parts.len())].join(".")
 }
 

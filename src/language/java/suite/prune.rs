@@ -14,13 +14,13 @@ use crate::error::Result;
 use crate::judge::source::syntax::{Node, Syntax};
 use crate::judge::unit_test::{TestEnding, TestRun};
 use crate::language::Language;
-use crate::language::java::test_names::{TEST_MARKS, test_names};
+use crate::language::java::test_names::{TEST_ANNOTATIONS, test_names};
 use crate::submission::Scanned;
 
 const TYPES: [&str; 4] =
     ["class_declaration", "interface_declaration", "enum_declaration", "record_declaration"];
 /// What JUnit calls by itself, so that no test of the class can do without it.
-const FIXTURE_MARKS: [&str; 13] = [
+const FIXTURE_ANNOTATIONS: [&str; 13] = [
     "Before",
     "After",
     "BeforeClass",
@@ -44,22 +44,29 @@ pub struct Pruned {
     /// Why each helper, field and class was cut, by its name.
     causes: BTreeMap<String, TestRun>,
     /// The lab's files as they were.
-    whole: Vec<Scanned>,
+    originals: Vec<Scanned>,
     /// The imports that may be of a library that is not here.
-    absent: Vec<Import>,
+    unavailable_imports: Vec<Import>,
     jars: Packages,
 }
 
 impl Pruned {
     /// `own` is all that the student handed in.
     pub fn new(files: Vec<(String, String)>, own: &[&Scanned], jars: &Packages) -> Pruned {
-        let whole: Vec<_> =
+        let originals: Vec<_> =
             files.iter().map(|(name, text)| Scanned::new(name, text.as_bytes())).collect();
-        let (absent, jars) = (foreign_imports(&whole, own, jars), jars.clone());
-        Pruned { files, lost: Vec::new(), causes: BTreeMap::new(), whole, absent, jars }
+        let (unavailable_imports, jars) = (foreign_imports(&originals, own, jars), jars.clone());
+        Pruned {
+            files,
+            lost: Vec::new(),
+            causes: BTreeMap::new(),
+            originals,
+            unavailable_imports,
+            jars,
+        }
     }
 
-    /// That of the test file.
+    /// The name of the test file.
     pub fn name(&self) -> &str {
         &self.files[0].0
     }
@@ -68,7 +75,7 @@ impl Pruned {
         !test_names(&self.files[0].1).is_empty()
     }
 
-    /// Why a member was cut that this message of JUnit's names.
+    /// If this message of JUnit's names a method that was cut, why it was cut.
     pub fn cause_named_in(&self, message: &str) -> Option<TestRun> {
         let is_named = |name: &str| message.contains(&format!("method [{name}"));
         self.causes.iter().find(|(name, _)| is_named(name)).map(|(_, cause)| cause.clone())
@@ -86,7 +93,7 @@ impl Pruned {
                 let Some(place) = place_of(error, &syntax) else { continue };
                 if let Some(import) = place.inside(&["import_declaration"]) {
                     let imports = Import::all_in(&Scanned::new(name, import.text().as_bytes()));
-                    self.absent
+                    self.unavailable_imports
                         .extend(imports.into_iter().filter(|it| it.is_of_library(&self.jars)));
                 }
                 let cause = TestRun {
@@ -94,7 +101,7 @@ impl Pruned {
                     ..self.cause(error, place)
                 };
                 let follows_cut = error.is_of_member() && self.earlier_cause(error).is_some();
-                for node in doomed(place, follows_cut) {
+                for node in nodes_to_cut(place, follows_cut) {
                     self.remove(index, node, &cause);
                 }
             }
@@ -102,34 +109,35 @@ impl Pruned {
         Ok(self.files != before)
     }
 
-    fn is_suites(&self, class: &str) -> bool {
-        self.whole.iter().any(|file| file.types().any(|own| own == class))
+    fn is_suite_class(&self, class: &str) -> bool {
+        self.originals.iter().any(|file| file.types().any(|own| own == class))
     }
 
-    /// Why the member was cut that this error misses. The student's may have the same name.
+    /// If the name that this error misses was cut from the suite earlier, why it was cut. A name
+    /// that was looked for in a student's class does not count, even if it is the same.
     fn earlier_cause(&self, error: &CompileError) -> Option<&TestRun> {
-        let is_ours = error.owner().is_empty() || self.is_suites(error.owner());
+        let is_ours = error.owner().is_empty() || self.is_suite_class(error.owner());
         self.causes.get(error.missing_name().filter(|_| is_ours)?)
     }
 
     /// The absent library that could have had the name that this error misses.
     fn library_of(&self, error: &CompileError) -> Option<&str> {
-        let is_bare = error.owner().is_empty() || self.is_suites(error.owner());
+        let is_bare = error.owner().is_empty() || self.is_suite_class(error.owner());
         let name = error.missing_name().filter(|_| is_bare && error.cause.is_none())?;
-        let imports = || self.whole.iter().flat_map(Import::all_in);
+        let imports = || self.originals.iter().flat_map(Import::all_in);
         let is_named = imports().any(|import| import.names(name));
         let brings =
             |it: &&Import| it.names(name) || !is_named && it.may_bring(error.is_of_member());
-        self.absent.iter().find(brings).map(|import| &*import.package)
+        self.unavailable_imports.iter().find(brings).map(|import| &*import.package)
     }
 
     fn cause(&self, error: &CompileError, place: Node) -> TestRun {
         if let Some(earlier) = self.earlier_cause(error) {
             return earlier.clone();
         }
-        let is_suites = |class: &str| self.is_suites(class);
+        let is_suite_class = |class: &str| self.is_suite_class(class);
         if let Some(library) = self.library_of(error) {
-            let (message, library) = (error.for_student(is_suites), library.into());
+            let (message, library) = (error.for_student(is_suite_class), library.into());
             return TestRun { message, library, ..TestRun::new("", TestEnding::Unsure) };
         }
         // Only an import or a base class can bring a student's member under its bare name.
@@ -142,19 +150,23 @@ impl Pruned {
                 .any(|it| is_own(&it))
                 || file.mentions.contains("extends")
         };
-        let is_bare = error.is_of_member() && is_suites(error.owner());
+        let is_bare = error.is_of_member() && is_suite_class(error.owner());
         let is_annotation = place.role() == "name" && place.parent_kind().ends_with("annotation");
-        if is_annotation || is_bare && !self.whole.iter().any(brings_members) {
+        if is_annotation || is_bare && !self.originals.iter().any(brings_members) {
             return TestRun { message: error.to_string(), ..TestRun::new("", TestEnding::Unsure) };
         }
-        TestRun { message: error.for_student(is_suites), ..TestRun::new("", TestEnding::Missing) }
+        TestRun {
+            message: error.for_student(is_suite_class),
+            ..TestRun::new("", TestEnding::Missing)
+        }
     }
 
     fn remove(&mut self, file: usize, node: Node, cause: &TestRun) {
         for test in node.descendants().filter(|it| is_test(*it)) {
             let name = test_name(test);
             if self.lost.iter().all(|run| run.name != name) {
-                let is_off = marks(test).any(|mark| mark == "Disabled" || mark == "Ignore");
+                let is_off = annotations(test)
+                    .any(|annotation| annotation == "Disabled" || annotation == "Ignore");
                 let ending = if is_off { TestEnding::Disabled } else { cause.ending };
                 self.lost.push(TestRun { name, ending, ..cause.clone() });
             }
@@ -179,19 +191,21 @@ fn place_of<'a>(error: &CompileError, syntax: &'a Syntax) -> Option<Node<'a>> {
     syntax.nodes().filter(|node| node.bytes().contains(&at)).last()
 }
 
-/// What must go for an error at this place. With `follows_cut`, it misses a variable that was cut.
-fn doomed(place: Node, follows_cut: bool) -> Vec<Node> {
+/// The nodes to cut for an error at this place. `follows_cut` says that the error is about a member
+/// that was cut earlier.
+fn nodes_to_cut(place: Node, follows_cut: bool) -> Vec<Node> {
     let around = || std::iter::once(place).chain(place.ancestors());
     let Some(member) = around().find(|node| is_member(*node)) else { return Vec::new() };
     let class = member.inside(&TYPES);
     let siblings = || member.parent().into_iter().flat_map(Node::named_children);
-    let is_fixture = marks(member).any(|mark| FIXTURE_MARKS.contains(&mark))
+    let is_fixture = annotations(member)
+        .any(|annotation| FIXTURE_ANNOTATIONS.contains(&annotation))
         || ["setUp", "tearDown"].contains(&member.field_text("name"))
         || !matches!(member.kind(), "method_declaration" | "field_declaration");
     if is_test(member) || TYPES.contains(&member.kind()) || member.kind() == "import_declaration" {
         return vec![member];
     } else if !is_fixture {
-        // A call must not fall to another overload.
+        // Cut every overload, so that no call silently resolves to another one.
         let is_namesake =
             |other: &Node| declared(*other).iter().any(|it| declared(member).contains(it));
         return siblings().filter(is_namesake).collect();
@@ -225,7 +239,7 @@ fn is_member(node: Node) -> bool {
         && node.ancestors().all(is_plain)
 }
 
-fn marks(member: Node<'_>) -> impl Iterator<Item = &str> {
+fn annotations(member: Node<'_>) -> impl Iterator<Item = &str> {
     let annotations = member.child("modifiers").into_iter().flat_map(Node::named_children);
     annotations.filter_map(|annotation| annotation.field_text("name").rsplit('.').next())
 }
@@ -236,7 +250,8 @@ fn is_test(node: Node) -> bool {
         base.ends_with("TestCase") && node.field_text("name").starts_with("test")
     };
     node.kind() == "method_declaration"
-        && (marks(node).any(|mark| TEST_MARKS.contains(&mark)) || is_of_junit_3())
+        && (annotations(node).any(|annotation| TEST_ANNOTATIONS.contains(&annotation))
+            || is_of_junit_3())
 }
 
 /// As `Tests.java` names it: after its nested classes.

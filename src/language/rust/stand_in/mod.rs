@@ -9,7 +9,7 @@ use crate::lab::STARTER_FOLDER;
 
 const PACKAGE: &str = "labcheck-rand";
 
-/// For every version.
+/// The source files that every version of the stand-in uses.
 const SHARED: [(&str, &str); 3] = [
     ("steering.rs", include_str!("source/steering.rs")),
     ("generators.rs", include_str!("source/generators.rs")),
@@ -18,10 +18,11 @@ const SHARED: [(&str, &str); 3] = [
 
 #[derive(Clone, Copy)]
 pub struct StandIn {
-    /// Of rand, as a manifest asks for it.
+    /// The version of rand, as a manifest asks for it.
     pub version: &'static str,
+    /// The text of the crate's root file.
     root: &'static str,
-    /// Those of rand that a manifest may ask for. They are passed on.
+    /// The features of rand that a manifest may ask for. Each is passed on to the real crate.
     features: &'static str,
 }
 
@@ -45,7 +46,7 @@ const ALL: [StandIn; 3] = [
 ];
 
 impl StandIn {
-    /// For a whole version of rand, such as `0.8.5`.
+    /// The stand-in for a full version number of rand, such as `0.8.5`.
     pub fn of(version: &str) -> Option<StandIn> {
         ALL.into_iter().find(|it| version.starts_with(&format!("{}.", it.version)))
     }
@@ -66,8 +67,8 @@ impl StandIn {
         shared.into_iter().chain(own).collect()
     }
 
-    /// It is a workspace of its own. Cargo would otherwise look for one in each folder above it,
-    /// which a confined build cannot read.
+    /// The stand-in's `Cargo.toml`. It declares a workspace of its own, since Cargo would otherwise
+    /// look for one in each folder above it, which a confined build cannot read.
     fn manifest(self, root: &str) -> String {
         let version = self.version;
         let passed = self.features.split(' ').map(|it| format!("{it} = [\"real/{it}\"]\n"));
