@@ -27,6 +27,8 @@ mod result;
 mod review;
 mod runner;
 #[cfg(feature = "cli")]
+mod similarity;
+#[cfg(feature = "cli")]
 mod submission;
 mod text;
 

@@ -176,6 +176,13 @@ pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
     holes(template).into_iter().map(piece).collect()
 }
 
+/// Each run of two or more letters, in lower case.
+#[cfg(feature = "cli")]
+pub fn words(text: &str) -> impl Iterator<Item = String> {
+    let runs = text.split(|c: char| !c.is_alphabetic());
+    runs.filter(|run| run.chars().nth(1).is_some()).map(str::to_lowercase)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -140,6 +140,8 @@ impl<'a> Conclusion<'a> {
         }
         (findings.runs, findings.situations) = (self.tally.runs, self.tally.situations);
         (findings.way, findings.samples) = (self.way, self.tally.samples);
+        #[cfg(feature = "cli")]
+        findings.behaviour.clone_from(&self.tally.behaviour);
     }
 
     /// Sentences to add to a failure's message: how often fair runs showed it, and whether it can

@@ -133,6 +133,10 @@ mod tools {
             Naming::default()
         }
 
+        fn node_kinds(&self) -> crate::language::NodeKinds {
+            Default::default()
+        }
+
         fn is_collection(&self, _: &str) -> bool {
             false
         }

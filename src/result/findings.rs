@@ -161,6 +161,9 @@ pub struct ExerciseFindings {
     /// By the id of each check that waits because labcheck could not read the program's words.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub wordings: BTreeMap<String, Wording>,
+    #[cfg(feature = "cli")]
+    #[serde(default)]
+    pub behaviour: super::Behaviour,
 }
 
 /// Words that labcheck could not read. Only markers see them, since they may be a hidden case's.
@@ -209,6 +212,8 @@ impl ExerciseFindings {
             plots: Vec::new(),
             samples: Vec::new(),
             wordings: BTreeMap::new(),
+            #[cfg(feature = "cli")]
+            behaviour: Default::default(),
         }
     }
 }

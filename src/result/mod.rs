@@ -3,11 +3,15 @@
 //! [`Findings`] say what a submission did, and are worth keeping. [`Marks`] are worked out from
 //! findings and the lab's points, so a change of points reruns nothing.
 
+#[cfg(feature = "cli")]
+mod behaviour;
 mod evidence;
 mod findings;
 mod marks;
 mod points;
 
+#[cfg(feature = "cli")]
+pub use behaviour::{Behaviour, WrongAnswer};
 pub use evidence::{Evidence, Hand, ShownLine};
 pub use findings::{
     Environment, ExerciseFindings, Findings, Kind, Plot, Status, Verdict, Way, Wording,

@@ -38,4 +38,6 @@ pub use reference::{References, oracle_of};
 pub use replay::replay;
 #[cfg(feature = "cli")]
 pub use run::run;
+#[cfg(feature = "cli")]
+pub use verdicts::UNWRITTEN;
 pub use verdicts::judge_calls;

@@ -11,7 +11,7 @@ use crate::result::{Evidence, ExerciseFindings, Status, Verdict, Way, Wording};
 use crate::text;
 
 /// A body that mentions one of these is still the skeleton's.
-const UNWRITTEN: [&str; 4] =
+pub const UNWRITTEN: [&str; 4] =
     ["UnsupportedOperationException", "NotImplementedError", "abort", "todo"];
 const A_PERSON_WILL: &str = " A person will mark this.";
 

@@ -3,6 +3,8 @@
 //! [`Charger::charge`] gives each fault of one run to a check, a [`Tally`] gathers the runs, and
 //! [`Charger::decide`] makes a [`Decision`] on each check from it.
 
+#[cfg(feature = "cli")]
+mod behaviour;
 mod run;
 mod tally;
 #[cfg(test)]

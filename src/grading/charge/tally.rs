@@ -70,6 +70,8 @@ pub struct Tally {
     pub checks: BTreeMap<String, CheckTally>,
     pub situations: BTreeMap<String, u64>,
     pub samples: Vec<Evidence>,
+    #[cfg(feature = "cli")]
+    pub behaviour: crate::result::Behaviour,
     pub runs: u64,
     pub fair_runs: u64,
     pub unreadable_runs: u64,
@@ -102,6 +104,8 @@ impl Tally {
         let Outcome { trial, transcript, said, faults, followed, blank } = outcome;
         let is_fair = trial.steering.is_empty() && trial.case.is_none();
         self.runs += 1;
+        #[cfg(feature = "cli")]
+        super::behaviour::note(&mut self.behaviour, charger, outcome, self.runs);
         self.fair_runs += u64::from(is_fair);
         self.unreadable_runs += u64::from(said.unreadable && is_fair);
         self.undecided |= said.unreadable && is_fair && faults.is_empty();

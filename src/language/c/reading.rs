@@ -4,7 +4,7 @@ use super::{Dialect, facts};
 use crate::judge::source::Construct;
 use crate::judge::source::facts::Facts;
 use crate::judge::source::syntax::Syntax;
-use crate::language::{BareCalls, Naming, Reading};
+use crate::language::{BareCalls, Naming, NodeKinds, Reading};
 
 const CONTAINERS: &str = "array bitset deque forward_list list map multimap multiset priority_queue \
     queue set stack unordered_map unordered_multimap unordered_multiset unordered_set valarray vector";
@@ -33,6 +33,18 @@ impl Reading for Dialect {
             bare_calls,
             shares_aliases: true,
             ..Naming::default()
+        }
+    }
+
+    fn node_kinds(&self) -> NodeKinds {
+        NodeKinds {
+            blocks: "translation_unit compound_statement field_declaration_list \
+                declaration_list preproc_ifdef preproc_if preproc_else",
+            statements: "declaration init_declarator parameter_declaration else_clause \
+                catch_clause",
+            functions: "function_definition",
+            boilerplate: "preproc_include using_declaration storage_class_specifier \
+                type_qualifier access_specifier namespace_identifier this",
         }
     }
 

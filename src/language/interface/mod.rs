@@ -10,4 +10,4 @@ mod reading;
 pub use authoring::{Authoring, Blank, Files, Packages, Project, Starter, identifier};
 pub use building::{Building, Installer, OwnTester, TestFiles};
 pub use finding::{Declared, Finding, Lexing, quoted_name};
-pub use reading::{BareCalls, Naming, Reading};
+pub use reading::{BareCalls, Naming, NodeKinds, Reading};

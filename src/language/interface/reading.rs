@@ -1,4 +1,4 @@
-//! How a language's source is read for source rules, and changed for mutants.
+//! How a language's source is read for source rules and for similarity, and changed for mutants.
 
 use crate::judge::source::Construct;
 use crate::judge::source::facts::Facts;
@@ -11,6 +11,8 @@ pub trait Reading {
     fn read_facts(&self, syntax: &Syntax, facts: &mut Facts);
 
     fn naming(&self) -> Naming;
+
+    fn node_kinds(&self) -> NodeKinds;
 
     /// Whether this full name is of the language's collection library.
     fn is_collection(&self, full: &str) -> bool;
@@ -27,6 +29,18 @@ pub trait Reading {
 
     /// A statement that does nothing, and holds these line breaks.
     fn no_op(&self, line_breaks: &str) -> String;
+}
+
+/// The grammar's names for the nodes that cut a file into statements. Spaces separate the names.
+#[derive(Default)]
+pub struct NodeKinds {
+    /// Each of their children is a statement.
+    pub blocks: &'static str,
+    /// Statements wherever they stand, besides the kinds that end in `_statement`.
+    pub statements: &'static str,
+    pub functions: &'static str,
+    /// Imports, modifiers and the like, which change freely while the program stays the same.
+    pub boilerplate: &'static str,
 }
 
 /// How names are written and looked up.

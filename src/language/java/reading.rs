@@ -7,7 +7,7 @@ use super::{Java, facts};
 use crate::judge::source::Construct;
 use crate::judge::source::facts::Facts;
 use crate::judge::source::syntax::Syntax;
-use crate::language::{BareCalls, Naming, Reading};
+use crate::language::{BareCalls, Naming, NodeKinds, Reading};
 
 /// `import java.util.*` does not say what it brings, so the common packages are listed.
 static JDK: LazyLock<HashMap<&str, HashSet<&str>>> = LazyLock::new(|| {
@@ -39,6 +39,17 @@ impl Reading for Java {
             has_packages: true,
             has_static_imports: true,
             ..Naming::default()
+        }
+    }
+
+    fn node_kinds(&self) -> NodeKinds {
+        NodeKinds {
+            blocks: "program block class_body interface_body enum_body_declarations \
+                constructor_body switch_block switch_block_statement_group",
+            statements: "local_variable_declaration variable_declarator formal_parameter \
+                catch_clause",
+            functions: "method_declaration constructor_declaration",
+            boilerplate: "package_declaration import_declaration modifiers throws this",
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Python, facts};
 use crate::judge::source::Construct;
 use crate::judge::source::facts::Facts;
 use crate::judge::source::syntax::Syntax;
-use crate::language::{Naming, Reading};
+use crate::language::{Naming, NodeKinds, Reading};
 
 const BUILT_IN: &str = "abs all any bin bool bytes chr dict divmod enumerate eval exec exit filter \
     float format frozenset hex input int isinstance iter len list map max min next object open ord \
@@ -26,6 +26,16 @@ impl Reading for Python {
             separator: ".",
             files_are_modules: true,
             ..Naming::default()
+        }
+    }
+
+    fn node_kinds(&self) -> NodeKinds {
+        NodeKinds {
+            blocks: "module block",
+            statements: "elif_clause else_clause except_clause",
+            functions: "function_definition",
+            boilerplate: "import_statement import_from_statement future_import_statement \
+                pass_statement type",
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Rust, facts};
 use crate::judge::source::Construct;
 use crate::judge::source::facts::{Facts, first_part};
 use crate::judge::source::syntax::Syntax;
-use crate::language::{Naming, Reading};
+use crate::language::{Naming, NodeKinds, Reading};
 
 const BUILT_IN: &str = "bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize \
     Box Clone Copy Default Drop Err From Into Iterator None Ok Option Result Self Some String Vec";
@@ -25,6 +25,17 @@ impl Reading for Rust {
             terminator: ";",
             files_are_modules: true,
             ..Naming::default()
+        }
+    }
+
+    fn node_kinds(&self) -> NodeKinds {
+        NodeKinds {
+            blocks: "source_file block declaration_list field_declaration_list \
+                match_block",
+            statements: "parameter else_clause",
+            functions: "function_item",
+            boilerplate: "use_declaration visibility_modifier mutable_specifier attribute_item \
+                inner_attribute_item",
         }
     }
 
