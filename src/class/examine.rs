@@ -215,11 +215,11 @@ fn guarded<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| Err(panicked()))
 }
 
-fn panicked() -> Error {
+pub(super) fn panicked() -> Error {
     Error::Internal("it panicked; the message is on standard error".into())
 }
 
-fn digest(text: &str) -> String {
+pub(super) fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..32].to_string()
 }
 

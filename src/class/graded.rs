@@ -7,7 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::examine::{Examined, Files, work_digest};
-use super::{Class, Manifest, Outcomes, Store, Student, earlier};
+use super::similar::Similar;
+use super::{Class, Manifest, Outcomes, Store, Student, old_folder};
 use crate::error::{Doing, Error, Result};
 use crate::lab::{Lab, Scheme};
 use crate::result::FORMAT;
@@ -19,6 +20,9 @@ pub struct Graded {
     pub scheme: Scheme,
     pub class: Class,
     pub outcomes: Outcomes,
+    /// `None` unless the submissions were compared with each other.
+    #[serde(default)]
+    pub similar: Option<Similar>,
     /// The folder that the command ran in, from which its relative paths start.
     folder: String,
     /// It was pieced together from the results of a folder with no `class.json`. Those lack the
@@ -32,7 +36,15 @@ impl Graded {
 
     pub fn new(scheme: Scheme, class: Class, outcomes: Outcomes) -> Graded {
         let folder = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
-        Graded { format: FORMAT, scheme, class, outcomes, folder, is_pieced_together: false }
+        Graded {
+            format: FORMAT,
+            scheme,
+            class,
+            outcomes,
+            similar: None,
+            folder,
+            is_pieced_together: false,
+        }
     }
 
     /// `lab` is used only for a folder with no `class.json`.
@@ -44,7 +56,7 @@ impl Graded {
                 root.display()
             )));
         } else if !path.exists() {
-            return earlier::read(root, lab);
+            return old_folder::read(root, lab);
         }
         let bytes = fs::read(&path).doing(format_args!("read {}", path.display()))?;
         let graded = serde_json::from_slice(&bytes).ok().filter(|it: &Graded| it.format == FORMAT);

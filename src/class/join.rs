@@ -5,8 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::decisions::{Decision, Decisions, Edit, Subject, Value};
+use super::similar::Similar;
 use super::{Graded, MarkBook, Store, hand, history, shard};
 use crate::error::{Doing, Error, Result};
+use crate::submission::enclosed;
 use crate::text;
 
 /// Adds to `store` what was decided in each of `others`, which is a folder or a file of decisions.
@@ -30,7 +32,12 @@ pub fn join(others: &[PathBuf], store: &Store) -> Result<(Graded, usize)> {
     }
     if let Some(first) = first {
         shard::copy(first, &graded.outcomes, store)?;
-        for name in [hand::FILE, history::FILE] {
+        let of_similarity = graded.similar.iter().flat_map(Similar::files);
+        for name in &Vec::from_iter(
+            of_similarity
+                .filter(|it| enclosed(it).is_some())
+                .chain([hand::FILE, history::FILE].map(String::from)),
+        ) {
             let (from, to) = (first.join(name), store.path(name));
             if from.exists() && !to.exists() {
                 store.write(

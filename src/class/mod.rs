@@ -9,7 +9,6 @@ mod decided;
 pub mod decisions;
 mod directory;
 mod download;
-mod earlier;
 mod examine;
 mod graded;
 mod groups;
@@ -21,11 +20,13 @@ mod ledgers;
 mod mark_book;
 mod matching;
 pub mod moment;
+mod old_folder;
 mod readable;
 mod remarks;
 mod roster;
 mod shard;
 pub mod sheet;
+pub mod similar;
 pub mod standing;
 mod store;
 
@@ -101,6 +102,9 @@ pub struct Student {
     /// For a member of a group, the id that the download gives the group's work.
     #[serde(default)]
     pub sender: Option<String>,
+    /// In Gradescope, the key of a submission that this student handed in together with others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joint_submission: Option<String>,
     /// The student's place among the roster's rows.
     pub row: Option<usize>,
     /// The id is the roster's and not the download's, so the LMS may not know it.
@@ -126,7 +130,7 @@ pub struct Attachment {
 }
 
 impl Student {
-    fn new(id: &str, name: &str) -> Student {
+    pub fn new(id: &str, name: &str) -> Student {
         Student { id: id.to_string(), name: name.to_string(), ..Student::default() }
     }
 
@@ -145,6 +149,11 @@ impl Student {
         let in_ascii = words(&deunicode::deunicode(&self.name));
         key.extend(Vec::from_iter(in_ascii.into_iter().filter(|word| !key.contains(word))));
         key.join(" ")
+    }
+
+    /// The student's page, within the output folder.
+    pub fn page(&self) -> String {
+        format!("{}/{}.html", Store::PAGES, self.file)
     }
 
     /// The name, with the id if that says more.

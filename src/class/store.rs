@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::similar::Similar;
 use crate::error::{Doing, Error, Result};
 use crate::runner::is_about_the_name;
 use crate::submission::Submission;
@@ -39,7 +40,16 @@ impl Store {
 
     pub fn open(root: &Path) -> Result<Store> {
         let shown = root.display();
-        let ours = [Store::PAGES, Store::WORK, Store::UPLOADS, PARTIAL, "index.html", "grades.csv"];
+        let ours = [
+            Store::PAGES,
+            Store::WORK,
+            Store::UPLOADS,
+            PARTIAL,
+            "index.html",
+            "grades.csv",
+            Similar::FILE,
+            Similar::PAIRS,
+        ];
         if let Some(name) = ours.iter().find(|name| root.join(name).exists())
             && !root.join(LOCK).exists()
         {

@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::last_run::Options;
 use super::options::{GradingArgs, open_for_marking};
 use super::output::print;
+use super::similarity::SimilarityArgs;
 use crate::class::{
     Class, Deadline, Download, Examiner, GradebookColumn, Graded, Manifest, MarkBook, Outcomes,
     Penalty, Roster, Shard, Share, Store, sheet, this_build,
@@ -17,7 +18,7 @@ use crate::class::{
 use crate::error::{Doing, Error, Result};
 use crate::grading;
 use crate::lab::Lab;
-use crate::report::class::{ClassReport, Writer};
+use crate::report::class::{ClassReport, Writer, similar};
 use crate::result::{FORMAT, Points};
 use crate::runner::slurm::Batch;
 use crate::text;
@@ -67,6 +68,9 @@ pub struct Args {
     /// A sheet with a `student` column, and an `until`, `days` or `hours` column
     #[arg(long, value_name = "CSV", help_heading = "Lateness")]
     extensions: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(super) similarity: SimilarityArgs,
 
     /// Mark part I of N, counting from 1, for `labcheck merge` to join
     #[arg(long, value_name = "I/N", help_heading = "Several machines")]
@@ -121,6 +125,13 @@ fn grade(args: Args, options: Options) -> Result<ExitCode> {
     }
     let lab = open_for_marking(args.lab.as_deref().unwrap_or_default())?;
     let (download, class) = read_class(&args, &lab)?;
+    // Now, so that a mistyped path shows before a long run. A shard leaves comparing to `merge`.
+    let earlier = match args.shard {
+        Some(_) => Vec::new(),
+        None => args
+            .similarity
+            .earlier_years(&lab, &Vec::from_iter(args.class.iter().chain([&args.out])))?,
+    };
     if let Some(shards) = args.slurm {
         return submit(&args, &options, (&lab, &class), shards.into());
     }
@@ -152,7 +163,12 @@ fn grade(args: Args, options: Options) -> Result<ExitCode> {
     };
     let outcomes = examine(&examiner, &class, &args)?;
     let ran = outcomes.values().flatten().filter(|examined| examined.fresh).count();
-    let graded = Arc::new(Graded::new(lab.scheme(), class, outcomes));
+    let mut graded = Graded::new(lab.scheme(), class, outcomes);
+    match args.shard {
+        Some(_) => similar::remove(&store)?,
+        None => args.similarity.compare((&mut graded, &lab), &earlier, jobs(args.jobs), &store)?,
+    }
+    let graded = Arc::new(graded);
     let report =
         ClassReport::write(&graded, args.shard.map_or(Writer::Command, Writer::Shard), &store)?;
     let ending = finish(&report, &store, Some(ran));
@@ -185,7 +201,8 @@ pub(super) fn finish(report: &ClassReport, store: &Store, ran: Option<usize>) ->
 fn read_class(args: &Args, lab: &Lab) -> Result<(Download, Class)> {
     let ours =
         [Some(&args.out), args.roster.as_ref(), args.extensions.as_ref(), args.reuse.as_ref()];
-    let ours: Vec<&Path> = ours.into_iter().flatten().map(PathBuf::as_path).collect();
+    let ours: Vec<&Path> =
+        ours.into_iter().flatten().chain(&args.similarity.earlier).map(PathBuf::as_path).collect();
     let ours = [&ours[..], &[Path::new(&lab.argument)]].concat();
     let path = args.class.clone().unwrap_or_default();
     let (download, mut class) = Download::open(&path, &lab.expected_files(), &ours)?;
@@ -213,13 +230,16 @@ fn open_store(args: &Args, options: &Options, (lab, class): (&Lab, &Class)) -> R
     Ok(store)
 }
 
+pub(super) fn jobs(asked: Option<NonZeroUsize>) -> usize {
+    asked.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+}
+
 fn examine(examiner: &Examiner, class: &Class, args: &Args) -> Result<Outcomes> {
     let students = args.shard.unwrap_or(Shard::WHOLE).of(class);
-    let jobs = args.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     let style = ProgressStyle::with_template("Marking {wide_bar} {pos}/{len}, {eta} left");
     let bar = ProgressBar::new(students.len() as u64).with_style(style.expect("a valid template"));
     bar.tick();
-    let outcomes = examiner.run(&students, jobs, &|| bar.inc(1));
+    let outcomes = examiner.run(&students, jobs(args.jobs), &|| bar.inc(1));
     bar.finish_and_clear();
     outcomes
 }

@@ -16,7 +16,7 @@ use crate::result::FORMAT;
 const FILE: &str = "options.json";
 /// In their order on the command line.
 const POSITIONAL: [&str; 2] = ["lab", "class"];
-const PATHS: [&str; 5] = ["lab", "class", "roster", "extensions", "reuse"];
+const PATHS: [&str; 6] = ["lab", "class", "roster", "extensions", "reuse", "earlier"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Options {
@@ -89,9 +89,13 @@ impl Options {
         self
     }
 
-    pub fn with_flag(mut self, name: &str) -> Options {
-        self.given.insert(name.into(), Vec::new());
-        self
+    /// A flag has no values.
+    pub fn set(&mut self, name: &str, values: Vec<String>) {
+        self.given.insert(name.into(), values);
+    }
+
+    pub fn values(&self, name: &str) -> &[String] {
+        self.given.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn has(&self, name: &str) -> bool {

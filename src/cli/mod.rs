@@ -17,6 +17,7 @@ mod review;
 mod run;
 mod run_calls;
 mod schema;
+mod similarity;
 mod starter;
 mod verify;
 mod watch;

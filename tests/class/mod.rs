@@ -13,6 +13,7 @@ mod pages;
 mod regrade;
 mod review;
 mod shards;
+mod similar;
 #[cfg(target_os = "linux")]
 mod slurm;
 mod uploads;

@@ -11,6 +11,7 @@ use std::fs;
 use std::path::Path;
 
 pub use origin::Origin;
+pub use project::sources;
 
 use crate::error::{Doing, Error, Result};
 use crate::lab::{Exercise, Lab, STARTER_FOLDER};

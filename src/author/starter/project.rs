@@ -18,6 +18,20 @@ pub fn add(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin
     Ok(())
 }
 
+/// The paths and code of the source files that a starter in this language has.
+pub fn sources(lab: &Lab, language: Language) -> Vec<(String, String)> {
+    let (mut starter, mut exercises) = (Starter::default(), with_bases(lab));
+    exercises.retain(|exercise| exercise.languages().contains(&language));
+    for exercise in &exercises {
+        // If it fails, there is no starter that a student could have.
+        let _ = add_exercise(&mut starter, exercise, language, exercises.len() == 1);
+    }
+    let code = |(path, bytes): (String, Vec<u8>)| {
+        Some((path.clone(), Language::code_in(&path, &bytes).ok()?))
+    };
+    starter.skeleton.into_iter().chain(starter.fixed).filter_map(code).collect()
+}
+
 /// Every exercise that students write, once each, with the ones that they build on first.
 pub fn with_bases(lab: &Lab) -> Vec<&Exercise> {
     let mut all: Vec<&Exercise> = Vec::new();

@@ -33,6 +33,7 @@ pub fn read(listing: &Listing) -> Result<Found> {
             let id = [&sid, &email].into_iter().find(|id| !id.is_empty()).unwrap_or(&last_resort);
             let student = found.attempt(id, &key, if name.is_empty() { id } else { &name });
             student.aliases.push(email.clone());
+            student.joint_submission = (submitters.len() > 1).then(|| key.clone());
             student.handed_in = Moment::parse(&scalar(&record[":created_at"]));
             match entry {
                 Some(entry) if entry.is_folder => listing.take_folder(entry, student)?,

@@ -2,6 +2,7 @@
 //! not grow with the size of their reports.
 
 mod results;
+pub mod similar;
 mod summary;
 
 use std::collections::{BTreeMap, HashSet};
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use super::html::{self, Tally};
 use super::upload::{self, Uploads};
+use crate::class::similar::Similar;
 use crate::class::{Change, Class, Graded, MarkBook, Marked, Shard, Standing, Store, Student};
 use crate::error::{Doing, Result};
 use crate::result::{FORMAT, Kind, Marks, Points, Status};
@@ -40,9 +42,8 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// The student's page, within the output folder.
     pub fn page(&self) -> String {
-        format!("{}/{}.html", Store::PAGES, self.student.file)
+        self.student.page()
     }
 }
 
@@ -62,6 +63,7 @@ pub struct ClassReport<'a> {
     pub title: &'a str,
     pub class: &'a Class,
     pub shard: Option<Shard>,
+    pub similar: Option<&'a Similar>,
     pub rows: Vec<Row<'a>>,
     pub notices: Vec<String>,
     pub uploads: Uploads,
@@ -79,6 +81,7 @@ impl<'a> ClassReport<'a> {
             title: &graded.scheme.title,
             class,
             shard: if let Writer::Shard(shard) = writer { Some(shard) } else { None },
+            similar: graded.similar.as_ref(),
             rows: Vec::new(),
             notices: class.notices.iter().cloned().chain(book.notices()).collect(),
             uploads: Uploads::default(),

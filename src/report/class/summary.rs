@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::ClassReport;
+use crate::class::similar::Author;
 use crate::class::{MarkBook, Store};
+use crate::report::html::similar::{FileLinks, Links, caveat};
 use crate::result::Points;
 use crate::text;
 
@@ -68,6 +70,11 @@ impl ClassReport<'_> {
         let left_out = self.uploads.left_out.iter();
         let left_out = left_out.map(|(why, who)| format!("{why}: {}", some_of(who)));
         section(&mut out, "Left out of the upload", left_out);
+        section(
+            &mut out,
+            "Similar submissions (no mark depends on this)",
+            self.similarities().into_iter(),
+        );
         section(&mut out, "Notices", self.notices.iter().chain(&self.uploads.notices).cloned());
         out += &format!("\nClass report  {}\n", store.path("index.html").display());
         if self.shard.is_none() {
@@ -80,6 +87,27 @@ impl ClassReport<'_> {
                 &format!("Upload        {} ({})\n", store.path(file).display(), students(*count));
         }
         text::inert(&text::printable(&out))
+    }
+
+    /// Each cluster, and each reason for which there may be none.
+    fn similarities(&self) -> Vec<String> {
+        let (links, mut lines) = (FileLinks { class: self.class, up: "" }, Vec::new());
+        let exercises = self.similar.map_or(&[][..], |it| &it.exercises);
+        for exercise in exercises {
+            let names = |cluster: &Vec<Author>| {
+                let names = cluster.iter().flat_map(|author| links.names(author));
+                some_of(&Vec::from_iter(names.map(|(name, _)| name)))
+            };
+            let small = exercise.cohorts.iter().filter(|it| it.can_flag()).filter_map(caveat);
+            let title =
+                if exercises.len() > 1 { format!("{}: ", exercise.title) } else { "".into() };
+            let like_reference = Some(&exercise.like_reference).filter(|it| !it.is_empty());
+            let like_reference =
+                like_reference.map(|it| format!("Nearly the lab's own reference: {}", names(it)));
+            let own = exercise.clusters.iter().map(names).chain(like_reference).chain(small);
+            lines.extend(own.map(|line| format!("{title}{line}")));
+        }
+        lines
     }
 
     /// Each of labcheck's own failures once, with the students whom it left unmarked.

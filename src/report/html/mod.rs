@@ -1,8 +1,10 @@
-//! The class report and each student's page. Both are single files that need no network.
+//! The class report, each student's page, and each similar pair's. All are single files that need
+//! no network.
 
 pub mod evidence;
 pub mod listing;
 mod overview;
+pub mod similar;
 mod student;
 mod tally;
 

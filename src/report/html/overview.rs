@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 
 use super::evidence::{card, pieces, spans};
+use super::similar::{FileLinks, Overview};
 use super::tally::{Cause, CheckTally, Tally};
 use crate::class::{Change, moment};
 use crate::error::Result;
@@ -40,6 +41,7 @@ struct Page<'a> {
     causes_left_out: usize,
     /// For each row, the filters of the table that it passes: those of its causes and its needs.
     row_causes: Vec<String>,
+    similar: Option<Overview<'a>>,
     ready: usize,
     /// Which of the table's columns have anything to say.
     any_late: bool,
@@ -91,6 +93,7 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
     let mut changes = Vec::from_iter(changes);
     changes.sort_by_key(|(_, change)| Reverse(change.at));
     changes.truncate(MAX_CHANGES.max(rows.len()));
+    let links = &FileLinks { class: report.class, up: "" };
     super::render(&Page {
         report,
         failing,
@@ -103,6 +106,7 @@ pub fn class_page(report: &ClassReport, tally: &Tally) -> Result<String> {
         causes,
         causes_left_out,
         row_causes,
+        similar: report.similar.map(|similar| Overview { similar, links }),
         ready: rows.iter().filter(|row| row.standing.held().is_none()).count(),
         any_late: rows.iter().any(|row| !row.student.lateness().is_empty()),
         any_penalty: rows.iter().any(|row| row.standing.penalty() > Points::ZERO),
