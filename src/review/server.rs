@@ -27,7 +27,8 @@ use crate::text;
 
 const STYLE: &str = concat!(
     include_str!("../../templates/page.css"),
-    include_str!("../../templates/review/review.css")
+    include_str!("../../templates/review/review.css"),
+    include_str!("../../templates/similar/similar.css"),
 );
 const SCRIPT: &str = concat!(
     include_str!("../../templates/search.js"),

@@ -31,7 +31,7 @@ impl Session {
 }
 
 impl Veil {
-    fn of(student: &Student) -> Veil {
+    pub fn of(student: &Student) -> Veil {
         let ids = student.aliases.iter().chain([&student.id]).flat_map(|id| id.split('@').next());
         let ids: Vec<&str> = ids.filter(|id| id.len() > 3).collect();
         let pieces =

@@ -1,8 +1,9 @@
-//! The three screens: one student, the class's decisions, and the list of students.
+//! The screens: one student, the class's decisions, the list of students, and similar submissions.
 
 mod class;
 mod group;
 mod list;
+mod similar;
 mod student;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,7 @@ pub struct Address {
     pub student: Option<String>,
     view: Option<String>,
     group: Option<String>,
+    pair: Option<String>,
 }
 
 pub enum View {
@@ -28,6 +30,8 @@ pub enum View {
     Class,
     /// Everyone, or those who have this remark, failure, wording or flag.
     List(Option<Subject>),
+    /// All similar submissions, or the pair with this handle.
+    Similar(Option<String>),
 }
 
 impl View {
@@ -38,6 +42,9 @@ impl View {
             (Some(handle), _) => student(session.with_handle(handle)),
             (None, None) => student(session.next_waiting(None)),
             (None, Some("class")) => View::Class,
+            (None, Some("similar")) => View::Similar(
+                address.pair.clone().filter(|it| it.chars().all(|c| c.is_ascii_hexdigit())),
+            ),
             (None, Some(_)) => {
                 View::List(address.group.as_ref().and_then(|it| session.class_subject(it).cloned()))
             }
@@ -48,6 +55,8 @@ impl View {
         match self {
             View::Student(place) => format!("?student={}", session.summaries[*place].handle),
             View::Class => "?view=class".into(),
+            View::Similar(None) => "?view=similar".into(),
+            View::Similar(Some(handle)) => format!("?view=similar&pair={handle}"),
             View::List(None) => "?view=list".into(),
             View::List(Some(subject)) => format!("?view=list&group={}", subject.handle()),
         }
@@ -146,6 +155,7 @@ pub fn draw(session: &Session, publisher: &Publisher, view: &View, said: &str) -
     match view {
         View::Student(place) => student::draw(frame, *place),
         View::Class => class::draw(frame),
+        View::Similar(handle) => similar::draw(frame, handle.as_deref()),
         View::List(group) => list::draw(frame, group.as_ref(), publisher),
     }
 }

@@ -139,3 +139,21 @@ fn what_is_being_typed_outlives_back_escape_and_a_regrade() {
     assert_holds(&course.read("out/students/ada.html"), &["Before Esc", "Before the regrade"]);
     assert_holds(&course.read("out/students/bo.html"), &["Before Back"]);
 }
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_similar_pair_is_reached_and_its_lines_lead_to_each_other() {
+    let course = super::super::similar::class_with_a_copy();
+    course.grade("class", &[]).success();
+    let page = course.review("out", &[]);
+    let mut browser = open(&course, &page);
+    browser.resize(1200, 800, true);
+    browser.keys("i");
+    browser.tap(".closest a");
+    browser.tap("#s0-0-5 button");
+    assert_holds(&browser.text(".shared-line.selected"), &["while j>0"]);
+    browser.keys("n");
+    assert!(!browser.text("h1").contains("flagged"));
+    browser.keys("p");
+    assert_holds(&browser.text("h1"), &["flagged"]);
+}

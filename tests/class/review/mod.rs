@@ -7,6 +7,7 @@ mod in_a_browser;
 mod markers;
 mod nothing_lost;
 mod server;
+mod similar;
 mod student;
 
 use serde_json::json;
