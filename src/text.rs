@@ -63,7 +63,7 @@ pub fn printable(text: &str) -> String {
 
 /// Breaks up `::` at the start of a line and `##[` anywhere, which a CI runner would obey as
 /// commands in a job's output.
-pub fn inert(text: &str) -> String {
+pub fn defuse_ci_commands(text: &str) -> String {
     let line = |line: &str| match line.trim_start().starts_with("::") {
         true => line.replacen("::", ": :", 1),
         false => line.to_string(),
@@ -127,10 +127,10 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
         .map_or(String::new(), |(_, nearest)| format!("; did you mean `{nearest}`?"))
 }
 
-/// Cuts a template at each hole, or `{name}` placeholder. Other braces are text.
+/// Cuts a template at each `{name}` placeholder. Other braces are text.
 ///
 /// `"a {x} b"` gives `[("a ", Some("x")), (" b", None)]`.
-pub fn holes(template: &str) -> Vec<(&str, Option<&str>)> {
+pub fn placeholders(template: &str) -> Vec<(&str, Option<&str>)> {
     let mut pieces = Vec::new();
     let mut from = 0;
     for (open, _) in template.match_indices('{') {
@@ -173,7 +173,7 @@ pub fn fill(template: &str, values: &[(&str, &str)]) -> String {
             None => format!("{before}{{{name}}}"),
         },
     };
-    holes(template).into_iter().map(piece).collect()
+    placeholders(template).into_iter().map(piece).collect()
 }
 
 /// Each run of two or more letters, in lower case.

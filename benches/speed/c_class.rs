@@ -35,8 +35,8 @@ pub fn against_a_shell_loop(folder: &Path) {
         write(format!("lab/cases/{case}.in"), input);
         write(format!("lab/cases/{case}.out"), answer);
     }
-    for (diagnoses, words) in [(false, "off"), (true, "on")] {
-        write("lab/lab.toml".into(), &format!("[program]\ndiagnose_memory = {diagnoses}\n"));
+    for (diagnoses_memory, words) in [(false, "off"), (true, "on")] {
+        write("lab/lab.toml".into(), &format!("[program]\ndiagnose_memory = {diagnoses_memory}\n"));
         let ours = || {
             let out = tempfile::tempdir().unwrap();
             let mut grade = labcheck(&["grade", "./lab", "class", "--jobs", "1", "--out"]);

@@ -11,7 +11,7 @@ use super::study::{self, study};
 use crate::error::{Doing, Error, Result};
 use crate::grading::memory::require_sound_reference;
 use crate::grading::{
-    Answers, Settings, describe_ending, lab_source, play, require_exercised, require_passed,
+    ReferenceCache, Settings, describe_ending, lab_source, play, require_exercised, require_passed,
 };
 use crate::judge::Trial;
 use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
@@ -75,7 +75,7 @@ impl Record {
 /// Runs the reference on every case, and writes nothing. One unfit case refuses them all, and so
 /// does a check that the reference never exercises, or a test that it fails.
 pub fn record(exercise: &Exercise, seed: u64, machine: &Machine) -> Result<Blessing> {
-    let answers = Answers::default();
+    let answers = ReferenceCache::default();
     let (mut blessing, mut blessed) =
         (record_cases(exercise, &answers, machine)?, exercise.clone());
     for Record { case, output, new, .. } in &blessing.records {
@@ -132,7 +132,7 @@ fn changed_file<T: Content>(
 /// A `[generate]` table to suggest, for a lab that has only cases and could use one.
 pub(super) fn proposal(
     exercise: &Exercise,
-    answers: &Answers,
+    answers: &ReferenceCache,
     machine: &Machine,
 ) -> Result<Option<String>> {
     let spec = &exercise.spec;
@@ -154,7 +154,11 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     folder.and_then(|()| fs::write(path, text)).doing(format_args!("write {}", path.display()))
 }
 
-fn record_cases(exercise: &Exercise, answers: &Answers, machine: &Machine) -> Result<Blessing> {
+fn record_cases(
+    exercise: &Exercise,
+    answers: &ReferenceCache,
+    machine: &Machine,
+) -> Result<Blessing> {
     let mut blessing = Blessing::default();
     let cases = own_cases(exercise)?;
     let is_given = |case: &&Case| case.answer_file.is_some() && case.spec.output_files.is_empty();

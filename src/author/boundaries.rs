@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::error::Result;
-use crate::judge::results::learn::QUOTED;
+use crate::judge::results::learn::STRING_LITERAL;
 use crate::lab::generate::{Draft, Place};
 
 /// Every student is run on each input, so this is close to the default number of generated runs.
@@ -53,7 +53,7 @@ fn is_exact(number: f64) -> bool {
 impl Constants {
     fn of(source: &str) -> Constants {
         let mut constants = Constants::default();
-        for found in CONSTANT.captures_iter(&QUOTED.replace_all(source, "")) {
+        for found in CONSTANT.captures_iter(&STRING_LITERAL.replace_all(source, "")) {
             let Ok(number) = found[2].replace('_', "").parse::<f64>() else { continue };
             constants.is_inexact |=
                 !is_exact(number) || (&found[1] == "/" && number % 100.0 == 0.0);

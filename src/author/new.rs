@@ -10,7 +10,7 @@ use super::bless;
 use super::import::{self, ExactInput};
 use crate::calls::Calling;
 use crate::error::{Doing, Error, Result};
-use crate::grading::{Answers, calls};
+use crate::grading::{ReferenceCache, calls};
 use crate::lab::Lab;
 use crate::lab::spec::FORMAT;
 use crate::language::Language;
@@ -82,7 +82,7 @@ pub fn make(
         Some(contract) => drop(calls::build_reference(exercise, contract, machine)?),
         None if reference.is_none() => {}
         None => {
-            let answers = Answers::default();
+            let answers = ReferenceCache::default();
             answers.with_reference(exercise, machine, |_| Ok(()))?;
             if let Some(table) = bless::proposal(exercise, &answers, machine)? {
                 let spec = text::decode(&files["lab.toml"])

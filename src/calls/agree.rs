@@ -50,7 +50,7 @@ impl Tolerance {
 
 /// All that is needed to compare a student's answer with the reference's.
 #[derive(Clone, Copy)]
-pub struct Standard<'a> {
+pub struct Comparer<'a> {
     pub contract: &'a Contract,
     pub learned: &'a Learned,
     pub tolerance: Tolerance,
@@ -59,7 +59,7 @@ pub struct Standard<'a> {
     pub distrusted: &'a [usize],
 }
 
-impl Standard<'_> {
+impl Comparer<'_> {
     pub fn judge(
         self,
         callable: usize,

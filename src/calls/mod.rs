@@ -27,10 +27,10 @@ mod topic;
 mod value;
 mod wording;
 
-pub use agree::{Agreement, Difference, Standard, Tolerance};
+pub use agree::{Agreement, Comparer, Difference, Tolerance};
 pub use calling::{Calling, Driving, FUNCTIONS, Function, Local};
 pub use contract::{Contract, Guide, table_of};
-pub use draw::{SHORT, SMALL};
+pub use draw::{MAX_FAST_INT, MAX_FAST_LENGTH};
 pub use interface::{
     Callable, Class, Definition, Inexact, Interface, Parameter, Passing, Role, Throw, Type,
 };

@@ -49,12 +49,12 @@ pub struct Decided {
     /// The flags that have been settled for this student alone.
     pub settled: BTreeSet<Subject>,
     /// The subjects that were decided for an earlier version of the student's work.
-    pub older: Vec<Subject>,
+    pub for_older_work: Vec<Subject>,
     pub conflicts: Vec<Conflict>,
     /// Sentences on the cells of the sheet that a marker saw, and chose not to use.
     pub overruled: Vec<String>,
     /// The class-wide subjects (remarks, failures, wordings, flags) that apply to this student.
-    pub shared: BTreeSet<Subject>,
+    pub class_subjects: BTreeSet<Subject>,
 }
 
 /// All that goes into a [`Decided`].
@@ -131,7 +131,7 @@ impl Decided {
         decided.add_rulings(inputs);
         decided.add_up_remarks(inputs.scheme);
         let of_class = |subject| Conflict::of_class(subject, decisions);
-        decided.conflicts.extend(decided.shared.iter().filter_map(of_class));
+        decided.conflicts.extend(decided.class_subjects.iter().filter_map(of_class));
         decided
     }
 
@@ -179,7 +179,7 @@ impl Decided {
                 });
             }
             (Subject::Applied { remark: id, place: at }, _) => {
-                self.shared.insert(Subject::Remark { id: id.clone() });
+                self.class_subjects.insert(Subject::Remark { id: id.clone() });
                 let Some(remark) = inputs.decisions.remark(id) else { return };
                 self.notes.push(Note {
                     subject: subject.clone(),
@@ -194,7 +194,7 @@ impl Decided {
             (Subject::SheetRow, _) => self.keeps_sheet_row = true,
             _ => return,
         }
-        self.older.extend((!current.iter().any(is_of_this_work)).then(|| subject.clone()));
+        self.for_older_work.extend((!current.iter().any(is_of_this_work)).then(|| subject.clone()));
     }
 
     /// A student's own mark for a check comes before the class's ruling on it.
@@ -247,7 +247,7 @@ impl Decided {
         decisions: &Decisions,
     ) -> Option<u32> {
         let ruling = decisions.ruling(&subject);
-        self.shared.insert(subject);
+        self.class_subjects.insert(subject);
         let Ruling { percent, explanation } = ruling?;
         self.explanations
             .extend((!explanation.is_empty()).then(|| (id.clone(), explanation.clone())));

@@ -45,16 +45,17 @@ impl Basis {
 
 /// What is stored of one submission.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Kept {
+pub(super) struct StoredFindings {
     format: u32,
     pub findings: Findings,
     #[serde(flatten)]
     pub readable: Readable,
 }
 
-impl Kept {
-    pub(super) fn read(folder: &Path, basis: &Basis) -> Option<Kept> {
-        store::read_json(&folder.join(basis.file())).filter(|kept: &Kept| kept.format == FORMAT)
+impl StoredFindings {
+    pub(super) fn read(folder: &Path, basis: &Basis) -> Option<StoredFindings> {
+        store::read_json(&folder.join(basis.file()))
+            .filter(|kept: &StoredFindings| kept.format == FORMAT)
     }
 }
 
@@ -109,7 +110,7 @@ pub struct Examiner<'a> {
 }
 
 /// A lock per findings file, so that two workers with the same work do not both run it.
-type Turns = Mutex<HashMap<String, Arc<Mutex<()>>>>;
+type FileLocks = Mutex<HashMap<String, Arc<Mutex<()>>>>;
 
 impl Examiner<'_> {
     /// A failure to mark one student is that student's outcome. A failure to write ends the run.
@@ -119,11 +120,11 @@ impl Examiner<'_> {
         jobs: usize,
         done: &(dyn Fn() + Sync),
     ) -> Result<Outcomes> {
-        let (next, turns) = (AtomicUsize::new(0), Turns::default());
+        let (next, locks) = (AtomicUsize::new(0), FileLocks::default());
         let work = || -> Result<Outcomes> {
             let mut outcomes = Outcomes::new();
             while let Some(student) = students.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let outcome = self.one(student, &turns);
+                let outcome = self.one(student, &locks);
                 let outcome =
                     outcome.inspect_err(|_| next.store(students.len(), Ordering::Relaxed));
                 outcomes.insert(student.id.clone(), outcome?.map_err(|error| error.to_string()));
@@ -142,10 +143,10 @@ impl Examiner<'_> {
         })
     }
 
-    fn one(&self, student: &Student, turns: &Turns) -> Result<Result<Examined>> {
+    fn one(&self, student: &Student, locks: &FileLocks) -> Result<Result<Examined>> {
         let read =
             || Ok((self.download.submission(student)?, self.download.typed_answer(student)?));
-        let (submission, typed) = match guarded(read) {
+        let (submission, typed) = match catching_panics(read) {
             Ok(read) => read,
             Err(error) => return Ok(Err(error)),
         };
@@ -158,24 +159,25 @@ impl Examiner<'_> {
             labcheck: this_build()?.into(),
         };
         let file = basis.file();
-        let turn = lock(turns).entry(file.clone()).or_default().clone();
+        let turn = lock(locks).entry(file.clone()).or_default().clone();
         let _turn = lock(&turn);
         let mut fresh = false;
-        if Kept::read(self.store.root(), &basis).is_none() {
-            let kept = match self.reuse.as_ref().and_then(|other| Kept::read(other, &basis)) {
-                Some(kept) => kept,
-                None => match guarded(|| (self.examine)(&submission)) {
-                    Ok(findings) => {
-                        fresh = true;
-                        Kept {
-                            format: FORMAT,
-                            readable: Readable::of(&submission, &findings),
-                            findings,
+        if StoredFindings::read(self.store.root(), &basis).is_none() {
+            let kept =
+                match self.reuse.as_ref().and_then(|other| StoredFindings::read(other, &basis)) {
+                    Some(kept) => kept,
+                    None => match catching_panics(|| (self.examine)(&submission)) {
+                        Ok(findings) => {
+                            fresh = true;
+                            StoredFindings {
+                                format: FORMAT,
+                                readable: Readable::of(&submission, &findings),
+                                findings,
+                            }
                         }
-                    }
-                    Err(error) => return Ok(Err(error)),
-                },
-            };
+                        Err(error) => return Ok(Err(error)),
+                    },
+                };
             self.store.write_json(&file, &kept)?;
         }
         let files = match &student.work.in_place {
@@ -199,7 +201,7 @@ pub fn this_build() -> Result<&'static str> {
     if let Some(build) = BUILD.get() {
         return Ok(build);
     }
-    // The first is still this program after an update has replaced the file.
+    // On Linux, `/proc/self/exe` is still this program after an update has replaced its file.
     let program = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?));
     let hash = program.and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
     let hash = hash.doing("read labcheck's own program")?.to_hex();
@@ -210,8 +212,8 @@ fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A bug that one submission brings out must not stop the rest.
-fn guarded<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
+/// A bug in labcheck that one submission brings out must not stop the rest.
+fn catching_panics<T>(step: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|_| Err(panicked()))
 }
 

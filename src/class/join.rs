@@ -57,7 +57,7 @@ pub fn join(others: &[PathBuf], store: &Store) -> Result<(Graded, usize)> {
         new.extend_from_slice(theirs.decisions.all());
         new.extend(from_sheet(&theirs, &sheet_of(folder), &ours));
     }
-    // What they once took from our sheet is still in our sheet, or has been changed there since.
+    // Decisions that they made from our own sheet, in an earlier merge, are dropped: the sheet is newer.
     let (mut ids, our_sheet) = (HashSet::new(), sheet_of(store.root()));
     let has_namesake = others.iter().any(|other| other.is_dir() && sheet_of(other) == our_sheet);
     new.retain(|it| (it.by != our_sheet || has_namesake) && ids.insert(it.id.clone()));

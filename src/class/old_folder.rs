@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::examine::{Examined, Files, Kept};
+use super::examine::{Examined, Files, StoredFindings};
 use super::history::History;
 use super::{Class, Graded, Late, Moment, Outcomes, Store, Student, mark_book, store};
 use crate::error::{Error, Result};
@@ -53,7 +53,7 @@ pub fn read(root: &Path, lab: Option<&Lab>) -> Result<Graded> {
         (History::read(root), Class::default(), Outcomes::new());
     for entry in results.students {
         let record = history.students.get(&entry.student).ok_or_else(unusable)?;
-        let findings = Kept::read(root, &record.basis).ok_or_else(unusable)?.findings;
+        let findings = StoredFindings::read(root, &record.basis).ok_or_else(unusable)?.findings;
         let Marks { attention, pending_score, .. } = entry.marks;
         class.hold_zeros |= entry.zero.is_some()
             && !entry.ready
@@ -90,7 +90,8 @@ pub fn read(root: &Path, lab: Option<&Lab>) -> Result<Graded> {
     Ok(graded)
 }
 
-/// The other reasons to look are worked out again, from the findings and the hand marks.
+/// Whether a reason to look came from the download. The others are worked out again, from the
+/// findings and the hand marks.
 fn is_of_download(reason: &str, findings: &Findings) -> bool {
     let mut found = findings.exercises.iter().flat_map(|exercise| &exercise.attention);
     !found.any(|it| reason.ends_with(it)) && !mark_book::is_about_hand_marks(reason)

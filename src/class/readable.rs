@@ -11,7 +11,7 @@ use crate::submission::Submission;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_FILES: usize = 100;
 /// A larger file that is not source is data, which nobody reads through.
-const MAX_OTHER_BYTES: usize = 64 << 10;
+const MAX_NON_SOURCE_BYTES: usize = 64 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Readable {
@@ -48,7 +48,7 @@ impl Readable {
             };
             let is_source = place < of_program || Language::is_source(path);
             let has_room = readable.sources.len() < MAX_FILES
-                && (is_source || file.bytes.len() <= MAX_OTHER_BYTES);
+                && (is_source || file.bytes.len() <= MAX_NON_SOURCE_BYTES);
             let text = has_room.then(|| Language::code_in(path, &file.bytes).ok()).flatten();
             match text
                 .filter(|it| it.len() <= room && !it.contains('\0') && !it.starts_with("%PDF"))

@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::examine::{Files, Kept};
+use super::examine::{Files, StoredFindings};
 use super::{Class, Outcomes, Store, Student, store};
 use crate::error::{Error, Result};
 use crate::result::FORMAT;
@@ -158,7 +158,7 @@ impl Manifest {
 pub(super) fn copy(folder: &Path, outcomes: &Outcomes, store: &Store) -> Result<()> {
     for examined in outcomes.values().flatten() {
         let file = examined.basis.file();
-        let kept = Kept::read(folder, &examined.basis).ok_or_else(|| {
+        let kept = StoredFindings::read(folder, &examined.basis).ok_or_else(|| {
             Error::Usage(format!("{} is missing or damaged", folder.join(&file).display()))
         })?;
         store.write_json(&file, &kept)?;

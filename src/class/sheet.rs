@@ -146,8 +146,8 @@ pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
         let cells: Vec<String> =
             record.iter().map(|cell| unescape_formula(cell).to_string()).collect();
         // A rule of dashes is as empty as a row of separators.
-        let says_anything = cells.iter().any(|cell| cell.chars().any(char::is_alphanumeric));
-        says_anything.then_some(Row { number, cells })
+        let has_settings = cells.iter().any(|cell| cell.chars().any(char::is_alphanumeric));
+        has_settings.then_some(Row { number, cells })
     })
 }
 

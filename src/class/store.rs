@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use super::similar::Similar;
 use crate::error::{Doing, Error, Result};
-use crate::runner::is_about_the_name;
+use crate::runner::is_bad_path_error;
 use crate::submission::Submission;
 
 /// Also what marks a folder as labcheck's.
@@ -142,7 +142,7 @@ impl Store {
         for (path, file) in &submission.files {
             match write_students_file(&partial.join(path), &file.bytes, file.executable) {
                 // An archive can hold names that no folder can. They must not stop the class.
-                Err(error) if is_about_the_name(&error) => {}
+                Err(error) if is_bad_path_error(&error) => {}
                 written => written.doing(self.writing(name))?,
             }
         }

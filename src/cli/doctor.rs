@@ -43,8 +43,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     report += &format!("\nConfinement: {}\n", machine.confinement.name());
     report
         .extend(machine.enforced().iter().map(|mechanism| format!("  enforced    {mechanism}\n")));
-    report
-        .extend(machine.shortfalls.iter().map(|shortfall| format!("  not here    {shortfall}\n")));
+    report.extend(
+        machine.confinement_failures.iter().map(|shortfall| format!("  not here    {shortfall}\n")),
+    );
     if !machine.confined() {
         report += "  Programs are not confined: they can use the network and reach files outside their \
                    folder.\n  `check` works all the same, and `grade` will ask for --unconfined.\n";

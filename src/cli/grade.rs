@@ -88,7 +88,7 @@ pub struct Args {
     sbatch: Vec<String>,
 }
 
-const NEEDS: [(&str, &str); 4] = [
+const OPTIONS_THAT_NEED_ANOTHER: [(&str, &str); 4] = [
     ("penalty", "deadline"),
     ("penalty-cap", "penalty"),
     ("extensions", "deadline"),
@@ -112,14 +112,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
     })?;
     let options = options.with(typed);
     let words = Vec::from_iter(options.words().iter().map(|word| text::shell_word(word)));
-    print(&text::inert(&text::printable(&format!("As before: labcheck {}\n", words.join(" ")))))?;
+    print(&text::defuse_ci_commands(&text::printable(&format!(
+        "As before: labcheck {}\n",
+        words.join(" ")
+    ))))?;
     grade(Args { out: args.out.clone(), ..options.to_args(&args.out)? }, options)
 }
 
 fn grade(args: Args, options: Options) -> Result<ExitCode> {
     // Not left to clap, since the option that is needed may be one of the last run's.
-    if let Some((option, needed)) =
-        NEEDS.iter().find(|(it, needed)| options.has(it) && !options.has(needed))
+    if let Some((option, needed)) = OPTIONS_THAT_NEED_ANOTHER
+        .iter()
+        .find(|(it, needed)| options.has(it) && !options.has(needed))
     {
         return Err(Error::Usage(format!("--{option} needs --{needed}")));
     }

@@ -118,7 +118,7 @@ pub fn main() -> ExitCode {
         Ok(Err(error)) => {
             anstream::eprintln!(
                 "\x1b[1;31merror:\x1b[0m {}",
-                text::inert(&text::printable(&error.to_string()))
+                text::defuse_ci_commands(&text::printable(&error.to_string()))
             );
             ExitCode::from(EXIT_ERROR)
         }

@@ -105,5 +105,5 @@ pub fn print(text: &str) -> Result<()> {
 
 /// For text with a lab's names or a program's output in it.
 pub fn print_lab_text(text: &str) -> Result<()> {
-    print(&crate::text::inert(&crate::text::printable(text)))
+    print(&crate::text::defuse_ci_commands(&crate::text::printable(text)))
 }

@@ -140,7 +140,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
             &(transcript_with_faults(&outcome, &exercise.name, args.trial.is_some())
                 + &memory_faults),
         )?;
-        anstream::eprint!("{}", text::inert(&text::printable(&outcome.transcript.errors)));
+        anstream::eprint!(
+            "{}",
+            text::defuse_ci_commands(&text::printable(&outcome.transcript.errors))
+        );
         if args.trial.is_some() && outcome.faults.is_empty() && lacks_answer(exercise, &trial) {
             anstream::eprintln!(
                 "A starter has no answer for this input, so the output was not judged. Compare it \
@@ -150,7 +153,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         if let Some(ending) =
             grading::describe_ending(&outcome.transcript, exercise).filter(|_| args.trial.is_none())
         {
-            anstream::eprintln!("{}", text::inert(&text::printable(&ending)));
+            anstream::eprintln!("{}", text::defuse_ci_commands(&text::printable(&ending)));
         }
     }
     Ok(ExitCode::from(u8::from(failed)))
@@ -170,7 +173,11 @@ fn lacks_answer(exercise: &Exercise, trial: &Trial) -> bool {
 /// alone, since the transcript may be saved and given to `labcheck judge`.
 fn show(screen: &str) -> Result<()> {
     let screen = text::printable(&screen.replace("\r\n", "\n"));
-    print(&if std::env::var_os("CI").is_some() { text::inert(&screen) } else { screen })
+    print(&if std::env::var_os("CI").is_some() {
+        text::defuse_ci_commands(&screen)
+    } else {
+        screen
+    })
 }
 
 /// The transcript, with each fault under its line or at the end.

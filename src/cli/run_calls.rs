@@ -3,7 +3,7 @@
 use crate::calls::{Contract, Planner, example, steps_of};
 use crate::error::{Error, Result};
 use crate::grading::Settings;
-use crate::grading::calls::{self, Driven};
+use crate::grading::calls::{self, BuiltWithDriver};
 use crate::judge::{Dice, Trial};
 use crate::lab::Exercise;
 use crate::result::Way;
@@ -15,7 +15,7 @@ const SHOWN_CALLS: usize = 3;
 /// The calls with what came back, and whether any was wrong. Each input is a call, as in `examples`.
 pub fn replay_and_render(
     (exercise, contract): (&Exercise, &Contract),
-    driven: Option<Driven>,
+    driven: Option<BuiltWithDriver>,
     (trial, input): (Option<&Trial>, &[String]),
     settings: &Settings,
     machine: &Machine,

@@ -107,7 +107,7 @@ pub fn run(Args { work }: Args) -> Result<ExitCode> {
         checked = next_save(&path, checked);
         print("Checking...\n")?;
         report = watcher.report().unwrap_or_else(|error| {
-            format!("error: {}\n", text::inert(&text::printable(&error.to_string())))
+            format!("error: {}\n", text::defuse_ci_commands(&text::printable(&error.to_string())))
         });
     }
 }

@@ -2,7 +2,7 @@
 //! left out of a student's build.
 //!
 //! The referees see and judge a run through the public [`Run`](crate::Run), as any author's does,
-//! with one exception: Papaz Kaçtı also calls the private `Run::ending_hid_no_chance`. What they
+//! with one exception: Papaz Kaçtı also calls the private `Run::ended_between_choices`. What they
 //! make of the output is their own code and is not exported: `driver` parses the replies that
 //! `docs/drivers.md` defines, and `papaz` has a tolerant reader for that one game.
 

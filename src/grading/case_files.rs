@@ -42,7 +42,7 @@ pub fn compare_files(comparer: &Comparer, case: &Case, run: &Transcript) -> Opti
                 message: format!("the program did not write the file {name}. Check its name, capitals too, and its folder"),
                 line: None,
                 evidence: None,
-                only_short: true,
+                is_only_incomplete: true,
             });
         };
         let mismatch = match expected.bytes() {
@@ -73,6 +73,6 @@ fn compare_bytes(expected: &[u8], written: &[u8]) -> Option<Mismatch> {
         message: message + ". They are shown in hexadecimal",
         line: None,
         evidence: Some(Evidence::Difference { expected: shown(expected), printed: shown(written) }),
-        only_short: at == written.len(),
+        is_only_incomplete: at == written.len(),
     })
 }

@@ -33,7 +33,7 @@ pub fn judge_runs(
     findings: &mut ExerciseFindings,
 ) -> Result<()> {
     let mut plan = Plan::new(bench, settings.seed)?;
-    plan.is_quick = settings.is_quick;
+    plan.skips_extra_seeds = settings.skips_extra_seeds;
     let mark =
         |plan: &mut _| Plan::run_all(plan, settings.runs).and_then(|()| Conclusion::of(plan));
     let mut found = mark(&mut plan)?;
@@ -49,7 +49,7 @@ pub fn judge_runs(
     }
     let (mut waiting, mut why) = (Vec::new(), UNSTEADY.to_string());
     if found.lost() > 0 {
-        if let Some(doubt) = plan.bench.program.doubt()? {
+        if let Some(doubt) = plan.bench.program.machine_caveat()? {
             waiting.extend(found.not_passed());
             why = doubt;
         } else if found.way != Way::Fast && plan.bench.program.switch(found.way) {

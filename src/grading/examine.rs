@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use super::bench::Bench;
-use super::calls::{self, Driven};
+use super::calls::{self, BuiltWithDriver};
 use super::memory::Pass;
 use super::reference::referee;
 use super::{Plan, Settings, cells, each_exercise, handin, judge_runs, plots, settle, tools};
@@ -18,7 +18,7 @@ use crate::runner::{Built, Machine, Unbuilt, python};
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
-/// A fault of the machine may be over by the second try.
+/// Tries a second time after a fault of the machine, which may be over by then.
 pub fn examine(
     lab: &Lab,
     submission: &Submission,
@@ -141,7 +141,7 @@ pub struct Prepared {
     /// The error is the verdict on the `build` check.
     pub program: Result<Box<dyn Program>, Verdict>,
     /// Its functions with a driver, for `[calls]`.
-    pub driven: Option<Driven>,
+    pub driven: Option<BuiltWithDriver>,
     notes: Vec<String>,
     attention: Vec<String>,
 }
@@ -216,7 +216,7 @@ fn build(
     source: &Source,
     exercise: &Exercise,
     machine: &Machine,
-) -> Result<Result<(Built, Option<Driven>), Unbuilt>> {
+) -> Result<Result<(Built, Option<BuiltWithDriver>), Unbuilt>> {
     let built = match exercise.needs_program() || exercise.contract.is_none() {
         true => machine.build(source, exercise)?,
         false => Ok(Built {
@@ -235,13 +235,13 @@ fn build(
     let Ok((Built { files, .. }, _)) = &built else { return Ok(built) };
     let mut used = source.clone();
     used.keep_only(files.clone());
-    Ok(machine.heed_warnings(&used, exercise)?.and(built))
+    Ok(machine.check_warnings(&used, exercise)?.and(built))
 }
 
 impl Prepared {
     fn built(
         mut source: Source,
-        (built, driven): (Built, Option<Driven>),
+        (built, driven): (Built, Option<BuiltWithDriver>),
         exercise: &Exercise,
     ) -> Prepared {
         source.keep_only(built.files);

@@ -7,7 +7,7 @@ use crate::text;
 
 /// Like `require_exercised`, where the reference cannot be run: only the snapshots and recorded
 /// runs are looked at.
-pub fn require_results(exercise: &Exercise) -> Result<()> {
+pub fn require_exercised_by_snapshots(exercise: &Exercise) -> Result<()> {
     refuse(
         exercise,
         unexercised(exercise)?.into_iter().filter(|it| is_settled_by_snapshots(exercise, it)),
@@ -19,7 +19,7 @@ pub fn require_results(exercise: &Exercise) -> Result<()> {
 pub fn require_exercised(
     exercise: &Exercise,
     seed: u64,
-    answers: &super::Answers,
+    answers: &super::ReferenceCache,
     machine: &crate::runner::Machine,
 ) -> Result<()> {
     use super::plan::{Goal, Plan};
@@ -30,7 +30,7 @@ pub fn require_exercised(
     if exercise.spec.reference.is_none()
         || checks.iter().all(|it| is_settled_by_snapshots(exercise, it))
     {
-        return require_results(exercise);
+        return require_exercised_by_snapshots(exercise);
     }
     let language = exercise.languages()[0];
     checks.retain(|check| check.applies_to(language));
@@ -45,7 +45,7 @@ pub fn require_exercised(
     });
     match tally {
         // Marking needs the reference only for generated inputs, and will say so itself.
-        Err(Error::MissingTool { .. }) => require_results(exercise),
+        Err(Error::MissingTool { .. }) => require_exercised_by_snapshots(exercise),
         tally => {
             let tally = tally?;
             refuse(exercise, checks.into_iter().filter(|check| !tally.has_exercised(&check.id)))

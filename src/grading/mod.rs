@@ -63,13 +63,13 @@ pub use ending::describe_ending;
 pub use examine::{bench, examine, judge_source, prepare};
 #[cfg(feature = "cli")]
 pub use exercised::require_exercised;
-pub use exercised::require_results;
+pub use exercised::require_exercised_by_snapshots;
 pub use marks::{mark, mark_with_hand};
 #[cfg(feature = "cli")]
 pub use plan::generated_input;
 pub use plan::{DEFAULT_RUNS, Plan};
 #[cfg(feature = "cli")]
-pub use reference::{Answers, build_reference, expected_from, lab_source};
+pub use reference::{ReferenceCache, build_reference, expected_from, lab_source};
 #[cfg(feature = "cli")]
 pub use retry::Retry;
 #[cfg(feature = "cli")]
@@ -86,13 +86,13 @@ pub struct Settings {
     pub runs: Option<u32>,
     /// Set in a student's `cargo test`. A program whose runs do not repeat then gets the usual
     /// number of runs, without the extra seeds that would replace steering.
-    pub is_quick: bool,
+    pub skips_extra_seeds: bool,
     /// The checks that failed last time, which `watch` tries first.
     #[cfg(feature = "cli")]
     pub retry: Option<Retry>,
     /// Shared by every submission that is marked with these settings.
     #[cfg(feature = "cli")]
-    pub answers: Answers,
+    pub answers: ReferenceCache,
     #[cfg(feature = "cli")]
     references: calls::References,
     #[cfg(feature = "cli")]
@@ -104,11 +104,11 @@ impl Settings {
         Settings {
             seed,
             runs,
-            is_quick: false,
+            skips_extra_seeds: false,
             #[cfg(feature = "cli")]
             retry: None,
             #[cfg(feature = "cli")]
-            answers: Answers::default(),
+            answers: ReferenceCache::default(),
             #[cfg(feature = "cli")]
             references: calls::References::default(),
             #[cfg(feature = "cli")]

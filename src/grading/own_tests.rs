@@ -39,7 +39,7 @@ pub fn judge(
     let versions: Vec<String> = correct.into_iter().chain(faulty).collect::<Result<_>>()?;
     let tried = match files.is_empty() {
         true => Ok(Ok(Tried::default())),
-        false => tester.try_out(testers, source, exercise, &files, &versions),
+        false => tester.run_student_tests(testers, source, exercise, &files, &versions),
     };
     let tried = super::tools::pending_without_tool(tried)?;
     let passes = |id| findings.verdicts.get(id).is_none_or(|found| found.status == Status::Passed);

@@ -73,8 +73,8 @@ pub struct Plan<'a> {
     /// The same trial gave the same output twice.
     pub(super) repeats: bool,
     pub(super) shrinks: bool,
-    /// See `Settings::is_quick`.
-    pub(super) is_quick: bool,
+    /// See `Settings::skips_extra_seeds`.
+    pub(super) skips_extra_seeds: bool,
     pub(super) goal: Goal,
     pub(super) limit_budget: LimitBudget,
     /// Some trial reached the wall time limit twice in a row, so no other gets a second try.
@@ -92,7 +92,7 @@ impl<'a> Plan<'a> {
             tally: Tally::default(),
             repeats: true,
             shrinks: true,
-            is_quick: false,
+            skips_extra_seeds: false,
             goal: Goal::Marks,
             limit_budget: LimitBudget::default(),
             has_confirmed_wall_timeout: false,

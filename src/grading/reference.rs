@@ -21,7 +21,7 @@ const MAX_CACHED_BYTES: usize = 8 << 20;
 
 /// The reference and its outputs so far, so that a class does not build and run it for every student.
 #[derive(Default)]
-pub struct Answers(Mutex<Cache>);
+pub struct ReferenceCache(Mutex<Cache>);
 
 #[derive(Default)]
 struct Cache {
@@ -119,7 +119,7 @@ pub fn lab_source(exercise: &Exercise, role: &str, name: &str) -> Result<Source>
     }
 }
 
-impl Answers {
+impl ReferenceCache {
     pub fn expected(
         &self,
         exercise: &Exercise,

@@ -110,7 +110,7 @@ impl<'a> Bench<'a> {
                     message: String::new(),
                     line: None,
                     evidence: None,
-                    only_short: true,
+                    is_only_incomplete: true,
                 }),
             };
             unshown.extend(mismatch.is_some().then_some(check));

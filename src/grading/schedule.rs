@@ -57,7 +57,7 @@ impl Plan<'_> {
             // Where no run got through a game, steering was never put to the test.
             if !is_steered && total > fair && (search.has_whole_run() || !self.repeats) {
                 let is_enough = runs.is_some()
-                    || (self.is_quick && !self.repeats)
+                    || (self.skips_extra_seeds && !self.repeats)
                     || (is_met && !exercise.spec.first_seeds.is_empty());
                 let most = if is_enough { total } else { total * UNSTEERED_RUNS_FACTOR };
                 self.run_fair(fair..most - (steered as usize).min(total - fair), &mut search)?;

@@ -82,7 +82,8 @@ fn by_file<'a>(
     let checks = checks.filter(|check| check.withheld.is_none());
     let checks: Vec<_> = checks.filter_map(|check| Some((check, check.suite()?))).collect();
     let with_checks = |whole: Suite| {
-        let own = checks.iter().filter(|(_, suite)| suite.runs_with(&whole)).copied().collect();
+        let own =
+            checks.iter().filter(|(_, suite)| suite.shares_run_with(&whole)).copied().collect();
         (whole, own)
     };
     Suite::merged(checks.iter().map(|(_, suite)| *suite)).into_iter().map(with_checks).collect()

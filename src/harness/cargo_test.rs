@@ -77,7 +77,7 @@ impl Checker {
         let conclusion = libtest_mimic::run(&arguments, tests.collect());
         if let Some(Ok(marks)) = LazyLock::get(&marks) {
             for note in &marks.notes {
-                eprintln!("Note: {}", text::inert(&text::printable(note)));
+                eprintln!("Note: {}", text::defuse_ci_commands(&text::printable(note)));
             }
         }
         conclusion.exit_code()

@@ -128,7 +128,7 @@ impl Checker {
 
     fn mark(&self, lab: &Lab) -> Result<Marks> {
         let mut settings = Settings::new(self.seed.unwrap_or(lab.seed), self.runs);
-        settings.is_quick = self.starter().is_some();
+        settings.skips_extra_seeds = self.starter().is_some();
         let exercises =
             grading::each_exercise(lab, |exercise, _| self.examine(exercise, &settings))?;
         let environment = Environment {
@@ -145,7 +145,7 @@ impl Checker {
     }
 
     fn examine(&self, exercise: &Exercise, settings: &Settings) -> Result<ExerciseFindings> {
-        grading::require_results(exercise)?;
+        grading::require_exercised_by_snapshots(exercise)?;
         let mut exercise = exercise.clone();
         let reasons: Vec<_> =
             exercise.checks.iter().map(|check| self.cannot_judge(&exercise, check)).collect();
@@ -156,7 +156,7 @@ impl Checker {
             let program = std::path::absolute(program).doing("find the program")?;
             let names = sources.iter().map(|(path, _)| path.clone()).collect();
             let name = Some(exercise.command_name());
-            runner::ready_made(
+            runner::stage_prebuilt(
                 runner::Command { name, ..runner::Command::new(program) },
                 names,
                 top,
@@ -324,7 +324,7 @@ impl fmt::Display for Report {
 
 impl fmt::Display for CheckerError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::inert(&text::printable(&self.0.to_string())))
+        f.write_str(&text::defuse_ci_commands(&text::printable(&self.0.to_string())))
     }
 }
 

@@ -40,7 +40,7 @@ impl Checker {
             command = command.env("PYTHONPATH", folder.path().to_string_lossy());
             command = command.args(["-u", "-B", "-X", "utf8"]).path(&whole(&script)?);
         }
-        let mut referee = runner::ready_made(command, Vec::new(), &self.lab, REFEREE_LIMITS)?;
+        let mut referee = runner::stage_prebuilt(command, Vec::new(), &self.lab, REFEREE_LIMITS)?;
         referee.stage.built_in = helper_folder;
         let process = RefereeProcess::new(Box::new(referee));
         Ok(Some(Box::new(Caller::new(process, spec.settings.clone()))))

@@ -79,7 +79,7 @@ pub struct Mismatch {
     pub line: Option<usize>,
     pub evidence: Option<Evidence>,
     /// All that was printed is right, and more was expected.
-    pub only_short: bool,
+    pub is_only_incomplete: bool,
 }
 
 #[derive(Clone)]
@@ -160,7 +160,7 @@ impl Comparer {
         // below, `?` returns "no mismatch" as soon as one way of comparing finds none.
         self.first_difference(&wanted, &piped, run)?;
 
-        let waits_unseen = !run.typing_placed && !run.typed.is_empty();
+        let waits_unseen = !run.input_positions_known && !run.typed.is_empty();
         let (wanted, printed) = (expected.pieces(), printed.pieces());
         let (wanted, printed) = match &self.result_lines {
             Some(pattern) => {
@@ -235,7 +235,7 @@ impl Comparer {
                     message: format!("`{written}` was looked for {place}, and is not there"),
                     line: None,
                     evidence: None,
-                    only_short: true,
+                    is_only_incomplete: true,
                 });
             };
             from = end;
@@ -304,7 +304,7 @@ impl Comparer {
             message,
             line: got.map(|line| line.number),
             evidence: Some(Evidence::Difference { expected: text(want), printed: text(got) }),
-            only_short: got.is_none() || want.zip(got).is_some_and(is_cut),
+            is_only_incomplete: got.is_none() || want.zip(got).is_some_and(is_cut),
         })
     }
 

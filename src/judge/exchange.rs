@@ -25,7 +25,7 @@ pub trait Program: Send {
     /// Asked before any points are taken off. Gives the reason, if there is one, why this machine
     /// cannot run the program as the student's own would. It is an error if the machine is unfit to
     /// mark at all, as when its disk is full.
-    fn doubt(&mut self) -> Result<Option<String>> {
+    fn machine_caveat(&mut self) -> Result<Option<String>> {
         Ok(None)
     }
 }
@@ -98,7 +98,8 @@ pub struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     pub fn new(session: Box<dyn Session + 'a>, max_bytes: usize) -> Exchange<'a> {
-        let transcript = Transcript { typing_placed: session.sees_waiting(), ..Default::default() };
+        let transcript =
+            Transcript { input_positions_known: session.sees_waiting(), ..Default::default() };
         let (waiting, ended, finished) = (false, false, false);
         Exchange { session, transcript, max_bytes, read: 0, waiting, ended, finished }
     }
@@ -118,8 +119,8 @@ impl<'a> Exchange<'a> {
     /// How many lines of the screen have been read or typed. `None` if there are none, or once the
     /// run is finished.
     pub fn lines_seen(&self) -> Option<usize> {
-        let Transcript { output, typed, typing_placed, .. } = &self.transcript;
-        let asked = typed.last().filter(|_| *typing_placed).map_or(0, |typed| typed.at);
+        let Transcript { output, typed, input_positions_known, .. } = &self.transcript;
+        let asked = typed.last().filter(|_| *input_positions_known).map_or(0, |typed| typed.at);
         let seen = &output[..self.read.max(asked).min(output.len())];
         let is_open = seen.len() > asked && !seen.ends_with(b"\n");
         let printed = seen.iter().filter(|&&byte| byte == b'\n').count() + usize::from(is_open);

@@ -133,7 +133,7 @@ pub(crate) struct Observations {
     /// What to add to the message, if the run crashed or was stopped.
     pub ending_advice: Option<String>,
     /// The run was not about to make a choice when it ended, so a crash cannot have hidden one.
-    pub ending_hid_no_chance: bool,
+    pub ended_between_choices: bool,
     pub unreadable: bool,
 }
 
@@ -363,8 +363,8 @@ impl<'a> Run<'a> {
 
     /// No random choice was due when the run ended, so its crash does not count for `biased_by`.
     /// It is not public, because a referee that says it wrongly can fail a fair program.
-    pub(crate) fn ending_hid_no_chance(&mut self) {
-        self.observations.ending_hid_no_chance = true;
+    pub(crate) fn ended_between_choices(&mut self) {
+        self.observations.ended_between_choices = true;
     }
 
     /// The output could not be followed. The run earns nothing, and a person is asked to look.

@@ -11,7 +11,7 @@ pub struct Transcript {
     pub output: Vec<u8>,
     pub typed: Vec<Typed>,
     /// Whether each [`Typed::at`] is where the program really asked for the line.
-    pub typing_placed: bool,
+    pub input_positions_known: bool,
     /// How many bytes of output came before the program asked for more input than there is.
     pub input_ended_at: Option<usize>,
     pub errors: String,

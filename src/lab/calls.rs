@@ -49,7 +49,7 @@ pub struct CallSpec {
 
 impl CallSpec {
     /// Whether any key differs from its default.
-    pub fn says_anything(&self) -> bool {
+    pub fn has_settings(&self) -> bool {
         format!("{self:?}") != format!("{:?}", CallSpec::default())
     }
 }

@@ -51,7 +51,7 @@ fn add_exercise(exercise: &Exercise, folder: &str, files: &mut Files) -> Result<
     let mut add =
         |path: String, text: String| files.insert(folder.to_string() + &path, text.into());
     spec.cases.clear();
-    spec.calls.iter_mut().for_each(|calls| calls.retain(|_, call| call.says_anything()));
+    spec.calls.iter_mut().for_each(|calls| calls.retain(|_, call| call.has_settings()));
     for case in &exercise.cases {
         for (output, snapshot) in &case.snapshots {
             add(format!("snapshots/{}", case.snapshot_name(output)), snapshot.to_file());

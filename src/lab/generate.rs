@@ -183,7 +183,7 @@ impl Generate {
             return Err((owner.into(), format!("`{owner}` holds itself, or is nested too deeply")));
         }
         let (mut names, mut strategies, mut size) = (Vec::new(), Vec::new(), 0.0);
-        for name in text::holes(template).into_iter().filter_map(|(_, name)| name) {
+        for name in text::placeholders(template).into_iter().filter_map(|(_, name)| name) {
             let value = self.lookup(name, owner)?;
             if !self.is_count(name) && !names.iter().any(|seen| seen == name) {
                 let (strategy, most) = self.value(name, value, depth)?;
@@ -255,7 +255,7 @@ impl Generate {
     ) -> String {
         let Drawn::Template(drawn) = drawn else { return String::new() };
         let mut out = String::new();
-        for (before, name) in text::holes(template) {
+        for (before, name) in text::placeholders(template) {
             out += before;
             let Some((name, value)) = name.and_then(|name| self.values.get_key_value(name)) else {
                 continue;

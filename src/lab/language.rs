@@ -88,8 +88,10 @@ pub fn validate(spec: &Spec, inherited: usize, mistakes: &mut Mistakes) {
             if command.len() == 1 && command[0].contains(" {") {
                 wrong(key, "give each word of the command its own quotes".into());
             }
-            let holes =
-                command.iter().flat_map(|word| text::holes(word)).filter_map(|(_, hole)| hole);
+            let holes = command
+                .iter()
+                .flat_map(|word| text::placeholders(word))
+                .filter_map(|(_, hole)| hole);
             for hole in holes.filter(|hole| !PLACEHOLDERS.contains(hole)) {
                 // A shell's or awk's own braces are no mistake, so only a near miss is one.
                 let hint = text::did_you_mean(hole, PLACEHOLDERS);

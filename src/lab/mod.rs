@@ -35,7 +35,7 @@ pub use language::LanguageSpec;
 #[cfg(feature = "cli")]
 pub use learned::Content;
 pub use learned::{Boundaries, ResultSpec, Stored};
-pub use program::{ProgramSpec, squeezed};
+pub use program::{ProgramSpec, loose_name};
 pub use recorded::Recorded;
 pub use rubric::{RubricLine, RubricStep};
 pub use scheme::{Scheme, SchemeCheck};
@@ -151,7 +151,7 @@ impl Lab {
             for call in spec.calls.iter_mut().flat_map(|calls| calls.values_mut()) {
                 (call.title, call.points, call.hint) = Default::default();
             }
-            spec.calls.iter_mut().for_each(|calls| calls.retain(|_, it| it.says_anything()));
+            spec.calls.iter_mut().for_each(|calls| calls.retain(|_, it| it.has_settings()));
             for result in spec.results.values_mut() {
                 (result.title, result.points, result.hint) = Default::default();
             }
@@ -249,7 +249,7 @@ impl Exercise {
     }
 
     /// Whether programs in this language get the second build, which finds memory faults.
-    pub fn diagnoses(&self, language: Language) -> bool {
+    pub fn diagnoses_memory(&self, language: Language) -> bool {
         let is_asked =
             self.checks.iter().any(|it| it.kind == Kind::Memory && it.applies_to(language));
         language.profile().abilities().has_raw_memory

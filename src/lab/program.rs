@@ -81,7 +81,7 @@ impl ProgramSpec {
         let is_like = |asked: &String| {
             let asked = squeezed_keeping(asked, &WILDCARDS).replace('?', "*");
             // A pattern of wildcards alone, such as `*.py`, would match every file.
-            asked.contains(char::is_alphanumeric) && text::fits_wildcards(&asked, &squeezed(path))
+            asked.contains(char::is_alphanumeric) && text::fits_wildcards(&asked, &loose_name(path))
         };
         self.files.iter().any(is_like)
     }
@@ -139,7 +139,7 @@ impl Exercise {
 }
 
 /// A file's name in lower case, without punctuation, zeros or extension: `Lab03_Q2.py` is `lab3q2`.
-pub fn squeezed(path: &str) -> String {
+pub fn loose_name(path: &str) -> String {
     squeezed_keeping(path, &[])
 }
 

@@ -85,7 +85,7 @@ impl Suite {
     }
 
     /// Whether one run of the test file serves both suites.
-    pub fn runs_with(&self, other: &Suite) -> bool {
+    pub fn shares_run_with(&self, other: &Suite) -> bool {
         (&self.file, self.run_disabled) == (&other.file, other.run_disabled)
     }
 

@@ -12,8 +12,9 @@ const MAX_SUMMARY_BYTES: usize = 900 << 10;
 
 /// A workflow command for each failed check. `folder` holds the student's files.
 pub fn annotations(marks: &Marks, folder: &str) -> String {
-    let escape =
-        |text: &str| text::inert(&text::printable(text)).replace('%', "%25").replace('\n', "%0A");
+    let escape = |text: &str| {
+        text::defuse_ci_commands(&text::printable(text)).replace('%', "%25").replace('\n', "%0A")
+    };
     let property = |text: &str| escape(text).replace(':', "%3A").replace(',', "%2C");
     let failed = marks.checks.iter().filter(|check| check.verdict.status == Status::Failed);
     let annotation = |check: &CheckMark| {

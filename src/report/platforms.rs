@@ -120,10 +120,10 @@ pub fn classroom_reporter(marks: &Marks) -> String {
     let room = 20_000 / rows.iter().filter(|row| !row.text.is_empty()).count().max(1);
     let tests = rows.iter().map(|row| {
         json!({
-            "name": text::inert(&row.name),
+            "name": text::defuse_ci_commands(&row.name),
             "status": status(row.passed),
             "score": row.score,
-            "message": text::inert(&text::clip(&row.text, room)),
+            "message": text::defuse_ci_commands(&text::clip(&row.text, room)),
             "test_code": "",
             "filename": "",
             "line_no": 0,

@@ -41,7 +41,7 @@ fn report(marks: &Marks, colour: bool) -> String {
     page.group("WAITING", YELLOW, with(Status::Pending));
     page.group("PASSED", GREEN, with(Status::Passed));
     page.runs_and_notes(marks);
-    text::inert(&page.text)
+    text::defuse_ci_commands(&page.text)
 }
 
 /// The whole report without colour.
@@ -53,7 +53,7 @@ pub fn plain(marks: &Marks) -> String {
 pub fn explain(check: &CheckMark) -> String {
     let mut page = Page { text: String::new(), colour: false };
     page.failure(check);
-    text::inert(&page.text)
+    text::defuse_ci_commands(&page.text)
 }
 
 /// A check that failed before the last save, and does again.
@@ -61,7 +61,7 @@ pub fn still_fails(check: &CheckMark) -> String {
     let mut page = Page { text: String::new(), colour: true };
     page.styled(RED, "", &format!("STILL FAILS  {}", check.id));
     page.failure(check);
-    text::inert(&page.text)
+    text::defuse_ci_commands(&page.text)
 }
 
 /// What the last save did. `before` is the score that it started from.
@@ -75,7 +75,7 @@ pub fn changes(before: Points, marks: &Marks, mended: &[&str], broken: &[&str]) 
             page.styled(style, "  ", &format!("{verb} {}", text::list(ids, "and")));
         }
     }
-    text::inert(&page.text)
+    text::defuse_ci_commands(&page.text)
 }
 
 impl Page {
@@ -85,8 +85,8 @@ impl Page {
         let options =
             options.word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false);
         // Defuse CI commands before adding colour. A colour code would hide a leading `::` from
-        // `inert`, and `anstream` may drop that code later.
-        let wrapped = text::inert(&textwrap::fill(&text::printable(words), options));
+        // `defuse_ci_commands`, and `anstream` may drop that code later.
+        let wrapped = text::defuse_ci_commands(&textwrap::fill(&text::printable(words), options));
         let _ = match self.colour && !style.is_empty() {
             true => writeln!(self.text, "\x1b[{style}m{wrapped}\x1b[0m"),
             false => writeln!(self.text, "{wrapped}"),

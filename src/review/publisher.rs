@@ -13,7 +13,7 @@ use crate::report::class::{ClassReport, Writer};
 use crate::report::upload::Uploads;
 
 /// The folder must be still for this long, so that a burst of keys is written out once.
-const QUIET: Duration = Duration::from_millis(150);
+const DEBOUNCE: Duration = Duration::from_millis(150);
 /// A report that could not be written may be open in a spreadsheet, which will be closed.
 const RETRY: Duration = Duration::from_secs(3);
 
@@ -52,18 +52,18 @@ impl Publisher {
 
     /// Goes on until `stop` is dropped, and then writes what is still owed.
     pub fn follow(&self, stop: Receiver<()>) -> Result<()> {
-        let (mut seen, mut rest) = (stamps(&self.root), QUIET);
-        let is_owed = || !self.has_caught_up() || self.published().error.is_some();
+        let (mut seen, mut rest) = (stamps(&self.root), DEBOUNCE);
+        let is_stale = || !self.has_caught_up() || self.published().error.is_some();
         while stop.recv_timeout(rest) == Err(RecvTimeoutError::Timeout) {
             let before = std::mem::replace(&mut seen, stamps(&self.root));
-            rest = QUIET;
-            if before == seen && is_owed() {
-                // Resting as long as it worked leaves a large class's marker half of the disk's time.
+            rest = DEBOUNCE;
+            if before == seen && is_stale() {
+                // Waiting as long as the writing took keeps the disk free for saving half of the time.
                 let start = Instant::now();
-                rest = self.publish().map_or(RETRY, |()| start.elapsed().max(QUIET));
+                rest = self.publish().map_or(RETRY, |()| start.elapsed().max(DEBOUNCE));
             }
         }
-        if is_owed() { self.publish() } else { Ok(()) }
+        if is_stale() { self.publish() } else { Ok(()) }
     }
 
     fn publish(&self) -> Result<()> {

@@ -16,11 +16,11 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::Deserialize;
 
-use super::actions::{self, Asked};
+use super::actions::{self, ActionRequest};
 use super::publisher::Publisher;
 use super::screens::{self, Address, View};
 use super::session::Session;
-use crate::class::decisions::random_word;
+use crate::class::decisions::random_token;
 use crate::error::{Doing, Error, Result};
 use crate::report::html::student_page;
 use crate::text;
@@ -74,8 +74,8 @@ impl Server {
             publisher: Publisher::of(&session.settings.root),
             session: session.into(),
             port: listener.local_addr().doing(&doing)?.port(),
-            secret: random_word()?,
-            ticket: random_word()?,
+            secret: random_token()?,
+            ticket: random_token()?,
             ticket_is_used: false.into(),
         };
         Ok(Server { listener, shared: shared.into() })
@@ -203,7 +203,7 @@ async fn screen(State(shared): App, Query(address): Query<Address>) -> Result<Ht
 async fn act(
     State(shared): App,
     Query(address): Query<Address>,
-    Json(asked): Json<Asked>,
+    Json(asked): Json<ActionRequest>,
 ) -> Result<Html<String>> {
     let mut session = shared.session()?;
     let (view, said) = actions::act(&mut session, &address, asked)?;
@@ -215,7 +215,7 @@ async fn version(State(shared): App) -> Result<Json<screens::Version>> {
 }
 
 #[derive(Deserialize)]
-struct Of {
+struct StudentQuery {
     student: String,
     /// The place of a file among those that are not shown.
     #[serde(default)]
@@ -227,7 +227,7 @@ fn gone() -> Error {
 }
 
 /// The page that the student will get.
-async fn page(State(shared): App, Query(of): Query<Of>) -> Result<Html<String>> {
+async fn page(State(shared): App, Query(of): Query<StudentQuery>) -> Result<Html<String>> {
     let session = shared.session()?;
     let place = session.with_handle(&of.student).ok_or_else(gone)?;
     let (standing, marked) = session.mark(place)?;
@@ -236,7 +236,7 @@ async fn page(State(shared): App, Query(of): Query<Of>) -> Result<Html<String>> 
 }
 
 /// Always as a download, so that the browser runs nothing of it.
-async fn file(State(shared): App, Query(of): Query<Of>) -> Result<Response> {
+async fn file(State(shared): App, Query(of): Query<StudentQuery>) -> Result<Response> {
     let session = shared.session()?;
     let place = session.with_handle(&of.student).ok_or_else(gone)?;
     let unshown = session.mark(place)?.1.ok_or_else(gone)?.readable.unshown;

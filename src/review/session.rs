@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::class::decisions::{Decision, Edit, Subject, random_word};
+use crate::class::decisions::{Decision, Edit, Subject, random_token};
 use crate::class::{Graded, MarkBook, Marked, Shard, Standing, Student};
 use crate::error::{Error, Result};
 use crate::lab::Lab;
@@ -114,10 +114,10 @@ impl Session {
         let senders: Vec<usize> = self.students().iter().enumerate().map(sender).collect();
         let mut shuffled = Vec::from_iter(0..senders.len());
         shuffled.sort_by_key(|&place| &self.summaries[senders[place]].handle);
-        let is_first_comer =
+        let was_in_first_run =
             |it: &Student| self.book.changes(it).iter().all(|it| it.from.is_some());
         let counts: Vec<usize> =
-            self.students().iter().map(|it| is_first_comer(it).into()).collect();
+            self.students().iter().map(|it| was_in_first_run(it).into()).collect();
         let (Shard { index, count }, all) =
             (self.settings.part, counts.iter().sum::<usize>().max(1));
         let (mut number, mut counted) = (0, 0);
@@ -138,7 +138,8 @@ impl Session {
 
     fn sum_up(&mut self, place: usize) -> Result<()> {
         let (standing, marked) = self.mark(place)?;
-        let (summary, subjects) = (&mut self.summaries[place], marked.map(|it| it.decided.shared));
+        let (summary, subjects) =
+            (&mut self.summaries[place], marked.map(|it| it.decided.class_subjects));
         for subject in std::mem::replace(&mut summary.subjects, subjects.unwrap_or_default()) {
             self.groups.entry(subject).or_default().remove(&place);
         }
@@ -181,7 +182,7 @@ impl Session {
 
     /// Returns once it is on the disk, with the decision's id.
     pub fn save(&mut self, edits: Vec<Edit>) -> Result<String> {
-        let (id, lab) = (random_word()?, &self.book.graded.scheme.name);
+        let (id, lab) = (random_token()?, &self.book.graded.scheme.name);
         self.book.decisions.save(vec![Decision::new(
             id.clone(),
             lab,

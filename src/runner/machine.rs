@@ -28,7 +28,7 @@ pub struct Options {
 pub struct Machine {
     pub confinement: Confinement,
     /// Why each stronger confinement is not in use.
-    pub shortfalls: Vec<String>,
+    pub confinement_failures: Vec<String>,
     /// More submissions will follow, so it pays to have a host ready for the next.
     pub expects_more: bool,
     pub(super) plain: bool,
@@ -52,18 +52,18 @@ struct Tools {
 
 impl Machine {
     pub fn new(options: Options) -> Result<Machine> {
-        let mut shortfalls = Vec::new();
+        let mut confinement_failures = Vec::new();
         let allowed = |mode: &Confinement| options.confinement.is_none_or(|most| *mode <= most);
         let works = |mode: &Confinement| {
             let tried = probe_confinement(*mode).map_err(|why| format!("{}: {why}", mode.name()));
-            tried.map_err(|why| shortfalls.push(why)).is_ok()
+            tried.map_err(|why| confinement_failures.push(why)).is_ok()
         };
         let modes = [Confinement::Namespaces, Confinement::Landlock, Confinement::User];
         let confinement =
             modes.into_iter().filter(allowed).find(works).unwrap_or(Confinement::None);
         Ok(Machine {
             confinement,
-            shortfalls,
+            confinement_failures,
             expects_more: false,
             plain: options.plain,
             spares: java::Spares::default(),
@@ -187,7 +187,8 @@ impl Machine {
         let packages: Vec<_> = toolchains.map(|toolchain| &toolchain.packages).collect();
         let versions = self.versions_for(lab, &languages);
         interpreters.extend(lab.exercises.iter().map(|it| super::other::tools_stamp(&it.spec)));
-        let is_diagnosed = |it: &&Language| lab.exercises.iter().any(|each| each.diagnoses(**it));
+        let is_diagnosed =
+            |it: &&Language| lab.exercises.iter().any(|each| each.diagnoses_memory(**it));
         let sanitizers: Vec<_> =
             languages.iter().filter(is_diagnosed).map(|it| self.sanitizers(*it).ok()).collect();
         format!(
@@ -222,7 +223,7 @@ impl Machine {
 
     /// Compiles a program that is known to build, under the lab's flags alone. The inner error is
     /// for warnings that those flags make errors of.
-    pub fn heed_warnings(
+    pub fn check_warnings(
         &self,
         source: &Source,
         exercise: &Exercise,

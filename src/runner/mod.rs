@@ -55,8 +55,8 @@ pub use machine::{Machine, Options};
 pub use portable::installed_python;
 pub use referee::{REFEREE_LIMITS, RefereeProcess};
 pub use sandbox::{Command, Confinement};
-pub use scratch::{is_about_the_name, walk};
-pub use stage::ready_made;
+pub use scratch::{is_bad_path_error, walk};
+pub use stage::stage_prebuilt;
 #[cfg(feature = "cli")]
 pub use suite::{SuiteJob, SuiteRuns};
 #[cfg(feature = "cli")]

@@ -56,7 +56,7 @@ pub fn walk(folder: &Path, visit: &mut dyn FnMut(&Path, &fs::Metadata) -> bool) 
 pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let made = fs::create_dir_all(path.parent().unwrap_or(path));
     match made.and_then(|()| fs::File::create_new(path)) {
-        Err(error) if is_about_the_name(&error) => Ok(()),
+        Err(error) if is_bad_path_error(&error) => Ok(()),
         file => file?.write_all(bytes),
     }
 }
@@ -67,7 +67,7 @@ pub fn megabytes(sizes: impl Iterator<Item = usize>) -> u32 {
 }
 
 /// Whether a file could not be made because of its path, and not because of the disk.
-pub fn is_about_the_name(error: &io::Error) -> bool {
+pub fn is_bad_path_error(error: &io::Error) -> bool {
     use io::ErrorKind::{
         AlreadyExists, InvalidFilename, InvalidInput, IsADirectory, NotADirectory,
     };

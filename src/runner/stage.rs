@@ -160,7 +160,7 @@ impl Program for Staged {
         is_possible
     }
 
-    fn doubt(&mut self) -> Result<Option<String>> {
+    fn machine_caveat(&mut self) -> Result<Option<String>> {
         let sandbox = &self.stage.sandbox;
         // In namespaces the scratch folder is a tmpfs of its own, which a full disk does not
         // affect.
@@ -292,7 +292,7 @@ pub fn start_in(
 }
 
 /// A program that is already built, on the portable runner. `files` are its sources in `folder`.
-pub fn ready_made(
+pub fn stage_prebuilt(
     command: Command,
     files: Vec<String>,
     folder: &Path,

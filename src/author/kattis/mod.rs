@@ -202,7 +202,7 @@ fn other_parts(package: &Package) -> Option<String> {
 
 /// A usage error. Its message is made safe to print, since it may hold the package's own text.
 fn unusable(message: impl AsRef<str>) -> Error {
-    Error::Usage(text::inert(&text::printable(message.as_ref())))
+    Error::Usage(text::defuse_ci_commands(&text::printable(message.as_ref())))
 }
 
 fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {

@@ -27,7 +27,7 @@ pub struct CaseLines(pub Vec<Line>);
 impl CaseLines {
     pub fn of(input: &[String], run: &Transcript) -> Option<CaseLines> {
         let mut from = 0;
-        let mut prompts = run.typed.iter().filter(|_| run.typing_placed).map(|typed| {
+        let mut prompts = run.typed.iter().filter(|_| run.input_positions_known).map(|typed| {
             let piece = text::decode(&run.output[std::mem::replace(&mut from, typed.at)..typed.at])
                 .to_lowercase();
             let line = piece.trim_end().rsplit('\n').next().unwrap_or_default();

@@ -107,7 +107,7 @@ fn add_exercise(
         for (name, source) in files {
             let path = place(&name, &source);
             let source =
-                if notebook::is_notebook(&name) { notebook::holding(&source) } else { source };
+                if notebook::is_notebook(&name) { notebook::from_code(&source) } else { source };
             if into
                 .insert(path.clone(), source.clone().into())
                 .is_some_and(|other| other != source.as_bytes())

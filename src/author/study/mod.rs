@@ -10,7 +10,9 @@ pub use survey::survey;
 use self::review::{keep_ids, require_enough, require_found};
 use super::boundaries::{self, Outcome};
 use crate::error::{Error, Result};
-use crate::grading::{Answers, DEFAULT_RUNS, expected_from, generated_input, lab_source, play};
+use crate::grading::{
+    DEFAULT_RUNS, ReferenceCache, expected_from, generated_input, lab_source, play,
+};
 use crate::judge::Trial;
 use crate::judge::compare::Printout;
 use crate::judge::exchange::Program;
@@ -49,7 +51,7 @@ fn output(run: &Shown) -> String {
 pub fn study(
     exercise: &mut Exercise,
     seed: u64,
-    (answers, machine): (&Answers, &Machine),
+    (answers, machine): (&ReferenceCache, &Machine),
     warnings: &mut BTreeSet<String>,
 ) -> Result<()> {
     let source = source_of(exercise);

@@ -9,9 +9,9 @@ use super::{FUNCTIONS, Guide, Shape, Type, Value, shape};
 use crate::judge::Dice;
 
 /// No way of solving a first-year task is too slow for whole numbers up to this.
-pub const SMALL: i128 = 20;
+pub const MAX_FAST_INT: i128 = 20;
 /// No way of solving a first-year task is too slow for a text or a collection of up to this length.
-pub const SHORT: usize = 16;
+pub const MAX_FAST_LENGTH: usize = 16;
 /// The bound on random integers. Those made from the reference's constants or the examples may be
 /// larger.
 const MAX_DRAWN_INT: usize = 20_000;
@@ -340,7 +340,8 @@ impl Drawer {
             (Value::Int(number), Type::Decimal { .. }) => Value::Decimal(number as f64),
             (Value::Int(number), _) => {
                 let is_within = |it: &i128| of_type.range().contains(it) && self.range.contains(it);
-                let tried = [number, number.abs(), number.abs() % SMALL, number.abs() % 6 + 1];
+                let tried =
+                    [number, number.abs(), number.abs() % MAX_FAST_INT, number.abs() % 6 + 1];
                 Value::Int(tried.into_iter().find(is_within).unwrap_or(1))
             }
             (value, _) => value,
@@ -364,7 +365,7 @@ impl Drawer {
             (25..29, Some(known)) => known * (1 + below(20)),
             (0..55, _) => below(7),
             (55..68, _) => -1 - below(6),
-            (68..84, _) => 1 + below(SMALL as usize),
+            (68..84, _) => 1 + below(MAX_FAST_INT as usize),
             (84..92, _) => 1 + below(if place.depth == 0 { 130 } else { 99 }),
             (92..96, _) => -below(130),
             _ => below(if place.depth == 0 { MAX_DRAWN_INT } else { 1000 }),

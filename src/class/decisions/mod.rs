@@ -73,7 +73,7 @@ impl Decision {
 }
 
 /// 128 bits that nobody can guess, in hexadecimal.
-pub fn random_word() -> Result<String> {
+pub fn random_token() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| Error::Internal(error.to_string()))?;
     Ok(text::hex(&bytes).replace(' ', ""))

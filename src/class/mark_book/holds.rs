@@ -18,7 +18,7 @@ pub fn is_about_hand_marks(reason: &str) -> bool {
 }
 
 /// A hand mark that does not fit the lab.
-pub struct Slip {
+pub struct InvalidMark {
     pub text: String,
     /// `None` if it is in the sheet, and so cannot be cleared on the marking page.
     pub subject: Option<Subject>,
@@ -74,14 +74,15 @@ impl MarkBook {
 
     pub(super) fn standing(&self, marked: &Marked, asked: Vec<String>) -> Standing {
         let Marked { marks, decided, work, .. } = marked;
-        let mut attention = Vec::from_iter(marked.slips.iter().map(|slip| slip.text.clone()));
+        let mut attention =
+            Vec::from_iter(marked.invalid_marks.iter().map(|slip| slip.text.clone()));
         if marked.row_is_older {
             attention.push(format!(
                 "{OLDER_WORK} Look again, then put {work} in its `work` cell in {}, or keep the \
                  marks in `labcheck review`.",
                 hand::FILE
             ));
-        } else if !decided.older.is_empty() {
+        } else if !decided.for_older_work.is_empty() {
             attention.push(format!("{OLDER_WORK} Look again in `labcheck review`."));
         }
         let choose = |conflict: String| format!("{conflict} Choose one in `labcheck review`.");
@@ -107,8 +108,8 @@ impl MarkBook {
 }
 
 /// The lab, or the student's language, can change after a mark has been given.
-pub(super) fn slips(marks: &Marks, row: &HandMarks, decided: &Decided) -> Vec<Slip> {
-    let slip = |text: String, subject: Subject| Slip {
+pub(super) fn invalid_marks(marks: &Marks, row: &HandMarks, decided: &Decided) -> Vec<InvalidMark> {
+    let slip = |text: String, subject: Subject| InvalidMark {
         text,
         subject: row.cell(&subject).is_none().then_some(subject),
     };

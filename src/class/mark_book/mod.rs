@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::decided::{Decided, Inputs};
 use super::decisions::Decisions;
-use super::examine::{Examined, Files, Kept};
+use super::examine::{Examined, Files, StoredFindings};
 use super::hand::{self, Form, HandMarks, HandSheet, MarkableCheck};
 use super::history::{Change, History, Record};
 use super::readable::Readable;
@@ -20,7 +20,7 @@ use crate::grading;
 use crate::lab::{STARTER_FOLDER, built_in_names};
 use crate::result::{Findings, Kind, Marks, Points, Status, Verdict};
 pub(super) use holds::is_about_hand_marks;
-use holds::{Slip, slips};
+use holds::{InvalidMark, invalid_marks};
 
 /// The file name under which an answer that was typed into the LMS is shown.
 const TYPED_ANSWER: &str = "(typed answer)";
@@ -33,7 +33,7 @@ pub struct Marked {
     pub readable: Readable,
     pub decided: Decided,
     pub flags: Vec<Flag>,
-    pub slips: Vec<Slip>,
+    pub invalid_marks: Vec<InvalidMark>,
     /// The work code (a short digest) of what the student handed in.
     pub work: String,
     /// The student's row of the sheet is for other work than this.
@@ -123,8 +123,8 @@ impl MarkBook {
                 return Ok(Some((Standing { error, max_score, ..Standing::default() }, None)));
             }
         };
-        let Kept { findings, mut readable, .. } = Kept::read(&self.root, &examined.basis)
-            .ok_or_else(|| {
+        let StoredFindings { findings, mut readable, .. } =
+            StoredFindings::read(&self.root, &examined.basis).ok_or_else(|| {
                 let file = self.root.join(examined.basis.file());
                 Error::Usage(format!(
                     "{} is missing or damaged. Run `labcheck grade` again.",
@@ -152,7 +152,7 @@ impl MarkBook {
         let record = self.record(student, examined, &marks, &decided);
         let mut marked = Marked {
             row_is_older: record.marked_on != work && !decided.keeps_sheet_row,
-            slips: slips(&marks, &row, &decided),
+            invalid_marks: invalid_marks(&marks, &row, &decided),
             work,
             marks,
             findings,
@@ -161,7 +161,7 @@ impl MarkBook {
             flags,
             record,
         };
-        marked.decided.shared.extend(marked.flags.iter().map(|flag| flag.subject.clone()));
+        marked.decided.class_subjects.extend(marked.flags.iter().map(|flag| flag.subject.clone()));
         Ok(Some((self.standing(&marked, asked), Some(marked))))
     }
 
@@ -181,7 +181,7 @@ impl MarkBook {
 
     /// What the marks and the final mark would be if every manual check that is still pending got
     /// its full points.
-    pub fn if_done(
+    pub fn with_full_manual_points(
         &self,
         Marked { marks, findings, decided, record, .. }: &Marked,
     ) -> (Marks, Points) {

@@ -80,7 +80,7 @@ impl MarkBook {
 
     /// Adds the result to the history, and returns what changed. Students move between shards as
     /// the class grows, so in a shard a student who is new is not reported as a change.
-    pub fn remember(
+    pub fn record_in_history(
         &mut self,
         student: &Student,
         marked: &Marked,

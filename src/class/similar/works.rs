@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::Author;
 use crate::class::directory::words;
-use crate::class::examine::{Basis, Kept};
+use crate::class::examine::{Basis, StoredFindings};
 use crate::class::{Class, Download, Graded, Layout, Student, store};
 use crate::error::{Error, Result};
 use crate::grading::calls::UNWRITTEN;
@@ -139,7 +139,7 @@ impl Work<'_> {
         let exercises = lab.exercises.iter();
         match self.origin {
             Origin::Marked(root, basis) => {
-                let kept = Kept::read(root, basis);
+                let kept = StoredFindings::read(root, basis);
                 exercises.map(|it| marked_program(kept.as_ref()?, it, lab)).collect()
             }
             Origin::Unmarked(download, student) => {
@@ -156,7 +156,7 @@ impl Work<'_> {
     }
 }
 
-fn marked_program(kept: &Kept, exercise: &Exercise, lab: &Lab) -> Option<Program> {
+fn marked_program(kept: &StoredFindings, exercise: &Exercise, lab: &Lab) -> Option<Program> {
     let findings = match &kept.findings.exercises[..] {
         // A lab's folder, and so its name, may change from year to year.
         [only] if lab.exercises.len() == 1 => only,

@@ -56,7 +56,7 @@ impl Exam<'_, '_> {
         let mut blame = Blame::default();
         for index in order {
             for failure in self.tallies[index].failures.clone() {
-                let is_mended = self.stands_alone(index) && blame.excused.contains_key(&index);
+                let is_mended = self.is_stateless(index) && blame.excused.contains_key(&index);
                 if self.charge_of(index, &blame).is_none() && !is_mended {
                     let mut charge = self.diagnose(failure, &blame, mend)?;
                     // Code that the course supplies is right, so the fault is charged to the last
@@ -127,7 +127,7 @@ impl Exam<'_, '_> {
     }
 
     /// Whether the callable's answers are independent of all earlier calls.
-    pub(super) fn stands_alone(&self, callable: usize) -> bool {
+    pub(super) fn is_stateless(&self, callable: usize) -> bool {
         !self.callable(callable).involves_objects() && !self.contract.interface.has_state
     }
 
@@ -153,7 +153,7 @@ impl Exam<'_, '_> {
         let failure = self.with_fewest_steps(failure)?;
         let charged = blame.charges.iter().map(|it| it.callable);
         let callees: Vec<usize> = charged.filter(|&it| self.calls(index, it)).collect();
-        if self.stands_alone(index) {
+        if self.is_stateless(index) {
             let is_right = !callees.is_empty() && mend(index, &callees)?;
             return charged_to(if is_right { callees[0] } else { index }, failure);
         }

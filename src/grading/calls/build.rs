@@ -15,7 +15,7 @@ use crate::submission::Source;
 use crate::text;
 
 /// A program that has been built with a driver.
-pub struct Driven {
+pub struct BuiltWithDriver {
     pub program: Box<dyn Program>,
     /// What its source declares.
     pub own: Interface,
@@ -35,7 +35,7 @@ pub fn build(
     exercise: &Exercise,
     contract: &Contract,
     machine: &Machine,
-) -> Result<Result<Driven, Unbuilt>> {
+) -> Result<Result<BuiltWithDriver, Unbuilt>> {
     build_as(source, exercise, contract, machine, None)
 }
 
@@ -43,7 +43,7 @@ pub fn build_reference(
     exercise: &Exercise,
     contract: &Contract,
     machine: &Machine,
-) -> Result<Driven> {
+) -> Result<BuiltWithDriver> {
     build_nudged(Nudge::None, exercise, contract, machine)
 }
 
@@ -52,7 +52,7 @@ pub fn build_nudged(
     exercise: &Exercise,
     contract: &Contract,
     machine: &Machine,
-) -> Result<Driven> {
+) -> Result<BuiltWithDriver> {
     let name = exercise.spec.reference.as_deref().unwrap_or_default();
     let mut source = lab_source(exercise, "reference", name)?;
     nudge.apply(&mut source, &contract.whole);
@@ -79,7 +79,7 @@ fn build_as(
     contract: &Contract,
     machine: &Machine,
     is_strict: Option<bool>,
-) -> Result<Result<Driven, Unbuilt>> {
+) -> Result<Result<BuiltWithDriver, Unbuilt>> {
     let source = &*source.with_support(exercise);
     let own = contract.calling().read(&source.files)?;
     let mut binding = bind(contract, &own);
@@ -136,7 +136,7 @@ fn build_as(
                 }
             }
         };
-        return Ok(Ok(Driven {
+        return Ok(Ok(BuiltWithDriver {
             program,
             own,
             binding,
@@ -230,7 +230,7 @@ fn in_own_terms(unbuilt: Unbuilt, source: &Source, built_as: &[String]) -> Unbui
     Unbuilt { printed, file: file.cloned(), ..unbuilt }
 }
 
-impl Driven {
+impl BuiltWithDriver {
     pub fn candidate(&mut self) -> Candidate<'_> {
         let files = self.built_as.iter().map(String::as_str).zip(&self.source.files).collect();
         Candidate { program: &mut *self.program, declared: Some((&self.own, &self.binding)), files }

@@ -7,9 +7,10 @@ use super::{Oracle, run};
 use crate::calls::names::Binding;
 use crate::calls::shrink::without;
 use crate::calls::{
-    Agreement, Answer, Answered, Callable, Difference, Interface, Outcome, Role, SHORT, SMALL,
+    Agreement, Answer, Answered, Callable, Difference, Interface, MAX_FAST_INT, MAX_FAST_LENGTH,
+    Outcome, Role,
 };
-use crate::calls::{Contract, Standard, Step, Tolerance, Value};
+use crate::calls::{Comparer, Contract, Step, Tolerance, Value};
 use crate::error::Result;
 use crate::judge::exchange::Program;
 use crate::judge::transcript::{Ending, Limit};
@@ -19,12 +20,12 @@ use crate::text;
 /// Of each callable's failures, this many of the shortest are looked into.
 const MAX_FAILURES: usize = 3;
 /// A callable whose first results are this many wrong ones is taken never to give a right one.
-const NEVER_RIGHT: usize = 5;
+const MIN_WRONG_FOR_NEVER_RIGHT: usize = 5;
 /// After more changes than this a collection is large, and a right method may be too slow for it,
 /// or recurse too deeply.
-const MAX_TIMED_CHANGES: usize = 150;
+const MAX_CHANGES_BEFORE_A_LIMIT: usize = 150;
 /// Two different answers show that a callable is more than a stub.
-pub const VARIETY: usize = 2;
+pub const MIN_DISTINCT_ANSWERS: usize = 2;
 
 /// A program with a driver in it.
 pub struct Candidate<'a> {
@@ -53,7 +54,7 @@ pub struct Tally {
     pub worded: Option<Failure>,
     /// The smallest call that was too slow, where only a large argument made it so.
     pub slow: Option<Failure>,
-    /// Hashes of the different answers that were expected and given, up to [`VARIETY`].
+    /// Hashes of the different answers that were expected and given, up to [`MIN_DISTINCT_ANSWERS`].
     pub expected: BTreeSet<u64>,
     pub given: BTreeSet<u64>,
     pub has_right_text: bool,
@@ -97,7 +98,7 @@ impl Failure {
 }
 
 fn note(seen: &mut BTreeSet<u64>, answer: &Answer) {
-    if seen.len() < VARIETY {
+    if seen.len() < MIN_DISTINCT_ANSWERS {
         seen.insert(text::hash(answer.outcome.to_reply().bytes()));
     }
 }
@@ -135,7 +136,7 @@ impl<'a, 'b> Exam<'a, 'b> {
         let (learned, tolerance) =
             (self.oracle.learned(), Tolerance::of(&self.exercise.spec.compare));
         let standard =
-            Standard { contract: self.contract, learned, tolerance, distrusted: &self.distrusted };
+            Comparer { contract: self.contract, learned, tolerance, distrusted: &self.distrusted };
         let answers = trial.steps.iter().zip(trial.answers.iter().zip(got));
         answers
             .map(|(step, (expected, got))| standard.judge(step.callable, expected, got))
@@ -145,7 +146,7 @@ impl<'a, 'b> Exam<'a, 'b> {
     /// Whether a wrong answer to the step leaves nothing to be learnt from the steps after it.
     /// Some callables would otherwise hide all the rest: a `push` whose result is never right, and
     /// what makes the objects of a class that has no constructor.
-    pub(super) fn derails(&self, step: &Step, got: &Answer) -> bool {
+    pub(super) fn ends_trial(&self, step: &Step, got: &Answer) -> bool {
         let callable = self.callable(step.callable);
         let is_made =
             |it: &Callable| it.role == Role::Constructor && it.makes() == callable.makes();
@@ -156,7 +157,7 @@ impl<'a, 'b> Exam<'a, 'b> {
         let Tally { wrong_results, was_right, .. } = self.tallies[step.callable];
         let is_never_right = matches!(got.outcome, Outcome::Returned(_))
             && step.slot.is_none()
-            && wrong_results >= NEVER_RIGHT
+            && wrong_results >= MIN_WRONG_FOR_NEVER_RIGHT
             && !was_right;
         !self.oracle.learned().can_leave_out(step) && !is_factory && !is_never_right
     }
@@ -252,7 +253,7 @@ impl<'a, 'b> Exam<'a, 'b> {
         let learned = self.oracle.learned();
         let is_avoided = |step: &Step| {
             let tally = &self.tallies[step.callable];
-            let is_settled = !tally.failures.is_empty() && self.stands_alone(step.callable);
+            let is_settled = !tally.failures.is_empty() && self.is_stateless(step.callable);
             tally.is_avoided || is_settled || (tally.slow.is_some() && self.is_large(step))
         };
         let change = trial.steps.iter().position(|it| is_avoided(it) && !learned.can_leave_out(it));
@@ -275,9 +276,9 @@ impl<'a, 'b> Exam<'a, 'b> {
         step.args.iter().zip(&self.contract.guides[step.callable]).any(|(arg, guide)| {
             let is_asked = !guide.samples.is_empty() || guide.examples.contains(arg);
             let is_large = match arg {
-                Value::Int(number) => number.abs() > SMALL,
-                Value::Text(text) => text.len() > SHORT,
-                _ => arg.parts().len() > SHORT && guide.lengths.is_none(),
+                Value::Int(number) => number.abs() > MAX_FAST_INT,
+                Value::Text(text) => text.len() > MAX_FAST_LENGTH,
+                _ => arg.parts().len() > MAX_FAST_LENGTH && guide.lengths.is_none(),
             };
             is_large && !is_asked
         })
@@ -311,7 +312,7 @@ impl<'a, 'b> Exam<'a, 'b> {
             }
             let changes =
                 || trial.steps[..at].iter().filter(|it| !learned.can_leave_out(it)).count();
-            if (is_limit || is_too_deep) && changes() > MAX_TIMED_CHANGES {
+            if (is_limit || is_too_deep) && changes() > MAX_CHANGES_BEFORE_A_LIMIT {
                 return Ok(None);
             }
             let is_pure = learned.can_leave_out(step);
@@ -324,7 +325,7 @@ impl<'a, 'b> Exam<'a, 'b> {
             }
             if matches!(answer.outcome, Outcome::Ended(_)) && is_pure {
                 return Ok(Some(rest(at + 1)));
-            } else if judged[at].0 == Agreement::Wrong && self.derails(step, answer) {
+            } else if judged[at].0 == Agreement::Wrong && self.ends_trial(step, answer) {
                 break;
             }
         }
@@ -359,10 +360,11 @@ impl<'a, 'b> Exam<'a, 'b> {
             && self.is_wrong_alone(trial, judged, at);
         let is_right =
             agreement != Agreement::Wrong && matches!(got[at].outcome, Outcome::Returned(_));
-        // It can be right after all, so what failed after its wrong results may be their effect.
+        // Trials went on past this callable's wrong results, since it seemed never to be right. It
+        // can be after all, so the failures that came after those results may be their effect.
         if is_right
             && !tally.was_right
-            && tally.wrong_results >= NEVER_RIGHT
+            && tally.wrong_results >= MIN_WRONG_FOR_NEVER_RIGHT
             && !learned.is_pure[index]
         {
             let follows_it = |it: &Failure| it.before().iter().any(|step| step.callable == index);

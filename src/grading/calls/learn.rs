@@ -7,7 +7,7 @@ use super::{Oracle, explore};
 use crate::calls::show::Listing;
 use crate::calls::shrink::remaining;
 use crate::calls::{
-    Agreement, Answer, Answered, Outcome, Phrasing, Planner, Role, SMALL, Standard,
+    Agreement, Answer, Answered, Comparer, MAX_FAST_INT, Outcome, Phrasing, Planner, Role,
 };
 use crate::calls::{CALLS_PER_RUN, Step, Tolerance, Topic, Type, Value, stateful, table_of};
 use crate::error::{Error, Result};
@@ -165,7 +165,7 @@ fn narrow(reference: &mut Learner, step: &Step) -> bool {
     let (Some(&least), Some(&most)) = (numbers.iter().min(), numbers.iter().max()) else {
         return false;
     };
-    let narrower = match [200, SMALL, 7].into_iter().find(|bound| most > *bound) {
+    let narrower = match [200, MAX_FAST_INT, 7].into_iter().find(|bound| most > *bound) {
         _ if least < 0 => 0..=*range.end(),
         Some(bound) => *range.start()..=bound,
         None => 1..=*range.end(),
@@ -175,7 +175,7 @@ fn narrow(reference: &mut Learner, step: &Step) -> bool {
 
 pub fn differs(reference: &Learner, step: &Step, expected: &Answer, again: &Answer) -> bool {
     let (contract, learned) = (reference.contract, &reference.known.learned);
-    let standard = Standard {
+    let standard = Comparer {
         contract,
         learned,
         tolerance: Tolerance::of(&reference.exercise.spec.compare),

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Driven, Exam, build, judge_calls, oracle_of};
+use super::{BuiltWithDriver, Exam, build, judge_calls, oracle_of};
 use crate::calls::names::Binding;
 use crate::calls::{Callable, Contract, Interface, Role, reading};
 use crate::error::Result;
@@ -15,7 +15,7 @@ use crate::submission::Source;
 
 /// Decides the checks of `[calls]`.
 pub fn judge_driven(
-    driven: &mut Driven,
+    driven: &mut BuiltWithDriver,
     (exercise, contract): (&Exercise, &Contract),
     settings: &Settings,
     machine: &Machine,

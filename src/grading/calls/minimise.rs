@@ -22,7 +22,7 @@ struct Shrinker<'e, 'a, 'b> {
 
 impl Exam<'_, '_> {
     /// Runs the steps, and gives the failure at the last one if it is of the same callable and
-    /// `Agreement` as `like`. `None` too if an earlier step was wrong in a way that derails the
+    /// `Agreement` as `like`. `None` too if an earlier step was wrong in a way that ends the
     /// rest.
     pub(super) fn attempt(&mut self, steps: &[Step], like: &Failure) -> Result<Option<Failure>> {
         let ends_alike =
@@ -32,7 +32,7 @@ impl Exam<'_, '_> {
         let got = self.run(steps)?.answers;
         let judged = self.judge(&trial, &got);
         let is_sound =
-            |at: usize| judged[at].0 != Agreement::Wrong || !self.derails(&steps[at], &got[at]);
+            |at: usize| judged[at].0 != Agreement::Wrong || !self.ends_trial(&steps[at], &got[at]);
         let last = steps.len() - 1;
         let fails =
             judged.get(last).is_some_and(|it| it.0 == like.agreement) && (0..last).all(is_sound);

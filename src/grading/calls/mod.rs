@@ -27,7 +27,7 @@ mod run;
 mod verdicts;
 
 #[cfg(feature = "cli")]
-pub use build::{Driven, build, build_reference};
+pub use build::{BuiltWithDriver, build, build_reference};
 pub use exam::{Candidate, Exam};
 #[cfg(feature = "cli")]
 pub use mend::judge_driven;

@@ -6,7 +6,7 @@
 
 use super::reference::{Known, Reference};
 use crate::calls::reading::edited;
-use crate::calls::{Agreement, Answer, Answered, Interface, Standard, Step, Tolerance, Value};
+use crate::calls::{Agreement, Answer, Answered, Comparer, Interface, Step, Tolerance, Value};
 use crate::error::Result;
 use crate::judge::compare::Compare;
 use crate::submission::Source;
@@ -61,7 +61,7 @@ impl<K: std::ops::Deref<Target = Known>> Reference<'_, K> {
     pub fn without_roundings(&self, mut trial: Answered) -> Result<Answered> {
         let (contract, learned) = (self.contract, &self.known.learned);
         let tolerance = Tolerance::of(&Compare::default());
-        let standard = Standard { contract, learned, tolerance, distrusted: &[] };
+        let standard = Comparer { contract, learned, tolerance, distrusted: &[] };
         let is_example = |step: &Step| {
             let mut guides = contract.guides[step.callable].iter().zip(&step.args);
             guides.all(|(guide, arg)| guide.examples.contains(arg))

@@ -1,7 +1,7 @@
 //! From an exam to a verdict on each check of `[calls]`.
 
 use super::blame::{Blame, Charge, Mend};
-use super::exam::{Failure, VARIETY};
+use super::exam::{Failure, MIN_DISTINCT_ANSWERS};
 use super::{Candidate, Exam, Oracle};
 use crate::calls::{Agreement, Contract, Outcome};
 use crate::error::{Error, Result};
@@ -24,7 +24,7 @@ pub fn judge_calls(
 ) -> Result<()> {
     let mut exam = Exam::new(exercise, contract, oracle, candidate);
     let mut way = exam.candidate.program.way();
-    let (mut blame, mut unsteady) = exam.sit(mend)?;
+    let (mut blame, mut unsteady) = exam.take_and_blame(mend)?;
     if exam.is_unloadable
         && let Some(verdict) = exam.fails_to_load()?
     {
@@ -33,13 +33,13 @@ pub fn judge_calls(
     }
     if exam.is_unloadable || (way == Way::Fast && !unsteady.is_empty()) {
         exam = Exam::new(exercise, contract, oracle, candidate);
-        (way, (blame, unsteady)) = (Way::Plain, exam.sit(mend)?);
+        (way, (blame, unsteady)) = (Way::Plain, exam.take_and_blame(mend)?);
     }
     if exam.is_unloadable {
         return Err(Error::Machine("a program could be loaded only some of the time".into()));
     }
     if !blame.charges.is_empty()
-        && let Some(doubt) = exam.candidate.program.doubt()?
+        && let Some(doubt) = exam.candidate.program.machine_caveat()?
     {
         findings.attention.push(doubt);
     }
@@ -112,7 +112,7 @@ impl Exam<'_, '_> {
     fn fails_to_load(&mut self) -> Result<Option<Verdict>> {
         self.candidate.program.switch(Way::Plain);
         let Some(mut run) = self.run(&[])?.unloaded else { return Ok(None) };
-        self.candidate.program.doubt()?;
+        self.candidate.program.machine_caveat()?;
         let lacks_a_module = run.lacks_a_module();
         let fault = ending::fault(&mut run, 0, &self.exercise.spec.limits);
         let what = fault.map_or("the program ended".into(), |it| it.message);
@@ -131,7 +131,7 @@ impl Exam<'_, '_> {
     /// Gives every trial, and then each failure once more as its student would try it. Also gives
     /// the charged callables whose failure did not come again. It leaves the program the plain way
     /// if there were any.
-    fn sit(&mut self, mend: Mend) -> Result<(Blame, Vec<usize>)> {
+    fn take_and_blame(&mut self, mend: Mend) -> Result<(Blame, Vec<usize>)> {
         self.give_trials(|_| false)?;
         let (mut blame, way) = (self.blame(mend)?, self.candidate.program.way());
         let distrusted = std::mem::take(&mut self.distrusted);
@@ -178,13 +178,13 @@ impl Exam<'_, '_> {
         let is_stub = written.is_none_or(|it| {
             it.mentions.is_empty() || UNWRITTEN.iter().any(|word| it.mentions.contains(*word))
         });
-        // Beside a fault, it could otherwise pass for never having been put to the test.
+        // Another callable's fault may have kept this one from being tried, and untried is not passed.
         let is_untested = match written {
-            _ if self.stands_alone(index) => false,
+            _ if self.is_stateless(index) => false,
             _ if tally.given.is_empty() => !tally.expected.is_empty(),
             Some(_) if !callable.gives_answer() => is_stub && !callable.parameters.is_empty(),
             Some(own) if own.is_plain_getter && !is_stub => false,
-            _ => tally.given.len() < tally.expected.len().min(VARIETY),
+            _ => tally.given.len() < tally.expected.len().min(MIN_DISTINCT_ANSWERS),
         };
         if let Some(&other) = obstacle.filter(|_| is_untested) {
             let message =

@@ -9,7 +9,8 @@ use crate::judge::{Fault, Trial};
 use crate::lab::{Check, Judge};
 use crate::result::Kind;
 
-/// Any run of choices can really happen, but a longer one would blame a sensible retry loop.
+/// A fault counts only if at most this many random calls were steered. Steering more could keep a
+/// correct loop of "draw again if taken" from ever ending.
 pub const MAX_STEERED_CALLS: u32 = 64;
 
 /// What one run showed, before anything is charged.
@@ -152,7 +153,7 @@ fn charge_comparison(comparison: Comparison, transcript: &Transcript, said: &mut
         None if shows_result || !transcript.cut_off() => said.pass(&check.id),
         None => {}
         // A crash or a limit excuses what is missing, and never what is wrong.
-        Some(mismatch) if transcript.cut_off() && mismatch.only_short => {}
+        Some(mismatch) if transcript.cut_off() && mismatch.is_only_incomplete => {}
         Some(Mismatch { cause, message, line, evidence, .. }) => {
             let evidence = evidence.into_iter().collect();
             said.fault(Fault { line, evidence, ..Fault::new(&check.id, cause, message) });

@@ -13,7 +13,7 @@ use crate::text;
 const MAX_FAILURES: usize = 8;
 const MAX_SAMPLES: usize = 2;
 /// Repeats are looked for among this many runs, and later runs are then not counted for chance.
-const MAX_REMEMBERED: usize = 50_000;
+const MAX_REMEMBERED_OUTPUTS: usize = 50_000;
 
 #[derive(Clone)]
 pub struct Failure {
@@ -27,7 +27,8 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// A generated input can be shrunk and a case cannot, and a fair run says more than a steered one.
+    /// Orders failures by how good an example each makes, the best first. A generated input can be
+    /// shrunk and a case cannot, and a fair run says more than a steered one.
     pub fn size(&self) -> impl Ord + use<> {
         let Trial { case, script, .. } = &self.trial;
         let printed = if matches!(self.transcript.ending, Ending::Limit(_)) {
@@ -139,7 +140,7 @@ impl Tally {
             };
             let CheckTally { failures, failed_fair_runs, exercised, may_bias, .. } = self.of(id);
             *exercised = true;
-            *may_bias |= is_fair && !(said.ending_hid_no_chance && charger.judges_endings(id));
+            *may_bias |= is_fair && !(said.ended_between_choices && charger.judges_endings(id));
             *failed_fair_runs += u64::from(is_fair);
             match failures.iter().position(|earlier| earlier.is_like(fault)) {
                 Some(at) if failure.size() < failures[at].size() => failures[at] = failure,
@@ -157,7 +158,7 @@ impl Tally {
         charger: Charger,
         Outcome { trial, transcript, said, .. }: &Outcome,
     ) {
-        let is_new = self.outputs.len() < MAX_REMEMBERED
+        let is_new = self.outputs.len() < MAX_REMEMBERED_OUTPUTS
             && self.outputs.insert(text::hash(transcript.output.iter().copied()));
         for (check, rules) in charger.checks().filter_map(|it| Some((it, it.chance()?))) {
             let tally = self.of(&check.id);

@@ -33,12 +33,12 @@ fn exercise(spec: &str) -> Exercise {
 /// One run, from words: how it ended, how its output compared, and what a referee said.
 fn observed<'a>(charger: Charger<'a>, words: &str) -> Observed<'a> {
     let (mut run, mut said) = (Observed::default(), Observations::default());
-    let mismatch = |only_short| Mismatch {
+    let mismatch = |is_only_incomplete| Mismatch {
         cause: "Wrong",
         message: String::new(),
         line: None,
         evidence: None,
-        only_short,
+        is_only_incomplete,
     };
     for word in words.split(' ') {
         let (word, name) = word.split_once(':').unwrap_or((word, ""));
@@ -63,7 +63,7 @@ fn observed<'a>(charger: Charger<'a>, words: &str) -> Observed<'a> {
             "pass" => name.split(',').for_each(|id| said.pass(id)),
             "fault" => said.fault(Fault::new(name, "Wrong", "")),
             "unreadable" => said.unreadable = true,
-            "between-rolls" => said.ending_hid_no_chance = true,
+            "between-rolls" => said.ended_between_choices = true,
             "situation" => said.situations.push(name.into()),
             "sixes" => {
                 let roll = |at| ("six".into(), name == "always" || at % 6 == 0, 1.0 / 6.0);

@@ -109,7 +109,7 @@ impl<'a> Charger<'a> {
 /// Whether this fault, which `check` would pay for, is one that another check pays for already.
 fn is_charged(charger: Charger, tally: &Tally, check: &str, failure: &Failure) -> bool {
     let Fault { check: id, payer, .. } = &failure.fault;
-    // Any two crashes share a check, so there the cause must agree too.
+    // All crashes go to the one check on endings, so two are the same only if their causes are.
     let any_cause = !charger.judges_endings(id);
     let others = [id].into_iter().chain(payer).filter(|other| *other != check);
     let mut ordinary = others.filter_map(|id| tally.checks.get(id)).flat_map(|of| &of.failures);

@@ -6,7 +6,7 @@ use crate::calls::show::Listing;
 use crate::calls::shrink::{simpler, without};
 use crate::calls::{Contract, Step, steps_of, trial_of};
 use crate::error::Result;
-use crate::grading::calls::{self, Driven, Oracle};
+use crate::grading::calls::{self, BuiltWithDriver, Oracle};
 use crate::judge::Trial;
 use crate::judge::exchange::Program;
 use crate::judge::memory::{Diagnosis, MemoryFault};
@@ -22,14 +22,14 @@ struct Searcher<'a> {
     pass: &'a Pass<'a>,
     contract: &'a Contract,
     oracle: &'a dyn Oracle,
-    driven: &'a Driven,
+    driven: &'a BuiltWithDriver,
     program: &'a mut dyn Program,
     probe: &'a Probe<'a>,
 }
 
 pub fn search(
     pass: &Pass,
-    (driven, program): (&Driven, &mut dyn Program),
+    (driven, program): (&BuiltWithDriver, &mut dyn Program),
     probe: &Probe,
     shown: &[Trial],
     search: &mut Search,

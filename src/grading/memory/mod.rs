@@ -7,7 +7,7 @@ mod programs;
 mod verdicts;
 
 use self::probe::{Probe, Probed};
-use super::calls::Driven;
+use super::calls::BuiltWithDriver;
 use super::tools::pending_without_tool;
 use super::{DOES_NOT_STOP, Settings};
 use crate::calls::is_of_calls;
@@ -110,8 +110,12 @@ impl<'a> Pass<'a> {
     }
 
     /// Decides the `memory` checks, explains failures, and notes the rest.
-    pub fn judge(&self, driven: Option<&Driven>, findings: &mut ExerciseFindings) -> Result<()> {
-        if !self.exercise.diagnoses(self.source.language) {
+    pub fn judge(
+        &self,
+        driven: Option<&BuiltWithDriver>,
+        findings: &mut ExerciseFindings,
+    ) -> Result<()> {
+        if !self.exercise.diagnoses_memory(self.source.language) {
             return Ok(());
         }
         let waits = match pending_without_tool(self.search(driven, findings))? {
@@ -133,11 +137,11 @@ impl<'a> Pass<'a> {
     /// The faults of one trial, for its replay.
     pub fn replay(
         &self,
-        driven: Option<&Driven>,
+        driven: Option<&BuiltWithDriver>,
         trial: &Trial,
     ) -> Result<Vec<(Option<&'a Check>, Diagnosis)>> {
         let mut search = Search { cut_off_runs: MAX_CUT_OFF_RUNS, ..Search::default() };
-        if self.exercise.diagnoses(self.source.language) {
+        if self.exercise.diagnoses_memory(self.source.language) {
             let budget =
                 if self.has_memory_check() { self.full_step_budget() } else { DEFAULT_STEP_BUDGET };
             let _ = pending_without_tool(self.search_trials(
@@ -161,7 +165,7 @@ impl<'a> Pass<'a> {
 
     fn search(
         &self,
-        driven: Option<&Driven>,
+        driven: Option<&BuiltWithDriver>,
         findings: &ExerciseFindings,
     ) -> Result<Option<Search>> {
         let failed = || findings.verdicts.values().filter(|it| it.status != Status::Passed);
@@ -185,7 +189,7 @@ impl<'a> Pass<'a> {
     fn search_trials(
         &self,
         search: &mut Search,
-        driven: Option<&Driven>,
+        driven: Option<&BuiltWithDriver>,
         shown: &[Trial],
         budget: u64,
     ) -> Result<bool> {
@@ -242,10 +246,11 @@ pub fn require_sound_reference(
     let source = &super::lab_source(exercise, "reference", name)?;
     let refusal =
         |why: String| Error::Lab(format!("the reference {name} would lose points. {why}"));
-    if let Err(unbuilt) = machine.heed_warnings(source, exercise)? {
+    if let Err(unbuilt) = machine.check_warnings(source, exercise)? {
         return Err(refusal(format!("{}\n{}", unbuilt.message, unbuilt.printed.trim())));
     }
-    let contract = exercise.contract.as_deref().filter(|_| exercise.diagnoses(source.language));
+    let contract =
+        exercise.contract.as_deref().filter(|_| exercise.diagnoses_memory(source.language));
     let driven =
         contract.map(|it| super::calls::build(source, exercise, it, machine)).transpose()?;
     let mut findings = ExerciseFindings::new(&exercise.name, source.language);

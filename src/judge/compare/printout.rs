@@ -71,7 +71,7 @@ impl Printout {
                         || last.ends_with([')', ']', '=', '$', '#'])
                         || has_word(last, &ASKING_WORDS)
                         || (is_open && is_label)));
-            if is_prompt && run.typing_placed {
+            if is_prompt && run.input_positions_known {
                 let length = if is_open { piece.len() } else { ink.len() };
                 printout.prompts.push(printout.text.len() + length);
             }

@@ -3,7 +3,7 @@ use crate::judge::transcript::Typed;
 
 /// `|` is where a line was typed, and `$` where the program found that input had ended.
 fn run(marked: &str) -> Transcript {
-    let mut run = Transcript { typing_placed: true, ..Transcript::default() };
+    let mut run = Transcript { input_positions_known: true, ..Transcript::default() };
     for byte in marked.bytes() {
         match byte {
             b'|' => run.typed.push(Typed { at: run.output.len(), text: "7".into() }),
@@ -105,7 +105,7 @@ fn a_prompt_is_known_where_the_program_did_not_wait() {
     assert!(agrees("", "Width |Height |Area 5", "||Width\nHeight\nArea 5"));
     // A Rust program that never flushes.
     assert!(agrees("", "A:\n|B:\n|Sum 5", "||A: B: Sum 5"));
-    let unplaced = |text| Transcript { typing_placed: false, ..run(text) };
+    let unplaced = |text| Transcript { input_positions_known: false, ..run(text) };
     assert_eq!(mismatch("", "A:\n|B:\n|Sum 5", &unplaced("||A: B: Sum 5")), None);
     assert_eq!(mismatch("result_lines = 'Sum .*'", "A: |Sum 5", &unplaced("|Give: Sum 5")), None);
 }
@@ -188,7 +188,7 @@ fn a_run_that_was_cut_off_is_excused_only_for_what_is_missing() {
         let ending = crate::judge::transcript::Ending::Status(1);
         mismatch(r"result_lines = '\*+'", "***\n**", &Transcript { ending, ..run(printed) })
             .unwrap()
-            .only_short
+            .is_only_incomplete
     };
     assert!(["", "**", "***\n", "***\n*"].into_iter().all(is_short));
     assert!(!["****", "*\n", "*\nbye", "***\n**\n*"].into_iter().any(is_short));

@@ -99,7 +99,7 @@ pub fn opening<'a>(mut outputs: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
 
 /// A student's rows. What comes before the first read cannot be a result, and is left out.
 pub fn of_student(run: &Transcript, opening: &[u8]) -> Vec<Row> {
-    if run.typing_placed {
+    if run.input_positions_known {
         let first = run.typed.first().map_or(0, |it| it.at.min(run.output.len()));
         let opening = text::decode(&run.output[..first]).lines().count();
         let lines = run.lines().into_iter().skip(opening);

@@ -26,7 +26,7 @@ impl Template {
         }
         let mut pieces = Vec::new();
         let mut words = Vec::new();
-        for (text, hole) in text::holes(&plain(&line.text)) {
+        for (text, hole) in text::placeholders(&plain(&line.text)) {
             words.extend(words_of(text).map(str::to_lowercase));
             pieces.extend((!text.is_empty()).then(|| Piece::Text(text.into())));
             match hole.map(|name| (name, values.get(name))) {

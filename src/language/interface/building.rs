@@ -55,7 +55,7 @@ pub trait OwnTester {
     ) -> TestFiles;
 
     /// Runs them on the student's class, and on the lab's `versions`, of which the first is correct.
-    fn try_out(
+    fn run_student_tests(
         &self,
         testers: &mut Testers,
         source: &Source,

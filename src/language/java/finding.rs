@@ -93,7 +93,7 @@ pub fn package_of(text: &str) -> String {
 }
 
 /// Whether it has `main` outside a class, or uses the class `IO`, as Java allows from 25.
-pub fn needs_25(file: &Scanned) -> bool {
+pub fn needs_java_25(file: &Scanned) -> bool {
     let top: Vec<&str> = file.top_level().collect();
     let uses_io = ["print", "println", "readln"].iter().any(|it| file.has(&["IO", ".", it]));
     // A stray `}` also leaves `main` outside its class.

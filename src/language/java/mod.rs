@@ -21,7 +21,7 @@ mod suite;
 mod test_names;
 
 #[cfg(feature = "cli")]
-pub use finding::{needs_25, package_of};
+pub use finding::{needs_java_25, package_of};
 #[cfg(feature = "cli")]
 pub use suite::{CompileError, Packages, Pruned, bring_together};
 

@@ -22,7 +22,7 @@ impl OwnTester for Java {
         TestFiles { files: test_files(submission, exercise, source, &asked), asked: Some(asked) }
     }
 
-    fn try_out(
+    fn run_student_tests(
         &self,
         testers: &mut Testers,
         source: &Source,
@@ -30,7 +30,7 @@ impl OwnTester for Java {
         tests: &[(String, String)],
         versions: &[String],
     ) -> Result<Result<Tried, Unbuilt>> {
-        testers.junit.try_out(source, exercise, tests, versions)
+        testers.junit.run_student_tests(source, exercise, tests, versions)
     }
 }
 

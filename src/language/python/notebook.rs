@@ -87,7 +87,7 @@ fn heading(line: &str) -> Option<usize> {
 
 /// A notebook with this code in it, split into cells at each two blank lines. Text that is a
 /// notebook already is given back as it is.
-pub fn holding(code: &str) -> String {
+pub fn from_code(code: &str) -> String {
     if code.trim_start().starts_with('{') {
         return code.into();
     }

@@ -22,7 +22,7 @@ impl OwnTester for Rust {
         TestFiles { asked: None, files: test_files(submission, exercise, source) }
     }
 
-    fn try_out(
+    fn run_student_tests(
         &self,
         testers: &mut Testers,
         source: &Source,

@@ -119,7 +119,8 @@ impl<'a> ClassReport<'a> {
                 let Some((standing, marked)) = book.mark(student)? else { continue };
                 let mut row = Row::new(student, standing, marked.as_ref());
                 if let Some(marked) = marked {
-                    row.standing.change = book.remember(student, &marked, self.shard.is_some());
+                    row.standing.change =
+                        book.record_in_history(student, &marked, self.shard.is_some());
                     row.changes = book.changes(student).into();
                     let page = html::student_page(student, &row.standing, &marked, book)?;
                     store.write(&row.page(), page.as_bytes())?;

@@ -86,7 +86,7 @@ impl ClassReport<'_> {
             out +=
                 &format!("Upload        {} ({})\n", store.path(file).display(), students(*count));
         }
-        text::inert(&text::printable(&out))
+        text::defuse_ci_commands(&text::printable(&out))
     }
 
     /// Each cluster, and each reason for which there may be none.

@@ -15,12 +15,12 @@ use crate::report::class::{ClassReport, Row};
 use crate::result::{Evidence, Points};
 use crate::text;
 
-/// The table, filtered by a cause, has the rest.
+/// More students than this are shown as a count, which links to the table filtered for them.
 const MAX_NAMES: usize = 12;
 /// A longer list scrolls, so that the rest of the report stays near.
-const MAX_REASONS: usize = 8;
+const MAX_REASONS_WITHOUT_SCROLLING: usize = 8;
 const MAX_EXAMPLES: usize = 200;
-/// Or one for each student, if that is more.
+/// How many changes of marks are listed, or one for each student if that is more.
 const MAX_CHANGES: usize = 1000;
 
 #[derive(Template)]
@@ -159,7 +159,7 @@ impl Page<'_> {
         row.standing.out_of(Points::whole(100))
     }
 
-    /// Those that are shown as a count, which links to the table.
+    /// The needs that are shown as a count, which links to the table.
     fn listed_needs(&self) -> impl Iterator<Item = &Need<'_>> {
         let long = self.errors.iter().chain(&self.attention).filter(|it| it.rows.len() > MAX_NAMES);
         long.chain(&self.pending)

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use crate::result::{CheckMark, Kind, Marks, Status};
 
 /// A check that this share of those judged fail, in a class of at least this size, is suspect.
-const SUSPECT_PERCENT: usize = 90;
-const SUSPECT_FROM: usize = 5;
+const MIN_SUSPECT_PERCENT: usize = 90;
+const MIN_STUDENTS_FOR_SUSPECT: usize = 5;
 
 #[derive(Default)]
 pub struct Tally {
@@ -77,7 +77,8 @@ impl CheckTally {
     }
 
     pub fn is_suspect(&self) -> bool {
-        self.judged() >= SUSPECT_FROM && self.failed * 100 >= self.judged() * SUSPECT_PERCENT
+        self.judged() >= MIN_STUDENTS_FOR_SUSPECT
+            && self.failed * 100 >= self.judged() * MIN_SUSPECT_PERCENT
     }
 }
 

@@ -1,7 +1,7 @@
 //! Edits for the whole class: remarks, rulings and flags.
 
-use super::{Editor, gone, refuse, words};
-use crate::class::decisions::{Remark, Ruling, Subject, Value, random_word};
+use super::{Editor, checked_text, gone, refuse};
+use crate::class::decisions::{Remark, Ruling, Subject, Value, random_token};
 use crate::error::Result;
 use crate::text;
 
@@ -40,7 +40,7 @@ impl Editor<'_> {
         }
         let old = all.iter().find(|(known, _)| *known == id);
         remark.key = old.map_or_else(|| decisions.free_key(), |(_, old)| old.key);
-        let (is_new, id) = if id.is_empty() { (true, random_word()?) } else { (false, id) };
+        let (is_new, id) = if id.is_empty() { (true, random_token()?) } else { (false, id) };
         self.set_for_class(Subject::Remark { id: id.clone() }, Some(Value::Remark(remark)));
         if is_new && self.student.is_some() { self.toggle(id) } else { Ok(()) }
     }
@@ -66,7 +66,7 @@ impl Editor<'_> {
             }
         }
         if let Some(typed) = explanation {
-            ruling.explanation = words(&typed)?;
+            ruling.explanation = checked_text(&typed)?;
         }
         self.set_for_class(
             subject.clone(),

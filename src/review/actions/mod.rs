@@ -19,7 +19,7 @@ pub use seen::Seen;
 const MAX_CHARACTERS: usize = 20_000;
 
 #[derive(Deserialize)]
-pub struct Asked {
+pub struct ActionRequest {
     seen: String,
     /// Tells the browser's tabs apart, so that each undoes only its own decisions.
     #[serde(default)]
@@ -96,7 +96,11 @@ fn gone() -> Error {
 }
 
 /// Gives the screen to show next, and a sentence on what was done if the screen does not show it.
-pub fn act(session: &mut Session, address: &Address, asked: Asked) -> Result<(View, String)> {
+pub fn act(
+    session: &mut Session,
+    address: &Address,
+    asked: ActionRequest,
+) -> Result<(View, String)> {
     let view = View::at(address, session);
     let place = match (&address.student, &view) {
         (None, _) => None,
@@ -167,7 +171,7 @@ fn points(typed: &str, most: Points) -> Result<Option<Value>> {
     }
 }
 
-fn words(typed: &str) -> Result<String> {
+fn checked_text(typed: &str) -> Result<String> {
     match typed.chars().count() {
         ..=MAX_CHARACTERS => Ok(typed.trim().to_string()),
         _ => refuse(format!("That is over {} characters.", text::thousands(MAX_CHARACTERS as u64))),
@@ -189,21 +193,23 @@ impl<'a> Editor<'a> {
                 self.set(Subject::Override, points(&typed, marked()?.marks.max_score)?)
             }
             Action::Comment { text } => {
-                self.set(Subject::Comment, Some(Value::Text(words(&text)?)))
+                self.set(Subject::Comment, Some(Value::Text(checked_text(&text)?)))
             }
-            Action::LineComment { text } => self.comment_on_line(words(&text)?),
+            Action::LineComment { text } => self.comment_on_line(checked_text(&text)?),
             Action::Apply { remark } => {
                 self.session.book.decisions.remark(&remark).ok_or_else(gone)?;
                 self.toggle(remark)
             }
             Action::Remove { subject } => self.remove(&subject),
             Action::KeepOlder => self.keep_older(marked()?),
-            Action::ClearOlder => {
-                marked()?.decided.older.iter().try_for_each(|it| self.set(it.clone(), None))
-            }
+            Action::ClearOlder => marked()?
+                .decided
+                .for_older_work
+                .iter()
+                .try_for_each(|it| self.set(it.clone(), None)),
             Action::Choose { subject, choice } => self.choose(&subject, &choice),
             Action::SaveRemark { remark, text, points, check } => {
-                let (text, points) = (words(&text)?, points.parse().map_err(Error::Usage)?);
+                let (text, points) = (checked_text(&text)?, points.parse().map_err(Error::Usage)?);
                 let check = Some(check).filter(|it| !it.is_empty());
                 self.save_remark(remark, Remark { text, points, check, key: None })
             }
@@ -219,7 +225,7 @@ impl<'a> Editor<'a> {
         }
     }
 
-    /// `current` is what the page had for the subject when the request came.
+    /// `current` are the subject's values now. The edit replaces only those that its marker had seen.
     fn push(&mut self, edit: Edit, current: &[Current]) {
         let seen = current.iter().filter(|it| it.place < self.seen.decisions);
         self.edits.push(Edit { replaces: seen.map(|it| it.decision.id.clone()).collect(), ..edit });

@@ -66,10 +66,10 @@ impl<'a> Editor<'a> {
         let is_question = |it: &&CheckMark| it.kind != Kind::Manual && standing::waits(it);
         if !marked.decided.conflicts.is_empty() {
             return refuse("First choose between the values that are in conflict.");
-        } else if marked.row_is_older || !marked.decided.older.is_empty() {
+        } else if marked.row_is_older || !marked.decided.for_older_work.is_empty() {
             return refuse("First keep or clear the marks that were given for older work.");
-        } else if let Some(slip) = marked.slips.first() {
-            return refuse(&slip.text);
+        } else if let Some(invalid) = marked.invalid_marks.first() {
+            return refuse(&invalid.text);
         } else if let Some(check) =
             marked.marks.checks.iter().find(is_question).filter(|_| marked.decided.total.is_none())
         {
@@ -110,7 +110,7 @@ impl<'a> Editor<'a> {
         if marked.row_is_older {
             self.set(Subject::SheetRow, Some(Value::Yes))?;
         }
-        for subject in &marked.decided.older {
+        for subject in &marked.decided.for_older_work {
             let (edit, current) = self.edit(subject.clone(), None)?;
             // Each value of a conflict is kept, and so the conflict is.
             for Edit { value, over_sheet, .. } in current.iter().map(|it| it.edit.clone()) {
@@ -132,11 +132,11 @@ impl<'a> Editor<'a> {
             self.set_for_class(conflict.subject.clone(), value.clone());
             return Ok(());
         }
-        // With no value of the page's, the sheet's counts.
+        // Choosing the sheet's value clears the page's, so that the sheet's cell counts again.
         self.set(conflict.subject.clone(), value.clone().filter(|_| by.is_some()))
     }
 
-    /// A line has one comment, and no words take it away.
+    /// A line has one comment at most. Empty text removes it.
     pub(super) fn comment_on_line(&mut self, text: String) -> Result<()> {
         let (place, (_, marked)) = self.selected_line()?.zip(self.student).ok_or_else(gone)?;
         let is_here = |it: &&Note| {
@@ -147,9 +147,9 @@ impl<'a> Editor<'a> {
     }
 
     pub(super) fn remove(&mut self, handle: &str) -> Result<()> {
-        let (_, Marked { decided, slips, .. }) = self.student.ok_or_else(gone)?;
+        let (_, Marked { decided, invalid_marks, .. }) = self.student.ok_or_else(gone)?;
         let notes = decided.notes.iter().map(|note| &note.subject);
-        let mut all = notes.chain(slips.iter().flat_map(|slip| &slip.subject));
+        let mut all = notes.chain(invalid_marks.iter().flat_map(|invalid| &invalid.subject));
         self.set(all.find(|it| it.handle() == handle).ok_or_else(gone)?.clone(), None)
     }
 }

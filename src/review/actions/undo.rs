@@ -47,7 +47,7 @@ fn reverse(decision: &Decision, session: &Session) -> Option<Vec<Edit>> {
         {
             continue;
         }
-        // After an undo of a later decision, it is that undo which holds this one's value.
+        // Matched by value and not by id: undoing a later decision restores this value under a new id.
         let current = decisions.current(edit.student.as_deref(), &edit.subject).into_iter();
         let (ours, theirs): (Vec<_>, Vec<_>) = current
             .partition(|it| session.made.contains(&it.decision.id) && it.edit.value == edit.value);

@@ -7,7 +7,7 @@ use crate::review::session::Session;
 use crate::text;
 
 pub struct Group {
-    /// With labcheck's own verdict, whatever people have made of it, and their points.
+    /// Its verdict is labcheck's own, and its points are those after any ruling or hand mark.
     pub check: CheckMark,
     /// `None` for a question that is one student's alone.
     pub handle: Option<String>,

@@ -26,7 +26,7 @@ struct Screen<'a> {
     files: Vec<File<'a>>,
     /// The checks that labcheck could not judge, and that still wait.
     questions: Vec<Group>,
-    /// Those that it failed, and the wordings that have been ruled on.
+    /// The checks that failed, and the wordings that have been ruled on.
     failures: Vec<Group>,
     manual: Vec<Manual<'a>>,
     /// The remarks that count toward no check.
@@ -82,7 +82,8 @@ pub fn draw(mut frame: Frame, place: usize) -> Result<String> {
     let (mut questions, mut failures, mut manual) = (Vec::new(), Vec::new(), Vec::new());
     let mut on_total = remarks(session, Some(place));
     for check in &marked.marks.checks {
-        let subject = marked.decided.shared.iter().find(|it| check_of(it) == Some(&check.id));
+        let subject =
+            marked.decided.class_subjects.iter().find(|it| check_of(it) == Some(&check.id));
         let group = || Group::new(session, (place, marked), check, subject);
         if check.kind == Kind::Manual {
             let remarks =
@@ -99,7 +100,7 @@ pub fn draw(mut frame: Frame, place: usize) -> Result<String> {
     let samples =
         samples.map(|it| (&*it.name, it.samples.iter().map(|run| veil.over(run)).collect()));
     let files = listings(marked, &marked.marks).into_iter();
-    let (marks_if_done, score_if_done) = session.book.if_done(marked);
+    let (marks_if_done, score_if_done) = session.book.with_full_manual_points(marked);
     render(&Screen {
         place,
         standing: &standing,
@@ -157,7 +158,7 @@ impl Screen<'_> {
         matches!(note.subject, Subject::LineComment { .. })
     }
 
-    /// Those whose line the work no longer has.
+    /// The notes on lines that the work no longer has.
     fn stray_notes(&self) -> impl Iterator<Item = &Note> {
         self.marked
             .decided
@@ -184,12 +185,12 @@ impl Screen<'_> {
 
     /// Whether something must be settled before the marker can be done.
     fn is_blocked(&self) -> bool {
-        let Marked { decided, slips, row_is_older, .. } = self.marked;
+        let Marked { decided, invalid_marks, row_is_older, .. } = self.marked;
         *row_is_older
             || !(self.questions.is_empty()
-                && slips.is_empty()
+                && invalid_marks.is_empty()
                 && decided.conflicts.is_empty()
-                && decided.older.is_empty())
+                && decided.for_older_work.is_empty())
     }
 
     fn partners(&self) -> Vec<usize> {

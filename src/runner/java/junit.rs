@@ -67,7 +67,7 @@ impl<'a> Junit<'a> {
 
     /// Runs the first of `tests` on the student's class, and then on each of the lab's `versions`,
     /// of which the first is correct.
-    pub fn try_out(
+    pub fn run_student_tests(
         &mut self,
         source: &Source,
         exercise: &Exercise,

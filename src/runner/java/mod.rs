@@ -42,7 +42,7 @@ use super::build::{Built, Job, Purpose, Unbuilt};
 use super::sandbox::{Command, Confinement, Sandbox};
 use crate::error::{Error, Result};
 use crate::lab::Limits;
-use crate::language::java::{needs_25, package_of};
+use crate::language::java::{needs_java_25, package_of};
 use crate::result::Way;
 use crate::submission::Scanned;
 use crate::text;
@@ -196,7 +196,7 @@ fn compile(job: &Job, runtime: &Runtime) -> Result<Result<(Compiled, Vec<PathBuf
 /// A program for a later Java than this machine has is not one that does not compile.
 fn explained(unbuilt: Unbuilt, job: &Job, runtime: &Runtime) -> Unbuilt {
     let mut files = job.source.files.iter().map(|(path, text)| Scanned::new(path, text.as_bytes()));
-    if runtime.feature < 25 && files.any(|file| needs_25(&file)) {
+    if runtime.feature < 25 && files.any(|file| needs_java_25(&file)) {
         needs_later(unbuilt, "Java 25", runtime)
     } else if unbuilt.asks_person {
         needs_later(unbuilt, "a later Java", runtime)

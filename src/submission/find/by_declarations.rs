@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::gather::{distance, gather_all};
-use super::{Fit, Scanned, fit, is_in_reference, squeezed};
+use super::{Fit, Scanned, fit, is_in_reference, loose_name};
 use crate::lab::Exercise;
 use crate::language::{Declared, Language};
 use crate::submission::{Source, Submission};
@@ -22,7 +22,7 @@ const MIN_MATCHING_MEMBERS: usize = 2;
 #[derive(Default)]
 struct Wanted {
     names: Declared,
-    /// The names of the reference's files, as [`squeezed`] gives them.
+    /// The names of the reference's files, as [`loose_name`] gives them.
     stems: BTreeSet<String>,
     packages: BTreeSet<String>,
     /// The names of the lab's test files, without their folders.
@@ -72,7 +72,7 @@ impl Wanted {
             let Declared { top, members } = file.declared();
             wanted.names.top.extend(top);
             wanted.names.members.extend(members);
-            wanted.stems.insert(squeezed(&file.path));
+            wanted.stems.insert(loose_name(&file.path));
             wanted.packages.insert(file.package());
         }
         for interface in
@@ -81,7 +81,7 @@ impl Wanted {
             let (members, functions): (Vec<_>, Vec<_>) =
                 interface.callables.iter().partition(|it| it.class.is_some());
             let classes = interface.classes.iter().map(|it| it.name.clone());
-            wanted.stems.extend(classes.clone().map(|it| squeezed(&it)));
+            wanted.stems.extend(classes.clone().map(|it| loose_name(&it)));
             wanted.names.top.extend(classes.chain(functions.iter().map(|it| it.name.clone())));
             wanted.names.members.extend(members.iter().map(|it| it.name.clone()));
         }
@@ -117,7 +117,7 @@ impl Wanted {
     }
 
     fn has_name_of(&self, file: &Scanned) -> bool {
-        self.stems.contains(&squeezed(&file.path))
+        self.stems.contains(&loose_name(&file.path))
             || self.names.top.contains(text::file_stem(&file.path))
     }
 
@@ -140,7 +140,7 @@ impl Wanted {
             .top
             .retain(|name| !declared.top.contains(name) && name != text::file_stem(&file.path));
         self.names.members.retain(|name| !declared.members.contains(name));
-        self.stems.remove(&squeezed(&file.path));
+        self.stems.remove(&loose_name(&file.path));
     }
 }
 

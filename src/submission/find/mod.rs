@@ -10,7 +10,7 @@ pub use self::gather::gather;
 use self::gather::handed_in;
 pub use self::scan::{Scanned, has_assertion};
 use super::{Source, Submission};
-use crate::lab::{Exercise, squeezed};
+use crate::lab::{Exercise, loose_name};
 use crate::language::{Language, notebook};
 use crate::text;
 
@@ -177,7 +177,7 @@ fn fit(file: &Scanned, exercise: &Exercise) -> Fit {
         word_in_name: words().any(|word| name.contains(&word)),
         word_in_text: words().any(|word| text.contains(&word)),
         named_as_reference: reference_files(exercise)
-            .any(|it| squeezed(it) == squeezed(&file.path)),
+            .any(|it| loose_name(it) == loose_name(&file.path)),
     }
 }
 

@@ -282,7 +282,7 @@ impl Follower<'_, '_> {
             self.run.advise_on_ending(LOOK_FIRST);
         }
         if self.is_over() || self.turn.is_some_and(|taker| hands[1 - taker].len() < 2) {
-            self.run.ending_hid_no_chance();
+            self.run.ended_between_choices();
         }
         if self.astray && self.draws == 0 && !self.kept.contains(&"pairs") {
             // No step of a game was seen, so how it ends shows nothing.

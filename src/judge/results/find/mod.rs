@@ -70,12 +70,12 @@ impl Doubt {
 
 impl Finding {
     fn wrong(cause: &'static str, message: String, line: Option<usize>) -> Finding {
-        Finding::Wrong(Mismatch { cause, message, line, evidence: None, only_short: false })
+        Finding::Wrong(Mismatch { cause, message, line, evidence: None, is_only_incomplete: false })
     }
 
     fn missing(message: String) -> Finding {
         let (cause, line, evidence) = ("The result is missing", None, None);
-        Finding::Wrong(Mismatch { cause, message, line, evidence, only_short: true })
+        Finding::Wrong(Mismatch { cause, message, line, evidence, is_only_incomplete: true })
     }
 
     fn unsure(question: String) -> Finding {

@@ -10,7 +10,7 @@ mod wording;
 
 use std::collections::BTreeSet;
 
-pub use wording::QUOTED;
+pub use wording::STRING_LITERAL;
 
 use super::scan::Scan;
 use super::{Expected, Results, Shape, all_words, rows};
@@ -79,7 +79,8 @@ pub fn learn(runs: &[Shown], source: Option<&str>, title: &str) -> Results {
 fn scan_run<'a>(learned: &Results, shown: &'a Shown, output: &str) -> ScannedRun<'a> {
     let Expected { typed, scan, .. } = learned.expected(&shown.input, output);
     let (run, mut end) = (&shown.run, 0);
-    let lines = run.output.split_inclusive(|&byte| byte == b'\n').filter(|_| run.typing_placed);
+    let lines =
+        run.output.split_inclusive(|&byte| byte == b'\n').filter(|_| run.input_positions_known);
     let typed_by = lines.map(|line| {
         end += line.len();
         run.typed.partition_point(|it| it.at < end)
@@ -97,7 +98,8 @@ fn prompts(runs: &[Shown], outputs: &[Printout]) -> Vec<String> {
             own.insert(&text[start..end]);
         }
         // Not every machine sees where a program waits, and an answer file does not say.
-        for mut line in text.lines().filter(|_| !shown.run.typing_placed && !shown.input.is_empty())
+        for mut line in
+            text.lines().filter(|_| !shown.run.input_positions_known && !shown.input.is_empty())
         {
             while let Some(length) = rows::prompt_length(line) {
                 own.insert(&line[..length]);

@@ -166,7 +166,7 @@ fn typed_counts(runs: &[ScannedRun]) -> Vec<Vec<usize>> {
     let mut counts = BTreeMap::<String, Vec<usize>>::new();
     for (index, ScannedRun { typed, shown, .. }) in runs.iter().enumerate() {
         let (run, mut from) = (&shown.run, 0);
-        let prompts = run.typed.iter().filter(|_| run.typing_placed).map(|it| {
+        let prompts = run.typed.iter().filter(|_| run.input_positions_known).map(|it| {
             let piece = &run.output[std::mem::replace(&mut from, it.at)..it.at];
             let line =
                 piece.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();

@@ -28,7 +28,7 @@ fn regex(pattern: &str) -> Regex {
 }
 
 /// A string or a character in a source file.
-pub static QUOTED: LazyLock<Regex> =
+pub static STRING_LITERAL: LazyLock<Regex> =
     LazyLock::new(|| regex(r#""""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#));
 static FORMAT_CODE: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\\(?:033|x1[bB]|u001[bB])\[[0-9;]*m|\\.|%[-+ ,#0-9.]*l*[a-zA-Z]"));
@@ -40,7 +40,7 @@ static EXPONENT: LazyLock<Regex> = LazyLock::new(|| regex("^[0-9]+[eE][0-9]*$"))
 /// The words that the source has between quotes, and its longer names, which an enum prints.
 fn words_in(source: &str) -> HashSet<String> {
     let row = |text: &str| rows::row(&FORMAT_CODE.replace_all(text, " "), None);
-    let quoted: Vec<Row> = QUOTED.find_iter(source).map(|it| row(it.as_str())).collect();
+    let quoted: Vec<Row> = STRING_LITERAL.find_iter(source).map(|it| row(it.as_str())).collect();
     let mut words = all_words(&quoted, &|_| false);
     words.extend(all_words(&[row(source)], &|_| false).into_iter().filter(|it| it.len() > 3));
     words.extend(BUILT_IN_WORDS.map(String::from));
@@ -51,7 +51,7 @@ fn words_in(source: &str) -> HashSet<String> {
 /// wording, though it is printed only when `done` is typed.
 fn labels_in(source: &str) -> HashSet<String> {
     let label = |quoted: &str| Some(normal(quoted[1..].split_once(':')?.0));
-    QUOTED.find_iter(source).filter_map(|it| label(it.as_str())).collect()
+    STRING_LITERAL.find_iter(source).filter_map(|it| label(it.as_str())).collect()
 }
 
 fn has_codes(rows: &[Vec<Row>], source: Option<&HashSet<String>>) -> bool {

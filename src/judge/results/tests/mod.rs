@@ -63,12 +63,12 @@ fn pick<T>(condition: bool, yes: T, no: T) -> T {
 
 type Program<'a> = &'a dyn Fn(&Input) -> String;
 
-fn run(program: Program, input: &Input, typing_placed: bool) -> Transcript {
+fn run(program: Program, input: &Input, input_positions_known: bool) -> Transcript {
     let (mut run, printed) =
-        (Transcript { typing_placed, ..Transcript::default() }, program(input));
+        (Transcript { input_positions_known, ..Transcript::default() }, program(input));
     let mut lines = input.0.iter();
     for (nth, piece) in printed.split('^').enumerate() {
-        let at = pick(typing_placed, run.output.len(), 0);
+        let at = pick(input_positions_known, run.output.len(), 0);
         run.typed.extend(
             (nth > 0).then(|| lines.next()).flatten().map(|it| Typed { at, text: it.clone() }),
         );
@@ -120,9 +120,9 @@ impl Lab {
     }
 
     /// For each result: `+` if it passes, `-` if it fails, `?` if a person is asked. Then the messages.
-    fn mark(&self, program: Program, typing_placed: bool) -> (String, String) {
+    fn mark(&self, program: Program, input_positions_known: bool) -> (String, String) {
         let runs: Vec<Transcript> =
-            self.inputs.iter().map(|it| run(program, it, typing_placed)).collect();
+            self.inputs.iter().map(|it| run(program, it, input_positions_known)).collect();
         let sample = |nth: usize| Sample {
             input: self.inputs[nth].0.clone(),
             expected: &self.outputs[nth],
