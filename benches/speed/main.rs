@@ -3,6 +3,7 @@
 mod c_class;
 mod calls;
 mod measure;
+mod similarity;
 mod watch;
 mod wording;
 
@@ -18,7 +19,7 @@ const C: &str = "papaz-kacti/correct/c";
 type Benchmark = fn(&Path);
 
 fn main() {
-    let all: [(&str, Benchmark); 15] = [
+    let all: [(&str, Benchmark); 16] = [
         ("java-class", java_class),
         ("c-game", c_game),
         ("c-class", c_class::against_a_shell_loop),
@@ -34,6 +35,7 @@ fn main() {
         ("calls-memory", calls::memory),
         ("free-wording", wording::against_exact),
         ("free-wording-growth", wording::growth),
+        ("similarity", similarity::cost_and_growth),
     ];
     let wanted: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

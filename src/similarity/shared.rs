@@ -184,6 +184,9 @@ fn pieces(line: &str, is_marked: &[bool]) -> Vec<String> {
             _ => marks.push(at..at + letter.len_utf8()),
         }
     }
+    for mark in &mut marks {
+        mark.end = shown.len() - shown[mark.end..].trim_start_matches(['(', ')', ';']).len();
+    }
     let cuts = [0].into_iter().chain(marks.into_iter().flat_map(|it| [it.start, it.end]));
     let cuts = Vec::from_iter(cuts);
     let mut pieces = Vec::from_iter(cuts.windows(2).map(|it| shown[it[0]..it[1]].to_string()));

@@ -223,7 +223,7 @@ fn the_same_wrong_answers_and_the_same_unusual_words_are_evidence() {
         &change(">= 50", "> 50"),
         &["same wrong answers", "70 50 95", "Passes 2", "2 programs"],
     );
-    assert_holds(&change("Highest", "Heighest"), &["Both print", "<code>heighest</code>"]);
+    assert_holds(&change("Highest", "Heigh\" \"est"), &["Both print", "<code>heighest</code>"]);
 }
 
 #[test]

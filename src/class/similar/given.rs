@@ -23,6 +23,7 @@ impl Comparison<'_> {
             && let Ok(reference) = lab_source(exercise, "reference", name)
         {
             given.add_reference(reference.language, &reference.files);
+            reference.files.iter().for_each(|(_, text)| given.add_words(text));
         }
         for language in languages {
             given.add_source(language, &(self.starter)(language));

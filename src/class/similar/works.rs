@@ -165,7 +165,12 @@ fn marked_program(kept: &StoredFindings, exercise: &Exercise, lab: &Lab) -> Opti
     let file = |path: &String| Some((path.clone(), kept.readable.sources.get(path)?.clone()));
     let mut behaviour = findings.behaviour.clone();
     behaviour.wrong_answers.extend(wrong_answers_to_calls(findings, exercise));
-    let files = findings.files.iter().filter_map(file).collect();
+    let files: Vec<(String, String)> = findings.files.iter().filter_map(file).collect();
+    // Words that its author never wrote are data, such as a hand of cards. Only letters are kept,
+    // so that `"Heigh" + "est"` still counts as written.
+    let letters = files.iter().flat_map(|(_, text)| text.chars()).filter(|it| it.is_alphabetic());
+    let letters = String::from_iter(letters).to_lowercase();
+    behaviour.words.retain(|word| files.is_empty() || letters.contains(word));
     (!findings.files.is_empty()).then_some(Program {
         language: findings.language,
         files,

@@ -42,7 +42,7 @@ pub fn note(behaviour: &mut Behaviour, charger: Charger, outcome: &Outcome, numb
         let input = match (case.map_or(&trial.script, |it| &it.input).join("\n"), case) {
             (input, _) if !input.is_empty() => input,
             (_, Some(case)) => format!("the case {}", case.name),
-            (_, None) => format!("the seed {}", trial.seed),
+            (_, None) => format!("none, with the seed {}", trial.seed),
         };
         let answer = answer(fault, transcript);
         let wrong = WrongAnswer::new(&input, &answer, &essence(&answer));

@@ -138,9 +138,10 @@ impl SideBySide<'_> {
                     "{usual}. This pair scores more, but shares too little to tell it from chance."
                 )
             }
-            (false, true) => {
-                format!("{usual}, and a pair stands out from {:.2}.", cohort.threshold)
-            }
+            (false, true) => format!(
+                "{usual}. This pair is below the {:.3} from which one stands out.",
+                cohort.threshold
+            ),
         }
     }
 
