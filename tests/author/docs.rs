@@ -19,8 +19,9 @@ fn blocks(page: &str) -> Vec<(&str, &str, &str)> {
 /// Follows a page of the manual, and returns how many commands it ran. A code block is appended to
 /// the file that the prose named last. A command must print the lines under it, in order.
 fn run_steps_of(name: &str) -> usize {
-    let (desk, mut commands) = (Desk::with(&[]), 0);
-    for (prose, language, text) in blocks(&page(name)) {
+    let (desk, mut commands, page) = (Desk::with(&[]), 0, page(name));
+    // A block of `sh` shows no output, and is not a step.
+    for (prose, language, text) in blocks(&page).into_iter().filter(|it| it.1 != "sh") {
         if language != "console" {
             let path = prose.rsplit('`').nth(1).unwrap();
             let before = if desk.path(path).exists() { desk.read(path) } else { String::new() };
@@ -41,6 +42,11 @@ fn run_steps_of(name: &str) -> usize {
         }
     }
     commands
+}
+
+#[test]
+fn the_readme_opens_with_a_lab_that_works() {
+    assert_eq!(run_steps_of("../README.md"), 2);
 }
 
 #[test]

@@ -39,21 +39,6 @@ fn each_kind_of_failure_reads_as_it_should() {
 }
 
 #[test]
-fn the_readme_opens_with_a_real_failing_check() {
-    let readme = include_str!("../../README.md").replace("\r\n", "\n");
-    let block =
-        readme.split("```console\n$ labcheck ").nth(1).unwrap().split("```").next().unwrap();
-    let (command, shown) = block.split_once('\n').unwrap();
-    let submission = solution("papaz-kacti/edge/java-draws-before-looking");
-    let report = stdout(labcheck().current_dir(submission).args(command.split(' ')));
-    // Each JDK has its own words for the exception, and the lines wrap around them.
-    let detail = regex_lite::Regex::new(r"Exception: [^.]*").unwrap();
-    let words =
-        |text: &str| detail.replace(text, "").split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(shown.contains("FAILED") && words(&report).starts_with(&words(shown)), "{report}");
-}
-
-#[test]
 fn a_programs_output_stays_text_in_a_terminal_and_a_ci_log() {
     let program = "input()\nprint('\\x1b[2J\\n::error::x\\n##[error]y\\n*')\nraise Exception('a' * 70 + ' ::stop-commands::z')";
     let report = stdout(
