@@ -301,10 +301,12 @@ impl Drawer {
             items.extend(self.value(&item, &inner));
         }
         self.is_varied = was_varied;
+        // An item that needs an object is left out if there is none.
+        let count = items.len();
         match self.dice.below(20) {
             0..5 => items.sort_by(Value::order),
             5 => items.sort_by(|a, b| b.order(a)),
-            6 => (0..items.len() / 2).for_each(|at| items[count - 1 - at] = items[at].clone()),
+            6 => (0..count / 2).for_each(|at| items[count - 1 - at] = items[at].clone()),
             _ => {}
         }
         if shape == Shape::Set {
@@ -400,6 +402,17 @@ mod tests {
             let kinds: Vec<bool> =
                 drawn.parts().iter().map(|it| it.text().is_some_and(is_digits)).collect();
             assert_eq!(kinds, [false, true], "{drawn}");
+        }
+    }
+
+    #[test]
+    fn a_list_is_shorter_for_each_item_that_needs_an_object_when_there_is_none() {
+        let item = Type::Option(Type::Object("Card".into()).into());
+        let list = Type::Items { shape: Shape::List, item: item.into(), length: Some(12) };
+        let mut drawer = Drawer::new(Dice::new(1), Vec::new());
+        for _ in 0..500 {
+            let drawn = drawer.argument(&list, &Guide::default()).unwrap();
+            assert!(drawn.parts().iter().all(|it| **it == Value::variant("None", Value::Null)));
         }
     }
 }
