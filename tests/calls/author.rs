@@ -76,6 +76,14 @@ fn values_and_valid_bound_what_students_are_given() {
 }
 
 #[test]
+fn valid_may_name_a_rust_parameter_that_has_self_in_its_name() {
+    let spec = "reference = 'a.rs'\nruns = 20\n[calls.edges]\nvalid = 'self_loops > 0'";
+    let reference = "pub fn edges(self_loops: i32) -> i32 { self_loops + 1 }";
+    let lab = folder(&[("lab.toml", spec), ("a.rs", reference)]);
+    labcheck().arg("bless").arg(lab.path()).assert().success();
+}
+
+#[test]
 fn verify_catches_mutants_of_what_is_called_and_of_nothing_else() {
     let reference = "def is_teen(age: int) -> bool:\n    return 13 <= age and age < 20\n\ndef _unused(n):\n    return n + 1\n";
     let verify = |more: &str| {

@@ -269,7 +269,7 @@ impl Paths<'_> {
                 .collect();
             code += &format!(
                 "if !{{ {names}{} }} {{ return None; }} ",
-                valid.replace("self", "argument0")
+                reading::replace_words(&valid, |word| (word == "self").then_some("argument0"))
             );
         }
         let callee = match (&asked.class, &own.class) {
