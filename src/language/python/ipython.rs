@@ -41,8 +41,11 @@ pub fn python_of(cell: &str) -> String {
     } else {
         &first[..first.len() - first.trim_start().len()]
     };
+    let first = &first[margin.len()..];
+    let lines = cell.split_inclusive('\n').map(|line| line.strip_prefix(margin).unwrap_or(line));
+    let cell = &lines.collect::<String>();
     let (mut python, mut open) = (String::new(), Unclosed::default());
-    for line in cell.lines().map(|line| line.strip_prefix(margin).unwrap_or(line)) {
+    for line in cell.lines() {
         let (indent, statement) = line.split_at(line.len() - line.trim_start().len());
         let line = match statement {
             _ if line == first && magic == Some("%%writefile") => writefile_call(cell),
@@ -156,5 +159,12 @@ mod tests {
         ] {
             assert_eq!(python_of(cell).trim_end(), python);
         }
+    }
+
+    #[test]
+    fn an_indented_cell_writes_its_file_without_the_margin() {
+        let python = python_of("\n  %%writefile h.py\n  if a:\n    b()");
+        assert_eq!(python, python_of("\n%%writefile h.py\nif a:\n  b()"));
+        assert!(python.contains(r#"labcheck_write("h.py", "w", "if a:\n  b()\n")"#));
     }
 }
