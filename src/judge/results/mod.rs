@@ -230,8 +230,16 @@ impl Results {
                 .for_each(|it| holes[it.row].push(it.span.clone()));
             for ((line, row), mut holes) in output.lines().zip(&scan.rows).zip(holes) {
                 let (whole, mut text) = (rows::row(line, None).text, row.text.clone());
-                holes.sort_by_key(|it| std::cmp::Reverse(it.start));
-                holes.into_iter().for_each(|hole| text.replace_range(hole, "#"));
+                holes.sort_by_key(|it| it.start);
+                // In the series `apple < banana`, the sign is a verdict's phrase too.
+                holes.dedup_by(|next, hole| {
+                    let overlaps = next.start < hole.end;
+                    if overlaps {
+                        hole.end = hole.end.max(next.end);
+                    }
+                    overlaps
+                });
+                holes.into_iter().rev().for_each(|hole| text.replace_range(hole, "#"));
                 text.retain(|_| !self.ink.as_ref().is_some_and(|ink| ink.draws(&row.text)));
                 frame.extend([whole[..whole.len() - row.text.len()].trim().into(), text]);
             }

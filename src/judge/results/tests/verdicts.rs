@@ -295,3 +295,21 @@ fn a_denial_may_fall_on_another_word_of_the_verdict() {
         two([pick(i.n(0) < 10, &format!("No triangle\n{built}"), "No triangle"), built])(i)
     });
 }
+
+#[test]
+fn a_sign_between_two_typed_words_is_no_part_of_the_wording() {
+    use crate::judge::results::{Learned, Outcome, Shape};
+
+    let outcome = |key: &str| Outcome { phrases: vec![key.into()], ..Outcome::default() };
+    let order = Learned {
+        id: "order".into(),
+        name: "order".into(),
+        own_name: None,
+        sample: String::new(),
+        shape: Shape::Verdict { outcomes: ["less", "greater"].map(outcome).into(), repeats: false },
+    };
+    let results = Results { results: vec![order], ..Results::default() };
+    let input = ["apple", "banana"].map(String::from);
+    assert!(results.are_worded_alike(&input, ["apple < banana\n", "banana < apple\n"]));
+    assert!(!results.are_worded_alike(&input, ["apple < banana.\n", "apple < banana!\n"]));
+}
