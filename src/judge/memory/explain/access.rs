@@ -126,20 +126,24 @@ impl Explainer<'_> {
             }
             "SEGV" | "BUS" => (MemoryFault::BadPointer, self.bad_pointer(access, &place)),
             "ABRT" => {
-                let message = match assertion? {
-                    test if test.contains("empty()") => {
-                        "takes an element from a container that is empty".into()
-                    }
-                    test if test.contains("size()") || test.contains("_Nm") => format!(
-                        "uses an index that is outside {}. Indexes go from 0 to one less than its size",
-                        quoted(names::indexed(line), "a container")
+                let (fault, message) = match assertion? {
+                    test if test.contains("empty()") => (
+                        MemoryFault::BadIndex,
+                        "takes an element from a container that is empty".into(),
+                    ),
+                    test if test.contains("size()") || test.contains("_Nm") => (
+                        MemoryFault::BadIndex,
+                        format!(
+                            "uses an index that is outside {}. Indexes go from 0 to one less than its size",
+                            quoted(names::indexed(line), "a container")
+                        ),
                     ),
                     test if test.contains("pointer()") || test.contains("nullptr") => {
-                        "follows a pointer that is null".into()
+                        (MemoryFault::BadPointer, "follows a pointer that is null".into())
                     }
                     _ => return None,
                 };
-                (MemoryFault::BadIndex, format!("{here} {message}"))
+                (fault, format!("{here} {message}"))
             }
             // A sanitized program needs more stack and memory, so running out of them proves nothing.
             _ => return None,
@@ -216,6 +220,26 @@ impl Explainer<'_> {
             _ => format!(
                 "{here} follows {pointer} to memory that is not the program's. The pointer or its index is wrong"
             ),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_assertion_of_the_library_tells_a_null_pointer_from_a_bad_index() {
+        let files = [("main.cpp".into(), "return *cards[0];".into())];
+        let explainer = Explainer { files: &files, places: &|_| vec![("main.cpp".into(), 1)] };
+        let abort = Access { kind: "ABRT".into(), ..Access::default() };
+        for (assertion, fault) in [
+            ("get() != pointer()", MemoryFault::BadPointer),
+            ("_M_get() != nullptr", MemoryFault::BadPointer),
+            ("__n < this->size()", MemoryFault::BadIndex),
+            ("!this->empty()", MemoryFault::BadIndex),
+        ] {
+            assert_eq!(explainer.access(&abort, Some(assertion)).unwrap().fault, fault);
         }
     }
 }
