@@ -272,6 +272,19 @@ fn blackboard() {
 }
 
 #[test]
+fn a_blackboard_attempt_with_no_file_and_no_text_is_absent() {
+    let course = Course::new();
+    let receipt = b"Name: Cy Oz (oz)\nSubmission Field:\n\
+        There is no student submission text data for this assignment.\n\nComments:\n";
+    let files: [(&str, &[u8]); 2] = [
+        ("HW_ek_attempt_2026-09-14-08-00-00_double.py", RIGHT_FILE),
+        ("HW_oz_attempt_2026-09-14-08-00-00.txt", receipt),
+    ];
+    grade_both_ways(&course, &files, &[]);
+    assert_holds(&course.read("out/results.json"), &["Nothing was handed in."]);
+}
+
+#[test]
 fn gradescope() {
     let course = Course::new();
     let metadata = "---

@@ -55,7 +55,10 @@ pub fn read(listing: &Listing) -> Result<Found> {
                 student
                     .take(originals.get(&entry.name).map_or(file.as_str(), String::as_str), entry);
             }
-            None => student.work.typed = answers.remove(&entry.name).map(Typed::Text),
+            None => {
+                let answer = answers.remove(&entry.name).filter(|it| !it.is_empty());
+                student.work.typed = answer.map(Typed::Text);
+            }
         }
     }
     found.title = prefix.strip_suffix('_').map(String::from);
