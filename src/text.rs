@@ -119,9 +119,10 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>, joiner: &str) -> Str
 
 /// "; did you mean `x`?" when one of `known` is close to `word`, and otherwise nothing.
 pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let word = word.to_lowercase();
     known
         .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&word.to_lowercase(), candidate), candidate))
+        .map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness > 0.8)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or(String::new(), |(_, nearest)| format!("; did you mean `{nearest}`?"))
@@ -205,6 +206,7 @@ mod tests {
         assert_eq!(count(1_002_014, "run"), "1,002,014 runs");
         assert_eq!(list(["a", "b", "c"], "or"), "a, b or c");
         assert_eq!(did_you_mean("pionts", ["points", "hint"]), "; did you mean `points`?");
+        assert_eq!(did_you_mean("MAX_SIZ", ["MAX_SIZE"]), "; did you mean `MAX_SIZE`?");
         assert_eq!(did_you_mean("zebra", ["points", "hint"]), "");
     }
 
