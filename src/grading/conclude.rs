@@ -7,7 +7,7 @@ use super::results::Doubts;
 use super::{Settings, confirm, explain, shrink};
 use crate::error::Result;
 use crate::judge::Trial;
-use crate::result::{ExerciseFindings, Status, Verdict, Way};
+use crate::result::{A_PERSON_WILL_MARK, ExerciseFindings, Status, Verdict, Way};
 use crate::text::{self, count};
 
 const UNSTEADY: &str = "The program failed once, and did not when the same run was tried again. \
@@ -59,7 +59,7 @@ pub fn judge_runs(
     found.write(&plan, files, findings);
     for id in &waiting {
         let shown = findings.verdicts.remove(*id).unwrap_or_default();
-        let message = format!("{why} A person will mark this. {}", shown.message);
+        let message = format!("{why} {A_PERSON_WILL_MARK} {}", shown.message);
         let pending = Verdict {
             status: Status::Pending,
             message: message.trim().into(),

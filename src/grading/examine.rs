@@ -13,7 +13,9 @@ use crate::judge::exchange::{Program, Recording};
 use crate::judge::source;
 use crate::lab::{BUILD, Decider, Exercise, Lab};
 use crate::language::Language;
-use crate::result::{Environment, Evidence, ExerciseFindings, Findings, Status, Verdict};
+use crate::result::{
+    A_PERSON_WILL_MARK, Environment, Evidence, ExerciseFindings, Findings, Status, Verdict,
+};
 use crate::runner::{Built, Machine, Unbuilt, python};
 use crate::submission::{self, Source, Submission};
 use crate::text;
@@ -264,7 +266,7 @@ pub(super) fn does_not_compile(unbuilt: Unbuilt, source: &Source, exercise: &Exe
     let advice = source.language.profile().explain_mistake(&unbuilt, source);
     let Unbuilt { message, printed, file, asks_person, .. } = unbuilt;
     if asks_person {
-        let waits = Verdict::new(Status::Pending, message + " A person will mark this.");
+        let waits = Verdict::new(Status::Pending, message + " " + A_PERSON_WILL_MARK);
         return waits.with(compiler_says(&printed));
     }
     let driver = exercise.spec.driver.get(&source.language).filter(|driver| {

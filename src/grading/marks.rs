@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::rubric;
 use crate::lab::{Lab, Scheme, SchemeCheck};
 use crate::result::{
-    CheckMark, ExerciseSummary, FORMAT, Findings, Kind, Marks, Points, Status, Verdict,
+    A_PERSON_WILL_MARK, CheckMark, ExerciseSummary, FORMAT, Findings, Kind, Marks, Points, Status,
+    Verdict,
 };
 use crate::text;
 
@@ -28,7 +29,7 @@ pub fn mark_with_hand(
         let verdict = match (found, by_hand) {
             (_, Some(points)) => marked_by_hand(check, found, points),
             (Some(verdict), None) => verdict.clone(),
-            _ if has_work => Verdict::new(Status::Pending, "A person will mark this."),
+            _ if has_work => Verdict::new(Status::Pending, A_PERSON_WILL_MARK),
             _ => Verdict::new(
                 Status::Skipped,
                 "There is no program to mark, since the check `build` fails.",
@@ -151,7 +152,7 @@ fn marked_by_hand(check: &SchemeCheck, found: Option<&Verdict>, points: Points) 
         }
         // Keep the question that labcheck put to the marker: it is the student's only clue.
         Some(found) if found.status == Status::Pending => {
-            let asked = found.message.replace(" A person will mark this.", "");
+            let asked = found.message.replace(&format!(" {A_PERSON_WILL_MARK}"), "");
             let cause = Some(MARKED_DOWN.into());
             Verdict {
                 status: Status::Failed,

@@ -11,7 +11,7 @@ use crate::judge::compare::Mismatch;
 use crate::judge::results::{Doubt, Finder, Finding, Sample};
 use crate::judge::transcript::Ending;
 use crate::lab::{Check, Exercise, WORDING};
-use crate::result::{ExerciseFindings, Kind, Status, Verdict, Wording};
+use crate::result::{A_PERSON_WILL_MARK, ExerciseFindings, Kind, Status, Verdict, Wording};
 use crate::text;
 
 /// Runs are held until there are `MAX_HELD_RUNS`, or until there are `MIN_HELD_RUNS` and they fill
@@ -164,7 +164,7 @@ impl<'a> Bench<'a> {
             {
                 let question = text::sentence(&question);
                 *verdict =
-                    Verdict::new(Status::Pending, format!("{question} A person will mark this."))
+                    Verdict::new(Status::Pending, format!("{question} {A_PERSON_WILL_MARK}"))
                         .with(evidence);
                 if wordings.len() < MAX_WORDINGS && !wordings.contains("") {
                     findings.wordings.insert(id.into(), Wording::new(&wordings));

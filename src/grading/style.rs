@@ -7,7 +7,7 @@
 use crate::error::Result;
 use crate::judge::style::{self, Finding, Linted};
 use crate::lab::{CHECKSTYLE, Check, Lab, Style};
-use crate::result::{ExerciseFindings, Points, Status, Verdict};
+use crate::result::{A_PERSON_WILL_MARK, ExerciseFindings, Points, Status, Verdict};
 use crate::runner::Machine;
 use crate::text;
 
@@ -72,7 +72,7 @@ fn verdict(check: &Check, style: &Style, linted: &Linted, files: &Files) -> Verd
     let unread = text::list(unread, "and");
     if !unread.is_empty() {
         let message = format!("{linter} cannot read {unread}, though it compiles.");
-        return Verdict::new(Status::Pending, message + " A person will mark this.");
+        return Verdict::new(Status::Pending, message + " " + A_PERSON_WILL_MARK);
     }
     let mut verdict = style::judge(linter, &linted.findings, files);
     let rules = style::by_rule(linted.findings.iter()).len();

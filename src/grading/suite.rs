@@ -11,7 +11,7 @@ use super::tools::pending_without_tool;
 use crate::error::{Error, Result};
 use crate::judge::unit_test::{TestEnding, TestRun};
 use crate::lab::{Check, Exercise, Suite};
-use crate::result::{ExerciseFindings, Status, Verdict};
+use crate::result::{A_PERSON_WILL_MARK, ExerciseFindings, Status, Verdict};
 use crate::runner::{SuiteJob, SuiteRuns, Testers};
 use crate::submission::Source;
 use crate::text::{self, count};
@@ -48,7 +48,8 @@ pub fn judge(
                 }
                 Err(pending) => pending.clone(),
             };
-            let why = verdict.message.strip_suffix(FOR_A_PERSON).map(String::from);
+            let why =
+                verdict.message.strip_suffix(&format!(" {A_PERSON_WILL_MARK}")).map(String::from);
             findings.attention.extend(why.filter(|why| !findings.attention.contains(why)));
             findings.verdicts.insert(check.id.clone(), verdict);
         }
@@ -199,10 +200,8 @@ fn lacking_library(suite: &Suite, runs: &[TestRun]) -> Option<String> {
     ))
 }
 
-const FOR_A_PERSON: &str = " A person will mark this.";
-
 fn pending_verdict(why: String) -> Verdict {
-    Verdict::new(Status::Pending, why + FOR_A_PERSON)
+    Verdict::new(Status::Pending, why + " " + A_PERSON_WILL_MARK)
 }
 
 /// A failure for each test that the reference passes and that has no run for the student, as when

@@ -14,7 +14,7 @@ use crate::error::{Doing, Result};
 use crate::grading::DOES_NOT_STOP;
 use crate::lab::Lab;
 use crate::report::terminal;
-use crate::result::{Marks, Status};
+use crate::result::{A_PERSON_WILL_MARK, Marks, Status};
 use crate::text;
 
 /// Marks that were worked out by another process.
@@ -56,8 +56,7 @@ impl Checker {
                 (format!("{}/{}", exercise.name, check.id), self.cannot_judge(exercise, check))
             }));
         }
-        let own =
-            |check| (format!("{}/{check}", lab.name), Some("A person will mark this.".into()));
+        let own = |check| (format!("{}/{check}", lab.name), Some(A_PERSON_WILL_MARK.into()));
         checks.extend(lab.own_checks.iter().map(|check| own(&check.id)));
 
         let folder = folder.as_ref().to_path_buf();

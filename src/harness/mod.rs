@@ -15,7 +15,9 @@ use crate::judge::transcript::Ending;
 use crate::lab::{BUILD, Check, Driver, Exercise, Lab, STARTER_FOLDER};
 use crate::language::Language;
 use crate::report::terminal;
-use crate::result::{Environment, ExerciseFindings, Findings, Kind, Marks, Status, Verdict};
+use crate::result::{
+    A_PERSON_WILL_MARK, Environment, ExerciseFindings, Findings, Kind, Marks, Status, Verdict,
+};
 use crate::{runner, text};
 
 /// Marks a program that is already built against a lab, from a Rust test.
@@ -227,7 +229,7 @@ impl Checker {
         let reason = match check.kind {
             _ if check.withheld.is_some() => return check.withheld.clone(),
             Kind::Build => return None,
-            Kind::Manual => "A person will mark this.",
+            Kind::Manual => A_PERSON_WILL_MARK,
             Kind::Logic | Kind::Wording if check.is_of_calls() => match has_driver {
                 true => return None,
                 false => "It calls functions one by one, so only `labcheck check` judges it.",

@@ -19,5 +19,9 @@ pub use findings::{
 pub use marks::{CheckMark, ExerciseSummary, Marks, RubricMark};
 pub use points::Points;
 
+/// Tells a student that a check waits for a person. It is taken out of a stored message once the
+/// check is marked, so findings that were kept depend on these words.
+pub const A_PERSON_WILL_MARK: &str = "A person will mark this.";
+
 /// The version of every stored result.
 pub const FORMAT: u32 = 1;

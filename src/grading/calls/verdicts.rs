@@ -7,13 +7,14 @@ use crate::calls::{Agreement, Contract, Outcome};
 use crate::error::{Error, Result};
 use crate::grading::ending;
 use crate::lab::{BUILD, Exercise, NAMES, WORDING};
-use crate::result::{Evidence, ExerciseFindings, Status, Verdict, Way, Wording};
+use crate::result::{
+    A_PERSON_WILL_MARK, Evidence, ExerciseFindings, Status, Verdict, Way, Wording,
+};
 use crate::text;
 
 /// A body that mentions one of these is still the skeleton's.
 pub const UNWRITTEN: [&str; 4] =
     ["UnsupportedOperationException", "NotImplementedError", "abort", "todo"];
-const A_PERSON_WILL: &str = " A person will mark this.";
 
 pub fn judge_calls(
     (exercise, contract): (&Exercise, &Contract),
@@ -102,7 +103,7 @@ fn waiting(verdict: Verdict, why: &str) -> Verdict {
     Verdict {
         status: Status::Pending,
         cause: None,
-        message: verdict.message + why + A_PERSON_WILL,
+        message: verdict.message + why + " " + A_PERSON_WILL_MARK,
         ..verdict
     }
 }
@@ -191,7 +192,7 @@ impl Exam<'_, '_> {
                 format!("It cannot be judged while the check `{}` fails.", self.callable(other).id);
             return Ok(match is_stub {
                 true => Verdict::new(Status::Skipped, message),
-                false => Verdict::new(Status::Pending, message + A_PERSON_WILL),
+                false => Verdict::new(Status::Pending, message + " " + A_PERSON_WILL_MARK),
             });
         } else if let Some(unsure) = tally.worded.filter(|it| it.agreement == Agreement::Unsure) {
             let failure = self.shrunk(unsure)?;

@@ -5,7 +5,7 @@ use super::tally::{CheckTally, Failure, Tally};
 use crate::judge::fairness::Variety;
 use crate::judge::{Fault, Trial};
 use crate::lab::{BUILD, ChanceRules, Check, Exercise};
-use crate::result::{ExerciseFindings, Kind, Status, Verdict};
+use crate::result::{A_PERSON_WILL_MARK, ExerciseFindings, Kind, Status, Verdict};
 use crate::text::{self, count};
 
 pub enum Decision {
@@ -152,8 +152,7 @@ fn without_fault(
     obstacle: Option<String>,
 ) -> Verdict {
     let passed = |message: &str| Verdict::new(Status::Passed, message);
-    let waits =
-        |why: &str| Verdict::new(Status::Pending, format!("{why} A person will mark this."));
+    let waits = |why: &str| Verdict::new(Status::Pending, format!("{why} {A_PERSON_WILL_MARK}"));
     let unshown = || match &obstacle {
         Some(obstacle) => Verdict::new(Status::Skipped, obstacle),
         None => waits("No run showed whether its rule is kept."),

@@ -16,7 +16,7 @@ use crate::judge::Trial;
 use crate::judge::memory::{Diagnosis, MemoryFault, Variable};
 use crate::lab::{Check, Decider, Exercise};
 use crate::language::c::instrument;
-use crate::result::{ExerciseFindings, Status, Verdict};
+use crate::result::{A_PERSON_WILL_MARK, ExerciseFindings, Status, Verdict};
 use crate::runner::Machine;
 use crate::runner::native::{Sanitized, build_sanitized};
 use crate::submission::Source;
@@ -126,7 +126,7 @@ impl<'a> Pass<'a> {
             Ok(None) => {
                 let why = "The program does not build with the tools that watch its memory.";
                 findings.attention.extend(self.has_memory_check().then(|| why.into()));
-                Verdict::new(Status::Pending, format!("{why} A person will mark this."))
+                Verdict::new(Status::Pending, format!("{why} {A_PERSON_WILL_MARK}"))
             }
             Err(waits) => waits,
         };

@@ -5,7 +5,7 @@ use super::{Found, Pass, Search};
 use crate::grading::case_files::evidence_of_setup;
 use crate::grading::explain::MAX_INPUT_CHARACTERS;
 use crate::judge::memory::{Diagnosis, MemoryFault};
-use crate::result::{Evidence, ExerciseFindings, Kind, Status, Verdict};
+use crate::result::{A_PERSON_WILL_MARK, Evidence, ExerciseFindings, Kind, Status, Verdict};
 use crate::text;
 
 const MAX_NOTES: usize = 3;
@@ -134,7 +134,7 @@ fn without_fault(pass: &Pass, search: &Search, findings: &mut ExerciseFindings) 
         None => {
             let why = "No run came to its end while its memory was watched.";
             findings.attention.push(why.into());
-            Verdict::new(Status::Pending, format!("{why} A person will mark this."))
+            Verdict::new(Status::Pending, format!("{why} {A_PERSON_WILL_MARK}"))
         }
     }
 }
