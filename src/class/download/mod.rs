@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Class, Student, store};
 use crate::error::{Error, Result};
+use crate::language::Language;
 use crate::submission::Submission;
 use crate::text;
 use tree::{Entry, Tree};
@@ -266,7 +267,7 @@ impl Listing<'_> {
 
     /// `name` without the number that the LMS adds to a repeated upload: `Main-1.java` gives
     /// `Main.java`. A student may have chosen `lab-1.c`, so the number is removed only if the lab
-    /// expects the plain name, or from a Java file, which is named after its class.
+    /// expects the plain name, or from a file that is named after its class, as in Java.
     /// `Submission::tidy` restores the names of helper files.
     fn without_copy_number(&self, name: &str, separator: char) -> Option<String> {
         let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
@@ -276,7 +277,10 @@ impl Listing<'_> {
             text::fits_wildcards(&asked.to_lowercase(), &name.to_lowercase())
         };
         let expected = self.expected.iter().any(|asked| fits(asked, &plain) && !fits(asked, name));
-        ((expected || extension == ".java") && number.parse::<u8>().is_ok()).then_some(plain)
+        let is_named_after_class = Language::all_that(|it| it.naming().has_packages)
+            .flat_map(|it| it.profile().extensions())
+            .any(|own| extension.strip_prefix('.') == Some(own));
+        ((expected || is_named_after_class) && number.parse::<u8>().is_ok()).then_some(plain)
     }
 }
 
