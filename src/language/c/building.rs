@@ -2,11 +2,16 @@
 
 use super::Dialect;
 use crate::error::Result;
-use crate::language::{Building, Installer, OwnTester};
+use crate::language::{Building, Installer, Language, OwnTester};
 use crate::runner::{
     Built, Job, Machine, SuiteJob, SuiteRuns, Testers, Toolchain, Unbuilt, native,
 };
 use crate::submission::Source;
+
+/// What the compiler's `-x` option calls C or C++.
+pub fn dialect_name(language: Language) -> &'static str {
+    if language == Language::C { "c" } else { "c++" }
+}
 
 impl Building for Dialect {
     fn find_toolchain(&self) -> Option<Toolchain> {

@@ -18,6 +18,8 @@ mod mistakes;
 mod reading;
 
 #[cfg(feature = "cli")]
+pub use building::dialect_name;
+#[cfg(feature = "cli")]
 pub use instrument::instrument;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};

@@ -6,6 +6,7 @@ use super::symbols::Symbols;
 use super::windows::{self, WindowsUse};
 use crate::error::{Error, Result};
 use crate::language::Language;
+use crate::language::c::dialect_name;
 use crate::result::Way;
 use crate::runner::build::{BuildSandbox, Job, Purpose, Unbuilt};
 use crate::runner::sandbox::Command;
@@ -116,7 +117,7 @@ pub fn warn(job: &Job, build_sandbox: &mut BuildSandbox) -> Result<Result<(), Un
         Err(unbuilt) => return Ok(Err(unbuilt)),
     };
     for file in files.iter().filter(|it| is_unit(it, &files) && !job.is_supplied(&it.path)) {
-        let dialect = if file.language == Some(Language::C) { "c" } else { "c++" };
+        let dialect = dialect_name(file.language.unwrap_or(Language::Cpp));
         let command = command.clone().args(["-x", dialect, &format!("./{}", file.path)]);
         if let Err(unbuilt) = build_sandbox.run(command)? {
             return Ok(Err(Unbuilt { file: Some(file.path.clone()), ..unbuilt }));
@@ -256,7 +257,7 @@ impl Compiler<'_> {
         options: &[&str],
     ) -> Result<Result<Unit, Unbuilt>> {
         // A file named `Main.C` is C to its author, and C++ to the compiler.
-        let dialect = if language == Language::C { "c" } else { "c++" };
+        let dialect = dialect_name(language);
         let object = format!("./{path}.{}.o", dialect.replace('+', "p"));
         // Unoptimised unless the lab says otherwise, as students build, so that a slip such as a
         // missing return acts as it did for them. `-fcommon` lets a header define a variable for

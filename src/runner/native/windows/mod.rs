@@ -12,7 +12,7 @@ use super::units::ALIASES;
 use crate::calls::reading::edited;
 use crate::error::{Doing, Result};
 use crate::judge::source::syntax::Syntax;
-use crate::language::Language;
+use crate::language::c::dialect_name;
 use crate::runner::build::{BuildSandbox, Job};
 use crate::runner::sandbox::Command;
 use crate::submission::Scanned;
@@ -104,7 +104,7 @@ impl WindowsUse {
         }
         let mut code = String::new();
         for file in files.iter().filter(|file| file.language.is_some()) {
-            let dialect = if job.source.language == Language::C { "c" } else { "c++" };
+            let dialect = dialect_name(job.source.language);
             let command = compiler.clone().args(["-E", "-x", dialect, &format!("./{}", file.path)]);
             code += &windows_use.own_code(&build_sandbox.run(command)?.unwrap_or_default());
         }
