@@ -215,6 +215,7 @@ mod tools {
                     Self::Other => "",
                 },
                 class: "",
+                main_marker: None,
                 builds_driver: false,
                 readme: "",
                 check_command: "labcheck check",

@@ -85,8 +85,8 @@ fn add_exercise(
             )
         }));
     }
-    let starts =
-        skeleton.iter().find(|(_, source)| source.contains("fn main")).unwrap_or(&skeleton[0]);
+    let has_main = |source: &str| profile.blank().main_marker.is_some_and(|it| source.contains(it));
+    let starts = skeleton.iter().find(|(_, source)| has_main(source)).unwrap_or(&skeleton[0]);
     let mut main = driver.map_or(place(&starts.0, &starts.1), |driver| place(&driver.main, ""));
     if let Some(driver) =
         contract.and_then(|it| it.calling().starter_driver(it, &format!("../{main}")))

@@ -23,6 +23,7 @@ impl Authoring for Dialect {
             stem: "main",
             program: include_str!("templates/main.c.txt"),
             class,
+            main_marker: None,
             builds_driver: false,
             readme: "",
             check_command: "labcheck check",

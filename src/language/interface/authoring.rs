@@ -38,6 +38,9 @@ pub struct Blank {
     /// Templates with `{package}` and `{class}`, for a whole program and for a driver's class.
     pub program: &'static str,
     pub class: &'static str,
+    /// Marks the skeleton's file in which the program starts, where the project must name it.
+    /// Otherwise the first file is taken.
+    pub main_marker: Option<&'static str>,
     /// The student's own build compiles the lab's driver, and not only its support files.
     pub builds_driver: bool,
     /// What the README says first about checking.

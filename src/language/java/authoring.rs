@@ -28,6 +28,7 @@ impl Authoring for Java {
             stem: "Main",
             program: include_str!("templates/main.java.txt"),
             class: "{package}public class {class} {}\n",
+            main_marker: None,
             builds_driver: false,
             readme: README,
             check_command: "labcheck check",

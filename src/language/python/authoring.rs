@@ -20,6 +20,7 @@ impl Authoring for Python {
             stem: "main",
             program: include_str!("templates/main.py.txt"),
             class: "class {class}:\n    pass\n",
+            main_marker: None,
             builds_driver: false,
             readme: "",
             check_command: "labcheck check",

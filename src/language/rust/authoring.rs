@@ -23,6 +23,7 @@ impl Authoring for Rust {
             stem: "main",
             program: include_str!("templates/main.rs.txt"),
             class: "pub struct {class} {}\n",
+            main_marker: Some("fn main"),
             builds_driver: true,
             readme: include_str!("templates/readme.md"),
             check_command: "cargo test",
