@@ -18,12 +18,10 @@ use crate::judge::compare::{Compare, Comparer, Mismatch, Printout};
 use crate::judge::exchange::Program;
 use crate::judge::transcript::{Ending, Transcript};
 use crate::lab::{Case, Content, Exercise, Folder, Lab, Snapshot, Stored};
+use crate::language::Language;
 use crate::result::Evidence;
 use crate::runner::{Machine, Testers};
 use crate::text;
-
-/// Names that give away random numbers or the clock, in the five languages.
-const CHANCE_OR_CLOCK: &str = r"\b(Random|ThreadLocalRandom|Math\.random|import random|from random|s?rand\s*\(|rand::|mt19937|datetime|Local(Date|Time|DateTime)|Year\.now|SystemTime|currentTimeMillis|localtime|time\s*\(\s*(NULL|0|nullptr)?\s*\))";
 
 /// Recording stops here, since each refused case may cost a whole time limit.
 const MAX_REFUSED_CASES: usize = 5;
@@ -185,7 +183,9 @@ fn own_cases(exercise: &Exercise) -> Result<Vec<&Case>> {
 fn warn_of_chance_or_clock(exercise: &Exercise, blessing: &mut Blessing) -> bool {
     let name = exercise.spec.reference.as_deref().unwrap_or_default();
     let files = lab_source(exercise, "reference", name).map_or(Vec::new(), |source| source.files);
-    let pattern = Regex::new(CHANCE_OR_CLOCK).expect("it is valid");
+    // Every language's names are tried, since a script may be written in any.
+    let names = Language::ALL.map(|it| it.profile().naming().chance_or_clock).concat();
+    let pattern = Regex::new(&format!(r"\b({})", names.join("|"))).expect("it is valid");
     let found = files.iter().find_map(|(_, text)| pattern.find(text));
     if let Some(found) = found.filter(|_| exercise.spec.referee.is_none()) {
         blessing.warnings.insert(format!(

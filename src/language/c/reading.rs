@@ -28,6 +28,12 @@ impl Reading for Dialect {
         };
         Naming {
             built_in: "bool char short int long float double void",
+            chance_or_clock: &[
+                r"s?rand\s*\(",
+                "mt19937",
+                "localtime",
+                r"time\s*\(\s*(NULL|0|nullptr)?\s*\)",
+            ],
             separator,
             terminator: ";",
             bare_calls,

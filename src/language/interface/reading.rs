@@ -50,6 +50,8 @@ pub struct Naming {
     pub built_in: &'static str,
     /// Library calls that give back an array.
     pub array_makers: &'static [&'static str],
+    /// Patterns for the starts of names that give away random numbers or the clock.
+    pub chance_or_clock: &'static [&'static str],
     /// What stands between the parts of a name.
     pub separator: &'static str,
     /// What ends a statement that is only an expression.

@@ -33,6 +33,14 @@ impl Reading for Java {
         Naming {
             built_in: "boolean byte char short int long float double",
             array_makers: &["toCharArray", "split", "getBytes", "toArray", "toChars"],
+            chance_or_clock: &[
+                "Random",
+                "ThreadLocalRandom",
+                r"Math\.random",
+                "Local(Date|Time|DateTime)",
+                r"Year\.now",
+                "currentTimeMillis",
+            ],
             separator: ".",
             terminator: ";",
             bare_calls: BareCalls::AnyClass,

@@ -23,6 +23,7 @@ impl Reading for Python {
         Naming {
             built_in: BUILT_IN,
             array_makers: &["list", "sorted", "split", "rsplit", "splitlines", "readlines"],
+            chance_or_clock: &["import random", "from random", "datetime"],
             separator: ".",
             files_are_modules: true,
             ..Naming::default()

@@ -21,6 +21,7 @@ impl Reading for Rust {
     fn naming(&self) -> Naming {
         Naming {
             built_in: BUILT_IN,
+            chance_or_clock: &["rand::", "SystemTime"],
             separator: "::",
             terminator: ";",
             files_are_modules: true,
