@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::language::CrashSigns;
 use crate::result::{Evidence, ShownLine};
 use crate::text;
 
@@ -97,7 +98,9 @@ impl Transcript {
             "there is no package called",
         ];
         match &self.ending {
-            Ending::Crash(crash) => crash.name == "ModuleNotFoundError",
+            Ending::Crash(crash) => {
+                CrashSigns::all().any(|signs| signs.missing_module == Some(&crash.name))
+            }
             Ending::Status(_) => MESSAGES.iter().any(|message| self.errors.contains(message)),
             _ => false,
         }

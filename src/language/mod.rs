@@ -97,10 +97,21 @@ pub struct CrashSigns {
     /// the crash's name, for a pattern with no `name` group.
     pub reports: &'static [(&'static str, &'static str)],
     pub out_of_memory: Option<&'static str>,
+    /// The name of the crash or exception for a recursion that went too deep.
+    pub stack_overflow: Option<&'static str>,
+    /// The name of the crash for an import of a module that is not there.
+    pub missing_module: Option<&'static str>,
     /// What comes before the trace of the crash that caused another.
     pub cause: Option<&'static str>,
     /// What marks a trace that lists the innermost call last, and not first.
     pub innermost_last: Option<&'static str>,
+}
+
+impl CrashSigns {
+    /// Those of every language, since an executable may be written in any.
+    pub fn all() -> impl Iterator<Item = CrashSigns> {
+        Language::ALL.into_iter().map(|language| language.profile().crash_signs())
+    }
 }
 
 impl Language {

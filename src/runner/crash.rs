@@ -50,11 +50,6 @@ pub fn ending_of(status: ExitStatus) -> Ending {
     }
 }
 
-/// The crash signs of every language, since an executable may be written in any.
-fn signs() -> impl Iterator<Item = CrashSigns> {
-    Language::ALL.into_iter().map(|language| language.profile().crash_signs())
-}
-
 static REPORTS: LazyLock<Vec<(Regex, &str, Language)>> = LazyLock::new(|| {
     let of = |language: Language| {
         language.profile().crash_signs().reports.iter().map(move |(pattern, name)| {
@@ -86,7 +81,7 @@ pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
         Ending::Status(_) => Crash::default(),
         Ending::Crash(crash) => crash.clone(),
     };
-    if signs().filter_map(|signs| signs.out_of_memory).any(|sign| errors.contains(sign)) {
+    if CrashSigns::all().filter_map(|signs| signs.out_of_memory).any(|sign| errors.contains(sign)) {
         return Ending::Limit(Limit::Memory);
     }
     let reported = REPORTS
@@ -105,7 +100,7 @@ pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
         None => {}
     }
     crash.advice = language.and_then(|it| it.profile().explain_crash(&crash.name, &crash.detail));
-    let trace = signs()
+    let trace = CrashSigns::all()
         .find_map(|signs| errors.rfind(signs.cause?))
         .map_or(errors, |cause| &errors[cause..]);
     let mut places = PLACE.captures_iter(trace).filter_map(|found| {
@@ -115,7 +110,8 @@ pub fn explain(ending: Ending, errors: &str, files: &[String]) -> Ending {
         };
         Some((files.iter().find(named)?.clone(), found[2].parse().ok()?))
     });
-    let is_last = signs().filter_map(|signs| signs.innermost_last).any(|it| errors.contains(it));
+    let is_last =
+        CrashSigns::all().filter_map(|signs| signs.innermost_last).any(|it| errors.contains(it));
     crash.place = if is_last { places.last() } else { places.next() };
     Ending::Crash(crash)
 }

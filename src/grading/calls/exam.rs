@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::judge::exchange::Program;
 use crate::judge::transcript::{Ending, Limit};
 use crate::lab::Exercise;
+use crate::language::CrashSigns;
 use crate::text;
 
 /// Of each callable's failures, this many of the shortest are looked into.
@@ -411,5 +412,5 @@ fn is_stack_overflow(outcome: &Outcome) -> bool {
         Outcome::Ended(Ending::Crash(crash)) => &crash.name,
         _ => return false,
     };
-    ["StackOverflowError", "RecursionError", "a stack overflow"].contains(&&**name)
+    CrashSigns::all().any(|signs| signs.stack_overflow == Some(name))
 }

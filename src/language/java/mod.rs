@@ -65,6 +65,8 @@ impl Profile for Java {
         CrashSigns {
             reports: &[(REPORT, "")],
             out_of_memory: Some("OutOfMemoryError"),
+            stack_overflow: Some("StackOverflowError"),
+            missing_module: None,
             cause: Some("Caused by:"),
             innermost_last: None,
         }

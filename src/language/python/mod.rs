@@ -60,6 +60,8 @@ impl Profile for Python {
         CrashSigns {
             reports: &[(REPORT, "")],
             out_of_memory: Some("\nMemoryError"),
+            stack_overflow: Some("RecursionError"),
+            missing_module: Some("ModuleNotFoundError"),
             cause: None,
             innermost_last: Some("\n  File \""),
         }

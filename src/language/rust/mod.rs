@@ -54,12 +54,14 @@ impl Profile for Rust {
     }
 
     fn crash_signs(&self) -> CrashSigns {
+        const STACK_OVERFLOW: &str = "a stack overflow";
         CrashSigns {
             reports: &[
                 (r"panicked at .*:\n(?<detail>.*)", "a panic"),
-                (r"has overflowed its stack", "a stack overflow"),
+                (r"has overflowed its stack", STACK_OVERFLOW),
             ],
             out_of_memory: Some("memory allocation of"),
+            stack_overflow: Some(STACK_OVERFLOW),
             ..CrashSigns::default()
         }
     }
