@@ -32,17 +32,17 @@ pub fn judge(
         return Ok(None);
     };
     let class = &exercise.spec.driver[&source.language].class;
-    let TestFiles { asked, files } = tester.find(submission, source, exercise, spec);
+    let (found, marker) = (tester.find(submission, source, exercise, spec), tester.test_marker());
     let faulty =
         spec.faulty.iter().map(|faulty| spec.text_of(faulty, exercise).map_err(Error::Lab));
     let correct = (!spec.correct.is_empty()).then(|| Ok(exercise.text(&spec.correct)));
     let versions: Vec<String> = correct.into_iter().chain(faulty).collect::<Result<_>>()?;
-    let tried = match files.is_empty() {
+    let tried = match found.files.is_empty() {
         true => Ok(Ok(Tried::default())),
-        false => tester.run_student_tests(testers, source, exercise, &files, &versions),
+        false => tester.run_student_tests(testers, source, exercise, &found.files, &versions),
     };
     let tried = super::tools::pending_without_tool(tried)?;
-    let passes = |id| findings.verdicts.get(id).is_none_or(|found| found.status == Status::Passed);
+    let passes = |id| findings.verdicts.get(id).is_none_or(|it| it.status == Status::Passed);
     let is_own_correct = exercise.checks.iter().filter(|c| c.is_of_runs()).all(|c| passes(&c.id));
     let blocker = |demand| {
         let check = demands.iter().find(|(_, its)| *its == demand);
@@ -52,36 +52,21 @@ pub fn judge(
         let verdict = match &tried {
             Err(pending) => pending.clone(),
             Ok(Ok(tried)) if !tried.own.is_empty() => {
-                let asked = asked.as_deref();
                 let blocker = blocker(Demand::PassCorrect);
                 let tests =
-                    Tests { spec, class, asked, files: &files, tried, is_own_correct, blocker };
+                    Tests { spec, class, found: &found, marker, tried, is_own_correct, blocker };
                 tests.verdict(demand, &mut findings.attention)
             }
             _ if demand != Demand::Exist => Verdict::new(
                 Status::Skipped,
                 format!("There are no tests to run{}.", blocker(Demand::Exist)),
             ),
-            Ok(Ok(_)) => no_tests(asked.as_deref(), &files, class),
+            Ok(Ok(_)) => Verdict::failed("There are no tests", &found.if_no_tests),
             Ok(Err(unbuilt)) => does_not_compile(unbuilt),
         };
         findings.verdicts.insert(id.clone(), verdict);
     }
-    Ok(files.into_iter().next().filter(|_| asked.is_some()))
-}
-
-fn no_tests(asked: Option<&str>, files: &[(String, String)], class: &str) -> Verdict {
-    let message = match (asked, files.first()) {
-        (Some(asked), None) => {
-            format!("{asked}.java was not handed in. Write a JUnit class that tests your {class}.")
-        }
-        (Some(_), Some((path, _))) => format!(
-            "JUnit finds no test to run in {path}. A test is a `public void` method with `@Test` \
-             above it, in a public class."
-        ),
-        (None, _) => format!("No `#[test]` function tests your {class}. Write some, beside it."),
-    };
-    Verdict::failed("There are no tests", message)
+    Ok(found.files.into_iter().next().filter(|_| found.has_own_file))
 }
 
 fn does_not_compile(unbuilt: &Unbuilt) -> Verdict {
@@ -93,9 +78,9 @@ fn does_not_compile(unbuilt: &Unbuilt) -> Verdict {
 struct Tests<'a> {
     spec: &'a OwnTests,
     class: &'a str,
-    /// The name that a Java test class must have.
-    asked: Option<&'a str>,
-    files: &'a [(String, String)],
+    found: &'a TestFiles,
+    /// What is written above each test.
+    marker: &'a str,
     tried: &'a Tried,
     /// The student's class passed every check that runs decide.
     is_own_correct: bool,
@@ -125,14 +110,8 @@ impl Tests<'_> {
     }
 
     fn exist(&self) -> Verdict {
-        let path = &self.files[0].0;
-        match self.asked.filter(|&asked| asked != text::file_stem(path)) {
-            Some(asked) => Verdict::failed(
-                "The test class is misnamed",
-                format!(
-                    "Your tests are in {path}. Name the class {asked}, and its file {asked}.java."
-                ),
-            ),
+        match &self.found.misnamed {
+            Some(message) => Verdict::failed("The test class is misnamed", message),
             None => Verdict::passed(),
         }
     }
@@ -147,7 +126,7 @@ impl Tests<'_> {
         let message =
             format!("{} of yours {verb} on {on}.{advice}", count(failed.len() as u64, "test"));
         Verdict::failed(format!("A test fails on {on}"), message)
-            .with(failed.iter().take(MAX_SHOWN_TESTS).map(|run| run.evidence(self.files)))
+            .with(failed.iter().take(MAX_SHOWN_TESTS).map(|run| run.evidence(&self.found.files)))
     }
 
     /// Whether a run on the correct version went wrong over something that the task leaves open.
@@ -193,9 +172,9 @@ impl Tests<'_> {
     /// Whether an assertion failed, or the test crashed on its way to one. For example, `int top =
     /// stack.pop();` crashes on a null before the assertion on `top` is reached.
     fn is_by_assertion(&self, run: &TestRun) -> bool {
-        let file = self.files.iter().find(|(path, _)| *path == run.file && run.line > 0);
+        let file = self.found.files.iter().find(|(path, _)| *path == run.file && run.line > 0);
         let asserts_later = file.is_some_and(|(path, text)| {
-            let starts_test = |line: &&str| line.contains("@Test") || line.contains("#[test]");
+            let starts_test = |line: &&str| line.contains(self.marker);
             let mut lines = text.lines().skip(run.line - 1);
             let first = lines.next();
             let rest: Vec<&str> =
@@ -207,7 +186,8 @@ impl Tests<'_> {
 
     fn catch_one(&self, attention: &mut Vec<String>) -> Verdict {
         let (class, catches, unmeasured) = (self.class, self.catches(), self.unmeasured());
-        let asserts = self.files.iter().any(|(path, text)| submission::has_assertion(path, text));
+        let asserts =
+            self.found.files.iter().any(|(path, text)| submission::has_assertion(path, text));
         let is_wrong =
             |run: &TestRun| run.ending != TestEnding::Passed && !self.is_outside_task(run);
         if catches.iter().flatten().any(|run| self.is_by_assertion(run)) {
@@ -219,10 +199,8 @@ impl Tests<'_> {
         } else if asserts && self.tried.correct.iter().any(is_wrong) {
             return self.skipped();
         }
-        let advice = match self.files[0].1.contains(&format!("import java.util.{class};")) {
-            true => format!("They test java.util.{class}, and not yours: remove that import."),
-            false => "A test must compare what a method returns with what it should return.".into(),
-        };
+        let usual = "A test must compare what a method returns with what it should return.";
+        let advice = self.found.wrong_class.as_deref().unwrap_or(usual);
         let message = format!("No assertion of yours fails on any faulty {class}. {advice}");
         Verdict::failed("The tests assert nothing that can fail", message)
     }

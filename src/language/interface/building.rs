@@ -54,6 +54,9 @@ pub trait OwnTester {
         spec: &OwnTests,
     ) -> TestFiles;
 
+    /// What is written above each test.
+    fn test_marker(&self) -> &'static str;
+
     /// Runs them on the student's class, and on the lab's `versions`, of which the first is correct.
     fn run_student_tests(
         &self,
@@ -66,7 +69,13 @@ pub trait OwnTester {
 }
 
 pub struct TestFiles {
-    /// The name that the test class must have, where tests are a class in a file of its own.
-    pub asked: Option<String>,
     pub files: Vec<(String, String)>,
+    /// The first file holds only tests, and is no part of the program.
+    pub has_own_file: bool,
+    /// What the student is told if there turns out to be no test to run.
+    pub if_no_tests: String,
+    /// What the student is told, if the tests do not have the name that the lab asks for.
+    pub misnamed: Option<String>,
+    /// What the student is told, if they test a library's class in place of their own.
+    pub wrong_class: Option<String>,
 }

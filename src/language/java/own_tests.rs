@@ -19,7 +19,28 @@ impl OwnTester for Java {
     ) -> TestFiles {
         let class = &exercise.spec.driver[&Language::Java].class;
         let asked = spec.class.clone().unwrap_or(format!("{class}Test"));
-        TestFiles { files: test_files(submission, exercise, source, &asked), asked: Some(asked) }
+        let files = test_files(submission, exercise, source, &asked);
+        let first = files.first();
+        let if_no_tests = match first {
+            None => format!(
+                "{asked}.java was not handed in. Write a JUnit class that tests your {class}."
+            ),
+            Some((path, _)) => format!(
+                "JUnit finds no test to run in {path}. A test is a `public void` method with \
+                 `@Test` above it, in a public class."
+            ),
+        };
+        let misnamed = first.filter(|(path, _)| text::file_stem(path) != asked).map(|(path, _)| {
+            format!("Your tests are in {path}. Name the class {asked}, and its file {asked}.java.")
+        });
+        let wrong_class = first
+            .filter(|(_, code)| code.contains(&format!("import java.util.{class};")))
+            .map(|_| format!("They test java.util.{class}, and not yours: remove that import."));
+        TestFiles { files, has_own_file: true, if_no_tests, misnamed, wrong_class }
+    }
+
+    fn test_marker(&self) -> &'static str {
+        "@Test"
     }
 
     fn run_student_tests(

@@ -19,7 +19,20 @@ impl OwnTester for Rust {
         exercise: &Exercise,
         _: &OwnTests,
     ) -> TestFiles {
-        TestFiles { asked: None, files: test_files(submission, exercise, source) }
+        let class = &exercise.spec.driver[&Language::Rust].class;
+        TestFiles {
+            files: test_files(submission, exercise, source),
+            has_own_file: false,
+            if_no_tests: format!(
+                "No `#[test]` function tests your {class}. Write some, beside it."
+            ),
+            misnamed: None,
+            wrong_class: None,
+        }
+    }
+
+    fn test_marker(&self) -> &'static str {
+        "#[test]"
     }
 
     fn run_student_tests(
