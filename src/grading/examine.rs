@@ -16,7 +16,7 @@ use crate::language::Language;
 use crate::result::{
     A_PERSON_WILL_MARK, Environment, Evidence, ExerciseFindings, Findings, Status, Verdict,
 };
-use crate::runner::{Built, Machine, Unbuilt, python};
+use crate::runner::{Built, Machine, Unbuilt};
 use crate::submission::{self, Source, Submission};
 use crate::text;
 
@@ -108,7 +108,7 @@ fn examine_one(
                 judge_source(exercise, source, &mut findings)?;
                 Pass { exercise, source, settings, machine }
                     .judge(driven.as_ref(), &mut findings)?;
-                if exercise.needs_program() && python::may_plot(source) {
+                if exercise.needs_program() && source.language.profile().may_plot(source) {
                     let bench = bench(exercise, language, &mut *program, settings, machine)?;
                     plots::keep(Plan::new(bench, settings.seed)?, &mut findings)?;
                 }

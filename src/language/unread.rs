@@ -186,6 +186,10 @@ mod tools {
             None
         }
 
+        fn may_plot(&self, _: &Source) -> bool {
+            false
+        }
+
         fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
             None
         }

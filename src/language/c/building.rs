@@ -51,6 +51,10 @@ impl Building for Dialect {
         super::mistakes::explain(unbuilt, source)
     }
 
+    fn may_plot(&self, _: &Source) -> bool {
+        false
+    }
+
     fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
         None
     }

@@ -26,6 +26,9 @@ pub trait Building {
     /// change with its version and its language.
     fn explain_mistake(&self, unbuilt: &Unbuilt, source: &Source) -> Option<String>;
 
+    /// Whether the program could draw plots, which are then kept for a person to look at.
+    fn may_plot(&self, source: &Source) -> bool;
+
     /// The key and the version of the installed library that runs its tests.
     fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)>;
 

@@ -39,6 +39,10 @@ impl Building for Java {
         super::mistakes::explain(unbuilt.code.as_ref()?).map(String::from)
     }
 
+    fn may_plot(&self, _: &Source) -> bool {
+        false
+    }
+
     fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)> {
         Some(("junit", machine.library(Library::Junit).ok()?.version.clone()))
     }

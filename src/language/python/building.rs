@@ -38,6 +38,10 @@ impl Building for Python {
         super::mistakes::MISTAKES.on(unbuilt.code.as_ref()?).map(String::from)
     }
 
+    fn may_plot(&self, source: &Source) -> bool {
+        python::may_plot(source)
+    }
+
     fn test_library(&self, machine: &Machine) -> Option<(&'static str, String)> {
         Some(("pytest", python::pytest_version(machine.toolchain(Language::Python).ok()?)?))
     }

@@ -41,6 +41,10 @@ impl Building for Rust {
         super::mistakes::explain(&unbuilt.printed, source).map(String::from)
     }
 
+    fn may_plot(&self, _: &Source) -> bool {
+        false
+    }
+
     fn test_library(&self, _: &Machine) -> Option<(&'static str, String)> {
         None
     }
