@@ -9,8 +9,6 @@ pub mod memory;
 pub mod protocol;
 pub mod referee;
 pub mod results;
-#[cfg(feature = "cli")]
-pub mod rust_tests;
 pub mod source;
 #[cfg(feature = "cli")]
 pub mod style;

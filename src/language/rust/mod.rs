@@ -18,6 +18,11 @@ mod own_tests;
 mod reading;
 #[cfg(feature = "cli")]
 pub mod stand_in;
+#[cfg(feature = "cli")]
+mod test_code;
+
+#[cfg(feature = "cli")]
+pub use test_code::RustTests;
 
 use super::{Abilities, CrashSigns, Drivers, Profile};
 use crate::calls::Calling;

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::source::syntax::{Node, Syntax};
 use crate::error::Result;
+use crate::judge::source::syntax::{Node, Syntax};
 use crate::language::Language;
 
 /// An item that only tests need, with its attributes.
