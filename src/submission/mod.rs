@@ -11,5 +11,5 @@ mod starter;
 pub use archive::{enclosed, is_archive};
 pub use files::Submission;
 pub use find::{Scanned, find, gather, has_assertion, passed_over, scan};
-pub use source::{Source, is_header};
+pub use source::Source;
 pub use starter::Inventory;

@@ -37,10 +37,6 @@ pub(super) fn is_manifest(path: &str) -> bool {
     Language::ALL.iter().any(|it| it.profile().manifest() == Some(text::file_name(path)))
 }
 
-pub fn is_header(path: &str) -> bool {
-    Language::is_header(path)
-}
-
 impl Source {
     pub fn main(&self) -> &str {
         &self.files[0].0

@@ -10,7 +10,7 @@ use crate::language::c::dialect_name;
 use crate::result::Way;
 use crate::runner::build::{BuildSandbox, Job, Purpose, Unbuilt};
 use crate::runner::sandbox::Command;
-use crate::submission::{Scanned, enclosed, is_header};
+use crate::submission::{Scanned, enclosed};
 use crate::text;
 
 /// Of the files that the program seems not to use, this many are tried.
@@ -306,7 +306,7 @@ fn header_options(job: &Job, files: &[Scanned], others: &[Scanned]) -> Result<Ve
         }
     }
     let mut folders: Vec<&str> = Vec::new();
-    for file in files.iter().chain(others.iter().filter(|file| is_header(&file.path))) {
+    for file in files.iter().chain(others.iter().filter(|file| Language::is_header(&file.path))) {
         folders.extend(Some(file.folder()).filter(|folder| !folders.contains(folder)));
     }
     let folders = folders.into_iter().take(MAX_OTHER_FILES).chain([ALIASES]);
