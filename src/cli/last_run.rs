@@ -17,6 +17,8 @@ const FILE: &str = "options.json";
 /// In their order on the command line.
 const POSITIONAL: [&str; 2] = ["lab", "class"];
 const PATHS: [&str; 6] = ["lab", "class", "roster", "extensions", "reuse", "earlier"];
+/// Giving one of these drops the other from the last run's.
+const OPPOSITES: [&str; 2] = ["earlier", "no-similarity"];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Options {
@@ -85,12 +87,15 @@ impl Options {
 
     /// With `newer` in place of those that both have.
     pub fn with(mut self, newer: Options) -> Options {
-        self.given.extend(newer.given);
+        newer.given.into_iter().for_each(|(name, values)| self.set(&name, values));
         self
     }
 
     /// A flag has no values.
     pub fn set(&mut self, name: &str, values: Vec<String>) {
+        if OPPOSITES.contains(&name) {
+            self.given.retain(|other, _| !OPPOSITES.contains(&other.as_str()));
+        }
         self.given.insert(name.into(), values);
     }
 

@@ -15,14 +15,14 @@ pub struct SimilarityArgs {
     #[arg(long, value_name = "PATH", help_heading = "Similarity")]
     pub earlier: Vec<PathBuf>,
     /// Do not compare the submissions with each other
-    #[arg(long, help_heading = "Similarity")]
+    #[arg(long, conflicts_with = "earlier", help_heading = "Similarity")]
     pub no_similarity: bool,
 }
 
 impl SimilarityArgs {
     /// `own` are this year's download and output folder, in which every program would find itself.
     pub fn earlier_years(&self, lab: &Lab, own: &[&PathBuf]) -> Result<Vec<EarlierYear>> {
-        let paths = if self.no_similarity { &[][..] } else { &self.earlier };
+        let paths = &self.earlier;
         let own = Vec::from_iter(own.iter().flat_map(|path| path.canonicalize()));
         match paths.iter().find(|path| path.canonicalize().is_ok_and(|it| own.contains(&it))) {
             Some(path) => {
@@ -45,7 +45,13 @@ impl SimilarityArgs {
         }
         let starter = &|language| starter::sources(lab, language);
         let comparison = Comparison { graded, root: store.root(), lab, starter, earlier, jobs };
-        graded.similar = Some(similar::write(&comparison, store)?);
+        let similar = similar::write(&comparison, store)?;
+        let mut cohorts = similar.exercises.iter().flat_map(|it| &it.cohorts);
+        if !earlier.is_empty() && cohorts.all(|it| it.earlier == 0) {
+            let notice = "No program of an earlier class is in a language that this class used.";
+            graded.class.notices.push(notice.into());
+        }
+        graded.similar = Some(similar);
         Ok(())
     }
 }

@@ -107,6 +107,10 @@ impl Corpus {
         corpus
     }
 
+    pub fn language(&self, program: usize) -> Language {
+        self.entries[program].language
+    }
+
     fn set_weights(&mut self, weights: Vec<f32>) {
         self.weights = weights;
         let total = |program| self.weight_of(program, |it| it.kind.tells_apart());

@@ -11,7 +11,7 @@ use std::slice;
 
 use super::Program;
 use super::statements::{Sort, Statement, Token, cut};
-use crate::judge::source::syntax::Syntax;
+use crate::judge::source::syntax::{Node, Syntax};
 use crate::language::Language;
 use crate::result::WrongAnswer;
 use crate::text;
@@ -89,6 +89,18 @@ impl Feature {
 }
 
 impl Program {
+    /// Whether it has any of these words, which spaces separate, outside its comments and strings.
+    pub fn has_in_its_code(&self, words: &str) -> bool {
+        let has_one = |(_, text): &(String, String)| {
+            let syntax = Syntax::parse(self.language, text.clone()).ok().flatten();
+            let is_one =
+                |node: Node| words.split(' ').any(|it| node.text().trim_matches(['<', '>']) == it);
+            syntax
+                .is_some_and(|it| it.nodes().filter(|it| it.kind() != "string_content").any(is_one))
+        };
+        self.files.iter().any(has_one)
+    }
+
     /// Each once.
     pub fn features(&self) -> Vec<Feature> {
         let mut all = Vec::from_iter(self.behaviour.words.iter().map(|it| Feature::of_word(it)));

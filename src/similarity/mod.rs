@@ -17,8 +17,8 @@ use std::collections::HashSet;
 
 pub use corpus::{Corpus, Entry};
 pub use features::Feature;
-pub use rank::{Cohort, Match, Reliability, clusters, like_reference, rank};
-pub use shared::{MarkedFile, Shared};
+pub use rank::{Cohort, Match, Reliability, clusters, rank};
+pub use shared::{Shared, ShownFile};
 
 use crate::language::Language;
 use crate::result::Behaviour;

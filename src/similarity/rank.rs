@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Given;
 use super::corpus::{Corpus, Overlap};
 use crate::language::Language;
 
@@ -167,15 +166,6 @@ impl Cohort {
             spread: vec![[0; 2]; SPREAD_BARS],
         }
     }
-}
-
-/// This year's programs that have nearly all of the reference, and more of it than chance would give.
-pub fn like_reference(corpus: &Corpus, given: &Given) -> Vec<usize> {
-    let stands_out = |&program: &usize| {
-        !corpus.entries[program].is_earlier
-            && corpus.weight_of(program, |it| given.in_reference.contains(&it)) >= MIN_EVIDENCE
-    };
-    corpus.near_reference.iter().copied().filter(stands_out).collect()
 }
 
 /// The sets of programs that flagged pairs join, in the order of their closest pairs.

@@ -15,30 +15,34 @@ const MAX_LINES: usize = 3000;
 const MAX_LINE_BYTES: usize = 1000;
 /// Of wrong answers, and of words.
 const MAX_LISTED: usize = 12;
+/// A commoner word adds a little to a score, but is not called unusual.
+const MIN_UNUSUAL_WEIGHT: f32 = 0.6;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Shared {
     format: u32,
-    pub sides: [Vec<MarkedFile>; 2],
+    pub sides: [Vec<ShownFile>; 2],
     /// The two programs' files have the very same text.
     pub is_identical: bool,
+    /// Each has nearly all of the lab's reference.
+    pub are_like_reference: bool,
     /// Both are the rarest first, each with how many programs have it.
     pub wrong_answers: Vec<(WrongAnswer, usize)>,
     pub words: Vec<(String, usize)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct MarkedFile {
+pub struct ShownFile {
     pub path: String,
-    pub lines: Vec<MarkedLine>,
+    pub lines: Vec<ShownLine>,
     pub lines_left_out: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct MarkedLine {
-    /// Its text, in pieces that are by turns unmarked and marked.
+pub struct ShownLine {
+    /// Its text, in pieces that are by turns plain and highlighted.
     pub pieces: Vec<String>,
-    /// The other program's line that has most of what is marked: its file's place, and its number.
+    /// The other program's line that has most of what is highlighted: its file's place, and its number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partner: Option<(usize, usize)>,
 }
@@ -57,14 +61,18 @@ impl Shared {
         let words = first.behaviour.words.iter();
         Shared {
             format: FORMAT,
-            sides: [left.marked(first, &right, &weights), right.marked(second, &left, &weights)],
+            sides: [left.shown(first, &right, &weights), right.shown(second, &left, &weights)],
             is_identical: first
                 .files
                 .iter()
                 .map(|it| &it.1)
                 .eq(second.files.iter().map(|it| &it.1)),
+            are_like_reference: [a, b].iter().all(|it| corpus.near_reference.contains(it)),
             wrong_answers: rarest(wrong_answers, |it| holders(Feature::of_wrong_answer(it))),
-            words: rarest(words, |it| holders(Feature::of_word(it))),
+            words: rarest(words, |it| {
+                let (weight, holders) = weights.get(&Feature::of_word(it))?;
+                (*weight >= MIN_UNUSUAL_WEIGHT).then_some(*holders)
+            }),
         }
     }
 
@@ -81,6 +89,7 @@ impl Shared {
     pub fn signs(&self) -> Vec<String> {
         let signs = [
             (self.is_identical, "identical files"),
+            (self.are_like_reference, "both like the lab's reference"),
             (!self.wrong_answers.is_empty(), "the same wrong answers"),
             (!self.words.is_empty(), "the same unusual words"),
         ];
@@ -101,7 +110,7 @@ fn rarest<'a, T: Clone + 'a>(
 /// Where one program has the shared features.
 struct Places {
     /// For each file, whether each of its bytes is in one.
-    is_marked: Vec<Vec<bool>>,
+    is_shared: Vec<Vec<bool>>,
     by_line: BTreeMap<Line, Vec<Feature>>,
     /// The first few lines that have each.
     by_feature: HashMap<Feature, Vec<Line>>,
@@ -115,7 +124,7 @@ impl Places {
         let breaks = |text: &String| Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
         let breaks = Vec::from_iter(texts().map(breaks));
         let mut places = Places {
-            is_marked: texts().map(|text| vec![false; text.len()]).collect(),
+            is_shared: texts().map(|text| vec![false; text.len()]).collect(),
             by_line: BTreeMap::new(),
             by_feature: HashMap::new(),
         };
@@ -123,9 +132,9 @@ impl Places {
             if !weights.contains_key(&feature) {
                 return;
             }
-            // An order of two statements is no reason to mark one that the whole class has.
+            // An order of two statements is no reason to highlight one that the whole class has.
             for token in tokens.iter().filter(|_| feature.kind != Kind::Order) {
-                places.is_marked[file][token.bytes.clone()].fill(true);
+                places.is_shared[file][token.bytes.clone()].fill(true);
             }
             let line = (file, 1 + breaks[file].partition_point(|at| *at < tokens[0].bytes.start));
             places.by_line.entry(line).or_default().push(feature);
@@ -137,23 +146,23 @@ impl Places {
         places
     }
 
-    fn marked(&self, program: &Program, other: &Places, weights: &Weights) -> Vec<MarkedFile> {
+    fn shown(&self, program: &Program, other: &Places, weights: &Weights) -> Vec<ShownFile> {
         let (mut room, mut last_partner) = (MAX_LINES, (0, 0));
-        let mark_file = |(file, (path, text)): (usize, &(String, String))| {
+        let show_file = |(file, (path, text)): (usize, &(String, String))| {
             let (mut lines, mut start) = (Vec::new(), 0);
             for (line, number) in text.split_inclusive('\n').take(room).zip(1..) {
-                let pieces = pieces(line.trim_end(), &self.is_marked[file][start..]);
+                let pieces = pieces(line.trim_end(), &self.is_shared[file][start..]);
                 let partner = self.partner((file, number), last_partner, other, weights);
                 let partner = partner.filter(|_| pieces.len() > 1);
                 last_partner = partner.unwrap_or(last_partner);
-                lines.push(MarkedLine { pieces, partner });
+                lines.push(ShownLine { pieces, partner });
                 start += line.len();
             }
             room -= lines.len();
             let lines_left_out = text.lines().count() - lines.len();
-            MarkedFile { path: path.clone(), lines, lines_left_out }
+            ShownFile { path: path.clone(), lines, lines_left_out }
         };
-        program.files.iter().enumerate().map(mark_file).collect()
+        program.files.iter().enumerate().map(show_file).collect()
     }
 
     /// Of lines that fit equally well, it is the first after the partner of the line before.
@@ -170,24 +179,25 @@ impl Places {
     }
 }
 
-/// Punctuation and spaces between two marked tokens are marked too, so a statement is one piece.
-fn pieces(line: &str, is_marked: &[bool]) -> Vec<String> {
+/// Punctuation and spaces between two shared tokens are highlighted too, so a statement is one piece.
+fn pieces(line: &str, is_shared: &[bool]) -> Vec<String> {
     let shown = &line[..line.floor_char_boundary(MAX_LINE_BYTES)];
-    let mut marks: Vec<Range<usize>> = Vec::new();
+    let mut highlights: Vec<Range<usize>> = Vec::new();
     for (at, letter) in
-        shown.char_indices().filter(|(at, it)| is_marked[*at] && !it.is_whitespace())
+        shown.char_indices().filter(|(at, it)| is_shared[*at] && !it.is_whitespace())
     {
-        match marks.last_mut() {
+        match highlights.last_mut() {
             Some(last) if shown[last.end..at].chars().all(|it| " \t(){};,.:".contains(it)) => {
                 last.end = at + letter.len_utf8()
             }
-            _ => marks.push(at..at + letter.len_utf8()),
+            _ => highlights.push(at..at + letter.len_utf8()),
         }
     }
-    for mark in &mut marks {
-        mark.end = shown.len() - shown[mark.end..].trim_start_matches(['(', ')', ';']).len();
+    for highlight in &mut highlights {
+        highlight.end =
+            shown.len() - shown[highlight.end..].trim_start_matches(['(', ')', ';']).len();
     }
-    let cuts = [0].into_iter().chain(marks.into_iter().flat_map(|it| [it.start, it.end]));
+    let cuts = [0].into_iter().chain(highlights.into_iter().flat_map(|it| [it.start, it.end]));
     let cuts = Vec::from_iter(cuts);
     let mut pieces = Vec::from_iter(cuts.windows(2).map(|it| shown[it[0]..it[1]].to_string()));
     let rest = &line[cuts[cuts.len() - 1]..];

@@ -117,7 +117,8 @@ fn the_reference_counts_for_nothing_unless_it_has_been_handed_in() {
 
     let class = class_with(&[reference, disguised]);
     assert_eq!(flagged(&class, &given), [(0, 1)]);
-    assert_eq!(like_reference(&Corpus::new(entries(&class), &given), &given), [0, 1]);
+    let corpus = Corpus::new(entries(&class), &given);
+    assert!(Shared::of(&corpus, [(0, &class[0]), (1, &class[1])]).are_like_reference);
 }
 
 #[test]
@@ -193,7 +194,7 @@ fn a_copy_is_found_in_a_class_too_large_to_compare_every_pair() {
 }
 
 #[test]
-fn what_is_shared_is_marked_and_leads_to_its_line_in_the_other_program() {
+fn what_is_shared_is_highlighted_and_leads_to_its_line_in_the_other_program() {
     let class = class_with(&copied_pair());
     let corpus = Corpus::new(entries(&class), &Given::default());
     let shared = Shared::of(&corpus, [(0, &class[0]), (1, &class[1])]);

@@ -137,6 +137,9 @@ fn an_earlier_year_is_its_download_or_its_output_folder() {
         assert_holds(&first_page(&course, "out"), &[&format!("xenia ({year})"), "insert_sorted"]);
         assert_eq!(course.grades().len(), 7);
     }
+    course.run(&["grade", "--out", "out", "--no-similarity"]).success();
+    course.run(&["grade", "--out", "out", "--earlier", "2025.zip"]).success();
+    assert_eq!(flagged(&course, "out")[0], "yusuf+2025/xenia");
     course.grade("class", &["--shard", "1/1", "--earlier", "2025.zip"]).success();
     course.run(&["merge", "out", "--out", "merged"]).success();
     assert_eq!(flagged(&course, "merged")[0], "yusuf+2025/xenia");
@@ -266,4 +269,33 @@ fn a_students_text_stays_text_on_a_pairs_page() {
     let page = first_page(&course, "out");
     assert_holds(&page, &["The files are identical", "x&#38;amp;", "U+202E"]);
     assert!(!page.contains("<script") && !page.contains('\u{202e}'));
+}
+
+#[test]
+fn a_class_too_small_for_flags_is_told_of_a_pair_that_is_very_alike() {
+    let original = fixture("original");
+    let course = Course::of(&[("ada", RIGHT), ("xenia", &original), ("yusuf", &original)]);
+    let summary = printed(&course.grade("class", &[]).success());
+    assert_holds(&summary, &["class is too small", "The closest are xenia and yusuf"]);
+    assert_eq!(flagged(&course, "out"), [""; 0]);
+}
+
+#[test]
+fn c_that_is_renamed_to_cpp_is_still_compared_with_c() {
+    let (course, folder) =
+        (Course::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/similar"));
+    let read = |name: &str| fs::read_to_string(folder.join(name)).unwrap();
+    course.write("class/xenia/main.c", read("c/original.c"));
+    course.write("class/yusuf/main.cpp", read("c/disguised.c") + "// For class\n");
+    course.write("class/zoe/main.cpp", read("cpp/original.cpp"));
+    for number in 0..4 {
+        course.write(
+            &format!("class/{number}/main.c"),
+            format!("int main(void) {{ return {number}; }}"),
+        );
+    }
+    course.write("double/lab.toml", "[program]\ndiagnose_memory = false\n");
+    course.grade("class", &[]).success();
+    assert_eq!(flagged(&course, "out"), ["xenia+yusuf"]);
+    assert_holds(&course.read("out/index.html"), &["6 programs in C,", "1 program in C++"]);
 }

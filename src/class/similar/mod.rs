@@ -5,7 +5,7 @@
 mod given;
 mod works;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ use super::examine::{digest, panicked};
 use crate::error::Result;
 use crate::lab::Lab;
 use crate::language::Language;
-use crate::similarity::{self, Cohort, Corpus, Entry, Given, Match, Shared};
+use crate::similarity::{self, Cohort, Corpus, Entry, Match, Program, Shared};
 
 /// So many of an exercise's closest pairs are shown side by side. Further down the list, a flagged
 /// pair is shown only if it is the closest of one of its two programs.
@@ -37,8 +37,7 @@ pub struct Compared {
     pub title: String,
     pub cohorts: Vec<Cohort>,
     pub clusters: Vec<Vec<Author>>,
-    /// Those whose program is nearly the lab's reference.
-    pub like_reference: Vec<Author>,
+
     /// How many pairs are flagged, shown or not.
     pub flagged: usize,
     /// Those that are shown side by side, the most alike first.
@@ -92,12 +91,13 @@ impl Comparison<'_> {
         let (mut works, groups) = works::of_class(self.graded, self.root);
         works.extend(self.earlier.iter().flat_map(EarlierYear::works));
         let entries = self.entries(&works)?;
-        let compare = |(exercise, entries): (usize, Vec<(usize, Entry)>)| {
+        let compare = |(exercise, mut entries): (usize, Vec<(usize, Entry)>)| {
+            self.join_the_larger_cohort(exercise, &mut entries, &works);
             let languages = entries.iter().map(|(_, entry)| entry.language).collect();
             let given = self.given(&self.lab.exercises[exercise], languages);
             let (works, entries): (Vec<&Work>, _) =
                 entries.into_iter().map(|(work, entry)| (&works[work], entry)).unzip();
-            self.compare(exercise, &works, (&Corpus::new(entries, &given), &given), listener)
+            self.compare(exercise, &works, &Corpus::new(entries, &given), listener)
         };
         let exercises = entries.into_iter().enumerate().map(compare).collect::<Result<_>>()?;
         Ok(Similar { exercises, groups })
@@ -108,11 +108,16 @@ impl Comparison<'_> {
         let lab = self.lab;
         let of_work = |place: usize| {
             let work = &works[place];
-            let entry = move |(exercise, program): (usize, Option<similarity::Program>)| {
+            let entry = move |(exercise, program): (usize, Option<Program>)| {
                 let (program, is_earlier) = (program?, work.is_earlier());
+                let features = program.features();
+                // An empty file is no program, and must not make the class seem larger.
+                if features.is_empty() && program.language.profile().grammar().is_some() {
+                    return None;
+                }
                 let entry = Entry {
                     language: program.language,
-                    features: program.features(),
+                    features,
                     group: work.group.unwrap_or(place),
                     is_earlier,
                     was_run: !is_earlier || program.behaviour != Default::default(),
@@ -138,12 +143,34 @@ impl Comparison<'_> {
         })
     }
 
+    /// A C program that is renamed to `.cpp` is compared as C, if that is what more of the class wrote.
+    fn join_the_larger_cohort(
+        &self,
+        exercise: usize,
+        entries: &mut [(usize, Entry)],
+        works: &[Work],
+    ) {
+        let mut counts = HashMap::<Language, usize>::new();
+        entries.iter().for_each(|(_, entry)| *counts.entry(entry.language).or_default() += 1);
+        for (work, entry) in entries {
+            let subset = entry.language.profile().naming().subset;
+            if let Some((language, words)) =
+                subset.filter(|it| counts.get(&it.0) >= counts.get(&entry.language))
+                && let Some(program) = works[*work].programs(self.lab).swap_remove(exercise)
+                && !program.has_in_its_code(words)
+            {
+                (entry.language, entry.features) =
+                    (language, Program { language, ..program }.features());
+            }
+        }
+    }
+
     /// `works` has the work of each of the corpus's programs.
     fn compare(
         &self,
         place: usize,
         works: &[&Work],
-        (corpus, given): (&Corpus, &Given),
+        corpus: &Corpus,
         listener: &mut dyn Listener,
     ) -> Result<Compared> {
         let (exercise, (matches, cohorts)) = (&self.lab.exercises[place], similarity::rank(corpus));
@@ -153,7 +180,7 @@ impl Comparison<'_> {
             title: exercise.title().into(),
             cohorts,
             clusters: similarity::clusters(&matches).into_iter().map(authors).collect(),
-            like_reference: authors(similarity::like_reference(corpus, given)),
+
             flagged: matches.iter().filter(|it| it.is_flagged).count(),
             pairs: Vec::new(),
         };
@@ -166,9 +193,11 @@ impl Comparison<'_> {
             if rank >= SHOWN_PAIRS && !is_closest {
                 continue;
             }
-            let [Some(a), Some(b)] = both.map(|it| it.programs(self.lab).swap_remove(place)) else {
-                continue;
+            let program = |at: usize| {
+                let program = works[at].programs(self.lab).swap_remove(place)?;
+                Some(Program { language: corpus.language(at), ..program })
             };
+            let [Some(a), Some(b)] = [found.a, found.b].map(program) else { continue };
             let shared = Shared::of(corpus, [(found.a, &a), (found.b, &b)]);
             let ids = both.map(|it| it.author.ids(&self.graded.class));
             let pair = Pair {
@@ -215,6 +244,16 @@ impl Similar {
     pub fn files(&self) -> impl Iterator<Item = String> {
         let of_pairs = self.pairs().flat_map(|(_, pair)| [pair.page(), pair.shared_file()]);
         of_pairs.chain([Similar::FILE.into()])
+    }
+}
+
+impl Compared {
+    pub fn can_flag(&self) -> bool {
+        self.cohorts.iter().any(Cohort::can_flag)
+    }
+
+    pub fn cohort_of(&self, pair: &Pair) -> Option<&Cohort> {
+        self.cohorts.iter().find(|it| it.language == pair.language)
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Dialect, facts};
 use crate::judge::source::Construct;
 use crate::judge::source::facts::Facts;
 use crate::judge::source::syntax::Syntax;
-use crate::language::{BareCalls, Naming, NodeKinds, Reading};
+use crate::language::{BareCalls, Language, Naming, NodeKinds, Reading};
 
 const CONTAINERS: &str = "array bitset deque forward_list list map multimap multiset priority_queue \
     queue set stack unordered_map unordered_multimap unordered_multiset unordered_set valarray vector";
@@ -38,6 +38,8 @@ impl Reading for Dialect {
             terminator: ";",
             bare_calls,
             shares_aliases: true,
+            subset: matches!(self, Self::Cpp)
+                .then_some((Language::C, "std class template namespace iostream")),
             ..Naming::default()
         }
     }

@@ -3,6 +3,7 @@
 use crate::judge::source::Construct;
 use crate::judge::source::facts::Facts;
 use crate::judge::source::syntax::Syntax;
+use crate::language::Language;
 
 pub trait Reading {
     fn grammar(&self) -> Option<tree_sitter::Language>;
@@ -63,6 +64,9 @@ pub struct Naming {
     pub files_are_modules: bool,
     /// An alias in one file is seen in the others.
     pub shares_aliases: bool,
+    /// A language whose programs are valid in this one too, and the words that show a program to
+    /// need more than it. Spaces separate them.
+    pub subset: Option<(Language, &'static str)>,
 }
 
 /// The methods that a call with nothing before its name can reach.

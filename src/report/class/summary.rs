@@ -10,6 +10,8 @@ use crate::result::Points;
 use crate::text;
 
 const MAX_LINES: usize = 15;
+/// In a class too small for flags, the closest pair is still named if it is this alike.
+const MIN_SCORE_TO_NAME: f64 = 0.9;
 
 impl ClassReport<'_> {
     /// The final marks that exist, in order, all out of the highest full mark.
@@ -99,12 +101,20 @@ impl ClassReport<'_> {
                 some_of(&Vec::from_iter(names.map(|(name, _)| name)))
             };
             let small = exercise.cohorts.iter().filter(|it| it.can_flag()).filter_map(caveat);
+            let too_few =
+                exercise.pairs.first().filter(|it| it.score >= MIN_SCORE_TO_NAME).and_then(
+                    |pair| {
+                        let why = caveat(exercise.cohort_of(pair).filter(|it| !it.can_flag())?)?;
+                        Some(format!(
+                            "{why} The closest are {}, at {:.2}.",
+                            names(&pair.authors.to_vec()),
+                            pair.score
+                        ))
+                    },
+                );
             let title =
                 if exercises.len() > 1 { format!("{}: ", exercise.title) } else { "".into() };
-            let like_reference = Some(&exercise.like_reference).filter(|it| !it.is_empty());
-            let like_reference =
-                like_reference.map(|it| format!("Nearly the lab's own reference: {}", names(it)));
-            let own = exercise.clusters.iter().map(names).chain(like_reference).chain(small);
+            let own = exercise.clusters.iter().map(names).chain(small).chain(too_few);
             lines.extend(own.map(|line| format!("{title}{line}")));
         }
         lines

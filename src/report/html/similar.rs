@@ -5,7 +5,7 @@ use askama::Template;
 use crate::class::similar::{Author, Compared, Pair, Similar};
 use crate::class::{Class, Graded};
 use crate::error::Result;
-use crate::similarity::{Cohort, MarkedFile, Reliability, Shared};
+use crate::similarity::{Cohort, Reliability, Shared, ShownFile};
 use crate::text;
 
 /// What differs between the places that show them.
@@ -124,12 +124,13 @@ pub struct SideBySide<'a> {
 impl SideBySide<'_> {
     /// How the score stands in its class.
     fn standing(&self) -> String {
-        let mut cohorts = self.exercise.cohorts.iter();
-        let Some(cohort) = cohorts.find(|it| it.language == self.pair.language) else {
+        let Some(cohort) = self.exercise.cohort_of(self.pair) else {
             return String::new();
         };
-        let usual =
-            format!("A program's closest match in this class usually scores {:.2}", cohort.usual);
+        let usual = format!(
+            "In this class a program's closest match, apart from near copies, usually scores {:.2}",
+            cohort.usual
+        );
         match (self.pair.is_flagged, cohort.can_flag()) {
             (true, _) => format!("{usual}, so this pair stands out."),
             (false, false) => caveat(cohort).unwrap_or_default(),
@@ -139,13 +140,13 @@ impl SideBySide<'_> {
                 )
             }
             (false, true) => format!(
-                "{usual}. This pair is below the {:.3} from which one stands out.",
+                "{usual}. This pair scores under {:.2}, from which pairs are flagged.",
                 cohort.threshold
             ),
         }
     }
 
-    fn sides(&self) -> impl Iterator<Item = (&Author, &Vec<MarkedFile>)> {
+    fn sides(&self) -> impl Iterator<Item = (&Author, &Vec<ShownFile>)> {
         self.pair.authors.iter().zip(&self.shared.sides)
     }
 }
@@ -154,6 +155,7 @@ impl SideBySide<'_> {
 #[template(path = "similar/pair-page.html")]
 struct Page<'a> {
     title: &'a str,
+    names: String,
     side_by_side: SideBySide<'a>,
 }
 
@@ -164,5 +166,7 @@ pub fn pair_page(
 ) -> Result<String> {
     let links = &FileLinks { class: &graded.class, up: "../" };
     let side_by_side = SideBySide { exercise, pair, shared, links };
-    super::render(&Page { title: &graded.scheme.title, side_by_side })
+    let names =
+        text::list(pair.authors.iter().flat_map(|it| links.names(it)).map(|it| it.0), "and");
+    super::render(&Page { title: &graded.scheme.title, names, side_by_side })
 }
