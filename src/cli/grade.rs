@@ -70,7 +70,7 @@ pub struct Args {
     extensions: Option<PathBuf>,
 
     #[command(flatten)]
-    pub(super) similarity: SimilarityArgs,
+    similarity: SimilarityArgs,
 
     /// Mark part I of N, counting from 1, for `labcheck merge` to join
     #[arg(long, value_name = "I/N", help_heading = "Several machines")]

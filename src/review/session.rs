@@ -50,7 +50,7 @@ pub struct Session {
     pub groups: BTreeMap<Subject, BTreeSet<usize>>,
     /// Why the folder's newest state could not be read. The one before it is shown.
     pub fault: Option<String>,
-    /// By tab, the ids of this session's decisions that have not been undone.
+    /// By tab, the ids of the decisions made since `review` started that have not been undone.
     pub undoable: HashMap<String, Vec<String>>,
     /// The ids of all of its decisions, undos included.
     pub made: HashSet<String>,

@@ -7,8 +7,7 @@ use crate::language::{Language, Project, Starter, identifier, notebook};
 use crate::text::{self, fill};
 
 pub fn add(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin) -> Result<()> {
-    let mut exercises = with_bases(lab);
-    exercises.retain(|exercise| exercise.languages().contains(&language));
+    let exercises = in_language(lab, language);
     let mut programs = Vec::new();
     for &exercise in &exercises {
         programs.push((exercise, add_exercise(starter, exercise, language, exercises.len() == 1)?));
@@ -18,10 +17,16 @@ pub fn add(starter: &mut Starter, lab: &Lab, language: Language, origin: &Origin
     Ok(())
 }
 
+/// The exercises that a starter in this language has.
+fn in_language(lab: &Lab, language: Language) -> Vec<&Exercise> {
+    let mut exercises = with_bases(lab);
+    exercises.retain(|exercise| exercise.languages().contains(&language));
+    exercises
+}
+
 /// The paths and code of the source files that a starter in this language has.
 pub fn sources(lab: &Lab, language: Language) -> Vec<(String, String)> {
-    let (mut starter, mut exercises) = (Starter::default(), with_bases(lab));
-    exercises.retain(|exercise| exercise.languages().contains(&language));
+    let (mut starter, exercises) = (Starter::default(), in_language(lab, language));
     for exercise in &exercises {
         // If it fails, there is no starter that a student could have.
         let _ = add_exercise(&mut starter, exercise, language, exercises.len() == 1);

@@ -37,7 +37,6 @@ pub struct Compared {
     pub title: String,
     pub cohorts: Vec<Cohort>,
     pub clusters: Vec<Vec<Author>>,
-
     /// How many pairs are flagged, shown or not.
     pub flagged: usize,
     /// Those that are shown side by side, the most alike first.
@@ -180,7 +179,6 @@ impl Comparison<'_> {
             title: exercise.title().into(),
             cohorts,
             clusters: similarity::clusters(&matches).into_iter().map(authors).collect(),
-
             flagged: matches.iter().filter(|it| it.is_flagged).count(),
             pairs: Vec::new(),
         };

@@ -21,11 +21,14 @@ pub fn note(behaviour: &mut Behaviour, charger: Charger, outcome: &Outcome, numb
     if !trial.steering.is_empty() {
         return;
     }
-    let typed = || transcript.typed.iter().map(|it| it.text.as_str());
     if number <= MAX_RUNS_FOR_WORDS {
         let start = &transcript.output[..transcript.output.len().min(MAX_BYTES_FOR_WORDS)];
-        let sent: HashSet<String> =
-            typed().flat_map(text::words).take(MAX_BYTES_FOR_WORDS).collect();
+        let sent: HashSet<String> = transcript
+            .typed
+            .iter()
+            .flat_map(|it| text::words(&it.text))
+            .take(MAX_BYTES_FOR_WORDS)
+            .collect();
         let (start, room) = (text::decode(start), MAX_WORDS - behaviour.words.len());
         let is_new = |word: &String| !sent.contains(word) && !behaviour.words.contains(word);
         let new = Vec::from_iter(text::words(&start).filter(is_new).take(room));
